@@ -1,0 +1,46 @@
+// Package abi fixes how a launch is laid out in memory for a group function: the IR function, made by
+// the vectorizer, that runs whole work-groups.
+//
+// A group function is func(block, arena ptr, first, end i64). It runs the work-groups whose linear
+// indexes, with dimension 0 varying fastest, lie in [first, end), which is never empty. The block is
+// a Header followed by the arguments, and is only read. The arena belongs to the calling worker.
+package abi
+
+import (
+	"unsafe"
+
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// Align is the alignment of the block, of the arena and of every local argument: that of a long16.
+const Align = 128
+
+// Header starts the block. Dimensions beyond WorkDim have size 1 and offset 0.
+type Header struct {
+	GlobalOffset, GlobalSize, LocalSize, NumGroups [3]uint64
+	WorkDim                                        uint64
+	PrintBuffer                                    uint64
+	// PrivateOffset is where in the arena work-items keep their state across barriers.
+	// The arena starts with the kernel's local variables; the local arguments follow, then this.
+	PrivateOffset uint64
+}
+
+// ArgOffsets returns where each argument lies in the block, and the size of the block. Values,
+// aggregates and samplers are stored as they are, buffers and images as an address, and a local
+// argument as its 64-bit offset in the arena.
+func ArgOffsets(kernel *ir.Kernel) (offsets []int64, size int64) {
+	size = int64(unsafe.Sizeof(Header{}))
+	for _, arg := range kernel.Args {
+		bytes, align := int64(8), int64(8)
+		if arg.Kind == ir.ArgValue || arg.Kind == ir.ArgAggregate {
+			bytes, align = arg.Layout.Size, arg.Layout.Align
+		}
+		size = AlignUp(size, align)
+		offsets = append(offsets, size)
+		size += bytes
+	}
+	return offsets, size
+}
+
+// AlignUp rounds n up to a multiple of align.
+func AlignUp(n, align int64) int64 { return (n + align - 1) / align * align }

@@ -1,0 +1,96 @@
+// Package feature is the one table of what Weft offers. Extension strings, device queries, predefined
+// macros and the table in the manual all derive from it.
+package feature
+
+// Names that the platform and the device report.
+const (
+	PlatformName = "Weft"
+	Vendor       = "The Weft Authors"
+	Release      = "0.1.0"
+	Profile      = "FULL_PROFILE"
+	APIVersion   = "OpenCL 3.0 " + PlatformName + " " + Release
+	ICDSuffix    = "WEFT"
+)
+
+// Limits that the compiler, the engines and the runtime share.
+const (
+	MaxWorkGroupSize = 4096
+	LocalMemorySize  = 1 << 20
+	PrintfBufferSize = 4 << 20
+)
+
+// Version is a version in the packed form of cl_version.
+type Version uint32
+
+// MakeVersion packs a version.
+func MakeVersion(major, minor, patch int) Version { return Version(major<<22 | minor<<12 | patch) }
+
+// Kind says where a feature is announced.
+type Kind uint8
+
+// The kinds.
+const (
+	// PlatformExtension is listed by the platform and by the device.
+	PlatformExtension Kind = 1 << iota
+	// HostExtension is listed by the device.
+	HostExtension
+	// LanguageExtension is listed by the device, and is a macro in kernels.
+	LanguageExtension
+	// LanguageFeature is an optional part of OpenCL C 3.0, and a macro in kernels of that version.
+	LanguageFeature
+)
+
+// Feature is an extension or an optional part of the language.
+type Feature struct {
+	Name    string
+	Kind    Kind
+	Version Version
+}
+
+var (
+	v1 = MakeVersion(1, 0, 0)
+	v3 = MakeVersion(3, 0, 0)
+)
+
+var table = []Feature{
+	{"cl_khr_icd", PlatformExtension, v1},
+	{"cl_khr_extended_versioning", PlatformExtension, v1},
+	{"cl_khr_byte_addressable_store", LanguageExtension, v1},
+	{"cl_khr_global_int32_base_atomics", LanguageExtension, v1},
+	{"cl_khr_global_int32_extended_atomics", LanguageExtension, v1},
+	{"cl_khr_local_int32_base_atomics", LanguageExtension, v1},
+	{"cl_khr_local_int32_extended_atomics", LanguageExtension, v1},
+	{"cl_khr_int64_base_atomics", LanguageExtension, v1},
+	{"cl_khr_int64_extended_atomics", LanguageExtension, v1},
+	{"cl_khr_fp16", LanguageExtension, v1},
+	{"cl_khr_fp64", LanguageExtension, v1},
+	{"cl_khr_3d_image_writes", LanguageExtension, v1},
+	{"cl_khr_depth_images", LanguageExtension, v1},
+	{"cl_khr_image2d_from_buffer", HostExtension, v1},
+	{"__opencl_c_int64", LanguageFeature, v3},
+	{"__opencl_c_fp64", LanguageFeature, v3},
+	{"__opencl_c_images", LanguageFeature, v3},
+	{"__opencl_c_3d_image_writes", LanguageFeature, v3},
+	{"__opencl_c_read_write_images", LanguageFeature, v3},
+}
+
+// Of returns the features of any of the kinds.
+func Of(kinds Kind) []Feature {
+	var features []Feature
+	for _, f := range table {
+		if f.Kind&kinds != 0 {
+			features = append(features, f)
+		}
+	}
+	return features
+}
+
+// Has reports whether Weft offers the named feature.
+func Has(name string) bool {
+	for _, f := range table {
+		if f.Name == name {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,66 @@
+package ir
+
+// Kernel is what the host may know of a kernel.
+type Kernel struct {
+	Args              []Arg  // one for each parameter
+	RequiredLocalSize [3]int // zero unless the source gives reqd_work_group_size
+	Attributes        string // as CL_KERNEL_ATTRIBUTES reports them
+}
+
+// ArgKind says what the host passes for a parameter.
+type ArgKind uint8
+
+// The kinds of argument.
+const (
+	ArgValue     ArgKind = iota // a scalar or vector
+	ArgAggregate                // a struct or union; the parameter points to its bytes
+	ArgBuffer                   // a global or constant pointer
+	ArgLocal                    // a local pointer, for which the host gives a size
+	ArgImage                    // a constant pointer to an ImageDescriptor
+	ArgSampler                  // an I32 of Sampler bits
+)
+
+// Access is the access qualifier of an image.
+type Access uint8
+
+// The access qualifiers.
+const (
+	AccessNone Access = iota
+	AccessReadOnly
+	AccessWriteOnly
+	AccessReadWrite
+)
+
+// Arg describes one kernel parameter.
+type Arg struct {
+	Name string
+	// TypeName is spelled as CL_KERNEL_ARG_TYPE_NAME reports it: "float4*", "image2d_t".
+	TypeName string
+	Kind     ArgKind
+	Space    Space
+	Access   Access
+	Image    ImageKind
+	// Const and Volatile qualify what a pointer points to, Restrict the pointer itself.
+	Const, Volatile, Restrict bool
+	// Layout describes the value, or what a pointer points to. It is nil for void and incomplete
+	// types, images and samplers.
+	Layout *Layout
+}
+
+// Layout is the shape of an OpenCL C type in memory, for hosts that check or print their data.
+type Layout struct {
+	// Scalar is the OpenCL C name of a scalar or of a vector's lanes ("uint", "half"), with "pointer"
+	// for any pointer. It is empty for arrays, structs and unions.
+	Scalar      string
+	Size, Align int64
+	Len         int     // the lanes of a scalar or vector, or the elements of an array
+	Elem        *Layout // of an array
+	Fields      []Field // of a struct or union
+}
+
+// Field is a member of a struct or union.
+type Field struct {
+	Name   string
+	Offset int64
+	Layout *Layout
+}

@@ -1,0 +1,78 @@
+// Package ir defines Weft's one intermediate representation: typed SSA over a general control-flow
+// graph. Front ends produce it, every transformation maps it to itself, and both engines run it.
+package ir
+
+import (
+	"bytes"
+	"fmt"
+)
+
+// Module is a program. Once a front end hands it over, nothing writes to it: engines work on clones.
+type Module struct {
+	Funcs   []*Func
+	Globals []*Global
+}
+
+// Kernels returns the functions that the host may launch, in source order.
+func (m *Module) Kernels() []*Func {
+	var kernels []*Func
+	for _, f := range m.Funcs {
+		if f.Kernel != nil && len(f.Blocks) > 0 {
+			kernels = append(kernels, f)
+		}
+	}
+	return kernels
+}
+
+// Variable describes an object in memory.
+type Variable struct {
+	Name        string
+	Size, Align int64
+	ElemSize    int64 // of an array's innermost element, so that reports can give an index; else 0
+	Pos         *Pos
+}
+
+// Global is an object outside private memory: constant data, or a kernel's variable in local memory,
+// of which every work-group has its own.
+type Global struct {
+	Variable
+	Space  Space
+	Data   []byte // the first bytes of the initial value; the rest are zero
+	Relocs []Reloc
+	// Exported globals are matched by name when modules are linked; Declared ones await that.
+	Exported, Declared bool
+}
+
+// Reloc places the address of Target plus Addend at Offset in a global's data.
+type Reloc struct {
+	Offset, Addend int64
+	Target         *Global
+}
+
+// File is a source file, kept for reports.
+type File struct {
+	Name string
+	Text []byte
+}
+
+// Pos is a place in the source, with the calls through which it was inlined.
+type Pos struct {
+	File   *File
+	Offset uint32
+	Caller *Pos
+}
+
+// LineColumn returns the line and the byte column, both counted from 1.
+func (p *Pos) LineColumn() (line, column int) {
+	before := p.File.Text[:p.Offset]
+	return bytes.Count(before, []byte{'\n'}) + 1, len(before) - bytes.LastIndexByte(before, '\n')
+}
+
+// String returns file:line:column.
+func (p *Pos) String() string {
+	if p == nil {
+		return "<unknown>"
+	}
+	line, column := p.LineColumn()
+	return fmt.Sprintf("%s:%d:%d", p.File.Name, line, column)
+}

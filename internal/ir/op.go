@@ -1,0 +1,323 @@
+package ir
+
+// Op is an operation. Every result is defined for every input, so that the engines agree bit for
+// bit, except that any NaN may stand for any other. Operations work lane by lane unless noted.
+type Op uint8
+
+// The operations, each with its arguments.
+const (
+	OpInvalid Op = iota
+
+	// Values that belong to no block and are available everywhere.
+	OpConst  // Aux holds the bits of one lane, zero-extended; a vector repeats them
+	OpUndef  // any value; engines use zero
+	OpParam  // Aux is the index
+	OpGlobal // the address of Sym, a *Global
+
+	OpPhi  // one argument per predecessor; phis come first in a block
+	OpCopy // (x) left by ReplaceWith until Func.Sweep
+
+	// Integers. The bitwise operations also take Bool. Shift counts are taken modulo the width.
+	OpAdd
+	OpSub
+	OpMul
+	OpSMulHi
+	OpUMulHi
+	OpSDiv // for all four divisions a divisor of 0 acts as 1; MIN / -1 wraps, with remainder 0
+	OpUDiv
+	OpSRem
+	OpURem
+	OpAnd
+	OpOr
+	OpXor
+	OpShl
+	OpLShr
+	OpAShr
+	OpRotL
+	OpSMin
+	OpSMax
+	OpUMin
+	OpUMax
+	OpAbs // MIN stays MIN
+	OpClz // the width for 0
+	OpCtz // the width for 0
+	OpPopCount
+
+	// IEEE 754 arithmetic, rounded to nearest even, with denormals.
+	OpFAdd
+	OpFSub
+	OpFMul
+	OpFDiv
+	OpFMin // x < y ? x : y
+	OpFMax // x > y ? x : y
+	OpFMA  // x*y + z, rounded once
+	OpFNeg
+	OpFAbs
+	OpSqrt
+	OpFloor
+	OpCeil
+	OpRoundToZero
+	OpRoundToEven
+
+	// Comparisons give Bool. Integer comparisons also take pointers.
+	OpEq
+	OpNe
+	OpSLt
+	OpSLe
+	OpULt
+	OpULe
+	OpFEq
+	OpFNe // true if either is NaN; the other three are false then
+	OpFLt
+	OpFLe
+
+	OpSelect // (condition, x, y); the condition is a scalar or has the lanes of x
+
+	// Conversions.
+	OpTrunc    // to a narrower integer, never to Bool
+	OpZExt     // from a narrower integer or Bool
+	OpSExt     // from a narrower integer or Bool
+	OpFExt     // F32 to F64
+	OpFNarrow  // F64 to F32
+	OpSIToF    // from I32 or I64
+	OpUIToF    // from I32 or I64
+	OpFToSI    // to I32 or I64, toward zero; NaN and values out of range give MIN
+	OpFToUI    // to I32 or I64: x >= -MIN ? FToSI(x + MIN) ^ MIN : FToSI(x)
+	OpHalfToF  // I16 to F32
+	OpFToHalf  // F32 to I16, to nearest even
+	OpBitcast  // between types of one Size, whose lanes may differ, or between pointer types
+	OpPtrToInt // to I64
+	OpIntToPtr // from I64
+
+	// Moves between lanes.
+	OpSplat    // (scalar)
+	OpConcat   // (parts...) scalars and vectors, end to end
+	OpExtract  // (vector) the lanes from Aux on, as many as the result has
+	OpInsert   // (vector, scalar) replaces lane Aux
+	OpShuffle  // (vector) lane i of the result is lane Sym.(Pattern)[i]
+	OpAny      // (mask) to a scalar Bool
+	OpAll      // (mask) to a scalar Bool
+	OpMaskBits // (mask of up to 64 lanes) to I64, with lane i in bit i
+
+	// Memory. Engines accept any alignment; where Aux is an alignment, it is what the source promised.
+	OpAlloca  // in the entry block: private memory for Sym, a *Variable
+	OpPtrAdd  // (pointer, I32 or I64 index) pointer + signed index * Aux, with Aux > 0
+	OpLoad    // (pointer); Aux is the alignment
+	OpStore   // (pointer, x); Aux is the alignment
+	OpMemCopy // (to, from) Aux bytes; the two are equal or disjoint
+	OpMemZero // (pointer) Aux bytes
+	OpAtomic  // (pointer, I32 or I64 x) applies AtomicOp(Aux), sequentially consistent; gives the old value
+	OpCmpXchg // (pointer, expected, x) gives the old value
+	OpFence   // orders memory between threads; Aux holds the fence flags
+
+	// Memory per lane, made by the vectorizer. With a mask of N lanes the data has K*N lanes: each lane
+	// reads or writes K adjacent elements, and element k of lane i is data lane k*N+i. A lane that is
+	// off touches no memory and reads zero. Where stores overlap, the highest lane wins.
+	OpLoadLanes  // (pointer, I64 stride, mask) lane i is at pointer + i*stride bytes
+	OpStoreLanes // (pointer, I64 stride, mask, data)
+	OpGather     // (pointer, I32 or I64 indexes, mask) lane i is at pointer + signed index[i] * Aux
+	OpScatter    // (pointer, indexes, mask, data)
+
+	// Queries about the launch, which the vectorizer removes. Aux is the dimension, 0 to 2. The type is
+	// I64, or I32 where the answer is known to be below 2^31.
+	OpGlobalID
+	OpLocalID
+	OpGroupID
+	OpGlobalSize
+	OpLocalSize
+	OpGlobalOffset
+	OpNumGroups
+	OpWorkDim     // always I32
+	OpPrintBuffer // a global pointer to the launch's printf buffer
+
+	OpImageFormat // (image) the I32 Format of its descriptor, which a launch may know in advance
+	OpBarrier     // Aux holds the fence flags
+	OpPrintf      // (format, arguments...) to I32; engines expand it before they run
+	OpPoll        // abandons the launch if it was cancelled
+	OpCall        // (arguments...) calls Sym, a *Func
+
+	// Terminators: the last value of every block.
+	OpJump
+	OpBranch // (Bool) to Succs[0] if true, else to Succs[1], a different block
+	OpReturn // () or (x)
+
+	// NumOps is the length of a table indexed by Op.
+	NumOps
+)
+
+// AtomicOp selects the update that OpAtomic makes.
+type AtomicOp uint8
+
+// The atomic updates.
+const (
+	AtomicAdd AtomicOp = iota
+	AtomicXchg
+	AtomicAnd
+	AtomicOr
+	AtomicXor
+	AtomicSMin
+	AtomicSMax
+	AtomicUMin
+	AtomicUMax
+)
+
+// The fence flags of OpBarrier and OpFence, equal to OpenCL C's.
+const (
+	FenceLocal = 1 << iota
+	FenceGlobal
+	FenceImage
+)
+
+// Pattern lists the source lane for each lane of a shuffle.
+type Pattern []uint16
+
+// Traits are what passes need to know of an operation without naming it.
+type Traits uint16
+
+// The traits.
+const (
+	Floating    Traits = 1 << iota // belongs to no block
+	Pure                           // depends only on its arguments and cannot fault, so it may move or go
+	Lanewise                       // lane i of the result depends only on lane i of each argument
+	Commutative                    // the first two arguments may swap
+	Query                          // asks about the launch or the work-item
+	Reads                          // reads memory
+	Effects                        // writes memory or must stay for another reason
+	Terminator
+)
+
+// Variadic is the Arity of an operation that takes any number of arguments.
+const Variadic = -1
+
+const (
+	lanewise    = Pure | Lanewise
+	commutative = lanewise | Commutative
+	query       = Pure | Query
+	ordered     = Reads | Effects
+)
+
+var ops = [NumOps]struct {
+	name   string
+	arity  int
+	traits Traits
+}{
+	OpInvalid:      {"invalid", 0, 0},
+	OpConst:        {"const", 0, Floating | Pure},
+	OpUndef:        {"undef", 0, Floating | Pure},
+	OpParam:        {"param", 0, Floating | Pure},
+	OpGlobal:       {"global", 0, Floating | Pure},
+	OpPhi:          {"phi", Variadic, 0},
+	OpCopy:         {"copy", 1, Pure},
+	OpAdd:          {"add", 2, commutative},
+	OpSub:          {"sub", 2, lanewise},
+	OpMul:          {"mul", 2, commutative},
+	OpSMulHi:       {"smulhi", 2, commutative},
+	OpUMulHi:       {"umulhi", 2, commutative},
+	OpSDiv:         {"sdiv", 2, lanewise},
+	OpUDiv:         {"udiv", 2, lanewise},
+	OpSRem:         {"srem", 2, lanewise},
+	OpURem:         {"urem", 2, lanewise},
+	OpAnd:          {"and", 2, commutative},
+	OpOr:           {"or", 2, commutative},
+	OpXor:          {"xor", 2, commutative},
+	OpShl:          {"shl", 2, lanewise},
+	OpLShr:         {"lshr", 2, lanewise},
+	OpAShr:         {"ashr", 2, lanewise},
+	OpRotL:         {"rotl", 2, lanewise},
+	OpSMin:         {"smin", 2, commutative},
+	OpSMax:         {"smax", 2, commutative},
+	OpUMin:         {"umin", 2, commutative},
+	OpUMax:         {"umax", 2, commutative},
+	OpAbs:          {"abs", 1, lanewise},
+	OpClz:          {"clz", 1, lanewise},
+	OpCtz:          {"ctz", 1, lanewise},
+	OpPopCount:     {"popcount", 1, lanewise},
+	OpFAdd:         {"fadd", 2, commutative},
+	OpFSub:         {"fsub", 2, lanewise},
+	OpFMul:         {"fmul", 2, commutative},
+	OpFDiv:         {"fdiv", 2, lanewise},
+	OpFMin:         {"fmin", 2, lanewise},
+	OpFMax:         {"fmax", 2, lanewise},
+	OpFMA:          {"fma", 3, commutative},
+	OpFNeg:         {"fneg", 1, lanewise},
+	OpFAbs:         {"fabs", 1, lanewise},
+	OpSqrt:         {"sqrt", 1, lanewise},
+	OpFloor:        {"floor", 1, lanewise},
+	OpCeil:         {"ceil", 1, lanewise},
+	OpRoundToZero:  {"roundtozero", 1, lanewise},
+	OpRoundToEven:  {"roundtoeven", 1, lanewise},
+	OpEq:           {"eq", 2, commutative},
+	OpNe:           {"ne", 2, commutative},
+	OpSLt:          {"slt", 2, lanewise},
+	OpSLe:          {"sle", 2, lanewise},
+	OpULt:          {"ult", 2, lanewise},
+	OpULe:          {"ule", 2, lanewise},
+	OpFEq:          {"feq", 2, commutative},
+	OpFNe:          {"fne", 2, commutative},
+	OpFLt:          {"flt", 2, lanewise},
+	OpFLe:          {"fle", 2, lanewise},
+	OpSelect:       {"select", 3, lanewise},
+	OpTrunc:        {"trunc", 1, lanewise},
+	OpZExt:         {"zext", 1, lanewise},
+	OpSExt:         {"sext", 1, lanewise},
+	OpFExt:         {"fext", 1, lanewise},
+	OpFNarrow:      {"fnarrow", 1, lanewise},
+	OpSIToF:        {"sitof", 1, lanewise},
+	OpUIToF:        {"uitof", 1, lanewise},
+	OpFToSI:        {"ftosi", 1, lanewise},
+	OpFToUI:        {"ftoui", 1, lanewise},
+	OpHalfToF:      {"halftof", 1, lanewise},
+	OpFToHalf:      {"ftohalf", 1, lanewise},
+	OpBitcast:      {"bitcast", 1, Pure},
+	OpPtrToInt:     {"ptrtoint", 1, Pure},
+	OpIntToPtr:     {"inttoptr", 1, Pure},
+	OpSplat:        {"splat", 1, Pure},
+	OpConcat:       {"concat", Variadic, Pure},
+	OpExtract:      {"extract", 1, Pure},
+	OpInsert:       {"insert", 2, Pure},
+	OpShuffle:      {"shuffle", 1, Pure},
+	OpAny:          {"any", 1, Pure},
+	OpAll:          {"all", 1, Pure},
+	OpMaskBits:     {"maskbits", 1, Pure},
+	OpAlloca:       {"alloca", 0, 0},
+	OpPtrAdd:       {"ptradd", 2, Pure},
+	OpLoad:         {"load", 1, Reads},
+	OpStore:        {"store", 2, Effects},
+	OpMemCopy:      {"memcopy", 2, ordered},
+	OpMemZero:      {"memzero", 1, Effects},
+	OpAtomic:       {"atomic", 2, ordered},
+	OpCmpXchg:      {"cmpxchg", 3, ordered},
+	OpFence:        {"fence", 0, ordered},
+	OpLoadLanes:    {"loadlanes", 3, Reads},
+	OpStoreLanes:   {"storelanes", 4, Effects},
+	OpGather:       {"gather", 3, Reads},
+	OpScatter:      {"scatter", 4, Effects},
+	OpGlobalID:     {"globalid", 0, query},
+	OpLocalID:      {"localid", 0, query},
+	OpGroupID:      {"groupid", 0, query},
+	OpGlobalSize:   {"globalsize", 0, query},
+	OpLocalSize:    {"localsize", 0, query},
+	OpGlobalOffset: {"globaloffset", 0, query},
+	OpNumGroups:    {"numgroups", 0, query},
+	OpWorkDim:      {"workdim", 0, query},
+	OpPrintBuffer:  {"printbuffer", 0, query},
+	OpImageFormat:  {"imageformat", 1, Reads},
+	OpBarrier:      {"barrier", 0, ordered},
+	OpPrintf:       {"printf", Variadic, ordered},
+	OpPoll:         {"poll", 0, Effects},
+	OpCall:         {"call", Variadic, ordered},
+	OpJump:         {"jump", 0, Effects | Terminator},
+	OpBranch:       {"branch", 1, Effects | Terminator},
+	OpReturn:       {"return", Variadic, Effects | Terminator},
+}
+
+func (op Op) String() string { return ops[op].name }
+
+// Arity returns the number of arguments, or Variadic.
+func (op Op) Arity() int { return ops[op].arity }
+
+// Is reports whether op has any of the traits.
+func (op Op) Is(traits Traits) bool { return ops[op].traits&traits != 0 }
+
+// IsCompare reports whether op is an integer or floating-point comparison.
+func (op Op) IsCompare() bool { return op >= OpEq && op <= OpFLe }

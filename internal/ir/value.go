@@ -1,0 +1,92 @@
+package ir
+
+// Flags qualify a value.
+type Flags uint8
+
+// The flags.
+const (
+	// NoSignedWrap on Add, Sub, Mul or Shl promises that no work-item that uses the result overflowed.
+	NoSignedWrap Flags = 1 << iota
+	// NoUnsignedWrap is the same promise for the unsigned reading.
+	NoUnsignedWrap
+	// Volatile keeps a memory access where it is.
+	Volatile
+	// FastMath lets passes reassociate a floating-point operation and assume finite values.
+	FastMath
+)
+
+// Value is an operation and its result. There are no use lists: a pass calls ReplaceWith or Remove
+// as it goes, and Func.Sweep once at its end.
+type Value struct {
+	ID    int32 // dense within the function
+	Type  Type
+	Op    Op
+	Flags Flags
+	Aux   uint64
+	Args  []*Value
+	Sym   any    // *Func, *Global, *Variable or Pattern, as Op says
+	Block *Block // nil for a Floating operation
+	Pos   *Pos   // nil inside built-ins that are not yet inlined, and for code that the compiler adds
+
+	argStorage [3]*Value
+}
+
+// SetArgs replaces the arguments with a copy of args.
+func (v *Value) SetArgs(args ...*Value) { v.Args = append(v.argStorage[:0], args...) }
+
+// Reset turns v into another operation of the same type.
+func (v *Value) Reset(op Op, args ...*Value) {
+	v.Op, v.Flags, v.Aux, v.Sym = op, 0, 0, nil
+	v.SetArgs(args...)
+}
+
+// ReplaceWith makes every use of v a use of other.
+func (v *Value) ReplaceWith(other *Value) { v.Reset(OpCopy, other) }
+
+// Remove marks v, which must have no uses, to be dropped from its block.
+func (v *Value) Remove() { v.Reset(OpInvalid) }
+
+// Resolved follows replacements to the value that now stands for v.
+func (v *Value) Resolved() *Value {
+	root := v
+	for root.Op == OpCopy {
+		root = root.Args[0]
+	}
+	for v.Op == OpCopy {
+		v, v.Args[0] = v.Args[0], root
+	}
+	return root
+}
+
+// ResolveArgs follows the replacements of each argument.
+func (v *Value) ResolveArgs() {
+	for i, arg := range v.Args {
+		if arg.Op == OpCopy {
+			v.Args[i] = arg.Resolved()
+		}
+	}
+}
+
+// IsConst reports whether v is a constant.
+func (v *Value) IsConst() bool { return v.Op == OpConst }
+
+// IsInt reports whether v is a constant with the bits of n in every lane. A true Bool is 1, and -1.
+func (v *Value) IsInt(n int64) bool { return v.Op == OpConst && v.Aux == v.Type.Wrap(uint64(n)) }
+
+// Int returns a constant as a signed number.
+func (v *Value) Int() int64 { return v.Type.Signed(v.Aux) }
+
+// HasEffects reports whether v must run even if nothing uses it.
+func (v *Value) HasEffects() bool { return v.Op.Is(Effects) || v.Flags&Volatile != 0 }
+
+// Callee returns the target of an OpCall.
+func (v *Value) Callee() *Func { return v.Sym.(*Func) }
+
+// Global returns the object of an OpGlobal.
+func (v *Value) Global() *Global { return v.Sym.(*Global) }
+
+// Variable returns the object of an OpAlloca.
+func (v *Value) Variable() *Variable { return v.Sym.(*Variable) }
+
+// Pattern returns the lanes of an OpShuffle.
+func (v *Value) Pattern() Pattern { return v.Sym.(Pattern) }
