@@ -1,0 +1,151 @@
+package builtins
+
+import (
+	"strings"
+	"sync"
+)
+
+// entry is a run of directive lines, each starting with '@', and the function or declaration below them.
+type entry struct {
+	name       string // a function's may hold variables
+	directives string
+	text       string // up to the next entry
+}
+
+type index struct{ functions, declarations []*entry }
+
+var library = sync.OnceValue(func() *index {
+	var x index
+	for _, files := range [][]string{coreFiles(), mathFiles()} {
+		for _, file := range files {
+			x.add(file)
+		}
+	}
+	return &x
+})
+
+// add notes the entries of a file. '@' is no part of OpenCL C, so finding them skips all the code.
+func (x *index) add(file string) {
+	for start := strings.IndexByte(file, '@'); start >= 0; {
+		file = file[start:]
+		end := 0
+		for file[end] == '@' {
+			end += strings.IndexByte(file[end:], '\n') + 1
+		}
+		e := &entry{directives: file[:end], text: file[end:]}
+		file = e.text
+		if start = strings.IndexByte(file, '@'); start >= 0 {
+			e.text = file[:start]
+		}
+		if name, ok := strings.CutPrefix(e.directives, "@declare "); ok {
+			e.name = strings.TrimSpace(name)
+			x.declarations = append(x.declarations, e)
+			continue
+		}
+		_, e.name = cutName(e.text[:strings.IndexByte(e.text, '(')])
+		x.functions = append(x.functions, e)
+	}
+}
+
+// cutName splits "global float* p" or "global float *p" into "global float*" and "p".
+func cutName(declaration string) (typeName, name string) {
+	i := strings.LastIndexByte(declaration, ' ')
+	typeName, name = strings.TrimSpace(declaration[:i]), declaration[i+1:]
+	if name[0] == '*' {
+		return typeName + "*", name[1:]
+	}
+	return typeName, name
+}
+
+// has reports whether the entry carries a directive that takes no arguments.
+func (e *entry) has(directive string) bool { return strings.Contains(e.directives, "@"+directive+"\n") }
+
+// code returns the text without the comment that introduces the next entry.
+func (e *entry) code() string {
+	code := e.text
+	for {
+		code = strings.TrimRight(code, "\n")
+		lastLine := strings.LastIndexByte(code, '\n') + 1
+		if !strings.HasPrefix(code[lastLine:], "//") {
+			return code + "\n"
+		}
+		code = code[:lastLine]
+	}
+}
+
+// mayDefine rules out nearly all entries without reading their directives.
+func (e *entry) mayDefine(name string) bool {
+	prefix, _, isFamily := strings.Cut(e.name, "$")
+	switch {
+	case !isFamily:
+		return name == e.name
+	case e.name == "$NAME":
+		return strings.Contains(e.directives, name)
+	}
+	return strings.HasPrefix(name, prefix)
+}
+
+// overloads returns the entry's signatures for name: those it spells out, then those its rules derive.
+func (e *entry) overloads(name string) []Overload {
+	var overloads []Overload
+	head := e.text[:strings.IndexByte(e.text, ')')]
+	eachBinding(e.clauses(), nil, func(b *binding, complete bool) bool {
+		prefix, whole := b.expandPrefix(e.name)
+		if whole && prefix != name || !strings.HasPrefix(name, prefix) {
+			return false
+		}
+		if complete {
+			o := Overload{name: name, entry: e, bindings: b}
+			o.Result, o.Params = parseSignature(b.expand(head))
+			overloads = append(overloads, o)
+		}
+		return true
+	})
+	if e.has("vectors") {
+		overloads = addVectors(overloads)
+	}
+	if e.has("half") {
+		overloads = addHalves(overloads)
+	}
+	return overloads
+}
+
+// parseSignature reads a function's text up to its closing parenthesis.
+func parseSignature(head string) (result string, params []string) {
+	head, list, _ := strings.Cut(head, "(")
+	result, _ = cutName(head)
+	if list == "void" {
+		return result, nil
+	}
+	params = strings.Split(list, ",")
+	for i, param := range params {
+		params[i], _ = cutName(param)
+	}
+	return result, params
+}
+
+// names returns every name that the entry defines.
+func (e *entry) names() []string {
+	var names []string
+	eachBinding(e.clauses(), nil, func(b *binding, _ bool) bool {
+		name, whole := b.expandPrefix(e.name)
+		if whole {
+			names = append(names, name)
+		}
+		return !whole
+	})
+	return names
+}
+
+// clauses returns what follows each "@for".
+func (e *entry) clauses() []clause {
+	var clauses []clause
+	for line := range strings.Lines(e.directives) {
+		if list, ok := strings.CutPrefix(line, "@for "); ok {
+			for text := range strings.SplitSeq(list, ";") {
+				clauses = append(clauses, parseClause(text))
+			}
+		}
+	}
+	return clauses
+}

@@ -1,0 +1,3 @@
+package builtins
+
+func mathFiles() []string { return nil }

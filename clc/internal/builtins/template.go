@@ -1,0 +1,103 @@
+package builtins
+
+import "strings"
+
+// clause is "T in float double", or with several variables "NAME:OP in add:+ sub:-".
+type clause struct {
+	variables []string
+	words     string
+}
+
+func parseClause(text string) clause {
+	variables, words, _ := strings.Cut(text, " in ")
+	return clause{strings.Split(strings.TrimSpace(variables), ":"), words}
+}
+
+// values returns what the clause's words stand for. They may use the variables of earlier clauses.
+func (c clause) values(outer *binding) []string {
+	var values []string
+	for word := range strings.FieldsSeq(outer.expand(c.words)) {
+		values = appendSet(values, word)
+	}
+	return values
+}
+
+// binding is a list of variables with their values. Overloads share its tail; nil is the empty list.
+type binding struct {
+	variable, value string
+	outer           *binding
+}
+
+// eachBinding visits every combination of the clauses' values, and before it each of its partial
+// combinations. Where visit returns false, the combinations that extend that one are skipped.
+func eachBinding(clauses []clause, outer *binding, visit func(b *binding, complete bool) bool) {
+	if !visit(outer, len(clauses) == 0) || len(clauses) == 0 {
+		return
+	}
+	for _, tuple := range clauses[0].values(outer) {
+		b := outer
+		for _, variable := range clauses[0].variables {
+			var value string
+			value, tuple, _ = strings.Cut(tuple, ":")
+			if value == "''" {
+				value = ""
+			}
+			b = &binding{variable, strings.ReplaceAll(value, "~", " "), b}
+		}
+		eachBinding(clauses[1:], b, visit)
+	}
+}
+
+// expand replaces the variables in text. An unknown one ends the text, which the compiler then rejects.
+func (b *binding) expand(text string) string {
+	expanded, _ := b.expandPrefix(text)
+	return expanded
+}
+
+// expandPrefix replaces the variables in text, up to the first that has no value yet.
+func (b *binding) expandPrefix(text string) (expanded string, whole bool) {
+	literal, rest, found := strings.Cut(text, "$")
+	if !found {
+		return text, true
+	}
+	out := make([]byte, 0, 128)
+	for found {
+		out = append(out, literal...)
+		value, after, ok := b.reference(rest)
+		if !ok {
+			return string(out), false
+		}
+		out = append(out, value...)
+		literal, rest, found = strings.Cut(after, "$")
+	}
+	return string(append(out, literal...)), true
+}
+
+// reference evaluates the "T" or "T.unsigned.scalar" at the start of text.
+func (b *binding) reference(text string) (value, rest string, ok bool) {
+	variable, rest := cutLetters(text, 'A', 'Z')
+	for b != nil && b.variable != variable {
+		b = b.outer
+	}
+	if b == nil {
+		return "", "", false
+	}
+	value = b.value
+	for strings.HasPrefix(rest, ".") {
+		name, after := cutLetters(rest[1:], 'a', 'z')
+		related, ok := property(value, name)
+		if !ok {
+			break
+		}
+		value, rest = related, after
+	}
+	return value, rest, true
+}
+
+func cutLetters(text string, first, last byte) (letters, rest string) {
+	n := 0
+	for n < len(text) && text[n] >= first && text[n] <= last {
+		n++
+	}
+	return text[:n], text[n:]
+}
