@@ -1,0 +1,38 @@
+// Package native runs generated machine code. It maps the code, gives it a private stack and the
+// default floating-point mode, keeps Go's scheduler and collector going meanwhile, and turns a
+// hardware fault into an error.
+//
+// On amd64 the code gets up to four integers in RDI, RSI, RDX and RCX, returns one in RAX, and may
+// clobber every register but RSP and R15. R15 points at the thread's control block: [R15] is a 32-bit
+// cancel flag, and [R15+8] the address to jump to in order to abandon the call.
+//
+// This is no sandbox: a stray write into mapped memory raises nothing.
+package native
+
+import (
+	"errors"
+	"fmt"
+	"os"
+)
+
+// Reloc asks for the 64-bit address of code[Target] to be written at code[Offset].
+type Reloc struct{ Offset, Target int }
+
+// ErrCancelled is the result of a call that the code abandoned.
+var ErrCancelled = errors.New("cancelled")
+
+// Fault is a hardware exception in generated code.
+type Fault struct {
+	Offset int // of the instruction in the code, or -1 if control had left the code
+	// Address is the memory that was touched. The hardware reports 0 for a non-canonical address.
+	Address       uint64
+	Signal        os.Signal
+	StackOverflow bool
+}
+
+func (f *Fault) Error() string {
+	if f.StackOverflow {
+		return fmt.Sprintf("stack overflow at code offset %#x", f.Offset)
+	}
+	return fmt.Sprintf("%v at code offset %#x, address %#x", f.Signal, f.Offset, f.Address)
+}

@@ -1,0 +1,176 @@
+package native
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	_ "unsafe" // for go:linkname
+
+	"golang.org/x/sys/unix"
+)
+
+// control is what R15 points at. Generated code knows the first two fields; assembly knows all.
+type control struct {
+	cancel  uint32
+	_       uint32
+	abandon uint64
+
+	args         [4]uint64
+	entry        uint64
+	result       uint64
+	abandoned    uint64
+	signal       uint64 // 0 unless the call faulted
+	pc, address  uint64
+	low, high    uint64 // the stack with its guards
+	top          uint64 // RSP before the call
+	goSP, goBP   uint64
+	goMode, mode uint32    // MXCSR
+	_            [112]byte // keeps neighbours off each other's cache lines
+}
+
+const (
+	controlSize = 256
+	// maxThreads exceeds the 10,000 threads that Go allows a process.
+	maxThreads = 1 << 14
+
+	defaultMode = 0x1F80 // round to nearest, keep denormals, mask all exceptions
+
+	guardSize = 64 << 10
+	// stackSlack lies at both ends, so that a read just outside a private array is harmless.
+	stackSlack   = 2 * pageSize
+	minStackSize = 256 << 10
+)
+
+// controls is one table so that the signal handler can tell whether a register points into it.
+var controls [maxThreads]control
+
+var unused struct {
+	sync.Mutex
+	returned []*control
+	next     int
+}
+
+// Thread is a private stack and a control block. One goroutine at a time may call through it.
+type Thread struct {
+	control *control // nil if the table was full
+	stack   []byte
+}
+
+// NewThread returns a thread. Its stack is mapped by the first call.
+func NewThread() *Thread {
+	unused.Lock()
+	defer unused.Unlock()
+	t := &Thread{}
+	if n := len(unused.returned); n > 0 {
+		t.control, unused.returned = unused.returned[n-1], unused.returned[:n-1]
+	} else if unused.next < maxThreads {
+		t.control = &controls[unused.next]
+		unused.next++
+	}
+	return t
+}
+
+// Close releases the thread, which must be idle.
+func (t *Thread) Close() {
+	if t.control == nil {
+		return
+	}
+	t.unmapStack()
+	*t.control = control{}
+	unused.Lock()
+	defer unused.Unlock()
+	unused.returned, t.control = append(unused.returned, t.control), nil
+}
+
+// Cancel sets the flag that generated code polls. Any goroutine may call it.
+func (t *Thread) Cancel() { t.setFlag(1) }
+
+// Resume clears the flag.
+func (t *Thread) Resume() { t.setFlag(0) }
+
+func (t *Thread) setFlag(value uint32) {
+	if t.control != nil {
+		atomic.StoreUint32(&t.control.cancel, value)
+	}
+}
+
+// Call runs the code from the offset entry, with at least stackSize bytes of stack, and returns RAX.
+// If the code does not return, the error is a *Fault or ErrCancelled.
+func (t *Thread) Call(code *Code, entry int, stackSize int64, args [4]uint64) (uint64, error) {
+	c := t.control
+	if c == nil {
+		return 0, errors.New("too many threads are running kernels")
+	}
+	if size := int(stackSize) + 2*(guardSize+stackSlack); size > len(t.stack) {
+		if err := t.mapStack(size); err != nil {
+			return 0, fmt.Errorf("mapping a stack of %d bytes: %w", stackSize, err)
+		}
+	}
+	c.args, c.entry, c.mode, c.abandoned, c.signal = args, addressOf(code.pages)+uint64(entry), defaultMode, 0, 0
+	enterAsSyscall(c)
+	switch {
+	case c.abandoned == 0:
+		return c.result, nil
+	case c.signal == 0:
+		return 0, ErrCancelled
+	}
+	fault := &Fault{Offset: -1, Address: c.address, Signal: syscall.Signal(c.signal), StackOverflow: c.address-c.low < guardSize}
+	if offset := c.pc - addressOf(code.pages); offset < uint64(code.size) {
+		fault.Offset = int(offset)
+	}
+	return 0, fault
+}
+
+func (t *Thread) mapStack(size int) error {
+	if err := catchFaults(); err != nil {
+		return err
+	}
+	t.unmapStack()
+	size = (size + minStackSize) &^ (pageSize - 1)
+	stack, err := unix.Mmap(-1, 0, size, unix.PROT_NONE, anonymous)
+	if err != nil {
+		return err
+	}
+	t.stack = stack
+	if err := unix.Mprotect(stack[guardSize:size-guardSize], writable); err != nil {
+		t.unmapStack()
+		return err
+	}
+	c := t.control
+	c.low = addressOf(stack)
+	c.high = c.low + uint64(size)
+	c.top = c.high - guardSize - stackSlack
+	return nil
+}
+
+func (t *Thread) unmapStack() {
+	if t.stack != nil {
+		t.control.low, t.control.high = 0, 0
+		_ = unix.Munmap(t.stack) // fails only for a slice that Mmap did not return
+		t.stack = nil
+	}
+}
+
+// enterAsSyscall lets the scheduler treat the call as a system call, so that the collector never waits
+// for it. In that state the goroutine's stack must not grow, and no instrumentation may run.
+//
+//go:nosplit
+//go:norace
+func enterAsSyscall(c *control) {
+	entersyscall()
+	enter(c)
+	exitsyscall()
+}
+
+//go:linkname entersyscall runtime.entersyscall
+func entersyscall()
+
+//go:linkname exitsyscall runtime.exitsyscall
+func exitsyscall()
+
+// enter switches to the private stack and calls c.entry.
+//
+//go:noescape
+func enter(c *control)
