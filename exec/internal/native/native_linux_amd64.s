@@ -9,10 +9,10 @@
 #define CONTEXT_RIP 168
 
 // func enter(c *control)
-TEXT ·enter(SB), NOSPLIT|NOFRAME, $0-8
+//
+// Its frame saves BP, and the ABI wrapper restores R14 and X15.
+TEXT ·enter(SB), NOSPLIT, $8-8
 	MOVQ    c+0(FP), R15
-	MOVQ    SP, control_goSP(R15)
-	MOVQ    BP, control_goBP(R15)
 	LEAQ    abandon<>(SB), AX
 	MOVQ    AX, control_abandon(R15)
 	STMXCSR control_goMode(R15)
@@ -21,23 +21,25 @@ TEXT ·enter(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ    (control_args+8)(R15), SI
 	MOVQ    (control_args+16)(R15), DX
 	MOVQ    (control_args+24)(R15), CX
-	MOVQ    control_entry(R15), AX
-	MOVQ    control_top(R15), SP
-	CALL    AX
+	CALL    onPrivateStack<>(SB)
 	MOVQ    AX, control_result(R15)
-	JMP     leave<>(SB)
-
-// Generated code jumps here when it is cancelled, and the handler sends it here after a fault.
-TEXT abandon<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ $1, control_abandoned(R15)
-	JMP  leave<>(SB)
-
-// Returns to the caller of enter. It trusts nothing on the private stack, which a kernel may have smashed.
-TEXT leave<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVQ    control_goSP(R15), SP
-	MOVQ    control_goBP(R15), BP
 	LDMXCSR control_goMode(R15)
 	VZEROUPPER
+	RET
+
+TEXT onPrivateStack<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ SP, control_goSP(R15)
+	MOVQ control_entry(R15), AX
+	MOVQ control_top(R15), SP
+	CALL AX
+	MOVQ control_goSP(R15), SP
+	RET
+
+// Generated code jumps here when it is cancelled, and the handler sends it here after a fault.
+// It returns in place of onPrivateStack, and trusts nothing on a stack that a kernel may have smashed.
+TEXT abandon<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ $1, control_abandoned(R15)
+	MOVQ control_goSP(R15), SP
 	RET
 
 // void handler(int signal, siginfo_t *info, ucontext_t *context)

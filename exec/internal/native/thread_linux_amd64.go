@@ -25,9 +25,9 @@ type control struct {
 	pc, address  uint64
 	low, high    uint64 // the stack with its guards
 	top          uint64 // RSP before the call
-	goSP, goBP   uint64
+	goSP         uint64
 	goMode, mode uint32    // MXCSR
-	_            [112]byte // keeps neighbours off each other's cache lines
+	_            [120]byte // keeps neighbours off each other's cache lines
 }
 
 const (
