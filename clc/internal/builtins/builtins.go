@@ -64,14 +64,7 @@ func Overloads(name string) []Overload {
 }
 
 // Declaration returns the text of a private constant table or typedef.
-func Declaration(name string) (string, bool) {
-	for _, e := range library().declarations {
-		if e.name == name {
-			return e.code(), true
-		}
-	}
-	return "", false
-}
+func Declaration(name string) (string, bool) { return find(library().declarations, name) }
 
 // Names returns the sorted names of the built-ins that programs may call. The caller must not change them.
 func Names() []string { return publicNames() }

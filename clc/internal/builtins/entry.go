@@ -5,14 +5,14 @@ import (
 	"sync"
 )
 
-// entry is a run of directive lines, each starting with '@', and the function or declaration below them.
+// entry is a run of directive lines, each starting with '@', and the function, declaration or list below them.
 type entry struct {
 	name       string // a function's may hold variables
 	directives string
 	text       string // up to the next entry
 }
 
-type index struct{ functions, declarations []*entry }
+type index struct{ functions, declarations, lists []*entry }
 
 var library = sync.OnceValue(func() *index {
 	var x index
@@ -37,14 +37,26 @@ func (x *index) add(file string) {
 		if start = strings.IndexByte(file, '@'); start >= 0 {
 			e.text = file[:start]
 		}
-		if name, ok := strings.CutPrefix(e.directives, "@declare "); ok {
-			e.name = strings.TrimSpace(name)
-			x.declarations = append(x.declarations, e)
-			continue
+		switch directive, name, _ := strings.Cut(e.directives[:end-1], " "); directive {
+		case "@declare":
+			e.name, x.declarations = name, append(x.declarations, e)
+		case "@list":
+			e.name, x.lists = name, append(x.lists, e)
+		default:
+			_, e.name = cutName(e.text[:strings.IndexByte(e.text, '(')])
+			x.functions = append(x.functions, e)
 		}
-		_, e.name = cutName(e.text[:strings.IndexByte(e.text, '(')])
-		x.functions = append(x.functions, e)
 	}
+}
+
+// find returns the code of the named declaration or list.
+func find(entries []*entry, name string) (string, bool) {
+	for _, e := range entries {
+		if e.name == name {
+			return e.code(), true
+		}
+	}
+	return "", false
 }
 
 // cutName splits "global float* p" or "global float *p" into "global float*" and "p".

@@ -4,10 +4,37 @@ import _ "embed"
 
 // Each file is a string of its own because reading an embed.FS would copy it.
 var (
+	//go:embed cl/lists.cl
+	listsFile string
 	//go:embed cl/workitem.cl
 	workItemFile string
+	//go:embed cl/integer.cl
+	integerFile string
+	//go:embed cl/common.cl
+	commonFile string
+	//go:embed cl/geometric.cl
+	geometricFile string
+	//go:embed cl/relational.cl
+	relationalFile string
+	//go:embed cl/convert.cl
+	convertFile string
+	//go:embed cl/memory.cl
+	memoryFile string
+	//go:embed cl/atomic.cl
+	atomicFile string
+	//go:embed cl/shuffle.cl
+	shuffleFile string
+	//go:embed cl/image.cl
+	imageFile string
+	//go:embed cl/image_sample.cl
+	imageSampleFile string
+	//go:embed cl/image_texel.cl
+	imageTexelFile string
 )
 
 func coreFiles() []string {
-	return []string{workItemFile}
+	return []string{
+		listsFile, workItemFile, integerFile, commonFile, geometricFile, relationalFile, convertFile,
+		memoryFile, atomicFile, shuffleFile, imageFile, imageSampleFile, imageTexelFile,
+	}
 }

@@ -14,10 +14,15 @@ func parseClause(text string) clause {
 }
 
 // values returns what the clause's words stand for. They may use the variables of earlier clauses.
-func (c clause) values(outer *binding) []string {
-	var values []string
-	for word := range strings.FieldsSeq(outer.expand(c.words)) {
-		values = appendSet(values, word)
+func (c clause) values(outer *binding) []string { return appendValues(nil, outer.expand(c.words)) }
+
+func appendValues(values []string, words string) []string {
+	for word := range strings.FieldsSeq(words) {
+		if list, ok := find(library().lists, word); ok {
+			values = appendValues(values, list)
+		} else {
+			values = appendTypes(values, word)
+		}
 	}
 	return values
 }
@@ -73,8 +78,12 @@ func (b *binding) expandPrefix(text string) (expanded string, whole bool) {
 	return string(append(out, literal...)), true
 }
 
-// reference evaluates the "T" or "T.unsigned.scalar" at the start of text.
+// reference evaluates the "T", "T.unsigned.scalar" or "{T.sign}" at the start of text.
 func (b *binding) reference(text string) (value, rest string, ok bool) {
+	if inner, braced := strings.CutPrefix(text, "{"); braced {
+		value, rest, ok = b.reference(inner)
+		return value, strings.TrimPrefix(rest, "}"), ok
+	}
 	variable, rest := cutLetters(text, 'A', 'Z')
 	for b != nil && b.variable != variable {
 		b = b.outer

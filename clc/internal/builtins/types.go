@@ -55,18 +55,8 @@ func scalarsNamed(name string) []scalarType {
 	return nil
 }
 
-// appendSet appends the values that one word of a clause stands for.
-func appendSet(values []string, word string) []string {
-	switch word {
-	case "writable":
-		return append(values, "global", "local", "private")
-	case "readable":
-		return append(values, "global", "local", "private", "constant")
-	case "widths":
-		return append(values, vectorWidths[:]...)
-	case "roundings":
-		return append(values, "", "_rte", "_rtz", "_rtp", "_rtn")
-	}
+// appendTypes appends the types that a word such as "float*" stands for, or else the word itself.
+func appendTypes(values []string, word string) []string {
 	name, withScalar := strings.CutSuffix(word, "*")
 	withVectors := withScalar
 	if !withScalar {
