@@ -54,7 +54,7 @@ func Overloads(name string) []Overload {
 	var overloads []Overload
 	for _, e := range library().functions {
 		if e.mayDefine(name) {
-			overloads = append(overloads, e.overloads(name)...)
+			overloads = e.appendOverloads(overloads, name)
 		}
 	}
 	if overloads != nil {

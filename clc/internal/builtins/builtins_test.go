@@ -23,7 +23,7 @@ func signatures(overloads []Overload) []string {
 func expandEntry(file, name string) []Overload {
 	var x index
 	x.add(file)
-	return x.functions[0].overloads(name)
+	return x.functions[0].appendOverloads(nil, name)
 }
 
 func TestTemplatesCombineClauses(t *testing.T) {

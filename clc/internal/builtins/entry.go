@@ -1,6 +1,7 @@
 package builtins
 
 import (
+	"slices"
 	"strings"
 	"sync"
 )
@@ -87,53 +88,70 @@ func (e *entry) code() string {
 
 // mayDefine rules out nearly all entries without reading their directives.
 func (e *entry) mayDefine(name string) bool {
-	prefix, _, isFamily := strings.Cut(e.name, "$")
-	switch {
-	case !isFamily:
-		return name == e.name
-	case e.name == "$NAME":
+	if e.name == "$NAME" {
 		return strings.Contains(e.directives, name)
 	}
-	return strings.HasPrefix(name, prefix)
+	return (*binding)(nil).maySpell(e.name, name)
 }
 
-// overloads returns the entry's signatures for name: those it spells out, then those its rules derive.
-func (e *entry) overloads(name string) []Overload {
-	var overloads []Overload
-	head := e.text[:strings.IndexByte(e.text, ')')]
+// appendOverloads appends the entry's signatures for name: those it spells out, then those its rules derive.
+func (e *entry) appendOverloads(overloads []Overload, name string) []Overload {
+	first := len(overloads)
+	var pattern *signature
 	eachBinding(e.clauses(), nil, func(b *binding, complete bool) bool {
-		prefix, whole := b.expandPrefix(e.name)
-		if whole && prefix != name || !strings.HasPrefix(name, prefix) {
+		if !b.maySpell(e.name, name) {
 			return false
 		}
 		if complete {
-			o := Overload{name: name, entry: e, bindings: b}
-			o.Result, o.Params = parseSignature(b.expand(head))
-			overloads = append(overloads, o)
+			if pattern == nil {
+				pattern = parseSignature(e.text)
+			}
+			overloads = append(overloads, Overload{b.expand(pattern.result), pattern.paramsFor(b), name, e, b, nil})
 		}
 		return true
 	})
 	if e.has("vectors") {
-		overloads = addVectors(overloads)
+		overloads = appendVectors(overloads, overloads[first:])
 	}
 	if e.has("half") {
-		overloads = addHalves(overloads)
+		overloads = appendHalves(overloads, overloads[first:])
 	}
 	return overloads
 }
 
-// parseSignature reads a function's text up to its closing parenthesis.
-func parseSignature(head string) (result string, params []string) {
-	head, list, _ := strings.Cut(head, "(")
-	result, _ = cutName(head)
-	if list == "void" {
-		return result, nil
+// signature holds a function's types, with their variables.
+type signature struct {
+	result string
+	params []string
+	// lastName is the last parameter's. A variable in it may add more parameters: "p$REST".
+	lastName string
+}
+
+func parseSignature(function string) *signature {
+	var s signature
+	head, list, _ := strings.Cut(function[:strings.IndexByte(function, ')')], "(")
+	s.result, _ = cutName(head)
+	if list != "void" {
+		s.params = strings.Split(list, ",")
 	}
-	params = strings.Split(list, ",")
+	for i, param := range s.params {
+		s.params[i], s.lastName = cutName(param)
+	}
+	return &s
+}
+
+func (s *signature) paramsFor(b *binding) []string {
+	params := slices.Clone(s.params)
 	for i, param := range params {
-		params[i], _ = cutName(param)
+		params[i] = b.expand(param)
 	}
-	return result, params
+	if _, more, ok := strings.Cut(b.expand(s.lastName), ","); ok {
+		for param := range strings.SplitSeq(more, ",") {
+			typeName, _ := cutName(param)
+			params = append(params, typeName)
+		}
+	}
+	return params
 }
 
 // names returns every name that the entry defines.

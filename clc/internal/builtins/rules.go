@@ -10,9 +10,8 @@ import (
 // rule writes an overload's definition as a call of a simpler overload.
 type rule func(Overload) string
 
-// addVectors adds, for each scalar overload, those that apply it component by component.
-func addVectors(scalars []Overload) []Overload {
-	overloads := slices.Grow(scalars, len(scalars)*len(vectorWidths))
+// appendVectors appends, for each scalar overload, those that apply it component by component.
+func appendVectors(overloads, scalars []Overload) []Overload {
 	for _, o := range scalars {
 		for _, width := range vectorWidths {
 			overloads = append(overloads, o.derive(byComponent, func(scalar string) string { return scalar + width }))
@@ -21,9 +20,8 @@ func addVectors(scalars []Overload) []Overload {
 	return overloads
 }
 
-// addHalves adds, for each overload that takes a float, one that takes a half and computes in float.
-func addHalves(originals []Overload) []Overload {
-	overloads := originals
+// appendHalves appends, for each overload that takes a float, one that takes a half and computes in float.
+func appendHalves(overloads, originals []Overload) []Overload {
 	for _, o := range originals {
 		if slices.ContainsFunc(o.Params, func(t string) bool { return strings.HasPrefix(t, "float") }) {
 			overloads = append(overloads, o.derive(throughFloat, func(t string) string { return respell(t, "float", "half") }))

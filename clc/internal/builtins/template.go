@@ -14,7 +14,9 @@ func parseClause(text string) clause {
 }
 
 // values returns what the clause's words stand for. They may use the variables of earlier clauses.
-func (c clause) values(outer *binding) []string { return appendValues(nil, outer.expand(c.words)) }
+func (c clause) values(outer *binding) []string {
+	return appendValues(make([]string, 0, 12), outer.expand(c.words))
+}
 
 func appendValues(values []string, words string) []string {
 	for word := range strings.FieldsSeq(words) {
@@ -39,7 +41,9 @@ func eachBinding(clauses []clause, outer *binding, visit func(b *binding, comple
 	if !visit(outer, len(clauses) == 0) || len(clauses) == 0 {
 		return
 	}
-	for _, tuple := range clauses[0].values(outer) {
+	tuples := clauses[0].values(outer)
+	storage := make([]binding, 0, len(tuples)*len(clauses[0].variables))
+	for _, tuple := range tuples {
 		b := outer
 		for _, variable := range clauses[0].variables {
 			var value string
@@ -47,7 +51,8 @@ func eachBinding(clauses []clause, outer *binding, visit func(b *binding, comple
 			if value == "''" {
 				value = ""
 			}
-			b = &binding{variable, strings.ReplaceAll(value, "~", " "), b}
+			storage = append(storage, binding{variable, strings.ReplaceAll(value, "~", " "), b})
+			b = &storage[len(storage)-1]
 		}
 		eachBinding(clauses[1:], b, visit)
 	}
@@ -69,13 +74,34 @@ func (b *binding) expandPrefix(text string) (expanded string, whole bool) {
 	for found {
 		out = append(out, literal...)
 		value, after, ok := b.reference(rest)
-		if !ok {
+		switch {
+		case !ok:
 			return string(out), false
+		case len(out) == 0 && after == "":
+			return value, true
 		}
 		out = append(out, value...)
 		literal, rest, found = strings.Cut(after, "$")
 	}
 	return string(append(out, literal...)), true
+}
+
+// maySpell reports whether pattern gives name, or still may once all its variables have values.
+func (b *binding) maySpell(pattern, name string) bool {
+	for pattern != "" {
+		piece, rest := pattern[:1], pattern[1:]
+		if piece == "$" {
+			var known bool
+			if piece, rest, known = b.reference(rest); !known {
+				return true
+			}
+		}
+		if !strings.HasPrefix(name, piece) {
+			return false
+		}
+		pattern, name = rest, name[len(piece):]
+	}
+	return name == ""
 }
 
 // reference evaluates the "T", "T.unsigned.scalar" or "{T.sign}" at the start of text.
