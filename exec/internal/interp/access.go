@@ -1,0 +1,173 @@
+package interp
+
+import (
+	"encoding/binary"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// Decode returns the bits of the little-endian scalar of size bytes that starts b.
+func Decode(b []byte, size int) uint64 {
+	switch size {
+	case 4:
+		return uint64(binary.LittleEndian.Uint32(b))
+	case 8:
+		return binary.LittleEndian.Uint64(b)
+	case 2:
+		return uint64(binary.LittleEndian.Uint16(b))
+	}
+	return uint64(b[0])
+}
+
+func encode(b []byte, size int, bits uint64) {
+	switch size {
+	case 4:
+		binary.LittleEndian.PutUint32(b, uint32(bits))
+	case 8:
+		binary.LittleEndian.PutUint64(b, bits)
+	case 2:
+		binary.LittleEndian.PutUint16(b, uint16(bits))
+	default:
+		b[0] = byte(bits)
+	}
+}
+
+func (m *Machine) load(in *inst) {
+	if in.value.Flags&ir.Volatile != 0 {
+		m.spins++
+	}
+	pointer, d, elem, size := m.row(in.a), m.row(in.dst), in.t.ElemSize(), in.t.Size()
+	each(m.lanes, func(i uint8) {
+		b := m.access(Read, i, pointer[i], uint64(size))
+		d[i] = Decode(b, elem)
+		for k := 1; k*elem < size; k++ {
+			m.row(in.dst.at(k))[i] = Decode(b[k*elem:], elem)
+		}
+	})
+}
+
+func (m *Machine) store(in *inst) {
+	pointer, x, elem, size := m.row(in.a), m.row(in.b), in.t.ElemSize(), in.t.Size()
+	each(m.lanes, func(i uint8) {
+		b := m.access(Write, i, pointer[i], uint64(size))
+		encode(b, elem, x[i])
+		for k := 1; k*elem < size; k++ {
+			encode(b[k*elem:], elem, m.row(in.b.at(k))[i])
+		}
+	})
+}
+
+// overwrite copies or zeroes a block of memory.
+func (m *Machine) overwrite(in *inst) {
+	if in.aux == 0 {
+		return
+	}
+	to, from := m.row(in.a), m.row(in.b)
+	each(m.lanes, func(i uint8) {
+		if in.op == ir.OpMemZero {
+			clear(m.access(Write, i, to[i], in.aux))
+			return
+		}
+		source := m.access(Read, i, from[i], in.aux)
+		copy(m.access(Write, i, to[i], in.aux), source)
+	})
+}
+
+// perComponent runs the vectorizer's masked operations, in which each component has its own address.
+func (m *Machine) perComponent(in *inst) {
+	count, elem := in.value.Args[2].Type.Len(), in.t.ElemSize()
+	fields, indexType := in.t.Len()/count, in.value.Args[1].Type
+	size := uint64(fields * elem)
+	each(m.lanes, func(i uint8) {
+		for k := range count {
+			address, index := m.row(in.a)[i], m.row(in.b.at(k))[i]
+			if in.op == ir.OpGather || in.op == ir.OpScatter {
+				address += uint64(indexType.Signed(index)) * in.aux
+			} else {
+				address += uint64(k) * index
+			}
+			on := m.row(in.c.at(k))[i] != 0
+			switch loads := in.op.Is(ir.Reads); {
+			case on && loads:
+				b := m.access(Read, i, address, size)
+				for field := range fields {
+					m.row(in.dst.at(field*count + k))[i] = Decode(b[field*elem:], elem)
+				}
+			case loads:
+				for field := range fields {
+					m.row(in.dst.at(field*count + k))[i] = 0
+				}
+			case on:
+				b := m.access(Write, i, address, size)
+				for field := range fields {
+					encode(b[field*elem:], elem, m.row(in.d.at(field*count + k))[i])
+				}
+			}
+		}
+	})
+}
+
+var atomicOps = [...]ir.Op{
+	ir.AtomicAdd: ir.OpAdd, ir.AtomicAnd: ir.OpAnd, ir.AtomicOr: ir.OpOr, ir.AtomicXor: ir.OpXor,
+	ir.AtomicSMin: ir.OpSMin, ir.AtomicSMax: ir.OpSMax, ir.AtomicUMin: ir.OpUMin, ir.AtomicUMax: ir.OpUMax,
+}
+
+func (m *Machine) atomic(in *inst) {
+	m.spins++
+	d, pointer, x, y := m.row(in.dst), m.row(in.a), m.row(in.b), m.row(in.c)
+	each(m.lanes, func(i uint8) {
+		d[i] = update(m.access(Atomic, i, pointer[i], uint64(in.t.Size())), func(old uint64) uint64 {
+			switch {
+			case in.op == ir.OpCmpXchg && old == x[i]:
+				return y[i]
+			case in.op == ir.OpCmpXchg:
+				return old
+			case ir.AtomicOp(in.aux) == ir.AtomicXchg:
+				return x[i]
+			}
+			return ir.Eval(atomicOps[in.aux], in.t, in.t, old, x[i], 0)
+		})
+	})
+}
+
+// awkwardAtomics guards the words that sync/atomic cannot handle.
+var awkwardAtomics sync.Mutex
+
+// update replaces a word of 4 or 8 bytes atomically, and returns its old value.
+func update(b []byte, next func(old uint64) uint64) uint64 {
+	word := unsafe.Pointer(&b[0])
+	if cpu.IsBigEndian || uintptr(word)%uintptr(len(b)) != 0 {
+		awkwardAtomics.Lock()
+		defer awkwardAtomics.Unlock()
+		old := Decode(b, len(b))
+		encode(b, len(b), next(old))
+		return old
+	}
+	for len(b) == 4 {
+		old := atomic.LoadUint32((*uint32)(word))
+		if atomic.CompareAndSwapUint32((*uint32)(word), old, uint32(next(uint64(old)))) {
+			return uint64(old)
+		}
+	}
+	for {
+		old := atomic.LoadUint64((*uint64)(word))
+		if atomic.CompareAndSwapUint64((*uint64)(word), old, next(old)) {
+			return old
+		}
+	}
+}
+
+// fences orders plain accesses between machines: Go has no fence but an atomic operation.
+var fences atomic.Uint32
+
+func (m *Machine) fence() {
+	fences.Add(1)
+	if m.observer != nil {
+		m.observer.Fence(m.inst.value, m.items())
+	}
+}

@@ -1,0 +1,135 @@
+package interp
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/weftcl/weft/exec/internal/abi"
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// Object is what a pointer may point into.
+type Object struct {
+	ir.Variable
+	// Each work-item has its own copy of a private object, and each machine of a local one.
+	// An object in constant space is read-only.
+	Space ir.Space
+	Bytes []byte // of an object in any other space; its length counts, not Size
+
+	offset int64 // of a private object in a work-item's memory
+}
+
+// An address is a marker bit, a tag and an offset. The offset starts in the middle of its range, so that
+// a pointer before its object keeps the tag. Tags are scrambled IDs, so that a pointer that strays
+// into the next tag is far from every object.
+const (
+	offsetBits = 40
+	tagMask    = 1<<22 - 1
+	marker     = 1 << 62
+	unscramble = 2592223 // the range of tags over the golden ratio
+	scramble   = 28191   // its inverse
+)
+
+func addressOf(id int) uint64 {
+	return marker | uint64(id)*scramble&tagMask<<offsetBits | 1<<(offsetBits-1)
+}
+
+func idOf(address uint64) int { return int(address >> offsetBits * unscramble & tagMask) }
+
+// padded keeps the next object aligned for atomics.
+func padded(size int64) int64 { return abi.AlignUp(size, 8) }
+
+// mapping is an object on one machine.
+type mapping struct {
+	*Object
+	address, size uint64
+	writable      uint64 // size, or 0
+	bytes         []byte
+	stride        uint64 // between the copies of a private object
+}
+
+func (m *Machine) mapObjects(residents int) {
+	p := m.launch.Program
+	m.objects = resize(m.objects, len(p.objects)+len(m.launch.Objects))
+	localStart := p.entry.private * int64(residents)
+	size := localStart
+	for id := range m.objects {
+		o := &m.objects[id]
+		if id < len(p.objects) {
+			o.Object = &p.objects[id]
+		} else {
+			o.Object = &m.launch.Objects[id-len(p.objects)]
+		}
+		if o.Space == ir.SpaceLocal {
+			size += padded(o.Size)
+		}
+	}
+	m.storage = resize(m.storage, int(size))
+	local := m.storage[localStart:]
+	for id := range m.objects {
+		o := &m.objects[id]
+		o.address, o.size, o.stride = addressOf(id), uint64(o.Size), 0
+		switch o.Space {
+		case ir.SpacePrivate:
+			o.bytes, o.stride = m.storage[o.offset:], uint64(p.entry.private)
+		case ir.SpaceLocal:
+			o.bytes, local = local, local[padded(o.Size):]
+		default:
+			o.bytes, o.size = o.Bytes, uint64(len(o.Bytes))
+		}
+		if o.writable = o.size; o.Space == ir.SpaceConstant {
+			o.writable = 0
+		}
+	}
+}
+
+// access returns the bytes at an address for one lane. Those of a read may be a copy.
+func (m *Machine) access(kind AccessKind, lane uint8, address, size uint64) []byte {
+	if id := idOf(address); id < len(m.objects) && m.observer == nil {
+		o := &m.objects[id]
+		offset, limit := address-o.address, o.writable
+		if kind == Read {
+			limit = o.size
+		}
+		if offset < limit && size <= limit-offset {
+			return o.bytes[offset+o.stride*uint64(m.warp.resident+int(lane)):][:size]
+		}
+	}
+	return m.accessSlowly(kind, lane, address, size)
+}
+
+func (m *Machine) accessSlowly(kind AccessKind, lane uint8, address, size uint64) []byte {
+	if m.launch.HostMemory && address < marker && address >= abi.Slack {
+		pointer := uintptr(address)
+		return unsafe.Slice(*(**byte)(unsafe.Pointer(&pointer)), size)
+	}
+	id := idOf(address)
+	if id == 0 || id >= len(m.objects) || address>>offsetBits != addressOf(id)>>offsetBits {
+		through := "a wild"
+		if address+abi.Slack < 1<<24 {
+			through = "a null"
+		}
+		m.fail(lane, address, fmt.Sprintf("%v of %d bytes through %s pointer", kind, size, through))
+	}
+	o := &m.objects[id]
+	start, end := int64(address-o.address), int64(address-o.address+size)
+	if m.observer != nil {
+		m.observer.Access(Access{kind, m.inst.value, m.warp.first + int(lane), o.Object, start, int64(size)})
+	}
+	bytes := o.bytes[o.stride*uint64(m.warp.resident+int(lane)):][:o.size]
+	switch {
+	case kind != Read && o.Space == ir.SpaceConstant:
+		m.fail(lane, address, fmt.Sprintf("%v of %s, which is constant", kind, o.Name))
+	case start >= 0 && end <= int64(o.size):
+		return bytes[start:end]
+	case kind != Read || start < -abi.Slack || end > int64(o.size)+abi.Slack:
+		m.fail(lane, address, fmt.Sprintf("%v of %d bytes at offset %d of %s, which has %d", kind, size, start, o.Name, o.size))
+	}
+	// The slack reads as zero.
+	m.spare = resize(m.spare, int(size))
+	clear(m.spare)
+	if end > 0 && start < int64(o.size) {
+		copy(m.spare[max(-start, 0):], bytes[max(start, 0):])
+	}
+	return m.spare
+}
