@@ -128,14 +128,15 @@ double __weft_exp_poly(double x) {
 	return p;
 }
 
-// 2^x on [-0.5, 0.5]. It adds a relative error of up to 1.56 * 2^-24.
+// 2^x on [-0.5, 0.5]. It adds a relative error of up to 0.05 * 2^-24.
 @plain
 float __weft_exp2_poly(float x) {
-	float p = 0x1.5bda44p-10f;
-	p = __ir_fma(p, x, 0x1.3ce8acp-07f);
-	p = __ir_fma(p, x, 0x1.c6b6d8p-05f);
-	p = __ir_fma(p, x, 0x1.ebf9c2p-03f);
-	p = __ir_fma(p, x, 0x1.62e42ap-01f);
+	float p = 0x1.416b6p-13f;
+	p = __ir_fma(p, x, 0x1.5f082ep-10f);
+	p = __ir_fma(p, x, 0x1.3b2dep-07f);
+	p = __ir_fma(p, x, 0x1.c6af7cp-05f);
+	p = __ir_fma(p, x, 0x1.ebfbdcp-03f);
+	p = __ir_fma(p, x, 0x1.62e43p-01f);
 	p = __ir_fma(p, x, 0x1p+00f);
 	return p;
 }
@@ -158,14 +159,15 @@ double __weft_exp2_poly(double x) {
 	return p;
 }
 
-// 10^x on [-0.1505, 0.1505]. It adds a relative error of up to 1.54 * 2^-24.
+// 10^x on [-0.1505, 0.1505]. It adds a relative error of up to 0.04 * 2^-24.
 @plain
 float __weft_exp10_poly(float x) {
-	float p = 0x1.12b59cp-01f;
-	p = __ir_fma(p, x, 0x1.2d817ep+00f);
-	p = __ir_fma(p, x, 0x1.047448p+01f);
-	p = __ir_fma(p, x, 0x1.5350d2p+01f);
-	p = __ir_fma(p, x, 0x1.26bb16p+01f);
+	float p = 0x1.a641e4p-03f;
+	p = __ir_fma(p, x, 0x1.156a22p-01f);
+	p = __ir_fma(p, x, 0x1.2bd9fap+00f);
+	p = __ir_fma(p, x, 0x1.046f9cp+01f);
+	p = __ir_fma(p, x, 0x1.53524ap+01f);
+	p = __ir_fma(p, x, 0x1.26bb1cp+01f);
 	p = __ir_fma(p, x, 0x1p+00f);
 	return p;
 }
@@ -185,6 +187,18 @@ double __weft_exp10_poly(double x) {
 	p = __ir_fma(p, x, 0x1.53524c73cea6fp+01);
 	p = __ir_fma(p, x, 0x1.26bb1bbb55516p+01);
 	p = __ir_fma(p, x, 0x1p+00);
+	return p;
+}
+
+// 2^x on [-0.5, 0.5]. It adds a relative error of up to 1.56 * 2^-24.
+@plain
+float __weft_native_exp2_poly(float x) {
+	float p = 0x1.5bda44p-10f;
+	p = __ir_fma(p, x, 0x1.3ce8acp-07f);
+	p = __ir_fma(p, x, 0x1.c6b6d8p-05f);
+	p = __ir_fma(p, x, 0x1.ebf9c2p-03f);
+	p = __ir_fma(p, x, 0x1.62e42ap-01f);
+	p = __ir_fma(p, x, 0x1p+00f);
 	return p;
 }
 

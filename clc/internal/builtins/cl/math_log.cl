@@ -54,8 +54,8 @@ $T log2($T x) {
 @half
 $T log10($T x) {
 	$T exponent, f = __weft_log_split(x, &exponent);
-	$T low = __ir_fma(__weft_log_tail(f, exponent * (__weft_log10_2_low_$T() * ($T)M_LN10)), ($T)M_LOG10E, f * ($T)M_LOG10E);
-	return __ir_fma(exponent, __weft_log10_2_high_$T(), low);
+	$T tail = __weft_log_tail(f, exponent * (__weft_log10_2_low_$T() * ($T)M_LN10)) * ($T)M_LOG10E;
+	return __ir_fma(exponent, __weft_log10_2_high_$T(), __ir_fma(f, ($T)M_LOG10E, tail));
 }
 
 // Where the exponent is 0, x itself is an exact f. Elsewhere, what 1 + x loses is added through the derivative.
@@ -69,7 +69,7 @@ $T log1p($T x) {
 	f = direct ? x : f;
 	lost = direct | (lost != lost) ? 0 : lost;
 	$T tail = __weft_log_tail(f, __ir_fma(exponent, __weft_ln2_low_$T(), lost));
-	return x == 0 ? x : __ir_fma(exponent, __weft_ln2_high_$T(), f) + tail;
+	return x == 0 ? x : __ir_fma(exponent, __weft_ln2_high_$T(), f + tail);
 }
 
 // log(1 + t), for a t that tends to 2a and is useless once a^2 may overflow.

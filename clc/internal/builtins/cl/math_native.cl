@@ -34,7 +34,7 @@ float native_exp2(float x) {
 	float rounder = 0x1.8p23f + 127;
 	x = __ir_fmin(128.0f, __ir_fmax(-127.0f, x));
 	float sum = x + rounder;
-	return __weft_exp2_poly(x - (sum - rounder)) * as_float(as_uint(sum) << 23);
+	return __weft_native_exp2_poly(x - (sum - rounder)) * as_float(as_uint(sum) << 23);
 }
 
 @for T in float*

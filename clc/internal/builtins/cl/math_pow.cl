@@ -111,7 +111,7 @@ $T cbrt($T x) {
 	$T sum = __ir_fma(exponent, third, rounder);
 	$T spare = __ir_fma(sum - rounder, -3.0$T.f, exponent);
 	$T w = m * as_$T(as_$T.unsigned(spare + rounder) << $T.mantissa);
-	$T inverse = __weft_inverse_cbrt_poly(m) * __weft_exp2_poly((float)spare * (-1 / 3.0f));
+	$T inverse = __weft_inverse_cbrt_poly(m) * __weft_native_exp2_poly((float)spare * (-1 / 3.0f));
 #if $T.bits == 64
 	inverse = __ir_fma(inverse * third, __ir_fma(-w * inverse, inverse * inverse, 1.0), inverse);
 #endif

@@ -86,6 +86,7 @@ func overRoot(function func(number) number) func(number) number {
 	return func(z number) number { return function(z.Sqrt()).Div(z.Sqrt()) }
 }
 
+func exp2(x number) number       { return bm.Exp(x.Mul(bm.Ln2())) }
 func twiceAtanh(s number) number { return bm.Log1p(s).Sub(bm.Log1p(s.Neg())) }
 func cosOfRoot(z number) number  { return bm.Cos(z.Sqrt()) }
 
@@ -106,10 +107,11 @@ func polynomials() []polynomial {
 	one := []float64{1}
 	return []polynomial{
 		{"exp", "e^x", -halfLn2, both(halfLn2), [2]int{6, 12}, one, relative(bm.Exp)},
-		{"exp2", "2^x", -0.5, both(0.5), [2]int{6, 12}, one,
-			relative(func(x number) number { return bm.Exp(x.Mul(bm.Ln2())) })},
-		{"exp10", "10^x", -halfLog10Of2, both(halfLog10Of2), [2]int{6, 12}, one,
+		// These two have a term more than the bounds need, so that powers of integers tend to be exact.
+		{"exp2", "2^x", -0.5, both(0.5), [2]int{7, 12}, one, relative(exp2)},
+		{"exp10", "10^x", -halfLog10Of2, both(halfLog10Of2), [2]int{7, 12}, one,
 			relative(func(x number) number { return bm.Exp(x.Mul(ln10())) })},
+		{"native_exp2", "2^x", -0.5, both(0.5), [2]int{6, 0}, one, relative(exp2)},
 		{"expm1", "(e^x - 1 - x) / x^2", -halfLn2, both(halfLn2), [2]int{5, 10}, nil, quadraticTail(bm.Expm1)},
 		{"sinh", "(sinh(r) - r) / r^3 for x = r^2", 0, both(4), [2]int{4, 8}, nil, oddTail(bm.Sinh)},
 
