@@ -21,6 +21,7 @@ const (
 	PragmaUnroll    PragmaKind = iota // unroll, nounroll, and their clang and GCC forms
 	PragmaContract                    // OPENCL FP_CONTRACT
 	PragmaExtension                   // OPENCL EXTENSION
+	PragmaPack                        // pack
 )
 
 // Pragma is a #pragma or _Pragma.
@@ -35,6 +36,8 @@ type Pragma struct {
 	// Count is the unroll factor: a constant expression, with macros expanded, and then EOF.
 	// It is nil if none is given.
 	Count []Token
+	// Pack is the greatest alignment of struct members from here on, or 0 for no bound.
+	Pack int
 }
 
 // PragmasBefore returns the pragmas between the token at index and the one before it.
