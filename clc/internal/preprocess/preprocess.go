@@ -182,7 +182,7 @@ func (p *Preprocessor) collect(s *scope, size int, open func()) (stream token.St
 			continue
 		}
 		tok.Flags, flags = tok.Flags|flags, 0
-		if stream.Tokens = appendDoubling(stream.Tokens, tok); tok.Kind == token.EOF {
+		if stream.Tokens = appendResult(stream.Tokens, tok); tok.Kind == token.EOF {
 			return stream
 		}
 		if len(stream.Tokens) > MaxTokens {
@@ -191,10 +191,10 @@ func (p *Preprocessor) collect(s *scope, size int, open func()) (stream token.St
 	}
 }
 
-// appendDoubling spares a long stream the many copies of append, which grows large slices by a quarter.
-func appendDoubling(tokens []token.Token, tok token.Token) []token.Token {
+// appendResult spares a long stream the many copies of append, which grows large slices by a quarter.
+func appendResult(tokens []token.Token, tok token.Token) []token.Token {
 	if len(tokens) == cap(tokens) {
-		tokens = append(make([]token.Token, 0, min(2*len(tokens), MaxTokens)+1), tokens...)
+		tokens = append(make([]token.Token, 0, min(4*len(tokens), MaxTokens)+1), tokens...)
 	}
 	return append(tokens, tok)
 }

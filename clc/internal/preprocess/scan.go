@@ -119,7 +119,7 @@ func scanPunctuator(s string) (token.Kind, int) {
 	if operator.alone == token.EOF {
 		return token.Stray, 1
 	}
-	if len(s) == 1 {
+	if len(s) == 1 || s[1] <= ' ' || isDigit(s[1]) || isLetter(s[1]) {
 		return operator.alone, 1
 	}
 	switch pair := s[:2]; {

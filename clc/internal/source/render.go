@@ -26,11 +26,11 @@ func (l *Log) String() string {
 	if l.Full() {
 		r.message(Error, NoPos, "too many errors; the rest are not shown")
 	}
-	return r.String()
+	return r.out.String()
 }
 
 type renderer struct {
-	strings.Builder
+	out strings.Builder
 	set *Set
 }
 
@@ -45,13 +45,14 @@ func (r *renderer) diagnostic(d *Diagnostic) {
 
 func (r *renderer) includes(pos Pos) {
 	var chain []Place
-	for f, offset := r.set.Locate(pos); f != nil && f.IncludedAt != NoPos; {
+	for f, _ := r.set.Locate(pos); f != nil && f.IncludedAt != NoPos; {
+		var offset int
 		f, offset = r.set.Locate(f.IncludedAt)
 		chain = append(chain, f.Place(offset))
 	}
 	slices.Reverse(chain)
 	for _, place := range ends(chain) {
-		fmt.Fprintf(r, "In file included from %s:%d:\n", printable(place.Name), place.Line)
+		fmt.Fprintf(&r.out, "In file included from %s:%d:\n", printable(place.Name), place.Line)
 	}
 }
 
@@ -81,11 +82,11 @@ func ends[T any](chain []T) []T {
 func (r *renderer) message(severity Severity, pos Pos, text string) {
 	f, offset := r.set.Locate(pos)
 	if f == nil {
-		fmt.Fprintf(r, "%s: %s\n", severity, printable(text))
+		fmt.Fprintf(&r.out, "%s: %s\n", severity, printable(text))
 		return
 	}
 	place := f.Place(offset)
-	fmt.Fprintf(r, "%s:%d:%d: %s: %s\n", printable(place.Name), place.Line, place.Column, severity, printable(text))
+	fmt.Fprintf(&r.out, "%s:%d:%d: %s: %s\n", printable(place.Name), place.Line, place.Column, severity, printable(text))
 	r.excerpt(f.split(offset))
 }
 
@@ -105,7 +106,7 @@ func (r *renderer) excerpt(before, after []byte) {
 		}
 		return ' '
 	}, left)
-	fmt.Fprintf(r, "%s%s\n%s^\n", left, right, indent)
+	fmt.Fprintf(&r.out, "%s%s\n%s^\n", left, right, indent)
 }
 
 // printable keeps a log valid UTF-8, and free of NULs and terminal controls, whatever the source holds.

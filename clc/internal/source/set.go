@@ -6,6 +6,7 @@
 package source
 
 import (
+	"slices"
 	"sort"
 
 	"github.com/weftcl/weft/internal/ir"
@@ -100,4 +101,16 @@ func (s *Set) IR(p Pos) *ir.Pos {
 	s.spare = s.spare[1:]
 	pos.File, pos.Offset = f.File, uint32(offset)
 	return pos
+}
+
+// FromIR returns a position for a place that the IR names, even one from another compilation.
+func (s *Set) FromIR(pos *ir.Pos) Pos {
+	if pos == nil {
+		return NoPos
+	}
+	i := slices.IndexFunc(s.files, func(f *File) bool { return f.File == pos.File })
+	if i < 0 {
+		return s.AddFile(pos.File, NoPos).Base + Pos(pos.Offset)
+	}
+	return s.files[i].Base + Pos(pos.Offset)
 }
