@@ -149,6 +149,8 @@ func (p *parser) parameter() {
 		arg.Kind = ArgLocal
 	case t.IsPtr():
 		arg.Kind = ArgAggregate
+	default:
+		arg.Layout = &Layout{Size: int64(t.Size()), Align: int64(t.ElemSize()), Len: t.Len()}
 	}
 	p.f.Kernel.Args = append(p.f.Kernel.Args, arg)
 }
