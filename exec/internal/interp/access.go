@@ -1,41 +1,15 @@
 package interp
 
 import (
-	"encoding/binary"
 	"sync"
 	"sync/atomic"
 	"unsafe"
 
 	"golang.org/x/sys/cpu"
 
+	"github.com/weftcl/weft/exec/internal/abi"
 	"github.com/weftcl/weft/internal/ir"
 )
-
-// Decode returns the bits of the little-endian scalar of size bytes that starts b.
-func Decode(b []byte, size int) uint64 {
-	switch size {
-	case 4:
-		return uint64(binary.LittleEndian.Uint32(b))
-	case 8:
-		return binary.LittleEndian.Uint64(b)
-	case 2:
-		return uint64(binary.LittleEndian.Uint16(b))
-	}
-	return uint64(b[0])
-}
-
-func encode(b []byte, size int, bits uint64) {
-	switch size {
-	case 4:
-		binary.LittleEndian.PutUint32(b, uint32(bits))
-	case 8:
-		binary.LittleEndian.PutUint64(b, bits)
-	case 2:
-		binary.LittleEndian.PutUint16(b, uint16(bits))
-	default:
-		b[0] = byte(bits)
-	}
-}
 
 func (m *Machine) load(in *inst) {
 	if in.value.Flags&ir.Volatile != 0 {
@@ -44,9 +18,9 @@ func (m *Machine) load(in *inst) {
 	pointer, d, elem, size := m.row(in.a), m.row(in.dst), in.t.ElemSize(), in.t.Size()
 	each(m.lanes, func(i uint8) {
 		b := m.access(Read, i, pointer[i], uint64(size))
-		d[i] = Decode(b, elem)
+		d[i] = abi.Decode(b, elem)
 		for k := 1; k*elem < size; k++ {
-			m.row(in.dst.at(k))[i] = Decode(b[k*elem:], elem)
+			m.row(in.dst.at(k))[i] = abi.Decode(b[k*elem:], elem)
 		}
 	})
 }
@@ -55,9 +29,9 @@ func (m *Machine) store(in *inst) {
 	pointer, x, elem, size := m.row(in.a), m.row(in.b), in.t.ElemSize(), in.t.Size()
 	each(m.lanes, func(i uint8) {
 		b := m.access(Write, i, pointer[i], uint64(size))
-		encode(b, elem, x[i])
+		abi.Encode(b, elem, x[i])
 		for k := 1; k*elem < size; k++ {
-			encode(b[k*elem:], elem, m.row(in.b.at(k))[i])
+			abi.Encode(b[k*elem:], elem, m.row(in.b.at(k))[i])
 		}
 	})
 }
@@ -96,7 +70,7 @@ func (m *Machine) perComponent(in *inst) {
 			case on && loads:
 				b := m.access(Read, i, address, size)
 				for field := range fields {
-					m.row(in.dst.at(field*count + k))[i] = Decode(b[field*elem:], elem)
+					m.row(in.dst.at(field*count + k))[i] = abi.Decode(b[field*elem:], elem)
 				}
 			case loads:
 				for field := range fields {
@@ -105,7 +79,7 @@ func (m *Machine) perComponent(in *inst) {
 			case on:
 				b := m.access(Write, i, address, size)
 				for field := range fields {
-					encode(b[field*elem:], elem, m.row(in.d.at(field*count + k))[i])
+					abi.Encode(b[field*elem:], elem, m.row(in.d.at(field*count + k))[i])
 				}
 			}
 		}
@@ -144,8 +118,8 @@ func update(b []byte, next func(old uint64) uint64) uint64 {
 	if cpu.IsBigEndian || uintptr(word)%uintptr(len(b)) != 0 {
 		awkwardAtomics.Lock()
 		defer awkwardAtomics.Unlock()
-		old := Decode(b, len(b))
-		encode(b, len(b), next(old))
+		old := abi.Decode(b, len(b))
+		abi.Encode(b, len(b), next(old))
 		return old
 	}
 	for len(b) == 4 {

@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"math/bits"
 	"sync"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/weftcl/weft/exec/internal/abi"
 )
 
 const (
@@ -45,7 +46,7 @@ func (c *Code) write(code []byte, relocs []Reloc) error {
 	}
 	copy(c.pages, code)
 	for _, r := range relocs {
-		binary.LittleEndian.PutUint64(c.pages[r.Offset:], addressOf(c.pages)+uint64(r.Target))
+		binary.LittleEndian.PutUint64(c.pages[r.Offset:], abi.Address(c.pages)+uint64(r.Target))
 	}
 	return unix.Mprotect(c.pages, executable)
 }
@@ -60,8 +61,6 @@ func (c *Code) Free() {
 		*c = Code{}
 	}
 }
-
-func addressOf(b []byte) uint64 { return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(b)))) }
 
 // pagePool deals out runs of pages, a power of two long. A process gets only 65,530 mappings, so the
 // runs are cut from slabs and stay executable while free, which lets the kernel keep a slab as one.

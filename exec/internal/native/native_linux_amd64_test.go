@@ -15,6 +15,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
+
+	"github.com/weftcl/weft/exec/internal/abi"
 )
 
 const (
@@ -102,7 +104,7 @@ func TestFaultsAreErrors(t *testing.T) {
 	assert.True(t, fault("\xe8\xfb\xff\xff\xff", 0).StackOverflow, "call to itself")
 
 	code := mustLoad(t, load)
-	got, err := thread.Call(code, 0, 0, [4]uint64{addressOf(code.Bytes())})
+	got, err := thread.Call(code, 0, 0, [4]uint64{abi.Address(code.Bytes())})
 	require.NoError(t, err)
 	assert.EqualValues(t, load[0], byte(got))
 }
@@ -138,7 +140,7 @@ func TestCollectorAndProfilerRunDuringACall(t *testing.T) {
 	require.NoError(t, err)
 	code, thread, done := mustLoad(t, signalThenPoll), newThread(t), make(chan error)
 	go func() {
-		_, err := thread.Call(code, 0, 0, [4]uint64{addressOf(page)})
+		_, err := thread.Call(code, 0, 0, [4]uint64{abi.Address(page)})
 		done <- err
 	}()
 	for (*atomic.Uint32)(unsafe.Pointer(&page[0])).Load() == 0 {

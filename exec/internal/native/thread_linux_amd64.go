@@ -9,6 +9,8 @@ import (
 	_ "unsafe" // for go:linkname
 
 	"golang.org/x/sys/unix"
+
+	"github.com/weftcl/weft/exec/internal/abi"
 )
 
 // control is what R15 points at. Generated code knows the first two fields; assembly knows all.
@@ -39,7 +41,7 @@ const (
 
 	guardSize = 64 << 10
 	// stackSlack lies at both ends, so that a read just outside a private array is harmless.
-	stackSlack   = 2 * pageSize
+	stackSlack   = 2 * abi.Slack
 	minStackSize = 256 << 10
 )
 
@@ -108,7 +110,7 @@ func (t *Thread) Call(code *Code, entry int, stackSize int64, args [4]uint64) (u
 			return 0, fmt.Errorf("mapping a stack of %d bytes: %w", stackSize, err)
 		}
 	}
-	c.args, c.entry, c.mode, c.abandoned, c.signal = args, addressOf(code.pages)+uint64(entry), defaultMode, 0, 0
+	c.args, c.entry, c.mode, c.abandoned, c.signal = args, abi.Address(code.pages)+uint64(entry), defaultMode, 0, 0
 	enterAsSyscall(c)
 	switch {
 	case c.abandoned == 0:
@@ -117,7 +119,7 @@ func (t *Thread) Call(code *Code, entry int, stackSize int64, args [4]uint64) (u
 		return 0, ErrCancelled
 	}
 	fault := &Fault{Offset: -1, Address: c.address, Signal: syscall.Signal(c.signal), StackOverflow: c.address-c.low < guardSize}
-	if offset := c.pc - addressOf(code.pages); offset < uint64(code.size) {
+	if offset := c.pc - abi.Address(code.pages); offset < uint64(code.size) {
 		fault.Offset = int(offset)
 	}
 	return 0, fault
@@ -139,7 +141,7 @@ func (t *Thread) mapStack(size int) error {
 		return err
 	}
 	c := t.control
-	c.low = addressOf(stack)
+	c.low = abi.Address(stack)
 	c.high = c.low + uint64(size)
 	c.top = c.high - guardSize - stackSlack
 	return nil

@@ -1,0 +1,137 @@
+// Package exec runs the kernels of a compiled program on the CPU's cores.
+//
+// An Executor owns a pool of workers and one of two engines. The JIT compiles a kernel at its first launch,
+// when the work-group size and the arguments are known, to vector code that runs whole work-groups.
+// The interpreter runs the unoptimized program, checks every access, and works wherever Go does.
+// Everything here is safe for concurrent use.
+package exec
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"strconv"
+	"sync"
+
+	"github.com/weftcl/weft/exec/internal/native"
+	"github.com/weftcl/weft/exec/internal/pool"
+)
+
+// Engine is a way to run kernels.
+type Engine uint8
+
+// The engines.
+const (
+	JIT Engine = iota
+	Interpreter
+)
+
+// String returns the engine's name in WEFT_ENGINE.
+func (e Engine) String() string {
+	if e == JIT {
+		return "jit"
+	}
+	return "interp"
+}
+
+// maxThreads stays well below the 10,000 threads at which Go ends a process.
+const maxThreads = 1024
+
+// Config selects an engine and a number of threads.
+type Config struct {
+	Engine Engine
+	// Threads is how many threads share a launch. Zero means GOMAXPROCS, which follows the process's
+	// CPU affinity and its container's quota.
+	Threads int
+}
+
+// ConfigFromEnv reads WEFT_ENGINE and WEFT_THREADS. Either may be unset or empty.
+func ConfigFromEnv() (Config, error) {
+	var c Config
+	switch name := os.Getenv("WEFT_ENGINE"); name {
+	case "", JIT.String():
+	case Interpreter.String():
+		c.Engine = Interpreter
+	default:
+		return Config{}, fmt.Errorf("WEFT_ENGINE is %q, but must be %v or %v", name, JIT, Interpreter)
+	}
+	if text := os.Getenv("WEFT_THREADS"); text != "" {
+		var err error
+		if c.Threads, err = strconv.Atoi(text); err != nil || c.Threads < 1 || c.Threads > maxThreads {
+			return Config{}, fmt.Errorf("WEFT_THREADS is %q, but must be a number from 1 to %d", text, maxThreads)
+		}
+	}
+	return c, nil
+}
+
+// Executor runs launches.
+type Executor struct {
+	engine  Engine
+	reason  string
+	threads int
+	pool    *pool.Pool[station]
+
+	mu     sync.Mutex
+	idle   []*run // kept for their memory
+	closed bool
+}
+
+// New returns an executor. Its workers start with the first launch that needs them.
+func New(c Config) *Executor {
+	e := &Executor{engine: Interpreter, reason: "selected", threads: c.Threads}
+	if c.Engine == JIT {
+		if e.reason = native.Unsupported(); e.reason == "" {
+			e.engine = JIT
+		}
+	}
+	if e.threads <= 0 {
+		e.threads = runtime.GOMAXPROCS(0)
+	}
+	e.threads = min(e.threads, maxThreads)
+	e.pool = pool.New(e.threads-1, (*station).free)
+	return e
+}
+
+// Engine returns the engine in use, which is the interpreter where the JIT cannot run.
+func (e *Executor) Engine() Engine { return e.engine }
+
+// EngineReason says why the interpreter is in use, and is empty for the JIT.
+func (e *Executor) EngineReason() string { return e.reason }
+
+// Threads returns how many threads share a launch, the caller's among them.
+func (e *Executor) Threads() int { return e.threads }
+
+// Close stops the workers and frees their memory. Launches in progress run to their end.
+func (e *Executor) Close() {
+	e.pool.Close()
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, r := range e.idle {
+		r.free()
+	}
+	e.idle, e.closed = nil, true
+}
+
+func (e *Executor) takeRun() *run {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	n := len(e.idle)
+	if n == 0 {
+		return newRun()
+	}
+	r := e.idle[n-1]
+	e.idle = e.idle[:n-1]
+	return r
+}
+
+func (e *Executor) returnRun(r *run) {
+	const maxIdle = 32
+	r.reset()
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.closed || len(e.idle) == maxIdle {
+		r.free()
+	} else {
+		e.idle = append(e.idle, r)
+	}
+}

@@ -1,0 +1,40 @@
+package abi
+
+import (
+	"encoding/binary"
+	"unsafe"
+)
+
+// Slack is how far outside one of our objects a kernel may read without harm, on either engine.
+// Such reads go unnoticed on GPUs, so real kernels make them.
+const Slack = 4096
+
+// Decode returns the bits of the little-endian scalar of size bytes that starts b.
+func Decode(b []byte, size int) uint64 {
+	switch size {
+	case 4:
+		return uint64(binary.LittleEndian.Uint32(b))
+	case 8:
+		return binary.LittleEndian.Uint64(b)
+	case 2:
+		return uint64(binary.LittleEndian.Uint16(b))
+	}
+	return uint64(b[0])
+}
+
+// Encode is the inverse of Decode.
+func Encode(b []byte, size int, bits uint64) {
+	switch size {
+	case 4:
+		binary.LittleEndian.PutUint32(b, uint32(bits))
+	case 8:
+		binary.LittleEndian.PutUint64(b, bits)
+	case 2:
+		binary.LittleEndian.PutUint16(b, uint16(bits))
+	default:
+		b[0] = byte(bits)
+	}
+}
+
+// Address returns where b starts, as generated code sees it.
+func Address(b []byte) uint64 { return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(b)))) }

@@ -1,0 +1,47 @@
+//go:build unix
+
+package heap
+
+import (
+	"os"
+	"sync/atomic"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/weftcl/weft/exec/internal/abi"
+)
+
+const (
+	guardSize    = 1 << 20
+	hugePageSize = 2 << 20
+	// Blocks on huge pages start a varying number of small pages in, or else equal indexes of all
+	// buffers would compete for one set of the second-level cache.
+	colours, colourSize = 16, 4096
+)
+
+var nextColour atomic.Uint32
+
+// mapGuarded returns size zeroed bytes with slack around them, and the whole mapping with its guards.
+func mapGuarded(size int) (bytes, whole []byte, err error) {
+	align, lead := os.Getpagesize(), abi.Slack
+	if size >= hugePageSize {
+		align, lead = hugePageSize, lead+int(nextColour.Add(1)%colours)*colourSize
+	}
+	usable := int(abi.AlignUp(int64(lead+size+abi.Slack), int64(os.Getpagesize())))
+	whole, err = unix.Mmap(-1, 0, usable+align+2*guardSize, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	if err != nil {
+		return nil, nil, err
+	}
+	start := guardSize + int(-abi.Address(whole[guardSize:])%uint64(align))
+	bytes = whole[start : start+usable]
+	if err := unix.Mprotect(bytes, unix.PROT_READ|unix.PROT_WRITE); err != nil {
+		unmap(whole)
+		return nil, nil, err
+	}
+	if size >= hugePageSize {
+		adviseHugePages(bytes)
+	}
+	return bytes[lead:][:size:size], whole, nil
+}
+
+func unmap(whole []byte) { _ = unix.Munmap(whole) } // fails only for a slice that Mmap did not return

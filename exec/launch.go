@@ -1,0 +1,141 @@
+package exec
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"runtime"
+
+	"github.com/weftcl/weft/internal/ir"
+	"github.com/weftcl/weft/internal/tuning"
+)
+
+// Arg is the value of a kernel's parameter. The zero Arg is not set.
+type Arg struct {
+	set    bool
+	kind   ir.ArgKind
+	bytes  []byte // of a value or a buffer
+	number int64  // a local size or a sampler
+	image  *Image
+}
+
+// ValueArg is a scalar, a vector or a struct. The bytes are read by each launch, not copied now.
+func ValueArg(bytes []byte) Arg { return Arg{set: true, kind: ir.ArgValue, bytes: bytes} }
+
+// BufferArg is a global or constant pointer to m, or the null pointer if m is nil.
+func BufferArg(m *Memory) Arg {
+	arg := Arg{set: true, kind: ir.ArgBuffer}
+	if m != nil {
+		arg.bytes = m.Bytes()
+	}
+	return arg
+}
+
+// LocalArg is a pointer to so many bytes of local memory.
+func LocalArg(size int64) Arg { return Arg{set: true, kind: ir.ArgLocal, number: size} }
+
+// ImageArg is an image. It is read by each launch, not copied now.
+func ImageArg(image *Image) Arg {
+	return Arg{set: image != nil && image.Memory != nil, kind: ir.ArgImage, image: image}
+}
+
+// SamplerArg is a sampler, given as a union of OpenCL C's CLK_ constants.
+func SamplerArg(bits uint32) Arg { return Arg{set: true, kind: ir.ArgSampler, number: int64(bits)} }
+
+// memory returns what a buffer or an image lets the kernel reach.
+func (a *Arg) memory() []byte {
+	switch a.kind {
+	case ir.ArgBuffer:
+		return a.bytes
+	case ir.ArgImage:
+		return a.image.Memory.Bytes()
+	}
+	return nil
+}
+
+// Image describes texels in memory.
+type Image struct {
+	Memory *Memory
+	// Format is OpenCL's channel order << 16 | its channel type.
+	Format uint32
+	// Dimensions that the image lacks are 1. Layers counts the images of an array.
+	Width, Height, Depth, Layers int
+	// Pitches are in bytes; SlicePitch also separates the layers of an array, even a 1D one.
+	RowPitch, SlicePitch int64
+}
+
+// Launch is a range of work-items and their arguments.
+type Launch struct {
+	// Dims is 1, 2 or 3. Later entries of Offset, Global and Local are ignored.
+	Dims int
+	// If Local is all zero, it is the kernel's required size or else the executor's choice.
+	// A Global with a zero in it runs nothing.
+	Offset, Global, Local [3]uint64
+	Args                  []Arg
+	// Output gets the text of printf in one Write, when the launch ends. If nil, the text is dropped.
+	Output io.Writer
+	// Threads, unless zero, limits how many threads share the launch.
+	Threads int
+}
+
+// Run runs a launch to its end, on the calling goroutine and as many workers as are worth waking.
+// A kernel's bad access is a *Fault. If ctx ends first, the kernel stops and the error wraps the cause.
+func (k *Kernel) Run(ctx context.Context, l *Launch) (err error) {
+	defer k.catch(&err)
+	if err := k.checkArgs(l.Args); err != nil {
+		return err
+	}
+	r := k.executor.takeRun()
+	defer k.executor.returnRun(r)
+	r.kernel = k
+	if err := r.setRange(l); err != nil || r.job.Total == 0 {
+		return err
+	}
+	if ctx.Err() != nil {
+		return k.cancelled(ctx, "")
+	}
+	if r.variant, err = k.variantFor(r.describe(l, tuning.From(ctx))); err != nil {
+		return err
+	}
+	if err := r.bind(l.Args); err != nil {
+		return err
+	}
+	err = r.execute(ctx, l.Threads)
+	if r.prints != nil && l.Output != nil {
+		r.print(l)
+	}
+	runtime.KeepAlive(l) // generated code has only the addresses of borrowed memory
+	return err
+}
+
+func (k *Kernel) cancelled(ctx context.Context, position string) error {
+	if position != "" {
+		position = " at " + position
+	}
+	return fmt.Errorf("kernel %s was stopped%s: %w", k.source.Name, position, context.Cause(ctx))
+}
+
+func (k *Kernel) checkArgs(args []Arg) error {
+	params := k.source.Kernel.Args
+	if len(args) != len(params) {
+		return k.errorf(ErrInvalidLaunch, "%d arguments for %d parameters", len(args), len(params))
+	}
+	for i := range params {
+		param, arg := &params[i], &args[i]
+		kind := param.Kind
+		if kind == ir.ArgAggregate {
+			kind = ir.ArgValue
+		}
+		switch {
+		case !arg.set:
+			return k.errorf(ErrInvalidLaunch, "argument %d (%s) is not set", i, param.Name)
+		case arg.kind != kind:
+			return k.errorf(ErrInvalidLaunch, "argument %d (%s) is of the wrong kind", i, param.Name)
+		case kind == ir.ArgValue && int64(len(arg.bytes)) != param.Layout.Size:
+			return k.errorf(ErrInvalidLaunch, "argument %d (%s) has %d bytes, not %d", i, param.Name, len(arg.bytes), param.Layout.Size)
+		case arg.number < 0:
+			return k.errorf(ErrInvalidLaunch, "argument %d (%s) has a negative size", i, param.Name)
+		}
+	}
+	return nil
+}

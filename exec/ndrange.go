@@ -1,0 +1,98 @@
+package exec
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/weftcl/weft/exec/internal/abi"
+	"github.com/weftcl/weft/internal/feature"
+)
+
+// setRange checks the launch's range, and fills in the header and the number of work-groups.
+func (r *run) setRange(l *Launch) error {
+	k, h, ones := r.kernel, &r.header, [3]uint64{1, 1, 1}
+	if l.Dims < 1 || l.Dims > 3 {
+		return k.errorf(ErrInvalidLaunch, "%d dimensions", l.Dims)
+	}
+	*h = abi.Header{GlobalSize: ones, LocalSize: ones, WorkDim: uint64(l.Dims)}
+	items, given := uint64(1), false
+	for d := range l.Dims {
+		h.GlobalOffset[d], h.GlobalSize[d], h.LocalSize[d] = l.Offset[d], l.Global[d], l.Local[d]
+		given = given || l.Local[d] != 0
+		var overflow uint64
+		if overflow, items = bits.Mul64(items, l.Global[d]); overflow != 0 || items > math.MaxInt64 || l.Offset[d] > ^l.Global[d] {
+			return k.errorf(ErrInvalidLaunch, "the range overflows in dimension %d", d)
+		}
+	}
+	if r.job.Total = 0; items == 0 {
+		return nil
+	}
+	var required [3]uint64
+	for d, size := range k.source.Kernel.RequiredLocalSize {
+		required[d] = uint64(size)
+	}
+	switch r.chosenSize = !given && required[0] == 0; {
+	case r.chosenSize:
+		h.LocalSize = chooseLocalSize(h.GlobalSize, k.survey().cooperates, k.executor.threads)
+	case !given:
+		h.LocalSize = required
+	case required[0] != 0 && required != h.LocalSize:
+		return k.errorf(ErrInvalidLaunch, "local size %v is not the required %v", h.LocalSize, required)
+	}
+	for d, size := range h.LocalSize {
+		if size == 0 || h.GlobalSize[d]%size != 0 {
+			return k.errorf(ErrInvalidLaunch, "global size %d is not a multiple of local size %d in dimension %d", h.GlobalSize[d], size, d)
+		}
+		h.NumGroups[d] = h.GlobalSize[d] / size
+	}
+	if volume(h.LocalSize) > feature.MaxWorkGroupSize {
+		return k.errorf(ErrInvalidLaunch, "local size %v has more than %d work-items", h.LocalSize, feature.MaxWorkGroupSize)
+	}
+	r.job.Total = volume(h.NumGroups)
+	return nil
+}
+
+func volume(size [3]uint64) uint64 { return size[0] * size[1] * size[2] }
+
+const (
+	widestVector  = 64 // in work-items
+	groupOverhead = 16 // the cost of starting a group, in work-items
+
+	largestChoice = 1024
+	// Kernels that cooperate often size their local arrays for what a GPU would choose.
+	largestCooperatingChoice = 256
+)
+
+// chooseLocalSize picks the divisor along dimension 0 that best fills the vectors and the threads.
+// A group that is still small then grows along the other dimensions.
+func chooseLocalSize(global [3]uint64, cooperates bool, threads int) [3]uint64 {
+	limit, items := uint64(largestChoice), volume(global)
+	if cooperates {
+		limit = largestCooperatingChoice
+	}
+	local, best := [3]uint64{1, 1, 1}, 0.0
+	consider := func(size uint64) {
+		groups := float64(items / size)
+		lanes := float64(abi.AlignUp(int64(size), widestVector) + groupOverhead)
+		if score := float64(size) / lanes * groups / (groups + float64(threads)); size <= limit && score > best {
+			local[0], best = size, score
+		}
+	}
+	step := uint64(1)
+	if global[0]%widestVector == 0 {
+		step = widestVector
+	}
+	steps := global[0] / step
+	for n := uint64(1); n*step <= limit && n*n <= steps; n++ {
+		if steps%n == 0 {
+			consider(n * step)
+			consider(steps / n * step)
+		}
+	}
+	for d := 1; d < len(local); d++ {
+		for global[d]%(2*local[d]) == 0 && volume(local) < widestVector && items/volume(local) >= 4*uint64(threads) {
+			local[d] *= 2
+		}
+	}
+	return local
+}

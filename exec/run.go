@@ -1,0 +1,254 @@
+package exec
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/weftcl/weft/exec/internal/abi"
+	"github.com/weftcl/weft/exec/internal/heap"
+	"github.com/weftcl/weft/exec/internal/interp"
+	"github.com/weftcl/weft/exec/internal/native"
+	"github.com/weftcl/weft/exec/internal/opt"
+	"github.com/weftcl/weft/exec/internal/pool"
+)
+
+// station is what a thread needs to run work-groups. It serves one launch after another.
+type station struct {
+	thread  *native.Thread
+	arena   heap.Block
+	machine interp.Machine
+	params  []uint64
+}
+
+func (s *station) free() {
+	if s.thread != nil {
+		s.thread.Close()
+	}
+	s.arena.Free()
+	*s = station{}
+}
+
+// run is a launch in progress. Runs are reused, so that a launch allocates nothing.
+type run struct {
+	kernel     *Kernel
+	variant    *variant
+	header     abi.Header
+	chosenSize bool // the launch left the local size to us
+	known      []opt.KnownArg
+
+	block, printBlock heap.Block
+	blockAddress      uint64
+	prints            []byte // nil unless the kernel prints
+	arenaSize         int64
+	objects           []interp.Object
+	params            []uint64
+
+	job     pool.Job[station]
+	station station // the caller's
+
+	stopped atomic.Bool
+	mu      sync.Mutex
+	threads []*native.Thread // those at work, to be cancelled
+	err     error            // the first fault
+	stopPos string           // where the interpreter was cancelled
+}
+
+func newRun() *run {
+	r := &run{}
+	r.job.Work = r.work
+	return r
+}
+
+// reset lets go of the launch.
+func (r *run) reset() {
+	if r.variant != nil {
+		r.variant.release()
+	}
+	clear(r.objects)
+	r.kernel, r.variant, r.prints, r.objects, r.params = nil, nil, nil, r.objects[:0], r.params[:0]
+	r.err, r.stopPos = nil, ""
+	r.stopped.Store(false)
+}
+
+func (r *run) free() {
+	r.station.free()
+	r.block.Free()
+	r.printBlock.Free()
+}
+
+const (
+	// threadWork is the least work that repays waking a thread, and chunkWork claiming a chunk.
+	threadWork = 15 * time.Microsecond
+	chunkWork  = 3 * time.Microsecond
+	// costDecay lets the estimate of a kernel's cost rise at once but fall slowly, since waking a thread
+	// in vain costs microseconds, while not waking it can double the time.
+	costDecay = 0.75
+)
+
+func (r *run) execute(ctx context.Context, threads int) error {
+	if ctx.Done() != nil {
+		defer r.watch(ctx)()
+	}
+	e, job := r.kernel.executor, &r.job
+	if threads <= 0 || threads > e.threads {
+		threads = e.threads
+	}
+	job.Threads, job.MinChunk, job.Grain = int(min(uint64(threads), job.Total)), 1, r.header.NumGroups[0]
+	if job.Threads == 1 || r.kernel.survey().mayWait {
+		e.pool.Do(job, &r.station)
+	} else {
+		r.shareByCost()
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if errors.Is(r.err, native.ErrCancelled) {
+		return r.kernel.cancelled(ctx, r.stopPos)
+	}
+	return r.err
+}
+
+// shareByCost runs the job on as many threads as the kernel's earlier launches suggest.
+func (r *run) shareByCost() {
+	job, items := &r.job, float64(volume(r.header.GlobalSize))
+	perItem := math.Float64frombits(r.variant.cost.Load())
+	if work, share := perItem*items, job.Total/uint64(job.Threads); work > 0 {
+		job.Threads = int(min(float64(job.Threads), work/float64(threadWork)))
+		job.MinChunk = uint64(min(float64(share/4), float64(job.Total)*float64(chunkWork)/work))
+	}
+	start := time.Now()
+	r.kernel.executor.pool.Do(job, &r.station)
+	measured := float64(time.Since(start)) * float64(job.Threads) / items
+	r.variant.cost.Store(math.Float64bits(max(measured, perItem*costDecay)))
+}
+
+// watch stops the run when ctx ends, until the function that it returns is called.
+func (r *run) watch(ctx context.Context) (unwatch func()) {
+	done := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		r.stop(native.ErrCancelled)
+		close(done)
+	})
+	return func() {
+		if !stop() {
+			<-done
+		}
+	}
+}
+
+// stop ends the run on every thread. The first cause is the one reported.
+func (r *run) stop(cause error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.err == nil {
+		r.err = cause
+	}
+	r.stopped.Store(true)
+	for _, thread := range r.threads {
+		thread.Cancel()
+	}
+}
+
+func (r *run) work(s *station) {
+	if err := r.runChunks(s); err != nil {
+		r.stop(err)
+	}
+	if r.stopped.Load() {
+		r.job.Abandon()
+	}
+}
+
+func (r *run) runChunks(s *station) (err error) {
+	defer r.kernel.catch(&err)
+	runChunk := (*run).interpret
+	if r.variant.code != nil {
+		if _, err := s.arena.Reserve(r.arenaSize); err != nil {
+			return err
+		}
+		r.enlist(s)
+		defer r.dismiss(s)
+		runChunk = (*run).call
+	}
+	for err == nil && !r.stopped.Load() {
+		first, end, ok := r.job.Claim()
+		if !ok {
+			break
+		}
+		err = runChunk(r, s, first, end)
+	}
+	return err
+}
+
+func (r *run) enlist(s *station) {
+	if s.thread == nil {
+		s.thread = native.NewThread()
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.threads = append(r.threads, s.thread)
+}
+
+func (r *run) dismiss(s *station) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	i := slices.Index(r.threads, s.thread)
+	r.threads = slices.Delete(r.threads, i, i+1)
+	if r.err != nil {
+		s.thread.Resume()
+	}
+}
+
+func (r *run) call(s *station, first, end uint64) error {
+	v := r.variant
+	_, err := s.thread.Call(v.code, v.entry, v.stackSize, [4]uint64{r.blockAddress, abi.Address(s.arena.Bytes), first, end})
+	if err == nil || errors.Is(err, native.ErrCancelled) {
+		return err
+	}
+	cause, ok := errors.AsType[*native.Fault](err)
+	if !ok {
+		return r.kernel.errorf(ErrResources, "%v", err)
+	}
+	fault := &Fault{Kernel: r.kernel.source.Name, Address: cause.Address}
+	switch {
+	case cause.StackOverflow:
+		fault.Reason = "stack overflow"
+	case cause.Offset < 0:
+		fault.Reason = "a write outside a private variable has spoilt the stack"
+	default:
+		fault.Reason = fmt.Sprintf("%v at address %#x", cause.Signal, cause.Address)
+	}
+	if cause.Offset >= 0 {
+		fault.Position = position(v.position(cause.Offset))
+	}
+	return fault
+}
+
+func (r *run) interpret(s *station, first, end uint64) error {
+	l := interp.Launch{Program: r.variant.program, Header: &r.header, Params: r.params, Objects: r.objects, Cancel: &r.stopped}
+	if r.variant.runsGroups() {
+		s.params = append(append(s.params[:0], r.params...), first, end)
+		l.Header, l.Params, first, end = nil, s.params, 0, 1
+	}
+	err := s.machine.Run(&l, first, end)
+	cause, ok := errors.AsType[*interp.Fault](err)
+	switch {
+	case err == nil:
+		return nil
+	case !ok:
+		return r.kernel.errorf(ErrResources, "%v", err)
+	case cause.Cancelled:
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if r.stopPos == "" {
+			r.stopPos = position(cause.Pos())
+		}
+		return nil
+	}
+	reason := fmt.Sprintf("%s, by work-item %v", cause.Reason, cause.GlobalID[:r.header.WorkDim])
+	return &Fault{Kernel: r.kernel.source.Name, Position: position(cause.Pos()), Address: cause.Address, Reason: reason}
+}

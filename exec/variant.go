@@ -1,0 +1,159 @@
+package exec
+
+import (
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"github.com/weftcl/weft/exec/internal/abi"
+	"github.com/weftcl/weft/exec/internal/interp"
+	"github.com/weftcl/weft/exec/internal/native"
+	"github.com/weftcl/weft/exec/internal/opt"
+	"github.com/weftcl/weft/internal/ir"
+	"github.com/weftcl/weft/internal/tuning"
+)
+
+// maxVariants is how often a kernel is specialized. Further launches share a few general variants.
+const maxVariants = 12
+
+// variantKey is what a variant assumes of its launches. It holds nothing that grows with the range,
+// so that a trial launch of one work-group warms up the real one.
+type variantKey struct {
+	opt.Launch
+	tuning.Options
+}
+
+func (a *variantKey) equal(b *variantKey) bool {
+	return a.LocalSize == b.LocalSize && a.ZeroOffset == b.ZeroOffset && a.SmallRange == b.SmallRange &&
+		a.SmallObjects == b.SmallObjects && a.Disjoint == b.Disjoint && a.Options == b.Options && slices.Equal(a.Known, b.Known)
+}
+
+// describe derives the facts of a launch. A local size of our own choosing is not among them: it changes
+// with the global size, which would cost a compilation for each length of array.
+func (r *run) describe(l *Launch, options tuning.Options) variantKey {
+	if r.kernel.executor.engine == Interpreter && options.Stage == tuning.Default {
+		return variantKey{}
+	}
+	h, facts := &r.header, opt.Launch{SmallRange: true, SmallObjects: true, Disjoint: true, Known: r.known[:0]}
+	if !r.chosenSize {
+		facts.LocalSize = toInts(h.LocalSize)
+	}
+	facts.ZeroOffset = h.GlobalOffset == [3]uint64{}
+	for d, size := range h.GlobalSize {
+		facts.SmallRange = facts.SmallRange && h.GlobalOffset[d]+size <= math.MaxInt32
+	}
+	for i := range l.Args {
+		switch arg := &l.Args[i]; arg.kind {
+		case ir.ArgSampler:
+			facts.Known = append(facts.Known, opt.KnownArg{Index: i, Bits: uint32(arg.number)})
+		case ir.ArgImage:
+			facts.Known = append(facts.Known, opt.KnownArg{Index: i, Bits: arg.image.Format})
+		}
+		if memory := l.Args[i].memory(); len(memory) > 0 {
+			facts.SmallObjects = facts.SmallObjects && len(memory) <= math.MaxInt32-abi.Slack
+			for j := range i {
+				facts.Disjoint = facts.Disjoint && !overlap(memory, l.Args[j].memory())
+			}
+		}
+	}
+	r.known = facts.Known
+	return variantKey{facts, options}
+}
+
+// generalize forgets the facts that can take many values.
+func (k *Kernel) generalize(key variantKey) variantKey {
+	key.LocalSize, key.ZeroOffset, key.Known = k.source.Kernel.RequiredLocalSize, false, nil
+	return key
+}
+
+// variant is a kernel in a form that an engine runs: either program or code is set.
+type variant struct {
+	key     variantKey
+	program *interp.Program
+
+	code      *native.Code
+	entry     int
+	stackSize int64
+	position  func(offset int) *ir.Pos
+
+	// These describe the arena of a group function.
+	localBytes   int64
+	privateBytes func(localSize [3]int) int64
+
+	cost  atomic.Uint64 // the bits of an estimate of nanoseconds for each work-item; 0 at first
+	users atomic.Int64  // the kernel, and each launch
+}
+
+// runsGroups reports whether the variant is a group function rather than the code of one work-item.
+func (v *variant) runsGroups() bool { return v.privateBytes != nil }
+
+// retain fails if the variant was freed meanwhile.
+func (v *variant) retain() bool {
+	for n := v.users.Load(); n > 0; n = v.users.Load() {
+		if v.users.CompareAndSwap(n, n+1) {
+			return true
+		}
+	}
+	return false
+}
+
+func (v *variant) release() {
+	if v.users.Add(-1) == 0 && v.code != nil {
+		v.code.Free()
+	}
+}
+
+func (k *Kernel) loadVariants() []*variant {
+	if variants := k.variants.Load(); variants != nil {
+		return *variants
+	}
+	return nil
+}
+
+// findVariant returns a retained variant that suits key, or else the key of the one to compile.
+func (k *Kernel) findVariant(key variantKey) (*variant, variantKey) {
+	variants := k.loadVariants()
+	for _, general := range [...]bool{false, true} {
+		if general && len(variants) >= maxVariants {
+			key = k.generalize(key)
+		}
+		for _, v := range variants {
+			if v.key.equal(&key) && v.retain() {
+				return v, key
+			}
+		}
+	}
+	return nil, key
+}
+
+// variantFor returns a variant that the caller must release.
+func (k *Kernel) variantFor(wanted variantKey) (*variant, error) {
+	if v, _ := k.findVariant(wanted); v != nil {
+		return v, nil
+	}
+	k.compiling.Lock()
+	defer k.compiling.Unlock()
+	v, key := k.findVariant(wanted)
+	if v != nil {
+		return v, nil
+	}
+	key.Known = slices.Clone(key.Known)
+	v = &variant{key: key}
+	if err := k.compile(v); err != nil {
+		return nil, err
+	}
+	v.users.Store(2)
+	variants := append(slices.Clip(k.loadVariants()), v)
+	k.variants.Store(&variants)
+	return v, nil
+}
+
+func (k *Kernel) dropVariants() {
+	k.compiling.Lock()
+	defer k.compiling.Unlock()
+	variants := k.loadVariants()
+	k.variants.Store(nil)
+	for _, v := range variants {
+		v.release()
+	}
+}

@@ -1,0 +1,173 @@
+// Package kerneltest runs kernels for Weft's own tests, and compares the engines bit for bit.
+//
+// An argument is a slice of numbers, which is a buffer; an exec.Arg; or any other value of fixed size.
+package kerneltest
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+	"unsafe"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/weftcl/weft/exec"
+	"github.com/weftcl/weft/internal/ir"
+	"github.com/weftcl/weft/internal/tuning"
+)
+
+// Mode is a way to run a kernel.
+type Mode struct {
+	Engine exec.Engine
+	tuning.Options
+}
+
+// Reference interprets the unoptimized IR.
+var Reference = Mode{Engine: exec.Interpreter}
+
+func (m Mode) String() string {
+	switch {
+	case m.Stage == tuning.Optimized:
+		return "optimized"
+	case m.Stage == tuning.Vectorized:
+		return fmt.Sprint("vectorized-", m.Width)
+	case m.Engine == exec.JIT:
+		return fmt.Sprint("jit-", m.Width)
+	}
+	return "reference"
+}
+
+// Modes returns every mode but the reference, in the order of the compiler's stages, so that the first
+// to fail points at the stage at fault. Width 0 is the cost model's choice.
+func Modes() []Mode {
+	modes, widths := []Mode{{exec.Interpreter, tuning.Options{Stage: tuning.Optimized}}}, []int{1, 4, 8, 16, 32, 64, 0}
+	for _, width := range widths {
+		modes = append(modes, Mode{exec.Interpreter, tuning.Options{Stage: tuning.Vectorized, Width: width}})
+	}
+	for _, width := range widths {
+		modes = append(modes, Mode{exec.JIT, tuning.Options{Width: width}})
+	}
+	return modes
+}
+
+// Launch is a kernel and its range.
+type Launch struct {
+	Module *ir.Module
+	Kernel string // if empty, the module's first
+	// Global gives the number of dimensions. The other two may be nil.
+	Global, Local, Offset []uint64
+}
+
+// Try runs the launch, writes the buffers back to their slices, and returns what the kernel printed.
+func (l Launch) Try(mode Mode, args ...any) (printed string, err error) {
+	executor := exec.New(exec.Config{Engine: mode.Engine})
+	defer executor.Close()
+	program := executor.Load(l.Module)
+	defer program.Close()
+	if l.Kernel == "" {
+		l.Kernel = l.Module.Kernels()[0].Name
+	}
+	var output strings.Builder
+	launch := exec.Launch{Dims: len(l.Global), Output: &output}
+	copy(launch.Global[:], l.Global)
+	copy(launch.Local[:], l.Local)
+	copy(launch.Offset[:], l.Offset)
+	for _, arg := range args {
+		converted, finish, err := convert(arg)
+		if err != nil {
+			return "", err
+		}
+		defer finish()
+		launch.Args = append(launch.Args, converted)
+	}
+	ctx, cancel := context.WithTimeout(tuning.With(context.Background(), mode.Options), time.Minute)
+	defer cancel()
+	err = program.Kernel(l.Kernel).Run(ctx, &launch)
+	return output.String(), err
+}
+
+func isBuffer(arg any) bool { return reflect.TypeOf(arg).Kind() == reflect.Slice }
+
+// bytesOf returns the memory of a slice.
+func bytesOf(slice any) []byte {
+	v := reflect.ValueOf(slice)
+	return unsafe.Slice((*byte)(v.UnsafePointer()), v.Len()*int(v.Type().Elem().Size()))
+}
+
+func convert(arg any) (converted exec.Arg, finish func(), err error) {
+	if ready, ok := arg.(exec.Arg); ok {
+		return ready, func() {}, nil
+	}
+	if !isBuffer(arg) {
+		value, err := binary.Append(nil, binary.LittleEndian, arg)
+		return exec.ValueArg(value), func() {}, err
+	}
+	host := bytesOf(arg)
+	memory, err := exec.Allocate(int64(len(host)))
+	if err != nil {
+		return exec.Arg{}, nil, err
+	}
+	copy(memory.Bytes(), host)
+	return exec.BufferArg(memory), func() {
+		copy(host, memory.Bytes())
+		memory.Free()
+	}, nil
+}
+
+// Run is Try on the reference, and fails the test on an error.
+func (l Launch) Run(t testing.TB, args ...any) (printed string) {
+	t.Helper()
+	printed, err := l.Try(Reference, args...)
+	require.NoError(t, err)
+	return printed
+}
+
+// Compare is Run, but also fails the test unless every mode gives the same buffers and prints the same
+// lines in any order. In slices of floats, any NaN equals any other.
+func (l Launch) Compare(t testing.TB, args ...any) (printed string) {
+	t.Helper()
+	initial := clone(args)
+	printed = l.Run(t, args...)
+	for _, mode := range Modes() {
+		results := clone(initial)
+		text, err := l.Try(mode, results...)
+		require.NoError(t, err, mode)
+		require.Equal(t, slices.Sorted(strings.Lines(printed)), slices.Sorted(strings.Lines(text)), mode)
+		for i, want := range args {
+			if isBuffer(want) {
+				require.NoError(t, difference(reflect.ValueOf(want), reflect.ValueOf(results[i])), "%v, argument %d", mode, i)
+			}
+		}
+	}
+	return printed
+}
+
+func clone(args []any) []any {
+	clones := slices.Clone(args)
+	for i, arg := range args {
+		if isBuffer(arg) {
+			v := reflect.ValueOf(arg)
+			clones[i] = reflect.MakeSlice(v.Type(), v.Len(), v.Len()).Interface()
+			copy(bytesOf(clones[i]), bytesOf(arg))
+		}
+	}
+	return clones
+}
+
+func difference(want, got reflect.Value) error {
+	a, b, size := bytesOf(want.Interface()), bytesOf(got.Interface()), int(want.Type().Elem().Size())
+	isNaN := func(v reflect.Value) bool { return v.CanFloat() && math.IsNaN(v.Float()) }
+	for i := range want.Len() {
+		if !bytes.Equal(a[i*size:][:size], b[i*size:][:size]) && (!isNaN(want.Index(i)) || !isNaN(got.Index(i))) {
+			return fmt.Errorf("element %d is %v, but the reference has %v", i, got.Index(i), want.Index(i))
+		}
+	}
+	return nil
+}
