@@ -1,0 +1,170 @@
+package check
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+
+	"github.com/weftcl/weft/clc/internal/syntax"
+	"github.com/weftcl/weft/clc/internal/types"
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// attributes are the effects of the attributes on one declaration.
+type attributes struct {
+	alignment            int64
+	packed, overloadable bool
+	inline               ir.Inlining
+	vector               *syntax.Attribute
+	kernel               kernelAttributes
+}
+
+type kernelAttributes struct {
+	requiredSize [3]int
+	spellings    []string
+}
+
+// maxAlignment is the most that the engines keep for any object.
+const maxAlignment = 1 << 16
+
+// HasAttribute reports whether an attribute is known, for __has_attribute.
+func HasAttribute(name string) bool {
+	switch name {
+	case "aligned", "packed", "overloadable", "always_inline", "noinline", "ext_vector_type", "vector_size",
+		"reqd_work_group_size", "work_group_size_hint", "vec_type_hint", "opencl_unroll_hint":
+		return true
+	// These promise or permit something, and are rightly ignored.
+	case "const", "pure", "unused", "used", "maybe_unused", "nothrow", "noreturn", "convergent", "noduplicate",
+		"nonnull", "may_alias", "deprecated", "warn_unused_result", "fallthrough", "flatten", "hot", "cold",
+		"nodebug", "artificial", "optnone", "visibility", "format", "endian", "nosvm", "annotate", "align_value":
+		return true
+	}
+	return false
+}
+
+func (c *checker) addAttributes(a *attributes, list []syntax.Attribute) {
+	for i := range list {
+		switch attribute := &list[i]; attribute.Name {
+		case "aligned":
+			a.alignment = max(a.alignment, c.alignment(attribute))
+		case "packed":
+			a.packed = true
+		case "overloadable":
+			a.overloadable = true
+		case "always_inline":
+			a.inline = ir.InlineAlways
+		case "noinline":
+			a.inline = ir.InlineNever
+		case "ext_vector_type", "vector_size":
+			a.vector = attribute
+		case "reqd_work_group_size":
+			a.kernel.requiredSize = c.workGroupSize(&a.kernel, attribute)
+		case "work_group_size_hint":
+			c.workGroupSize(&a.kernel, attribute)
+		case "vec_type_hint":
+			c.vectorHint(&a.kernel, attribute)
+		default:
+			if !HasAttribute(attribute.Name) {
+				c.log.Warnf(attribute.Pos(), "unknown attribute '%s' ignored", attribute.Name)
+			}
+		}
+	}
+}
+
+func (c *checker) hasArgs(attribute *syntax.Attribute, n int) bool {
+	if len(attribute.Args) != n {
+		c.fail(attribute, "the '%s' attribute takes %s", attribute.Name, count(n, "argument"))
+	}
+	return len(attribute.Args) == n
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+// positive returns the value of a constant from 1 to limit, or 0 after an error.
+func (c *checker) positive(x syntax.Expr, what string, limit int64) int64 {
+	n := c.integerConstant(x, what+" must be an integer constant")
+	if n == nil {
+		return 0
+	}
+	if n.Int() < 1 || n.Int() > limit {
+		c.fail(x, "%s must be from 1 to %d", what, limit)
+		return 0
+	}
+	return n.Int()
+}
+
+func (c *checker) alignment(attribute *syntax.Attribute) int64 {
+	const largestUseful = 16 // what clang gives on CPUs, and so what the host's structs have
+	if len(attribute.Args) == 0 {
+		return largestUseful
+	}
+	if !c.hasArgs(attribute, 1) {
+		return 0
+	}
+	if name, ok := attribute.Args[0].(*syntax.TypeName); ok {
+		return c.typeName(name).Align()
+	}
+	n := c.positive(attribute.Args[0], "an alignment", maxAlignment)
+	if bits.OnesCount64(uint64(n)) > 1 {
+		c.fail(attribute.Args[0], "the alignment %d is not a power of 2", n)
+		return 0
+	}
+	return n
+}
+
+func (c *checker) workGroupSize(k *kernelAttributes, attribute *syntax.Attribute) (size [3]int) {
+	if c.hasArgs(attribute, len(size)) {
+		for i, arg := range attribute.Args {
+			size[i] = int(c.positive(arg, "a work-group size", math.MaxInt32))
+		}
+		k.spellings = append(k.spellings, fmt.Sprintf("%s(%d,%d,%d)", attribute.Name, size[0], size[1], size[2]))
+	}
+	return size
+}
+
+func (c *checker) vectorHint(k *kernelAttributes, attribute *syntax.Attribute) {
+	if !c.hasArgs(attribute, 1) {
+		return
+	}
+	if t := c.typeArgument(attribute.Args[0]); t.IsNumeric() && t.Kind != types.KindBool {
+		k.spellings = append(k.spellings, "vec_type_hint("+t.BareName()+")")
+	} else if !t.IsInvalid() {
+		c.fail(attribute, "vec_type_hint needs a scalar or vector type, not %s", t.Quoted())
+	}
+}
+
+// typeArgument reads an argument that must be a type.
+func (c *checker) typeArgument(x syntax.Expr) *types.Type {
+	switch x := x.(type) {
+	case *syntax.TypeName:
+		return c.typeName(x)
+	case *syntax.Name:
+		return c.namedType(x)
+	}
+	return c.failType(x, "expected a type")
+}
+
+func (c *checker) vectorType(elem *types.Type, attribute *syntax.Attribute) *types.Type {
+	if elem.IsInvalid() || !c.hasArgs(attribute, 1) {
+		return types.Invalid
+	}
+	if !elem.IsArithmetic() || elem.Kind == types.KindBool {
+		return c.failType(attribute, "invalid vector element type %s", elem.Quoted())
+	}
+	lanes := c.positive(attribute.Args[0], "the size of a vector", math.MaxInt32)
+	if lanes == 0 {
+		return types.Invalid
+	}
+	if attribute.Name == "vector_size" {
+		lanes /= elem.Size()
+	}
+	if !types.ValidLanes(lanes) {
+		return c.failType(attribute, "a vector must have 2, 3, 4, 8 or 16 components")
+	}
+	return elem.Vector(int(lanes)).Qualified(elem.Quals, elem.Space)
+}

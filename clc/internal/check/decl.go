@@ -1,0 +1,240 @@
+package check
+
+import (
+	"github.com/weftcl/weft/clc/internal/source"
+	"github.com/weftcl/weft/clc/internal/syntax"
+	"github.com/weftcl/weft/clc/internal/typed"
+	"github.com/weftcl/weft/clc/internal/types"
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// declaration checks d, and returns the statement that begins the lives of its private variables.
+func (c *checker) declaration(d *syntax.Declaration) typed.Stmt {
+	if r, ok := d.Type.(*syntax.Record); ok && len(d.List) == 0 && !r.Defined && c.tags.innermost(r.Symbol) == nil {
+		c.bindTag(r.Name, types.NewRecord(c.text(r.Symbol), r.Union))
+	}
+	base := c.specifiedType(&d.Specifiers)
+	var declares []typed.Stmt
+	for i := range d.List {
+		declarator := &d.List[i]
+		t, a := c.declaredType(&d.Specifiers, base, declarator)
+		isFunction := d.Storage != syntax.Typedef && (t.IsFunc() || declarator.Function() != nil)
+		switch {
+		case declarator.Init != nil && (isFunction || d.Storage == syntax.Typedef):
+			c.fail(declarator, "only a variable can be initialized")
+		case !isFunction && (d.Kernel || d.Inline || d.Body != nil):
+			c.fail(declarator, "'%s' is declared like a function, but is not one", c.text(declarator.Symbol))
+		}
+		switch {
+		case isFunction:
+			c.function(d, declarator, t, a)
+		case d.Storage == syntax.Typedef:
+			c.typedef(declarator.Name, t, a)
+		default:
+			if declare := c.variable(d.Storage, declarator, t, a); declare != nil {
+				declares = append(declares, declare)
+			}
+		}
+	}
+	if len(declares) == 1 {
+		return declares[0]
+	}
+	return &typed.Block{List: declares}
+}
+
+func (c *checker) typedef(name syntax.Name, t *types.Type, a attributes) {
+	previous := c.ordinary.innermost(name.Symbol)
+	if previous == nil || previous.typ == nil {
+		c.declare(name, &entity{pos: name.Pos(), typ: t.Named(c.text(name.Symbol), a.alignment)})
+	} else if !types.Identical(previous.typ, t) && !t.IsInvalid() && !previous.typ.IsInvalid() {
+		c.log.Errorf(name.Pos(), "typedef redefinition with different types ('%s' and '%s')", t.Canonical(), previous.typ.Canonical()).
+			Note(previous.pos, "the previous definition is here")
+	}
+}
+
+func (c *checker) staticAssert(s *syntax.StaticAssert) {
+	holds := c.integerConstant(s.Cond, "the condition of _Static_assert must be an integer constant")
+	switch {
+	case holds == nil || holds.Bits != 0:
+	case s.Message == "":
+		c.fail(s, "static assertion failed")
+	default:
+		c.fail(s, "static assertion failed: %s", s.Message)
+	}
+}
+
+// variable declares a variable. The result is nil unless it is private.
+func (c *checker) variable(storage syntax.Storage, d *syntax.Declarator, t *types.Type, a attributes) *typed.Declare {
+	t = c.variableType(storage, d, t)
+	v := &typed.Var{Name: c.text(d.Symbol), Type: t, Pos: d.Pos(), Align: max(t.Align(), a.alignment)}
+	if t.Space == types.Constant {
+		c.constantVariable(storage, d, v)
+		return nil
+	}
+	c.declare(d.Name, &entity{pos: d.Pos(), variable: v})
+	if t.Space != types.Local {
+		return c.privateVariable(v, d.Init)
+	}
+	if d.Init != nil {
+		c.fail(d, "a '__local' variable cannot have an initializer")
+	}
+	c.requireSize(v)
+	v.Static = &ir.Global{Variable: v.Variable(c.log.Set), Space: ir.SpaceLocal}
+	return nil
+}
+
+// variableType enforces where each address space may be used, and gives the type its own.
+func (c *checker) variableType(storage syntax.Storage, d *syntax.Declarator, t *types.Type) *types.Type {
+	static := c.body == nil || storage != syntax.Auto
+	switch {
+	case t.IsInvalid():
+		return t
+	case t.Kind == types.KindImage:
+		return c.failType(d, "type %s can only be that of a parameter", t.Quoted())
+	case t.Innermost().Kind == types.KindEvent && (static || t.Space > types.Private):
+		return c.failType(d, "an event_t can only be a private variable of a function")
+	case t.Kind == types.KindSampler && t.Space != types.Constant && t.Space > types.Private:
+		return c.failType(d, "a sampler cannot be in the %s address space", t.Space)
+	case t.Kind == types.KindSampler && static && t.Quals&types.Const != 0:
+		return c.qualified(t, 0, types.Constant)
+	case t.Space == types.Constant:
+	case c.body == nil:
+		return c.failType(d, "a program scope variable must be in the __constant address space")
+	case static:
+		return c.failType(d, "a static or extern variable must be in the __constant address space")
+	case t.Space == types.Global:
+		return c.failType(d, "a function's variable cannot be in the __global address space")
+	case t.Space == types.Local && !c.body.isKernel:
+		return c.failType(d, "only a kernel can have a variable in the __local address space")
+	case t.Space == types.Local && c.ordinary.depth > fileScope+1:
+		return c.failType(d, "a variable in the __local address space must be in the outermost scope of a kernel")
+	}
+	return c.inSpace(t, types.Private)
+}
+
+// requireSize makes the type of v invalid unless it is complete and within the limit.
+func (c *checker) requireSize(v *typed.Var) bool {
+	switch at := syntax.At(v.Pos); {
+	case !v.Type.IsComplete():
+		v.Type = c.failType(at, "'%s' has incomplete type %s", v.Name, v.Type.Quoted())
+	case v.Type.Size() > MaxObjectSize:
+		v.Type = c.failType(at, "'%s' takes %d bytes, and the limit is %d", v.Name, v.Type.Size(), MaxObjectSize)
+	}
+	return !v.Type.IsInvalid()
+}
+
+// allocate numbers a private variable.
+func (c *checker) allocate(v *typed.Var) *typed.Var {
+	if c.body != nil {
+		v.ID = c.body.fn.NumVars
+		c.body.fn.NumVars++
+	}
+	return v
+}
+
+// initialize checks the initializer of v, which may give an array its length. It is nil after an error.
+func (c *checker) initialize(v *typed.Var, x syntax.Expr) *typed.Init {
+	if v.Type.IsInvalid() || (v.Type.IsComplete() || !v.Type.IsArray()) && !c.requireSize(v) {
+		return nil
+	}
+	errors := c.log.Errors()
+	var init *typed.Init
+	if v.Type, init = c.initializer(v.Type, x); !c.requireSize(v) || c.log.Errors() > errors {
+		return nil
+	}
+	if len(init.Parts) == 1 && !v.Type.IsAggregate() && v.Type.Quals&types.Volatile == 0 && isReadOnly(v.Type) {
+		v.Value, _ = init.Parts[0].Value.(*typed.Const)
+	}
+	return init
+}
+
+func isReadOnly(t *types.Type) bool { return t.Quals&types.Const != 0 || t.Space == types.Constant }
+
+// privateVariable initializes v. Constant data is not built by every work-item: a const array becomes a
+// constant object, and any other long initializer is copied from one.
+func (c *checker) privateVariable(v *typed.Var, x syntax.Expr) *typed.Declare {
+	const fewParts = 32
+	declare := &typed.Declare{Var: c.allocate(v)}
+	if x == nil {
+		c.requireSize(v)
+		return declare
+	}
+	if declare.Init = c.initialize(v, x); declare.Init == nil {
+		return nil
+	}
+	readOnly := v.Type.IsArray() && v.Type.Quals&(types.Const|types.Volatile) == types.Const
+	if !readOnly && (!v.Type.IsArray() || len(declare.Init.Parts) <= fewParts) {
+		return declare
+	}
+	data := &ir.Global{Variable: v.Variable(c.log.Set), Space: ir.SpaceConstant}
+	switch {
+	case c.encode(data, 0, declare.Init) != nil:
+	case readOnly:
+		v.Static = data
+		return nil
+	default:
+		model := &typed.Var{Type: v.Type, Align: v.Align, Static: data}
+		whole := typed.Part{Size: v.Type.Size(), Value: &typed.Ref{Node: node(v.Type, x), Var: model}}
+		declare.Init = &typed.Init{Parts: []typed.Part{whole}, Whole: true}
+	}
+	return declare
+}
+
+func (c *checker) constantVariable(storage syntax.Storage, d *syntax.Declarator, v *typed.Var) {
+	e := &entity{pos: d.Pos(), variable: v}
+	v.Static = &ir.Global{Space: ir.SpaceConstant, Declared: true}
+	if c.body == nil || storage == syntax.Extern {
+		v.Static.Exported = storage != syntax.Static
+		if e = c.link(d.Name, e); e == nil {
+			return
+		}
+		v = e.variable
+	}
+	c.declare(d.Name, e)
+	switch {
+	case d.Init == nil && storage != syntax.Extern:
+		c.fail(d, "a variable in the __constant address space must be initialized")
+	case d.Init == nil:
+		v.Static.Variable = v.Variable(c.log.Set)
+	case !v.Static.Declared:
+		c.redefinition(d.Name, v.Pos)
+	default:
+		v.Pos = d.Pos()
+		c.defineConstant(v, d.Init)
+		c.variables = append(c.variables, v)
+	}
+}
+
+// link returns the entity of an earlier declaration of the same variable, or else e. It is nil on a conflict.
+func (c *checker) link(name syntax.Name, e *entity) *entity {
+	previous := c.linked[name.Symbol]
+	if previous == nil {
+		c.linked[name.Symbol] = e
+		return e
+	}
+	t := e.variable.Type
+	if previous.variable == nil || !types.Compatible(previous.variable.Type, t) && !previous.variable.Type.IsInvalid() {
+		c.conflict(name, previous.pos)
+		return nil
+	}
+	if t.IsComplete() {
+		previous.variable.Type = t
+	}
+	previous.variable.Align = max(previous.variable.Align, e.variable.Align)
+	return previous
+}
+
+func (c *checker) conflict(name syntax.Name, previous source.Pos) {
+	c.log.Errorf(name.Pos(), "conflicting types for '%s'", c.text(name.Symbol)).Note(previous, "the previous declaration is here")
+}
+
+// defineConstant gives its bytes to an object in the constant address space.
+func (c *checker) defineConstant(v *typed.Var, x syntax.Expr) {
+	if init := c.initialize(v, x); init != nil {
+		v.Static.Variable = v.Variable(c.log.Set)
+		if culprit := c.encode(v.Static, 0, init); culprit != nil {
+			c.fail(culprit, "the initializer is not a compile-time constant")
+		}
+	}
+	v.Static.Declared = false
+}
