@@ -1,0 +1,91 @@
+package clc
+
+import (
+	"github.com/weftcl/weft/clc/internal/check"
+	"github.com/weftcl/weft/clc/internal/link"
+	"github.com/weftcl/weft/clc/internal/lower"
+	"github.com/weftcl/weft/clc/internal/preprocess"
+	"github.com/weftcl/weft/clc/internal/source"
+	"github.com/weftcl/weft/clc/internal/syntax"
+	"github.com/weftcl/weft/clc/internal/token"
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// unit is one compiled source.
+type unit struct {
+	*input
+	module            *ir.Module
+	uniformWorkGroups bool
+}
+
+// compile makes an Object, or an Executable of this source alone.
+func (in *input) compile(kind Kind) (*Program, error) {
+	o, err := parseOptions(in.options, compiling)
+	if err != nil {
+		return nil, err
+	}
+	if o.Version == 200 || o.Version > 300 {
+		return nil, errorf(nil, "OpenCL C %d.%d is not supported; use -cl-std=CL1.2 or -cl-std=CL3.0", o.Version/100, o.Version/10%10)
+	}
+	log := source.NewLog()
+	// A warning that a later release adds must not stop an old binary from loading.
+	log.NoWarnings, log.WarningsAreErrors = o.noWarnings || in.fromBinary, o.warningsAreErrors
+	module := in.translate(log, o, kind)
+	if module != nil && kind == Executable {
+		module = link.Complete(log, module)
+	}
+	if log.Failed() {
+		return nil, &Error{log: log.String()}
+	}
+	u := &unit{input: in, module: module, uniformWorkGroups: o.uniformWorkGroups || o.Version < 200}
+	return &Program{kind: kind, module: module, log: log.String(), units: []*unit{u}}, nil
+}
+
+// translate runs the front end. It returns nil after an error.
+func (in *input) translate(log *source.Log, o *options, kind Kind) *ir.Module {
+	names := token.NewTable()
+	syntax.Reserve(names)
+	o.Headers, o.ReadFile, o.Has = in.headers, in.readFile, has
+	preprocessor := preprocess.New(log, names, o.Config)
+	stream := preprocessor.Run(o.sourceName, in.source)
+	if log.Failed() {
+		return nil
+	}
+	checked := check.Check(log, names, stream, check.Options{
+		Version:                 o.Version,
+		SinglePrecisionConstant: o.singlePrecisionConstant,
+		Separate:                kind == Object,
+		Snippet:                 preprocessor.Snippet,
+	})
+	if log.Failed() {
+		return nil
+	}
+	module := lower.Lower(log, checked, lower.Options{FastMath: o.unsafeMath && o.finiteMath})
+	if log.Failed() {
+		return nil
+	}
+	return module
+}
+
+func has(query preprocess.Query, name string) bool {
+	if query == preprocess.HasBuiltin {
+		return check.HasBuiltin(name)
+	}
+	return check.HasAttribute(name)
+}
+
+func linkUnits(kind Kind, units []*unit) (*Program, error) {
+	modules := make([]*ir.Module, len(units))
+	for i, u := range units {
+		modules[i] = u.module
+	}
+	log := source.NewLog()
+	module := link.Merge(log, modules)
+	if !log.Failed() && kind == Executable {
+		module = link.Complete(log, module)
+	}
+	if log.Failed() {
+		return nil, &Error{log: log.String()}
+	}
+	return &Program{kind: kind, module: module, units: units}, nil
+}
