@@ -52,12 +52,7 @@ func (c *checker) resolve(name *syntax.Name, declared []*function, args []typed.
 	case len(candidates) == 1:
 		return c.callTo(candidates[0], name, args)
 	}
-	var viable []*function
-	for _, fn := range candidates {
-		if isViable(fn, args, changesPointee) {
-			viable = append(viable, fn)
-		}
-	}
+	viable := viableAmong(candidates, args)
 	if len(viable) == 0 {
 		if plain {
 			return c.callTo(declared[0], name, args)
@@ -74,6 +69,19 @@ func (c *checker) resolve(name *syntax.Name, declared []*function, args []typed.
 		return c.unresolved("the call to '%s' with (%s) is ambiguous", name, args, rivals)
 	}
 	return c.callTo(best, name, args)
+}
+
+// viableAmong returns the candidates that can take the arguments. One that needs a dubious conversion of a
+// pointer counts only if there is no other.
+func viableAmong(candidates []*function, args []typed.Expr) (viable []*function) {
+	for worst := widening; worst <= changesPointee && viable == nil; worst++ {
+		for _, fn := range candidates {
+			if isViable(fn, args, worst) {
+				viable = append(viable, fn)
+			}
+		}
+	}
+	return viable
 }
 
 func isViable(fn *function, args []typed.Expr, worst fit) bool {
