@@ -1,0 +1,68 @@
+package conformance
+
+import (
+	"flag"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/weftcl/weft/clc"
+	"github.com/weftcl/weft/exec"
+	"github.com/weftcl/weft/internal/kerneltest"
+)
+
+var everyStage = flag.Bool("stages", false, "also run kernels after each stage of the compiler, and at every width")
+
+// launch is a range, and arguments: the bytes of a buffer, an imageArgument or an exec.Arg.
+type launch struct {
+	global, local, offset []int
+	args                  []any
+}
+
+type imageArgument struct {
+	shape exec.Image
+	data  []byte
+}
+
+// onBothEngines runs the source's kernel on copies of the arguments, and hands their final bytes to check.
+func onBothEngines(t *testing.T, source string, l launch, check func(engine string, buffers [][]byte)) {
+	t.Helper()
+	program, err := clc.Build([]byte("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"+source), "-cl-std=CL3.0")
+	require.NoError(t, err, source)
+	kernel := kerneltest.Launch{Module: program.Module(), Global: rangeSizes(l.global), Local: rangeSizes(l.local), Offset: rangeSizes(l.offset)}
+	modes := []kerneltest.Mode{kerneltest.Reference, {Engine: exec.JIT}}
+	if *everyStage {
+		modes = append(modes[:1], kerneltest.Modes()...)
+	}
+	for _, mode := range modes {
+		args, buffers := copyArguments(l.args)
+		_, err := kernel.Try(mode, args...)
+		require.NoError(t, err, "%v: %s", mode, source)
+		check(mode.String(), buffers)
+	}
+}
+
+func copyArguments(originals []any) (args []any, buffers [][]byte) {
+	args, buffers = slices.Clone(originals), make([][]byte, len(originals))
+	for i, arg := range originals {
+		switch arg := arg.(type) {
+		case []byte:
+			buffers[i] = slices.Clone(arg)
+			args[i] = buffers[i]
+		case imageArgument:
+			buffers[i] = slices.Clone(arg.data)
+			arg.shape.Memory = exec.Borrow(buffers[i])
+			args[i] = exec.ImageArg(&arg.shape)
+		}
+	}
+	return args, buffers
+}
+
+func rangeSizes(sizes []int) []uint64 {
+	converted := make([]uint64, len(sizes))
+	for i, size := range sizes {
+		converted[i] = uint64(size)
+	}
+	return converted
+}
