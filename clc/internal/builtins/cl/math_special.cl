@@ -70,6 +70,6 @@ $T lgamma($T x) {
 $T lgamma_r($T x, $SPACE int* sign) {
 	$T below = __ir_floor(x);
 	int ifNegative = __ir_floor(0.5$T.f * below) == 0.5$T.f * below ? 1 : -1;
-	*sign = x > 0 ? 1 : x == below ? 0 : ifNegative;
+	*sign = x <= 0 ? (x == below ? 0 : ifNegative) : 1;
 	return lgamma(x);
 }
