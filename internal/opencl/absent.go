@@ -1,0 +1,48 @@
+package opencl
+
+import "github.com/weftcl/weft/internal/khr"
+
+// This file gives the answers that OpenCL 3.0 prescribes for optional features that the device lacks.
+
+// Absent answers a call that belongs to a feature that the device lacks, such as "pipes". subject is
+// the call's first argument.
+func Absent(subject Object, feature string) error {
+	if err := subject.check(); err != nil {
+		return err
+	}
+	return Errorf(khr.INVALID_OPERATION, "the device does not support %s", feature)
+}
+
+// PipeInfo is clGetPipeInfo.
+func (m *Mem) PipeInfo(uint32) (any, error) {
+	return nil, invalidHandle(khr.INVALID_MEM_OBJECT, "pipe")
+}
+
+// NewProgramWithBuiltInKernels is clCreateProgramWithBuiltInKernels.
+func (c *Context) NewProgramWithBuiltInKernels(devices []*Device) (*Program, error) {
+	if err := c.checkDevices(devices); err != nil {
+		return nil, err
+	}
+	return nil, invalidValue("the device has no built-in kernels")
+}
+
+func absentFeature(name uint32) any {
+	switch name {
+	case khr.DEVICE_BUILT_IN_KERNELS, khr.DEVICE_IL_VERSION:
+		return ""
+	case khr.DEVICE_BUILT_IN_KERNELS_WITH_VERSION, khr.DEVICE_ILS_WITH_VERSION:
+		return []NameVersion{}
+	case khr.DEVICE_PIPE_SUPPORT, khr.DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, khr.DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT,
+		khr.DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, khr.DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
+		return false
+	case khr.DEVICE_MAX_PIPE_ARGS, khr.DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, khr.DEVICE_PIPE_MAX_PACKET_SIZE,
+		khr.DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, khr.DEVICE_QUEUE_ON_DEVICE_MAX_SIZE,
+		khr.DEVICE_MAX_ON_DEVICE_QUEUES, khr.DEVICE_MAX_ON_DEVICE_EVENTS, khr.DEVICE_MAX_NUM_SUB_GROUPS:
+		return uint32(0)
+	case khr.DEVICE_SVM_CAPABILITIES, khr.DEVICE_DEVICE_ENQUEUE_CAPABILITIES, khr.DEVICE_QUEUE_ON_DEVICE_PROPERTIES,
+		khr.DEVICE_MAX_GLOBAL_VARIABLE_SIZE, khr.DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE,
+		khr.DEVICE_PARTITION_AFFINITY_DOMAIN:
+		return uint64(0)
+	}
+	return nil
+}

@@ -1,0 +1,101 @@
+package opencl
+
+import (
+	"encoding/binary"
+	"unsafe"
+
+	"github.com/weftcl/weft/internal/feature"
+	"github.com/weftcl/weft/internal/khr"
+)
+
+// NameVersion is cl_name_version.
+type NameVersion struct {
+	Version feature.Version
+	Name    [khr.NAME_VERSION_MAX_NAME_SIZE]byte
+}
+
+// Binaries is the answer to CL_PROGRAM_BINARIES, for which the host passes a list of destinations.
+type Binaries [][]byte
+
+// Answer writes the result of a query as C expects it, to out unless that is nil, and returns its size.
+func Answer(value any, out unsafe.Pointer, room uint64) (uint64, error) {
+	var encoded []byte
+	switch v := value.(type) {
+	case nil: // a null handle
+		encoded = appendHandle(nil, nil)
+	case Object:
+		encoded = appendHandle(nil, v.Handle())
+	case []*Device:
+		for _, d := range v {
+			encoded = appendHandle(encoded, d.handle)
+		}
+	case string:
+		encoded = append([]byte(v), 0)
+	case bool:
+		encoded = binary.NativeEndian.AppendUint32(nil, toBit(v))
+	case Binaries:
+		return v.answer(out, room)
+	default:
+		var err error
+		if encoded, err = binary.Append(nil, binary.NativeEndian, v); err != nil {
+			return 0, err
+		}
+	}
+	size := uint64(len(encoded))
+	if out != nil {
+		if room < size {
+			return 0, tooSmall(room, size)
+		}
+		copy(hostBytes(out, size), encoded)
+	}
+	return size, nil
+}
+
+func (b Binaries) answer(out unsafe.Pointer, room uint64) (uint64, error) {
+	size := uint64(len(b)) * handleSize
+	if out != nil {
+		if room < size {
+			return 0, tooSmall(room, size)
+		}
+		for i, to := range unsafe.Slice((*unsafe.Pointer)(out), len(b)) {
+			if to != nil {
+				copy(hostBytes(to, uint64(len(b[i]))), b[i])
+			}
+		}
+	}
+	return size, nil
+}
+
+func tooSmall(room, size uint64) error {
+	return invalidValue("the answer takes %d bytes, but there is room for %d", size, room)
+}
+
+const handleSize = 8
+
+func appendHandle(to []byte, h Handle) []byte {
+	return binary.NativeEndian.AppendUint64(to, addressOf(h))
+}
+
+func addressOf(h Handle) uint64 {
+	if h == nil {
+		return 0
+	}
+	return uint64(h.Address())
+}
+
+// optional turns a nil object into the answer for a null handle.
+func optional[T any](object *T) any {
+	if object == nil {
+		return nil
+	}
+	return object
+}
+
+func toBit(b bool) uint32 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+func hostBytes(p unsafe.Pointer, size uint64) []byte { return unsafe.Slice((*byte)(p), size) }

@@ -1,0 +1,225 @@
+package opencl
+
+import (
+	"github.com/weftcl/weft/exec"
+	"github.com/weftcl/weft/internal/feature"
+	"github.com/weftcl/weft/internal/khr"
+)
+
+// The limits that are the runtime's own.
+const (
+	maxImageSize       = 16384 // of one and two dimensions
+	maxImage3DSize     = 2048
+	maxImageLayers     = 2048
+	maxImageBufferSize = 1 << 27 // pixels: the largest such image still spans no more than 2 GB
+	maxParameterSize   = 4096
+
+	// preferredGroupMultiple fills a vector of floats.
+	preferredGroupMultiple = 8
+
+	// leastMaxAllocation is granted without asking the system how much memory there is.
+	leastMaxAllocation = 128 << 20
+
+	hostQueueProperties = khr.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | khr.QUEUE_PROFILING_ENABLE
+	deviceExtensions    = feature.PlatformExtension | feature.HostExtension | feature.LanguageExtension
+)
+
+// globalMemory leaves a quarter of the machine to the host and the system.
+func globalMemory() uint64  { return max(systemMemory()/4*3&^(1<<20-1), leastMaxAllocation) }
+func maxAllocation() uint64 { return max(globalMemory()/2, leastMaxAllocation) }
+
+func allocatable(size uint64) bool { return size <= leastMaxAllocation || size <= maxAllocation() }
+
+// Info is clGetDeviceInfo.
+func (d *Device) Info(name uint32) (any, error) {
+	if err := d.check(); err != nil {
+		return nil, err
+	}
+	if name == khr.DEVICE_PARENT_DEVICE {
+		return optional(d.parent), nil
+	}
+	for _, group := range [...]func(uint32) any{d.identity, d.execution, arithmetic, memoryLimit, imageLimit, absentFeature} {
+		if value := group(name); value != nil {
+			return value, nil
+		}
+	}
+	return nil, unknownQuery(name)
+}
+
+func (d *Device) name() string {
+	if reason := d.platform.executor.EngineReason(); reason != "" {
+		return feature.PlatformName + " CPU (interpreter: " + reason + ")"
+	}
+	return feature.PlatformName + " CPU"
+}
+
+func (d *Device) identity(name uint32) any {
+	switch name {
+	case khr.DEVICE_TYPE:
+		return d.platform.config.DeviceType
+	case khr.DEVICE_PLATFORM:
+		return d.platform
+	case khr.DEVICE_NAME:
+		return d.name()
+	case khr.DEVICE_VENDOR:
+		return feature.Vendor
+	case khr.DEVICE_VENDOR_ID: // Khronos has assigned none, and applications key workarounds on others' IDs
+		return uint32(0)
+	case khr.DRIVER_VERSION:
+		return feature.Release
+	case khr.DEVICE_PROFILE:
+		return feature.Profile
+	case khr.DEVICE_VERSION:
+		return feature.APIVersion
+	case khr.DEVICE_NUMERIC_VERSION:
+		return apiVersion
+	case khr.DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: // none: the earliest date that has the prescribed form
+		return "v0000-01-01-00"
+	case khr.DEVICE_OPENCL_C_VERSION: // the newest version with no optional part missing
+		return "OpenCL C 1.2 " + feature.PlatformName
+	case khr.DEVICE_OPENCL_C_ALL_VERSIONS:
+		const language = "OpenCL C"
+		return []NameVersion{
+			nameVersion(language, feature.MakeVersion(1, 0, 0)), nameVersion(language, feature.MakeVersion(1, 1, 0)),
+			nameVersion(language, feature.MakeVersion(1, 2, 0)), nameVersion(language, feature.MakeVersion(3, 0, 0)),
+		}
+	case khr.DEVICE_OPENCL_C_FEATURES:
+		return featureVersions(feature.LanguageFeature)
+	case khr.DEVICE_EXTENSIONS:
+		return featureNames(deviceExtensions)
+	case khr.DEVICE_EXTENSIONS_WITH_VERSION:
+		return featureVersions(deviceExtensions)
+	case khr.DEVICE_AVAILABLE, khr.DEVICE_COMPILER_AVAILABLE, khr.DEVICE_LINKER_AVAILABLE:
+		return true
+	case khr.DEVICE_REFERENCE_COUNT:
+		return d.referenceCount()
+	}
+	return nil
+}
+
+func (d *Device) execution(name uint32) any {
+	switch name {
+	case khr.DEVICE_MAX_COMPUTE_UNITS, khr.DEVICE_PARTITION_MAX_SUB_DEVICES:
+		return uint32(d.units)
+	case khr.DEVICE_PARTITION_PROPERTIES:
+		return []uint64{khr.DEVICE_PARTITION_EQUALLY, khr.DEVICE_PARTITION_BY_COUNTS}
+	case khr.DEVICE_PARTITION_TYPE:
+		if d.parent == nil {
+			return []uint64{0}
+		}
+		return d.partition
+	case khr.DEVICE_MAX_CLOCK_FREQUENCY:
+		return clockMHz()
+	case khr.DEVICE_MAX_WORK_ITEM_DIMENSIONS:
+		return uint32(3)
+	case khr.DEVICE_MAX_WORK_GROUP_SIZE:
+		return uint64(feature.MaxWorkGroupSize)
+	case khr.DEVICE_MAX_WORK_ITEM_SIZES:
+		return [3]uint64{feature.MaxWorkGroupSize, feature.MaxWorkGroupSize, feature.MaxWorkGroupSize}
+	case khr.DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
+		return uint64(preferredGroupMultiple)
+	case khr.DEVICE_MAX_PARAMETER_SIZE:
+		return uint64(maxParameterSize)
+	case khr.DEVICE_PRINTF_BUFFER_SIZE:
+		return uint64(feature.PrintfBufferSize)
+	case khr.DEVICE_EXECUTION_CAPABILITIES:
+		return uint64(khr.EXEC_KERNEL | khr.EXEC_NATIVE_KERNEL)
+	case khr.DEVICE_QUEUE_ON_HOST_PROPERTIES:
+		return uint64(hostQueueProperties)
+	case khr.DEVICE_PROFILING_TIMER_RESOLUTION:
+		return timerResolution
+	case khr.DEVICE_PREFERRED_INTEROP_USER_SYNC:
+		return true
+	}
+	return nil
+}
+
+func arithmetic(name uint32) any {
+	const (
+		vectorBytes uint32 = 32
+		ieee        uint64 = khr.FP_DENORM | khr.FP_INF_NAN | khr.FP_ROUND_TO_NEAREST
+		allModes           = ieee | khr.FP_ROUND_TO_ZERO | khr.FP_ROUND_TO_INF | khr.FP_FMA
+	)
+	switch name {
+	// Work-items become vector lanes, so a kernel gains nothing from vectors of its own.
+	case khr.DEVICE_PREFERRED_VECTOR_WIDTH_CHAR, khr.DEVICE_PREFERRED_VECTOR_WIDTH_SHORT,
+		khr.DEVICE_PREFERRED_VECTOR_WIDTH_INT, khr.DEVICE_PREFERRED_VECTOR_WIDTH_LONG,
+		khr.DEVICE_PREFERRED_VECTOR_WIDTH_HALF, khr.DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT,
+		khr.DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
+		return uint32(1)
+	case khr.DEVICE_NATIVE_VECTOR_WIDTH_CHAR, khr.DEVICE_NATIVE_VECTOR_WIDTH_SHORT:
+		return vectorBytes / 2 // OpenCL C has no vector of more than 16 lanes
+	case khr.DEVICE_NATIVE_VECTOR_WIDTH_INT, khr.DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, khr.DEVICE_NATIVE_VECTOR_WIDTH_HALF:
+		return vectorBytes / 4
+	case khr.DEVICE_NATIVE_VECTOR_WIDTH_LONG, khr.DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE:
+		return vectorBytes / 8
+	case khr.DEVICE_HALF_FP_CONFIG:
+		return ieee
+	case khr.DEVICE_SINGLE_FP_CONFIG:
+		return allModes | khr.FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
+	case khr.DEVICE_DOUBLE_FP_CONFIG:
+		return allModes
+	}
+	return nil
+}
+
+func memoryLimit(name uint32) any {
+	switch name {
+	case khr.DEVICE_ADDRESS_BITS, khr.DEVICE_GLOBAL_MEM_CACHELINE_SIZE:
+		return uint32(64)
+	case khr.DEVICE_ENDIAN_LITTLE, khr.DEVICE_HOST_UNIFIED_MEMORY:
+		return true
+	case khr.DEVICE_ERROR_CORRECTION_SUPPORT:
+		return false
+	case khr.DEVICE_GLOBAL_MEM_SIZE:
+		return globalMemory()
+	case khr.DEVICE_MAX_MEM_ALLOC_SIZE:
+		return maxAllocation()
+	case khr.DEVICE_GLOBAL_MEM_CACHE_TYPE:
+		return uint32(khr.READ_WRITE_CACHE)
+	case khr.DEVICE_GLOBAL_MEM_CACHE_SIZE:
+		return cacheSize()
+	case khr.DEVICE_MEM_BASE_ADDR_ALIGN:
+		return uint32(8 * exec.Alignment)
+	case khr.DEVICE_MIN_DATA_TYPE_ALIGN_SIZE:
+		return uint32(exec.Alignment)
+	case khr.DEVICE_MAX_CONSTANT_BUFFER_SIZE:
+		return uint64(4 << 20)
+	case khr.DEVICE_MAX_CONSTANT_ARGS:
+		return uint32(64)
+	case khr.DEVICE_LOCAL_MEM_TYPE:
+		return uint32(khr.GLOBAL)
+	case khr.DEVICE_LOCAL_MEM_SIZE:
+		return uint64(feature.LocalMemorySize)
+	case khr.DEVICE_ATOMIC_MEMORY_CAPABILITIES:
+		return uint64(khr.DEVICE_ATOMIC_ORDER_RELAXED | khr.DEVICE_ATOMIC_SCOPE_WORK_GROUP)
+	case khr.DEVICE_ATOMIC_FENCE_CAPABILITIES:
+		return uint64(khr.DEVICE_ATOMIC_ORDER_RELAXED | khr.DEVICE_ATOMIC_ORDER_ACQ_REL | khr.DEVICE_ATOMIC_SCOPE_WORK_GROUP)
+	case khr.DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT, khr.DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT,
+		khr.DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: // that of the type
+		return uint32(0)
+	}
+	return nil
+}
+
+func imageLimit(name uint32) any {
+	switch name {
+	case khr.DEVICE_IMAGE_SUPPORT:
+		return true
+	case khr.DEVICE_MAX_READ_IMAGE_ARGS, khr.DEVICE_MAX_WRITE_IMAGE_ARGS, khr.DEVICE_MAX_READ_WRITE_IMAGE_ARGS:
+		return uint32(128)
+	case khr.DEVICE_MAX_SAMPLERS:
+		return uint32(16)
+	case khr.DEVICE_IMAGE2D_MAX_WIDTH, khr.DEVICE_IMAGE2D_MAX_HEIGHT:
+		return uint64(maxImageSize)
+	case khr.DEVICE_IMAGE3D_MAX_WIDTH, khr.DEVICE_IMAGE3D_MAX_HEIGHT, khr.DEVICE_IMAGE3D_MAX_DEPTH:
+		return uint64(maxImage3DSize)
+	case khr.DEVICE_IMAGE_MAX_BUFFER_SIZE:
+		return uint64(maxImageBufferSize)
+	case khr.DEVICE_IMAGE_MAX_ARRAY_SIZE:
+		return uint64(maxImageLayers)
+	case khr.DEVICE_IMAGE_PITCH_ALIGNMENT, khr.DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: // in pixels
+		return uint32(1)
+	}
+	return nil
+}

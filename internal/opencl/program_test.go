@@ -1,0 +1,77 @@
+package opencl
+
+import (
+	"testing"
+	"unsafe"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/weftcl/weft/internal/khr"
+)
+
+func (f *fixture) buildInfo(p *Program, name uint32) any { return must(p.BuildInfo(f.device, name)) }
+
+// result runs a program's kernel k(global int *).
+func (f *fixture) result(p *Program) int32 {
+	k, out := must(p.NewKernel(new("k"))), []int32{0}
+	require.NoError(f, k.SetObject(0, must(f.context.NewBuffer(nil, khr.MEM_USE_HOST_PTR, 4, pointer(out)))))
+	must(f.queue.Task(k, blocking))
+	require.NoError(f, Release(k))
+	return out[0]
+}
+
+func (f *fixture) reload(p *Program) *Program {
+	binary := make([]byte, must(p.Info(khr.PROGRAM_BINARY_SIZES)).([]uint64)[0])
+	must(Answer(must(p.Info(khr.PROGRAM_BINARIES)), pointer([]unsafe.Pointer{pointer(binary)}), 8))
+	return must(f.context.NewProgramWithBinary([]*Device{f.device}, [][]byte{binary}, nil))
+}
+
+func TestRebuild(t *testing.T) {
+	f := newFixture(t)
+	p := must(f.context.NewProgram([][]byte{[]byte("kernel void k(global int *out)\x00"), []byte("{ *out = N; }")}))
+	assert.Equal(t, int32(khr.BUILD_NONE), f.buildInfo(p, khr.PROGRAM_BUILD_STATUS))
+	require.NoError(t, p.Build(nil, "-DN=1"))
+	assert.EqualValues(t, 1, f.result(p))
+
+	err := p.Build(nil, "")
+	assert.True(t, Built(err))
+	assert.ErrorContains(t, err, "'N'")
+	assert.Contains(t, f.buildInfo(p, khr.PROGRAM_BUILD_LOG), "'N'")
+	assert.Equal(t, int32(khr.BUILD_ERROR), f.buildInfo(p, khr.PROGRAM_BUILD_STATUS))
+	assertCode(t, khr.INVALID_PROGRAM_EXECUTABLE, errorOf(p.Info(khr.PROGRAM_NUM_KERNELS)))
+
+	require.NoError(t, p.Build(nil, "-DN=2"))
+	assert.Equal(t, "-DN=2", f.buildInfo(p, khr.PROGRAM_BUILD_OPTIONS))
+	assert.EqualValues(t, 2, f.result(p))
+}
+
+func TestCompileLinkAndReload(t *testing.T) {
+	f := newFixture(t)
+	caller := f.program("#include \"h\"\nkernel void k(global int *out) { *out = twice(21); }")
+	callee := f.program("int twice(int x) { return 2 * x; }")
+	require.NoError(t, caller.Compile(nil, "", []*Program{f.program("int twice(int);"), f.program("#error")}, []string{"h", "h"}))
+	require.NoError(t, callee.Compile(nil, "", nil, nil))
+
+	failed, err := f.context.Link(nil, "", []*Program{caller})
+	assertCode(t, khr.LINK_PROGRAM_FAILURE, err)
+	assert.Contains(t, f.buildInfo(failed, khr.PROGRAM_BUILD_LOG), "twice")
+
+	library := f.reload(must(f.context.Link(nil, "-create-library", []*Program{callee})))
+	assert.Equal(t, uint32(khr.PROGRAM_BINARY_TYPE_LIBRARY), f.buildInfo(library, khr.PROGRAM_BINARY_TYPE))
+	linked := must(f.context.Link(nil, "", []*Program{f.reload(caller), library}))
+	assert.EqualValues(t, 42, f.result(linked))
+
+	loaded := f.reload(linked)
+	require.NoError(t, loaded.Build(nil, ""))
+	assert.EqualValues(t, 42, f.result(loaded))
+}
+
+func TestLocalMemoryCountsVariablesAndArguments(t *testing.T) {
+	f := newFixture(t)
+	k := f.kernel("kernel void k(local int *more) { local int own[32]; own[get_local_id(0)] = 1; *more = own[0]; }")
+	require.NoError(t, k.SetLocal(0, 1000))
+	clone := must(k.Clone())
+	require.NoError(t, k.SetLocal(0, 8))
+	assert.Equal(t, uint64(1128), must(clone.WorkGroupInfo(nil, false, khr.KERNEL_LOCAL_MEM_SIZE)))
+}
