@@ -1,0 +1,144 @@
+package cl
+
+import (
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/weftcl/weft/exec"
+	"github.com/weftcl/weft/internal/khr"
+	"github.com/weftcl/weft/internal/opencl"
+)
+
+// Device is a pool of workers that run kernels, or a share of one.
+type Device struct {
+	device   reference[opencl.Device]
+	platform *opencl.Platform
+}
+
+// DeviceOptions configure a device. A zero field takes its value from the environment, or the default.
+type DeviceOptions struct {
+	Engine  string    // "jit" or "interp"; WEFT_ENGINE
+	Threads int       // WEFT_THREADS, or else as many as the process may use
+	Output  io.Writer // takes the text of printf, one launch at a time for each queue; os.Stdout
+}
+
+// Open returns a new device with its own workers. options may be nil. Most programs need only the shared
+// device that [NewContext] uses by default.
+func Open(options *DeviceOptions) (*Device, error) {
+	config, err := opencl.ConfigFromEnv()
+	if err == nil && options != nil {
+		err = options.apply(&config)
+	}
+	if err != nil {
+		return nil, report("clGetDeviceIDs", nil, err)
+	}
+	platform := opencl.NewPlatform(config)
+	return newDevice(platform, platform.Device()), nil
+}
+
+var sharedDevice = sync.OnceValues(func() (*Device, error) { return Open(nil) })
+
+func (o *DeviceOptions) apply(config *opencl.Config) error {
+	switch o.Engine {
+	case "":
+	case exec.JIT.String():
+		config.Engine = exec.JIT
+	case exec.Interpreter.String():
+		config.Engine = exec.Interpreter
+	default:
+		return opencl.Errorf(khr.INVALID_VALUE, "the engine is %q; it must be %s or %s", o.Engine, exec.JIT, exec.Interpreter)
+	}
+	if o.Threads < 0 {
+		return opencl.Errorf(khr.INVALID_VALUE, "the number of threads is negative")
+	}
+	if o.Threads > 0 {
+		config.Threads = o.Threads
+	}
+	if o.Output != nil {
+		config.Output = o.Output
+	}
+	return nil
+}
+
+func newDevice(platform *opencl.Platform, device *opencl.Device) *Device {
+	d := &Device{platform: platform}
+	d.device.Store(device)
+	return d
+}
+
+func (d *Device) get() *opencl.Device {
+	if d == nil {
+		return nil
+	}
+	return d.device.Load()
+}
+
+// Close gives up the device. Its workers stop when its contexts and partitions are closed too.
+func (d *Device) Close() error {
+	if d.device.CompareAndSwap(d.platform.Device(), nil) {
+		d.platform.Close()
+	}
+	return release("clReleaseDevice", &d.device)
+}
+
+// DeviceInfo describes a device. Sizes are in bytes.
+type DeviceInfo struct {
+	Platform      string
+	Name          string
+	Version       string
+	ComputeUnits  int
+	MaxGroupSize  int
+	GlobalMemory  int64
+	MaxBufferSize int64
+	LocalMemory   int64
+	Extensions    []string
+}
+
+// Info describes the device. It returns zeros if the device is closed.
+func (d *Device) Info() DeviceInfo {
+	device := d.get()
+	if device == nil {
+		return DeviceInfo{}
+	}
+	size := func(name uint32) int64 { return int64(answer[uint64](device.Info(name))) }
+	return DeviceInfo{
+		Platform:      answer[string](d.platform.Info(khr.PLATFORM_NAME)),
+		Name:          answer[string](device.Info(khr.DEVICE_NAME)),
+		Version:       answer[string](device.Info(khr.DEVICE_VERSION)),
+		ComputeUnits:  int(answer[uint32](device.Info(khr.DEVICE_MAX_COMPUTE_UNITS))),
+		MaxGroupSize:  int(size(khr.DEVICE_MAX_WORK_GROUP_SIZE)),
+		GlobalMemory:  size(khr.DEVICE_GLOBAL_MEM_SIZE),
+		MaxBufferSize: size(khr.DEVICE_MAX_MEM_ALLOC_SIZE),
+		LocalMemory:   size(khr.DEVICE_LOCAL_MEM_SIZE),
+		Extensions:    strings.Fields(answer[string](device.Info(khr.DEVICE_EXTENSIONS))),
+	}
+}
+
+// Now reads the clock that a [Profile] uses. It returns 0 if the device is closed.
+func (d *Device) Now() time.Duration {
+	var now uint64
+	_ = d.get().Timer(&now)
+	return time.Duration(now)
+}
+
+// Partition returns sub-devices whose launches each take at most the given number of workers.
+func (d *Device) Partition(units ...int) ([]*Device, error) {
+	properties := []uint64{khr.DEVICE_PARTITION_BY_COUNTS}
+	for _, n := range units {
+		if n <= 0 {
+			return nil, report("clCreateSubDevices", nil, opencl.Errorf(khr.INVALID_DEVICE_PARTITION_COUNT, "a sub-device cannot have %d compute units", n))
+		}
+		properties = append(properties, uint64(n))
+	}
+	parts := make([]*opencl.Device, len(units))
+	if _, err := d.get().Partition(&append(properties, 0)[0], parts); err != nil {
+		return nil, report("clCreateSubDevices", nil, err)
+	}
+	devices := make([]*Device, len(parts))
+	for i, part := range parts {
+		devices[i] = newDevice(d.platform, part)
+	}
+	return devices, nil
+}
