@@ -1,0 +1,110 @@
+package opt
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/weftcl/weft/internal/ir"
+)
+
+func isDivisionByConstant(v *ir.Value) bool {
+	return v.Op >= ir.OpSDiv && v.Op <= ir.OpURem && v.Args[1].IsConst() && v.Args[1].Aux > 1
+}
+
+// expandDivisions multiplies by reciprocals (Granlund and Montgomery 1994). It runs late, since a division
+// tells more about its result than its expansion does.
+func expandDivisions(f *function) bool {
+	var s *folder
+	for _, b := range f.Blocks {
+		if !slices.ContainsFunc(b.Values, isDivisionByConstant) {
+			continue
+		}
+		if s == nil {
+			s = f.startFolding(nil)
+		}
+		s.rewriteBlock(b, func(v *ir.Value) *ir.Value {
+			if !isDivisionByConstant(v) {
+				return nil
+			}
+			return s.divide(v.Op, v.Args[0], v.Args[1])
+		})
+	}
+	if s != nil {
+		f.Sweep()
+	}
+	return s != nil
+}
+
+func (s *folder) divide(op ir.Op, x, divisor *ir.Value) *ir.Value {
+	var quotient *ir.Value
+	if op == ir.OpUDiv || op == ir.OpURem {
+		quotient = s.divideUnsigned(x, divisor.Aux)
+	} else if quotient = s.divideSigned(x, magnitude(divisor.Int())); divisor.Int() < 0 {
+		quotient = s.negate(quotient)
+	}
+	if op == ir.OpUDiv || op == ir.OpSDiv {
+		return quotient
+	}
+	return s.binary(ir.OpSub, x, s.binary(ir.OpMul, quotient, divisor))
+}
+
+// reciprocal returns 2^power / d rounded up, modulo 2^64, and by how much d times that exceeds 2^power.
+func reciprocal(power int, d uint64) (multiplier, excess uint64) {
+	high, low := uint64(0), uint64(1)<<power
+	if power >= 64 {
+		high = 1 << (power - 64)
+	}
+	quotient, remainder := bits.Div64(high%d, low, d)
+	if remainder == 0 {
+		return quotient, 0
+	}
+	return quotient + 1, d - remainder
+}
+
+// divideUnsigned rests on this: for x below 2^n, x*multiplier >> power is x/d if the excess is at most 2^(power-n).
+func (s *folder) divideUnsigned(x *ir.Value, d uint64) *ir.Value {
+	t := x.Type
+	width, used, digits := t.Bits(), bits.Len64(^s.facts(x).zeros), bits.Len64(d-1)
+	switch {
+	case isPowerOfTwo(d):
+		return s.binaryInt(ir.OpLShr, x, log2(d))
+	case d > t.SignBit():
+		return s.emit(ir.OpZExt, t, s.binary(ir.OpULe, s.Const(t, d), x))
+	}
+	for power := used; power < width; power++ {
+		if multiplier, excess := reciprocal(power, d); excess <= 1<<(power-used) && used+bits.Len64(multiplier) <= width {
+			return s.binaryInt(ir.OpLShr, s.binaryInt(ir.OpMul, x, int64(multiplier)), int64(power))
+		}
+	}
+	for power := width; power < width+digits; power++ {
+		if multiplier, excess := reciprocal(power, d); power-used >= 64 || excess <= 1<<(power-used) {
+			return s.binaryInt(ir.OpLShr, s.binaryInt(ir.OpUMulHi, x, int64(multiplier)), int64(power-width))
+		}
+	}
+	// The multiplier needs one bit more than the type has: add that part without overflowing.
+	multiplier, _ := reciprocal(width+digits, d)
+	high := s.binaryInt(ir.OpUMulHi, x, int64(multiplier))
+	mean := s.binary(ir.OpAdd, s.binaryInt(ir.OpLShr, s.binary(ir.OpSub, x, high), 1), high)
+	return s.binaryInt(ir.OpLShr, mean, int64(digits-1))
+}
+
+func (s *folder) divideSigned(x *ir.Value, d uint64) *ir.Value {
+	t := x.Type
+	width := t.Bits()
+	if d == 1 {
+		return x
+	}
+	sign := s.binaryInt(ir.OpAShr, x, int64(width-1))
+	if isPowerOfTwo(d) {
+		return s.binaryInt(ir.OpAShr, s.binary(ir.OpAdd, x, s.binaryInt(ir.OpLShr, sign, int64(width)-log2(d))), log2(d))
+	}
+	for power := width; ; power++ {
+		if multiplier, excess := reciprocal(power, d); excess <= 1<<(power-width+1) {
+			high := s.binaryInt(ir.OpSMulHi, x, int64(multiplier))
+			if multiplier >= t.SignBit() {
+				high = s.binary(ir.OpAdd, high, x)
+			}
+			return s.binary(ir.OpSub, s.binaryInt(ir.OpAShr, high, int64(power-width)), sign)
+		}
+	}
+}

@@ -1,0 +1,134 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// flow rewrites the graph around one block at a time. A block that it empties has no values, and no edges.
+type flow struct {
+	*function
+	// speculate allows code to run on paths that did not need it.
+	speculate bool
+	changed   bool
+}
+
+// simplifyFlow joins blocks and bypasses empty ones.
+func simplifyFlow(f *function) bool { return (&flow{function: f}).run() }
+
+// convertBranches also turns small branches into selects and logic.
+func convertBranches(f *function) bool {
+	f.loops() // headers stay headers, so the nest serves while edges change
+	return (&flow{function: f, speculate: true}).run()
+}
+
+func (w *flow) run() bool {
+	for _, b := range w.Blocks {
+		// What changes a block may make it an arm that its predecessor can take in.
+		for len(b.Values) > 0 && w.improve(b) && len(b.Preds) == 1 {
+			b = b.Preds[0]
+		}
+	}
+	if w.changed {
+		w.edgesChanged()
+	}
+	if w.removeTrivialPhis() || w.changed {
+		w.Sweep()
+		return true
+	}
+	return false
+}
+
+func (w *flow) improve(b *ir.Block) bool {
+	improved := false
+	for w.absorbSuccessor(b) || w.bypassSuccessor(b) || w.speculate && (w.convertDiamond(b) || w.mergeConditions(b)) {
+		improved, w.changed = true, true
+	}
+	return improved
+}
+
+// removeTrivialPhis replaces the phis that have one argument besides themselves.
+func (w *flow) removeTrivialPhis() bool {
+	removed := false
+	for _, b := range w.Blocks {
+		for _, phi := range b.Phis() {
+			phi.ResolveArgs()
+			only := phi.Args[max(slices.IndexFunc(phi.Args, func(arg *ir.Value) bool { return arg != phi }), 0)]
+			if only != phi && !slices.ContainsFunc(phi.Args, func(arg *ir.Value) bool { return arg != phi && arg != only }) {
+				phi.ReplaceWith(only)
+				removed = true
+			}
+		}
+	}
+	return removed
+}
+
+// moveValues moves all but the terminator of from, which has one predecessor, to the end of to.
+func moveValues(from, to *ir.Block) {
+	for _, v := range from.Values[:len(from.Values)-1] {
+		if v.Op == ir.OpPhi {
+			v.ReplaceWith(v.Args[0])
+		} else {
+			to.Append(v)
+		}
+	}
+}
+
+func discard(b *ir.Block) { b.Values, b.Preds, b.Succs = nil, nil, nil }
+
+func replace(blocks []*ir.Block, old, with *ir.Block) { blocks[slices.Index(blocks, old)] = with }
+
+// absorbSuccessor joins to b the block that only b jumps to.
+func (w *flow) absorbSuccessor(b *ir.Block) bool {
+	if len(b.Succs) != 1 || len(b.Succs[0].Preds) != 1 || b.Succs[0] == b {
+		return false
+	}
+	next := b.Succs[0]
+	moveValues(next, b)
+	end := next.Terminator()
+	b.Values[len(b.Values)-1], end.Block, b.Succs = end, b, next.Succs
+	for _, succ := range b.Succs {
+		replace(succ.Preds, next, b)
+	}
+	discard(next)
+	return true
+}
+
+// isArm reports whether b has one predecessor and one successor.
+func isArm(b *ir.Block) bool { return len(b.Preds) == 1 && len(b.Succs) == 1 }
+
+// bypassSuccessor makes a branch skip a block that only jumps. An empty cold block stays, to mark its edge.
+func (w *flow) bypassSuccessor(b *ir.Block) bool {
+	for i, arm := range b.Succs {
+		if len(b.Succs) < 2 || !isArm(arm) || len(arm.Values) > 1 {
+			continue
+		}
+		switch target := arm.Succs[0]; {
+		case target == b.Succs[1-i]:
+			if countDifferences(target, b, arm) == 0 {
+				jumpOnlyTo(b, target)
+				target.RemovePred(arm)
+				discard(arm)
+				return true
+			}
+		case arm.Cold == b.Cold || target.Cold:
+			b.Succs[i] = target
+			replace(target.Preds, arm, b)
+			discard(arm)
+			return true
+		}
+	}
+	return false
+}
+
+// countDifferences returns how many phis of b take different values from its predecessors p and q.
+func countDifferences(b, p, q *ir.Block) int {
+	i, j, count := b.PredIndex(p), b.PredIndex(q), 0
+	for _, phi := range b.Phis() {
+		if phi.Args[i].Resolved() != phi.Args[j].Resolved() {
+			count++
+		}
+	}
+	return count
+}

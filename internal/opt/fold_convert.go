@@ -1,0 +1,176 @@
+package opt
+
+import (
+	"encoding/binary"
+
+	"github.com/weftcl/weft/internal/ir"
+)
+
+func (s *folder) foldConversion(v *ir.Value) *ir.Value {
+	x, t := v.Args[0], v.Type
+	switch v.Op {
+	case ir.OpTrunc:
+		return s.foldTrunc(t, x)
+	case ir.OpZExt, ir.OpSExt:
+		return s.foldExtension(v, x)
+	case ir.OpFNarrow:
+		return s.foldNarrowing(x)
+	case ir.OpSIToF, ir.OpUIToF:
+		if v.Op == ir.OpUIToF && s.facts(x).nonNegative() {
+			return s.emit(ir.OpSIToF, t, x)
+		}
+		if v.Op == ir.OpSIToF && s.isWidened(x) {
+			return s.emit(ir.OpSIToF, t, s.low32(x))
+		}
+		if x.Op == ir.OpZExt && x.Args[0].Type.Kind == ir.KindI32 {
+			return s.emit(ir.OpUIToF, t, x.Args[0])
+		}
+	case ir.OpBitcast:
+		return s.foldBitcast(t, x)
+	case ir.OpPtrToInt, ir.OpIntToPtr:
+		switch {
+		case isLiteral(x):
+			return s.Const(t, x.Aux)
+		case x.Op == ir.OpPtrToInt || x.Op == ir.OpIntToPtr:
+			return s.bitcast(t, x.Args[0])
+		}
+	}
+	return nil
+}
+
+func (s *folder) foldTrunc(t ir.Type, x *ir.Value) *ir.Value {
+	switch {
+	case isExtension(x) || x.Op == ir.OpTrunc:
+		return s.resize(x.Op, t, x.Args[0])
+	case x.Op == ir.OpAnd && x.Args[1].IsConst() && t.Wrap(^x.Args[1].Aux) == 0:
+		return s.emit(ir.OpTrunc, t, x.Args[0])
+	case x.Op == ir.OpOr && t.Wrap(^s.facts(x.Args[0]).zeros) == 0:
+		return s.emit(ir.OpTrunc, t, x.Args[1])
+	case x.Op == ir.OpOr && t.Wrap(^s.facts(x.Args[1]).zeros) == 0:
+		return s.emit(ir.OpTrunc, t, x.Args[0])
+	case t.Kind != ir.KindI32:
+		return nil
+	}
+	// Pushing a truncation inward pays if it meets at least as many extensions as it leaves truncations.
+	if extensions, others := countLeaves(x, maxDepth); !keepsLowBits(x) || extensions < max(others, 1) {
+		return nil
+	}
+	if x.Op == ir.OpSelect {
+		return s.choose(x.Args[0], s.low32(x.Args[1]), s.low32(x.Args[2]))
+	}
+	return s.binary(x.Op, s.low32(x.Args[0]), s.low32(x.Args[1]))
+}
+
+// keepsLowBits reports whether the low 32 bits of v depend only on the low 32 bits of its integer arguments.
+func keepsLowBits(v *ir.Value) bool {
+	switch v.Op {
+	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpSelect:
+		return true
+	case ir.OpShl:
+		return v.Args[1].IsConst() && v.Args[1].Aux < 32
+	}
+	return false
+}
+
+// countLeaves counts the variables under the operations of v that keep low bits.
+func countLeaves(v *ir.Value, depth int) (extensions, others int) {
+	switch {
+	case v.IsConst():
+		return 0, 0
+	case isExtension(v):
+		return 1, 0
+	case depth == 0 || !keepsLowBits(v):
+		return 0, 1
+	}
+	for _, arg := range v.Args[len(v.Args)-2:] {
+		e, o := countLeaves(arg, depth-1)
+		extensions, others = extensions+e, others+o
+	}
+	return extensions, others
+}
+
+func (s *folder) low32(x *ir.Value) *ir.Value { return s.emit(ir.OpTrunc, ir.I32.Like(x.Type), x) }
+
+// foldExtension makes the extension of a non-negative I32 signed, which is what an index is.
+func (s *folder) foldExtension(v, x *ir.Value) *ir.Value {
+	switch t := v.Type; {
+	case x.Op == ir.OpZExt || x.Op == v.Op:
+		return s.emit(x.Op, t, x.Args[0])
+	case x.Op == ir.OpTrunc && x.Args[0].Type == t:
+		if k := s.facts(x.Args[0]); k.fits(x.Type) && v.Op == ir.OpSExt && t.Kind != ir.KindI64 || v.Op == ir.OpZExt && ^k.zeros>>x.Type.Bits() == 0 {
+			return x.Args[0]
+		}
+	}
+	if v.Op == ir.OpZExt && x.Type.Kind == ir.KindI32 && s.facts(x).nonNegative() {
+		return s.emit(ir.OpSExt, v.Type, x)
+	}
+	return nil
+}
+
+// isWidened reports whether the I64 v is the sign extension of 32 bits that cost nothing to get.
+func (s *folder) isWidened(v *ir.Value) bool {
+	return v.Type.Kind == ir.KindI64 && (v.IsConst() || isExtension(v)) && s.facts(v).fits(ir.I32)
+}
+
+// isZeroWidened reports whether the I64 v is the zero extension of 32 bits that cost nothing to get.
+func (s *folder) isZeroWidened(v *ir.Value) bool {
+	return v.Type.Kind == ir.KindI64 && (v.IsConst() || isExtension(v)) && ^s.facts(v).zeros>>32 == 0
+}
+
+// narrowed does an I64 operation in 32 bits, if its arguments come from there and its result, of which k is known, fits.
+func (s *folder) narrowed(v *ir.Value, k facts) *ir.Value {
+	x, y := v.Args[0], v.Args[1]
+	if v.Type.Kind != ir.KindI64 || !isExtension(x) && !isExtension(y) {
+		return nil
+	}
+	signed, unsigned := s.isWidened(x) && s.isWidened(y), s.isZeroWidened(x) && s.isZeroWidened(y)
+	var flags ir.Flags
+	switch v.Op {
+	case ir.OpAdd, ir.OpSub, ir.OpMul:
+		signed, unsigned, flags = signed && k.fits(ir.I32), false, ir.NoSignedWrap
+	case ir.OpShl:
+		signed, unsigned, flags = signed && k.fits(ir.I32) && keepsLowBits(v), false, ir.NoSignedWrap
+	case ir.OpLShr:
+		signed, unsigned = false, unsigned && y.IsConst() && y.Aux < 32
+	case ir.OpUDiv, ir.OpURem, ir.OpUMin, ir.OpUMax:
+		signed = false
+	case ir.OpSMin, ir.OpSMax, ir.OpSRem:
+		unsigned = false
+	case ir.OpAnd, ir.OpOr, ir.OpXor:
+	default:
+		return nil
+	}
+	if !signed && !unsigned {
+		return nil
+	}
+	return s.emit(pick(signed, ir.OpSExt, ir.OpZExt), v.Type, s.flagged(v.Op, flags, s.low32(x), s.low32(y)))
+}
+
+func (s *folder) foldBitcast(t ir.Type, x *ir.Value) *ir.Value {
+	switch {
+	case x.Type == t:
+		return x
+	case x.Op == ir.OpUndef:
+		return s.Undef(t)
+	case x.Op == ir.OpBitcast:
+		return s.bitcast(t, x.Args[0])
+	case x.IsConst() && (x.Type.Lanes == t.Lanes || x.Aux == 0):
+		return s.Const(t, x.Aux)
+	case x.IsConst() || isLiteralVector(x):
+		var bytes []byte
+		for i := range x.Type.Len() {
+			bytes = binary.LittleEndian.AppendUint64(bytes, s.extract(x, i, 1).Aux)[:(i+1)*x.Type.ElemSize()]
+		}
+		return s.decode(t, bytes)
+	}
+	return nil
+}
+
+// decode returns the constant of type t that starts with the given bytes and continues with zeros.
+func (s *folder) decode(t ir.Type, bytes []byte) *ir.Value {
+	return s.literal(t, func(lane int) uint64 {
+		var word [8]byte
+		copy(word[:], bytes[min(lane*t.ElemSize(), len(bytes)):])
+		return binary.LittleEndian.Uint64(word[:])
+	})
+}

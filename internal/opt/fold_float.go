@@ -1,0 +1,136 @@
+package opt
+
+import (
+	"math"
+
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// isFloat reports whether v is the constant x, telling the two zeros apart.
+func isFloat(v *ir.Value, x float64) bool { return v.IsConst() && v.Aux == v.Type.FloatBits(x) }
+
+// addsNothing reports whether adding the constant y changes no result of v.
+func addsNothing(v, y *ir.Value) bool {
+	return y.IsConst() && (y.Aux == y.Type.SignBit() || y.Aux == 0 && v.Flags&ir.FastMath != 0)
+}
+
+func (s *folder) foldFloat(v *ir.Value) *ir.Value {
+	x := v.Args[0]
+	switch v.Op {
+	case ir.OpFAdd, ir.OpFSub:
+		return s.foldFloatSum(v, x, v.Args[1])
+	case ir.OpFMul:
+		return s.foldFloatProduct(v, x, v.Args[1])
+	case ir.OpFDiv:
+		return s.foldFloatQuotient(v, x, v.Args[1])
+	case ir.OpFMA:
+		return s.foldFMA(v, x, v.Args[1], v.Args[2])
+	case ir.OpFMin, ir.OpFMax:
+		if x == v.Args[1] {
+			return x
+		}
+	case ir.OpFNeg:
+		if x.Op == ir.OpFNeg {
+			return x.Args[0]
+		}
+	case ir.OpFAbs:
+		if x.Op == ir.OpFNeg || x.Op == ir.OpFAbs {
+			return s.emitLike(v, v.Type, x.Args[0])
+		}
+	case ir.OpFloor, ir.OpCeil, ir.OpRoundToZero, ir.OpRoundToEven:
+		if x.Op >= ir.OpFloor && x.Op <= ir.OpRoundToEven || x.Op == ir.OpSIToF || x.Op == ir.OpUIToF {
+			return x
+		}
+	}
+	return nil
+}
+
+func (s *folder) foldFloatSum(v, x, y *ir.Value) *ir.Value {
+	switch adds := v.Op == ir.OpFAdd; {
+	case adds && addsNothing(v, y), !adds && isFloat(y, 0):
+		return x
+	case y.Op == ir.OpFNeg:
+		return s.flagged(pick(adds, ir.OpFSub, ir.OpFAdd), v.Flags, x, y.Args[0])
+	case adds && x.Op == ir.OpFNeg:
+		return s.flagged(ir.OpFSub, v.Flags, y, x.Args[0])
+	}
+	return nil
+}
+
+func (s *folder) foldFloatProduct(v, x, y *ir.Value) *ir.Value {
+	switch {
+	case isFloat(y, 1):
+		return x
+	case isFloat(y, -1):
+		return s.emit(ir.OpFNeg, v.Type, x)
+	case isFloat(y, 0) && v.Flags&ir.FastMath != 0:
+		return y
+	case x.Op == ir.OpFNeg && (y.Op == ir.OpFNeg || y.IsConst()):
+		return s.emitLike(v, v.Type, x.Args[0], s.emit(ir.OpFNeg, v.Type, y))
+	}
+	return nil
+}
+
+// foldFloatQuotient multiplies by the reciprocal of a constant, if that is exact or need not be.
+func (s *folder) foldFloatQuotient(v, x, y *ir.Value) *ir.Value {
+	if !y.IsConst() {
+		return nil
+	}
+	t := v.Type
+	reciprocal := s.ConstFloat(t, 1/t.Float(y.Aux))
+	fraction, _ := math.Frexp(t.Float(y.Aux))
+	size := math.Abs(t.Float(reciprocal.Aux))
+	if size >= 0x1p-126 && size <= 0x1p126 && (math.Abs(fraction) == 0.5 || v.Flags&ir.FastMath != 0) {
+		return s.flagged(ir.OpFMul, v.Flags, x, reciprocal)
+	}
+	return nil
+}
+
+func (s *folder) foldFMA(v, x, y, z *ir.Value) *ir.Value {
+	switch {
+	case isFloat(y, 1) || isFloat(y, -1):
+		return s.flagged(ir.OpFAdd, v.Flags, s.binary(ir.OpFMul, x, y), z)
+	case isFloat(y, 0) && v.Flags&ir.FastMath != 0:
+		return z
+	case addsNothing(v, z):
+		return s.flagged(ir.OpFMul, v.Flags, x, y)
+	}
+	return nil
+}
+
+func (s *folder) foldFloatCompare(v, x, y *ir.Value) *ir.Value {
+	if a, b := s.asSingle(x), s.asSingle(y); a != nil && b != nil {
+		return s.binary(v.Op, a, b)
+	}
+	if x == y && (v.Op == ir.OpFLt || x.Op == ir.OpSIToF || x.Op == ir.OpUIToF) {
+		return s.truth(v.Type, v.Op == ir.OpFEq || v.Op == ir.OpFLe)
+	}
+	return nil
+}
+
+// asSingle returns the F32 that equals the F64 v, if there is one at hand.
+func (s *folder) asSingle(v *ir.Value) *ir.Value {
+	switch x := math.Float64frombits(v.Aux); {
+	case v.Op == ir.OpFExt:
+		return v.Args[0]
+	case v.IsConst() && v.Type.Kind == ir.KindF64 && float64(float32(x)) == x:
+		return s.ConstFloat(ir.F32.Like(v.Type), x)
+	}
+	return nil
+}
+
+// foldNarrowing does in single precision what a double literal made double. A double has over twice the digits,
+// so one operation rounded twice gives the same result as if rounded once.
+func (s *folder) foldNarrowing(x *ir.Value) *ir.Value {
+	switch x.Op {
+	case ir.OpFAdd, ir.OpFSub, ir.OpFMul, ir.OpFDiv:
+		if a, b := s.asSingle(x.Args[0]), s.asSingle(x.Args[1]); a != nil && b != nil {
+			return s.emitLike(x, a.Type, a, b)
+		}
+	case ir.OpSqrt, ir.OpFNeg, ir.OpFAbs:
+		if a := s.asSingle(x.Args[0]); a != nil {
+			return s.emitLike(x, a.Type, a)
+		}
+	}
+	return s.asSingle(x)
+}

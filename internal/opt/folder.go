@@ -1,0 +1,295 @@
+package opt
+
+import "github.com/weftcl/weft/internal/ir"
+
+// folder appends values to an open block, unless a rule finds something simpler or an equal value is at hand.
+// A rule returns the value that stands for its argument, or nil if it has nothing to offer. It makes new values
+// with emit, so they are folded in their turn, and every rule must therefore lead toward one canonical form.
+type folder struct {
+	*function
+	block *ir.Block
+	pos   *ir.Pos
+	// scope is nil while the graph is being built, when a loop's phis may still lack arguments.
+	scope    *ir.DomTree
+	numbered valueTable
+	known    []facts     // by value ID
+	outcomes []outcome   // by value ID
+	spare    []*ir.Value // folded away before anything used them
+}
+
+// outcome is the value that a condition has in the blocks that within dominates.
+type outcome struct {
+	within *ir.Block
+	truth  bool
+}
+
+// startFolding returns the function's folder, with nothing remembered from earlier passes.
+func (f *function) startFolding(scope *ir.DomTree) *folder {
+	s := &f.folder
+	s.scope = scope
+	s.numbered.reset()
+	clear(s.known)
+	clear(s.outcomes)
+	return s
+}
+
+// place returns what stands for v, appending v itself if there is nothing better.
+func (s *folder) place(v *ir.Value) *ir.Value {
+	if simpler := s.fold(v); simpler != nil {
+		return simpler
+	}
+	if s.isNumbered(v) {
+		twin := s.numbered.slot(v)
+		if *twin != nil && s.sees((*twin).Block) {
+			return *twin
+		}
+		*twin = v
+	}
+	if v.Op == ir.OpAlloca || v.Op.Is(ir.Query) {
+		s.Entry().Append(v)
+		return v
+	}
+	v.Block = s.block
+	s.block.Values = append(s.block.Values, v)
+	return v
+}
+
+// rewriteBlock offers each value of b to rewrite, which may emit a replacement in its place and return it.
+func (s *folder) rewriteBlock(b *ir.Block, rewrite func(*ir.Value) *ir.Value) {
+	values := b.Values
+	s.block, b.Values = b, make([]*ir.Value, 0, len(values))
+	for _, v := range values {
+		v.ResolveArgs()
+		s.pos = v.Pos
+		if replacement := rewrite(v); replacement != nil {
+			v.ReplaceWith(replacement)
+		} else {
+			b.Values = append(b.Values, v)
+		}
+	}
+}
+
+func (s *folder) isNumbered(v *ir.Value) bool {
+	switch v.Op {
+	case ir.OpConcat:
+		return s.form != scalarsOnly
+	case ir.OpLoad, ir.OpImageFormat:
+		return v.Flags&ir.Volatile == 0 && v.Args[0].Type.Space == ir.SpaceConstant
+	}
+	return v.Op.Is(ir.Pure)
+}
+
+// sees reports whether b is known to dominate the open block.
+func (s *folder) sees(b *ir.Block) bool {
+	return b == s.block || b == s.Entry() || s.scope != nil && s.scope.Dominates(b, s.block)
+}
+
+func (s *folder) fold(v *ir.Value) *ir.Value {
+	op := v.Op
+	if op.Is(ir.Lanewise) {
+		if constant := s.foldConstants(v); constant != nil {
+			return constant
+		}
+		if op.Is(ir.Commutative) && v.Args[0].IsConst() && !v.Args[1].IsConst() {
+			v.Args[0], v.Args[1] = v.Args[1], v.Args[0]
+		}
+	}
+	switch {
+	case op < ir.OpAdd:
+		return nil
+	case op <= ir.OpPopCount:
+		return s.foldInt(v)
+	case op <= ir.OpRoundToEven:
+		return s.foldFloat(v)
+	case op.IsCompare():
+		return s.foldCompare(v)
+	case op == ir.OpSelect:
+		return s.foldSelect(v)
+	case op <= ir.OpIntToPtr:
+		return s.foldConversion(v)
+	case op <= ir.OpMaskBits:
+		return s.foldLanes(v)
+	case op <= ir.OpScatter:
+		return s.foldMemory(v)
+	case op <= ir.OpImageFormat:
+		return s.foldQuery(v)
+	}
+	return nil
+}
+
+// foldConstants evaluates a lanewise operation on constants, or on vectors joined from them.
+func (s *folder) foldConstants(v *ir.Value) *ir.Value {
+	uniform := true
+	for _, arg := range v.Args {
+		if !isLiteral(arg) {
+			if uniform = false; !isLiteralVector(arg) {
+				return nil
+			}
+		}
+	}
+	lane := func(i int) uint64 {
+		var bits [3]uint64
+		for j, arg := range v.Args {
+			if arg.Op == ir.OpConcat {
+				arg = arg.Args[i]
+			}
+			bits[j] = arg.Aux
+		}
+		return ir.Eval(v.Op, v.Type, v.Args[0].Type, bits[0], bits[1], bits[2])
+	}
+	if uniform {
+		return s.Const(v.Type, lane(0))
+	}
+	return s.literal(v.Type, lane)
+}
+
+// literal returns the constant of type t that has the given bits in each lane.
+func (s *folder) literal(t ir.Type, lane func(int) uint64) *ir.Value {
+	parts := make([]*ir.Value, t.Len())
+	for i := range parts {
+		parts[i] = s.Const(t.Elem(), lane(i))
+	}
+	return s.concat(parts...)
+}
+
+// isLiteral reports whether Aux holds the bits of v. An undefined value is taken as zero, as the engines take it.
+func isLiteral(v *ir.Value) bool { return v.Op == ir.OpConst || v.Op == ir.OpUndef }
+
+func isLiteralVector(v *ir.Value) bool {
+	if v.Op != ir.OpConcat || len(v.Args) != v.Type.Len() {
+		return false
+	}
+	for _, part := range v.Args {
+		if !isLiteral(part) {
+			return false
+		}
+	}
+	return true
+}
+
+// draft returns a value to be filled in and given to commit.
+func (s *folder) draft(op ir.Op, t ir.Type, args ...*ir.Value) *ir.Value {
+	var v *ir.Value
+	if n := len(s.spare); n > 0 {
+		v, s.spare = s.spare[n-1], s.spare[:n-1]
+		v.Reset(op, args...)
+		v.Type = t
+	} else {
+		v = s.NewValue(op, t, args...)
+	}
+	v.Pos = s.pos
+	return v
+}
+
+func (s *folder) commit(draft *ir.Value) *ir.Value {
+	v := s.place(draft)
+	if v != draft {
+		s.spare = append(s.spare, draft)
+	}
+	return v
+}
+
+func (s *folder) emit(op ir.Op, t ir.Type, args ...*ir.Value) *ir.Value {
+	return s.commit(s.draft(op, t, args...))
+}
+
+func (s *folder) emitAux(op ir.Op, t ir.Type, aux uint64, args ...*ir.Value) *ir.Value {
+	v := s.draft(op, t, args...)
+	v.Aux = aux
+	return s.commit(v)
+}
+
+// emitLike emits the operation of model with another type and other arguments.
+func (s *folder) emitLike(model *ir.Value, t ir.Type, args ...*ir.Value) *ir.Value {
+	v := s.draft(model.Op, t, args...)
+	v.Flags, v.Aux, v.Sym = model.Flags, model.Aux, model.Sym
+	return s.commit(v)
+}
+
+// flagged emits an operation whose result has the type of its arguments.
+func (s *folder) flagged(op ir.Op, flags ir.Flags, args ...*ir.Value) *ir.Value {
+	v := s.draft(op, args[0].Type, args...)
+	v.Flags = flags
+	return s.commit(v)
+}
+
+func (s *folder) binary(op ir.Op, x, y *ir.Value) *ir.Value {
+	if op.IsCompare() {
+		return s.emit(op, ir.Bool.Like(x.Type), x, y)
+	}
+	return s.emit(op, x.Type, x, y)
+}
+
+func (s *folder) binaryInt(op ir.Op, x *ir.Value, n int64) *ir.Value {
+	return s.binary(op, x, s.ConstInt(x.Type, n))
+}
+
+func (s *folder) not(x *ir.Value) *ir.Value { return s.binaryInt(ir.OpXor, x, -1) }
+
+func (s *folder) negate(x *ir.Value) *ir.Value { return s.binary(ir.OpSub, s.Const(x.Type, 0), x) }
+
+func (s *folder) choose(condition, x, y *ir.Value) *ir.Value {
+	return s.emit(ir.OpSelect, x.Type, condition, x, y)
+}
+
+func (s *folder) truth(t ir.Type, truth bool) *ir.Value {
+	if truth {
+		return s.Const(t, 1)
+	}
+	return s.Const(t, 0)
+}
+
+// resize truncates the integer x to t, or widens it with extend.
+func (s *folder) resize(extend ir.Op, t ir.Type, x *ir.Value) *ir.Value {
+	switch {
+	case t == x.Type:
+		return x
+	case t.Bits() < x.Type.Bits():
+		return s.emit(ir.OpTrunc, t, x)
+	}
+	return s.emit(extend, t, x)
+}
+
+func (s *folder) bitcast(t ir.Type, x *ir.Value) *ir.Value { return s.emit(ir.OpBitcast, t, x) }
+
+func (s *folder) extract(x *ir.Value, first, lanes int) *ir.Value {
+	return s.emitAux(ir.OpExtract, x.Type.Vector(lanes), uint64(first), x)
+}
+
+func (s *folder) concat(parts ...*ir.Value) *ir.Value {
+	lanes := 0
+	for _, part := range parts {
+		lanes += part.Type.Len()
+	}
+	return s.emit(ir.OpConcat, parts[0].Type.Vector(lanes), parts...)
+}
+
+func (s *folder) offset(pointer *ir.Value, bytes int64) *ir.Value {
+	return s.emitAux(ir.OpPtrAdd, pointer.Type, 1, pointer, s.ConstInt(ir.I64, bytes))
+}
+
+// withConst matches op(x, constant).
+func withConst(v *ir.Value, op ir.Op) (x, constant *ir.Value, ok bool) {
+	if v.Op == op && v.Args[1].IsConst() {
+		return v.Args[0], v.Args[1], true
+	}
+	return nil, nil, false
+}
+
+// isNot reports whether v flips every bit of its first argument.
+func isNot(v *ir.Value) bool { return v.Op == ir.OpXor && v.Args[1].IsInt(-1) }
+
+func isNegation(v *ir.Value) bool { return v.Op == ir.OpSub && v.Args[0].IsInt(0) }
+
+func isExtension(v *ir.Value) bool { return v.Op == ir.OpSExt || v.Op == ir.OpZExt }
+
+// otherArg returns the argument of the binary operation v that is not x, or nil if neither is x.
+func otherArg(v, x *ir.Value) *ir.Value {
+	switch x {
+	case v.Args[0]:
+		return v.Args[1]
+	case v.Args[1]:
+		return v.Args[0]
+	}
+	return nil
+}

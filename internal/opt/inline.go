@@ -1,0 +1,161 @@
+package opt
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// MaxInlined is the most values that inlining copies into one function.
+const MaxInlined = 4 << 20
+
+// ErrTooLarge is the panic of Kernel when it reaches MaxInlined.
+var ErrTooLarge error = tooLarge{}
+
+type tooLarge struct{}
+
+func (tooLarge) Error() string {
+	return fmt.Sprintf("the kernel has more than %d operations once the calls that must be inlined are", MaxInlined)
+}
+
+// The budgets of inlining, in operations. A real call is dear in vector code, where no register survives it
+// and an array that it is given must stay in memory, so they are generous.
+const (
+	tinySize      = 12     // no larger than its call
+	smallSize     = 80     // inlined wherever it is not cold
+	growthBudget  = 3000   // for all further copies of one function
+	privateBudget = 12000  // the same, if it works on the caller's private memory
+	crowdedSize   = 200000 // a function this large takes in only what it must, and what is tiny
+)
+
+// inliner builds a function by copying its source, and its callees from the top down, so that each is
+// copied knowing its constant arguments, and one that only dead code calls is never looked at.
+type inliner struct {
+	*folder
+	copied    int
+	positions []ir.Pos
+}
+
+// callSite gives inlined values their positions.
+type callSite struct {
+	inliner        *inliner
+	pos            *ir.Pos
+	last, lastCopy *ir.Pos
+}
+
+func (c *callSite) position(original *ir.Pos) *ir.Pos {
+	switch {
+	case original == nil:
+		return c.pos
+	case c.pos == nil:
+		return original
+	case original != c.last:
+		in := c.inliner
+		if len(in.positions) == 0 {
+			in.positions = make([]ir.Pos, 64)
+		}
+		c.last, c.lastCopy, in.positions = original, &in.positions[0], in.positions[1:]
+		*c.lastCopy = ir.Pos{File: original.File, Offset: original.Offset, Caller: c.pos}
+	}
+	return c.lastCopy
+}
+
+// expand fills the empty function f with the body of source.
+func expand(f *function, source *ir.Func) {
+	in := &inliner{folder: f.startFolding(nil)}
+	in.block = f.NewBlock()
+	args := slices.Clone(f.Params)
+	for i, param := range args {
+		if sampler := in.knownArg(param, ir.ArgSampler); sampler != nil {
+			args[i] = sampler
+		}
+	}
+	result := in.copyBody(source, args, nil)
+	in.emit(ir.OpReturn, ir.Void, result...)
+	f.edgesChanged()
+	f.verify("inline")
+}
+
+func (in *inliner) accepts(call *ir.Value) bool {
+	callee := call.Callee()
+	summary := in.program.summary(callee)
+	switch {
+	case len(callee.Blocks) == 0:
+		return false
+	case summary.needsKernel:
+		return true
+	case callee.Inline == ir.InlineNever:
+		return false
+	case in.NumValues() > crowdedSize || in.copied > MaxInlined/2:
+		return summary.size <= tinySize && in.copied <= MaxInlined/2
+	case callee.Inline == ir.InlineAlways, summary.size <= tinySize:
+		return true
+	case callee.Pos == nil && (summary.readsFormat || slices.ContainsFunc(call.Args, isLiteral)):
+		// Little is left of a built-in that switches on a constant.
+		return true
+	case in.block.Cold:
+		return summary.copies == 1
+	}
+	return summary.isWorthInlining()
+}
+
+func (in *inliner) inline(call *ir.Value) *ir.Value {
+	if result := in.copyBody(call.Callee(), call.Args, call.Pos); len(result) > 0 {
+		return result[0]
+	}
+	return nil
+}
+
+// copyBody continues the open block with the body of source, and returns its result, if it has one.
+func (in *inliner) copyBody(source *ir.Func, args []*ir.Value, pos *ir.Pos) []*ir.Value {
+	t := in.program.template(source)
+	if in.copied += t.size; in.copied > MaxInlined {
+		panic(ErrTooLarge)
+	}
+	clear(t.copies)
+	for i, param := range t.params {
+		t.copies[param.ID] = args[i]
+	}
+	t.folder, t.inliner, t.site = in.folder, in, callSite{inliner: in, pos: pos}
+	t.copyRegion([]edge{{from: in.block, slot: jumpSlot}})
+	returns := make([]edge, 0, 2)
+	for _, exit := range t.exits {
+		returns = append(returns, exit.edge)
+	}
+	if len(returns) > 0 {
+		return in.join(returns, false, false)
+	}
+	// The function never returns, so what follows goes into a block that nothing reaches.
+	in.block = in.NewBlock()
+	if source.Result == ir.Void {
+		return nil
+	}
+	return []*ir.Value{in.Undef(source.Result)}
+}
+
+// template is a function in SSA form, ready to be copied. Calls form no cycle, so one copier serves for all its copies.
+type template struct {
+	copier
+	params []*ir.Value
+	size   int
+}
+
+func (p *program) template(source *ir.Func) *template {
+	summary := p.summary(source)
+	if summary.template == nil {
+		f := newFunction(source.Clone(), p, explicitVectors)
+		f.Kernel = nil
+		f.SortBlocks()
+		promote(f)
+		removeDeadCode(f)
+		t := &template{params: f.Params}
+		t.region, t.copies, t.states = f.Blocks, make([]*ir.Value, f.NumValues()), make([]copyState, f.NumBlocks())
+		t.keepBranches = len(f.Blocks) > 2 && f.loops().Irreducible
+		for _, b := range f.Blocks {
+			t.size += len(b.Values)
+		}
+		summary.template = t
+	}
+	return summary.template
+}

@@ -1,0 +1,59 @@
+// Package opt optimizes the IR of one work-item, and tidies the vectorizer's output.
+//
+// Everything that makes code goes through one folder, which simplifies and numbers each value before it
+// enters a block. Inlining and unrolling copy through it, so code that is dead at its destination is never
+// made. Passes that break SSA form send the values concerned through allocas, and promotion rebuilds the phis.
+//
+// No pass puts copies of a barrier on different paths, makes a graph irreducible, runs a load that might
+// fault where the source would not, or changes a rounding without ir.FastMath. Functions come back swept,
+// with their blocks all reachable and in reverse postorder.
+package opt
+
+import "github.com/weftcl/weft/internal/ir"
+
+// Launch is what is known when a kernel is launched. The zero value assumes nothing.
+type Launch struct {
+	LocalSize    [3]int // 0 where unknown
+	ZeroOffset   bool   // every global offset is 0
+	SmallRange   bool   // every global ID and size is below 2^31, so queries become I32 and a sign extension
+	SmallObjects bool   // every object is under 2 GB, so an index needs only 32 bits
+	Disjoint     bool   // no two buffer arguments overlap
+	Known        []KnownArg
+}
+
+// KnownArg gives the value of a sampler argument or the format of an image argument.
+type KnownArg struct {
+	Index int
+	Bits  uint32
+}
+
+// VerifyPasses makes every pass check its result, and panic with its name if that is invalid. It is for
+// tests, which set it before they start.
+var VerifyPasses bool
+
+// Kernel returns an optimized deep copy of kernel and of the functions that it still calls. It only reads
+// its input. It panics with ErrTooLarge if the calls that must be inlined come to more than MaxInlined values.
+func Kernel(kernel *ir.Func, launch Launch) *ir.Func {
+	if kernel.Kernel != nil && launch.LocalSize == [3]int{} {
+		launch.LocalSize = kernel.Kernel.RequiredLocalSize
+	}
+	return newProgram(kernel, launch).optimized(kernel)
+}
+
+// Promote turns the allocas that are only accessed at constant offsets into SSA values, and removes dead code.
+func Promote(f *ir.Func) { tidied(f, explicitVectors).run(promotePasses) }
+
+// Scalarize splits explicit vectors into scalars. Vectors remain only as parameters, loads and results of
+// calls, which are used by one-lane Extracts, and as a Concat of scalars before a store, call or return.
+// It leaves the functions that f calls as they are.
+func Scalarize(f *ir.Func) { tidied(f, scalarsOnly).run(scalarizePasses) }
+
+// Cleanup runs the cheap passes on the vectorizer's output. It keeps every branch that it cannot decide,
+// and leaves the functions that f calls as they are.
+func Cleanup(f *ir.Func) { tidied(f, vectorized).run(cleanupPasses) }
+
+func tidied(f *ir.Func, form form) *function {
+	f.SortBlocks()
+	f.Sweep()
+	return newFunction(f, &program{}, form)
+}

@@ -1,0 +1,184 @@
+package opt
+
+import (
+	"fmt"
+
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// A pass takes a swept function with no unreachable blocks, leaves it so, and reports whether it changed it.
+type pass uint8
+
+const (
+	passPromote pass = iota
+	passSimplify
+	passDeadCode
+	passFlow
+	passIfConvert
+	passThread
+	passUnroll
+	passDivide
+	passScalarize
+	numPasses
+)
+
+var passes = [numPasses]struct {
+	name string
+	run  func(*function) bool
+	// again is set if a second run may find more, even though no other pass ran in between.
+	again bool
+}{
+	passPromote:   {name: "promote", run: promote},
+	passSimplify:  {name: "simplify", run: simplify},
+	passDeadCode:  {name: "deadcode", run: removeDeadCode},
+	passFlow:      {name: "flow", run: simplifyFlow},
+	passIfConvert: {name: "ifconvert", run: convertBranches},
+	passThread:    {name: "thread", run: threadJumps},
+	passUnroll:    {name: "unroll", run: unroll, again: true},
+	passDivide:    {name: "divide", run: expandDivisions},
+	passScalarize: {name: "scalarize", run: scalarize},
+}
+
+// A stage is a run of passes, repeated while it changes the function but at most rounds times.
+type stage struct {
+	rounds int
+	passes []pass
+}
+
+var (
+	kernelPasses = []stage{
+		{12, []pass{passPromote, passSimplify, passDeadCode, passIfConvert, passThread, passUnroll}},
+		{1, []pass{passPromote, passDivide}},
+		{4, []pass{passSimplify, passDeadCode, passIfConvert}},
+		{1, []pass{passDeadCode}},
+	}
+	promotePasses   = []stage{{1, []pass{passPromote, passDeadCode}}}
+	scalarizePasses = []stage{{1, []pass{passScalarize, passSimplify, passDeadCode, passFlow}}}
+	cleanupPasses   = []stage{
+		{2, []pass{passSimplify, passDeadCode, passFlow}},
+	}
+)
+
+// form says what the vectors of a function stand for.
+type form uint8
+
+const (
+	explicitVectors form = iota // the source's own
+	scalarsOnly                 // only what Scalarize leaves, which must not be joined up again
+	vectorized                  // work-items
+)
+
+// function is a function being optimized, with the analyses that are still valid.
+type function struct {
+	*ir.Func
+	program *program
+	form    form
+	folder  folder
+
+	dom  *ir.DomTree
+	nest *ir.LoopNest
+
+	changes  int            // counts the passes that changed something
+	upToDate [numPasses]int // changes when each pass last ran
+	unrolled int            // values added by unrolling
+}
+
+func newFunction(f *ir.Func, p *program, form form) *function {
+	fn := &function{Func: f, program: p, form: form, changes: 1}
+	fn.folder.function = fn
+	return fn
+}
+
+func (f *function) dominators() *ir.DomTree {
+	if f.dom == nil {
+		f.dom = ir.Dominators(f.Func)
+	}
+	return f.dom
+}
+
+func (f *function) loops() *ir.LoopNest {
+	if f.nest == nil {
+		f.nest = ir.Loops(f.dominators())
+	}
+	return f.nest
+}
+
+// edgesChanged drops the unreachable blocks and the analyses of the graph.
+func (f *function) edgesChanged() {
+	f.SortBlocks()
+	f.dom, f.nest = nil, nil
+}
+
+func (f *function) run(stages []stage) {
+	for _, stage := range stages {
+		for round, before := 0, 0; round < stage.rounds && before != f.changes; round++ {
+			before = f.changes
+			for _, p := range stage.passes {
+				f.runPass(p)
+			}
+		}
+	}
+}
+
+// runPass skips a pass that has already seen the function as it is.
+func (f *function) runPass(p pass) {
+	if f.upToDate[p] == f.changes {
+		return
+	}
+	f.upToDate[p] = f.changes
+	if passes[p].run(f) {
+		f.changes++
+		if !passes[p].again {
+			f.upToDate[p] = f.changes
+		}
+	}
+	f.verify(passes[p].name)
+}
+
+func (f *function) verify(after string) {
+	if !VerifyPasses {
+		return
+	}
+	if err := ir.Verify(f.Func); err != nil {
+		panic(fmt.Errorf("opt: after %s: %w\n%s", after, err, f.Func))
+	}
+}
+
+// walkDominators visits b and the blocks that it dominates, each after its dominators and, but for back edges
+// and irreducible cycles, after its predecessors.
+func walkDominators(dom *ir.DomTree, b *ir.Block, visit func(*ir.Block)) {
+	visit(b)
+	for _, child := range dom.Children(b) {
+		walkDominators(dom, child, visit)
+	}
+}
+
+// values yields every value that is in a block.
+func (f *function) values(yield func(*ir.Value) bool) {
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if !yield(v) {
+				return
+			}
+		}
+	}
+}
+
+// countUses returns the number of uses of each value.
+func (f *function) countUses() []int32 {
+	uses := make([]int32, f.NumValues())
+	for v := range f.values {
+		for _, arg := range v.Args {
+			uses[arg.ID]++
+		}
+	}
+	return uses
+}
+
+// at returns the entry for an ID in a table that grows with the function.
+func at[T any](table *[]T, id int32) *T {
+	if missing := int(id) + 1 - len(*table); missing > 0 {
+		*table = append(*table, make([]T, max(missing, len(*table)/2, 32))...)
+	}
+	return &(*table)[id]
+}

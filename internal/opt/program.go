@@ -1,0 +1,142 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// program is a kernel with all that it calls.
+type program struct {
+	launch    Launch
+	kernel    *ir.Func
+	summaries map[*ir.Func]*summary
+	order     []*summary // callees before their callers
+}
+
+// summary describes a function together with its callees.
+type summary struct {
+	size   int // operations once everything is inlined, apart from the traffic with variables
+	copies int // how often its body would appear, if inlined
+	calls  []*summary
+
+	needsKernel  bool // uses a barrier, a query or a kernel's local variable, which only a kernel can
+	readsFormat  bool
+	shared       bool // touches more than private and constant memory
+	hasPointers  bool // among its own parameters
+	takesPrivate bool
+	neverInlined bool
+
+	template  *template
+	optimized *ir.Func
+}
+
+// isPure reports whether a call does nothing but compute its result.
+func (s *summary) isPure() bool { return !s.shared && !s.hasPointers }
+
+func (s *summary) isWorthInlining() bool {
+	return s.size <= smallSize || (s.copies-1)*s.size <= pick(s.takesPrivate, privateBudget, growthBudget)
+}
+
+// countLimit keeps the product of two counts from overflowing, even in 32 bits.
+const countLimit = 1 << 15
+
+func newProgram(kernel *ir.Func, launch Launch) *program {
+	p := &program{launch: launch, kernel: kernel}
+	p.summary(kernel).copies = 1
+	for _, caller := range slices.Backward(p.order) {
+		copies := 1
+		if caller.needsKernel || !caller.neverInlined && caller.isWorthInlining() {
+			copies = caller.copies
+		}
+		for _, callee := range caller.calls {
+			callee.copies = min(callee.copies+copies, countLimit)
+		}
+	}
+	return p
+}
+
+func (p *program) summary(f *ir.Func) *summary {
+	if s := p.summaries[f]; s != nil {
+		return s
+	}
+	s := &summary{neverInlined: f.Inline == ir.InlineNever, shared: len(f.Blocks) == 0}
+	for _, param := range f.Params {
+		if t := param.Type; t.IsPtr() {
+			s.hasPointers = true
+			s.takesPrivate = s.takesPrivate || t.Space == ir.SpacePrivate || t.Space == ir.SpaceGeneric
+		}
+	}
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			p.summarize(s, v)
+		}
+	}
+	if p.summaries == nil {
+		p.summaries = map[*ir.Func]*summary{}
+	}
+	p.summaries[f], p.order = s, append(p.order, s)
+	return s
+}
+
+func (p *program) summarize(s *summary, v *ir.Value) {
+	for _, arg := range v.Args {
+		if space := arg.Type.Space; space != ir.SpacePrivate && space != ir.SpaceConstant {
+			s.shared = true
+			s.needsKernel = s.needsKernel || arg.Op == ir.OpGlobal && space == ir.SpaceLocal
+		}
+	}
+	size := 1
+	switch op := v.Op; op {
+	case ir.OpCall:
+		callee := p.summary(v.Callee())
+		s.calls = append(s.calls, callee)
+		s.needsKernel, s.shared = s.needsKernel || callee.needsKernel, s.shared || callee.shared
+		s.readsFormat = s.readsFormat || callee.readsFormat
+		if callee.needsKernel || !callee.neverInlined {
+			size = callee.size
+		}
+	case ir.OpLoad, ir.OpStore, ir.OpPtrAdd:
+		if v.Args[0].Type.Space == ir.SpacePrivate {
+			size = 0
+		}
+	case ir.OpAlloca, ir.OpJump, ir.OpReturn, ir.OpBitcast:
+		size = 0
+	case ir.OpImageFormat:
+		s.readsFormat = true
+	case ir.OpFence, ir.OpPoll, ir.OpPrintf, ir.OpIntToPtr:
+		s.shared = true
+	default:
+		if op == ir.OpBarrier || op.Is(ir.Query) {
+			s.needsKernel, s.shared = true, true
+		}
+	}
+	s.size = min(s.size+size, countLimit)
+}
+
+// optimized returns the optimized copy of a function that stays one.
+func (p *program) optimized(source *ir.Func) *ir.Func {
+	summary := p.summary(source)
+	if summary.optimized != nil {
+		return summary.optimized
+	}
+	f := newFunction(ir.NewFunc(source.Name, source.Result), p, explicitVectors)
+	f.Inline, f.Exported, f.Pos = source.Inline, source.Exported, source.Pos
+	if source == p.kernel {
+		f.Kernel = source.Kernel
+	}
+	for _, param := range source.Params {
+		f.AddParam(param.Type)
+	}
+	if len(source.Blocks) > 0 {
+		expand(f, source)
+		f.run(kernelPasses)
+	}
+	for v := range f.values {
+		if v.Op == ir.OpCall {
+			v.Sym = p.optimized(v.Callee())
+		}
+	}
+	summary.optimized = f.Func
+	return f.Func
+}

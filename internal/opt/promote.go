@@ -1,0 +1,216 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// promoter turns the slots of private variables into SSA values (Cytron and others 1991).
+type promoter struct {
+	*folder
+	*variables
+	current []*ir.Value    // by slot: its value at this point, or nil if it has none
+	undo    []assignment   // what current held before, for leaving a subtree of the dominator tree
+	phis    [][]assignment // by block ID
+}
+
+type assignment struct {
+	slot  int
+	value *ir.Value
+}
+
+func promote(f *function) bool {
+	changed := false
+	for f.hasAllocas() {
+		vars := findVariables(f)
+		if !vars.split() {
+			break
+		}
+		p := promoter{folder: f.startFolding(nil), variables: vars, current: make([]*ir.Value, len(vars.slots))}
+		if len(f.Blocks) > 1 {
+			p.placePhis()
+		}
+		p.rename(f.Entry())
+		f.Sweep()
+		changed = true
+		// A variable whose address was kept in another may have come free.
+		if !vars.holdsAddresses {
+			break
+		}
+	}
+	return changed
+}
+
+// placePhis gives each slot that some block reads before writing a phi in the iterated dominance frontier of its writes.
+func (p *promoter) placePhis() {
+	writers := make([][]*ir.Block, len(p.slots))
+	exposed := make([]bool, len(p.slots))
+	for _, b := range p.Blocks {
+		for _, v := range b.Values {
+			p.eachAccess(v, func(a access) {
+				first, end := a.variable.overlapping(a.offset, a.size)
+				for i := first; i < end; i++ {
+					written := len(writers[i]) > 0 && writers[i][len(writers[i])-1] == b
+					whole := a.offset <= p.slots[i].offset && p.slots[i].end() <= a.offset+a.size
+					exposed[i] = exposed[i] || !written && (!a.writes || !whole)
+					if a.writes && !written {
+						writers[i] = append(writers[i], b)
+					}
+				}
+			})
+		}
+	}
+	frontiers := dominanceFrontiers(p.function)
+	p.phis = make([][]assignment, p.NumBlocks())
+	lastPhi := make([]int, p.NumBlocks()) // the last slot to get one there, counted from 1
+	for i, work := range writers {
+		for exposed[i] && len(work) > 0 {
+			b := work[len(work)-1]
+			work = work[:len(work)-1]
+			for _, join := range frontiers[b.ID] {
+				if lastPhi[join.ID] != i+1 {
+					phi := p.NewValue(ir.OpPhi, p.slots[i].t, make([]*ir.Value, len(join.Preds))...)
+					phi.Block = join
+					lastPhi[join.ID], p.phis[join.ID], work = i+1, append(p.phis[join.ID], assignment{i, phi}), append(work, join)
+				}
+			}
+		}
+	}
+}
+
+func dominanceFrontiers(f *function) [][]*ir.Block {
+	dom, frontiers := f.dominators(), make([][]*ir.Block, f.NumBlocks())
+	for _, join := range f.Blocks {
+		for _, b := range join.Preds {
+			for ; b != dom.Parent(join); b = dom.Parent(b) {
+				if known := frontiers[b.ID]; len(known) > 0 && known[len(known)-1] == join {
+					break
+				}
+				frontiers[b.ID] = append(frontiers[b.ID], join)
+			}
+		}
+	}
+	return frontiers
+}
+
+func (p *promoter) assign(slot int, v *ir.Value) {
+	if p.phis != nil {
+		p.undo = append(p.undo, assignment{slot, p.current[slot]})
+	}
+	p.current[slot] = v
+}
+
+func (p *promoter) valueOf(slot int) *ir.Value {
+	if p.current[slot] == nil {
+		return p.Undef(p.slots[slot].t)
+	}
+	return p.current[slot]
+}
+
+func (p *promoter) rename(b *ir.Block) {
+	if p.phis == nil {
+		p.rewriteBlock(b, p.rewrite)
+		return
+	}
+	mark := len(p.undo)
+	phis := make([]*ir.Value, len(p.phis[b.ID]))
+	for i, phi := range p.phis[b.ID] {
+		p.assign(phi.slot, phi.value)
+		phis[i] = phi.value
+	}
+	p.rewriteBlock(b, p.rewrite)
+	b.Values = slices.Insert(b.Values, 0, phis...)
+	for _, succ := range b.Succs {
+		if waiting := p.phis[succ.ID]; len(waiting) > 0 {
+			index := succ.PredIndex(b)
+			for _, phi := range waiting {
+				phi.value.Args[index] = p.valueOf(phi.slot)
+			}
+		}
+	}
+	for _, child := range p.dominators().Children(b) {
+		p.rename(child)
+	}
+	for _, earlier := range slices.Backward(p.undo[mark:]) {
+		p.current[earlier.slot] = earlier.value
+	}
+	p.undo = p.undo[:mark]
+}
+
+// rewrite returns what replaces v if it addresses or accesses a promoted variable.
+func (p *promoter) rewrite(v *ir.Value) *ir.Value {
+	if p.promoted(v).variable != nil {
+		// Accesses still find their variable by this value, so it is left for dead code removal.
+		return nil
+	}
+	if len(v.Args) == 0 {
+		return nil
+	}
+	target := p.promoted(v.Args[0])
+	switch {
+	case v.Op == ir.OpMemCopy:
+		if source := p.promoted(v.Args[1]); target.variable == nil && source.variable == nil {
+			return nil
+		}
+		p.copyBytes(v.Args[0], v.Args[1], int64(v.Aux))
+	case target.variable == nil:
+		return nil
+	case v.Op == ir.OpLoad:
+		return p.read(target, v.Type)
+	case v.Op == ir.OpStore:
+		p.write(target, v.Args[1])
+	default:
+		p.eachPiece(target, int64(v.Aux), func(offset int64, t ir.Type) { p.write(target.plus(offset), p.Const(t, 0)) })
+	}
+	return p.nothing(ir.Void)
+}
+
+// eachPiece cuts size bytes at a place along the edges of its slots, and skips the bytes that are in none.
+func (p *promoter) eachPiece(at place, size int64, visit func(offset int64, t ir.Type)) {
+	first, end := at.variable.overlapping(at.offset, size)
+	for _, slot := range p.slots[first:end] {
+		from, to := max(slot.offset, at.offset), min(slot.end(), at.offset+size)
+		visit(from-at.offset, partType(slot.t, int(from-slot.offset), int(to-from)))
+	}
+}
+
+func (p *promoter) copyBytes(to, from *ir.Value, size int64) {
+	target, source := p.promoted(to), p.promoted(from)
+	p.eachPiece(pick(target.variable != nil, target, source), size, func(offset int64, t ir.Type) {
+		var x *ir.Value
+		if source.variable != nil {
+			x = p.read(source.plus(offset), t)
+		} else {
+			x = p.emitAux(ir.OpLoad, t, 1, p.offset(from, offset))
+		}
+		if target.variable != nil {
+			p.write(target.plus(offset), x)
+		} else {
+			p.emitAux(ir.OpStore, ir.Void, 1, p.offset(to, offset), x)
+		}
+	})
+}
+
+func (p *promoter) read(at place, t ir.Type) *ir.Value {
+	first, end := at.variable.overlapping(at.offset, int64(t.Size()))
+	if end == first+1 {
+		return p.extractBytes(p.valueOf(first), int(at.offset-p.slots[first].offset), t)
+	}
+	var parts []*ir.Value
+	p.eachPiece(at, int64(t.Size()), func(offset int64, t ir.Type) { parts = append(parts, p.read(at.plus(offset), t)) })
+	return p.joinBytes(t, parts)
+}
+
+func (p *promoter) write(at place, x *ir.Value) {
+	first, end := at.variable.overlapping(at.offset, int64(x.Type.Size()))
+	if end == first+1 {
+		if slot := p.slots[first]; slot.t.Size() == x.Type.Size() {
+			p.assign(first, p.reinterpret(slot.t, x))
+		} else {
+			p.assign(first, p.insertBytes(p.valueOf(first), int(at.offset-slot.offset), x))
+		}
+		return
+	}
+	p.eachPiece(at, int64(x.Type.Size()), func(offset int64, t ir.Type) { p.write(at.plus(offset), p.extractBytes(x, int(offset), t)) })
+}

@@ -1,0 +1,166 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// The limits of unrolling, in operations after it unless they say otherwise.
+const (
+	unrollBudget    = 400    // for any innermost loop
+	unrollTrips     = 32     // iterations of such a loop
+	eagerBudget     = 8192   // if it lets a private array become values
+	eagerArrayBytes = 1024   // the largest such array
+	requestBudget   = 16384  // under #pragma unroll
+	requestTrips    = 1024   // iterations under either of those
+	totalUnrolled   = 200000 // for all the loops of a function
+)
+
+// unrolling is a loop to be replaced by copies of its body, the last of which leaves at test.
+type unrolling struct {
+	loop  *ir.Loop
+	test  *ir.Block
+	trips int
+}
+
+// unroll fully unrolls loops with constant trip counts. A loop waits for the run after that of its inner loops.
+func unroll(f *function) bool {
+	if len(f.loops().Loops) == 0 || f.loops().Irreducible {
+		return false
+	}
+	nest := f.loopsWithPreheaders()
+	freeing := loopsThatFreeArrays(f)
+	waits, nested := make([]bool, len(nest.Loops)), make([]bool, len(nest.Loops))
+	var chosen []unrolling
+	for _, loop := range nest.Loops {
+		if !waits[loop.Index] {
+			if u := f.planUnrolling(loop, freeing[loop.Index], nested[loop.Index]); u.test != nil {
+				chosen, waits[loop.Index] = append(chosen, u), true
+			}
+		}
+		if outer := loop.Parent; outer != nil {
+			waits[outer.Index], nested[outer.Index] = waits[outer.Index] || waits[loop.Index], true
+		}
+	}
+	if chosen == nil {
+		return false
+	}
+	regions := make([]int32, f.NumBlocks())
+	for i, u := range chosen {
+		for _, b := range u.loop.Blocks {
+			regions[b.ID] = int32(i + 1)
+		}
+	}
+	f.routeThroughMemory(regions)
+	c := copier{folder: f.startFolding(nil), copies: make([]*ir.Value, f.NumValues()), states: make([]copyState, f.NumBlocks())}
+	for _, u := range chosen {
+		c.unroll(u, otherSuccessor(u.test, exitOf(nest, u.loop, u.test)))
+	}
+	f.edgesChanged()
+	return true
+}
+
+// exitOf returns the successor of b that is outside the loop, or nil.
+func exitOf(nest *ir.LoopNest, loop *ir.Loop, b *ir.Block) *ir.Block {
+	for _, succ := range b.Succs {
+		if !nest.Contains(loop, succ) {
+			return succ
+		}
+	}
+	return nil
+}
+
+func (f *function) planUnrolling(loop *ir.Loop, freesArray, nested bool) unrolling {
+	size, barriers, calls := 1, false, false
+	for _, b := range loop.Blocks {
+		for _, v := range b.Values {
+			if v.Op != ir.OpPhi && v.Op != ir.OpJump && (v.Op != ir.OpPtrAdd || !v.Args[1].IsConst()) {
+				size += 1 + v.Type.Size()/32
+			}
+			barriers, calls = barriers || v.Op == ir.OpBarrier, calls || v.Op == ir.OpCall && !b.Cold
+		}
+	}
+	var limit int
+	switch wish := int(loop.Header.Unroll); {
+	case wish == ir.UnrollFully:
+		limit = min(requestTrips, requestBudget/size)
+	case wish > 1:
+		limit = min(wish, requestTrips, requestBudget/size)
+	case wish == 1 || barriers:
+	case freesArray:
+		limit = min(requestTrips, eagerBudget/size)
+	case !nested && !calls && !loop.Header.Cold:
+		limit = min(unrollTrips, unrollBudget/size)
+	}
+	// A loop that runs once grows nothing.
+	test, trips := countTrips(f, loop, max(min(limit, (totalUnrolled-f.unrolled)/size), 1))
+	f.unrolled += trips * size
+	return unrolling{loop, test, trips}
+}
+
+// unroll replaces a loop by its iterations, in which the test goes on to stay.
+func (c *copier) unroll(u unrolling, stay *ir.Block) {
+	c.region, c.forced, c.forcedTo = u.loop.Blocks, u.test, stay
+	entries := []edge{edgeInto(u.loop)}
+	for trip := 0; len(entries) > 0; trip++ {
+		if trip == u.trips {
+			c.forcedTo = otherSuccessor(u.test, stay)
+		}
+		c.copyRegion(entries)
+		entries = nil
+		for _, exit := range c.exits {
+			if exit.to == u.loop.Header {
+				entries = append(entries, exit.edge)
+			} else {
+				c.connect(exit.edge, exit.to)
+			}
+		}
+	}
+}
+
+// loopsThatFreeArrays marks the loops whose counters index a small private array that only counters index.
+func loopsThatFreeArrays(f *function) []bool {
+	nest := f.loops()
+	freeing := make([]bool, len(nest.Loops))
+	if !f.hasAllocas() {
+		return freeing
+	}
+	vars := findVariables(f)
+	type indexing struct {
+		array *variable
+		loop  *ir.Loop
+	}
+	var found []indexing
+	for v := range f.values {
+		array := vars.places[v.ID].variable
+		if v.Op != ir.OpPtrAdd || array == nil || array.escapes || array.alloca.Variable().Size > eagerArrayBytes {
+			continue
+		}
+		if !eachCounter(nest, v.Args[1], maxDepth, func(loop *ir.Loop) { found = append(found, indexing{array, loop}) }) {
+			array.escapes = true
+		}
+	}
+	for _, use := range found {
+		freeing[use.loop.Index] = freeing[use.loop.Index] || !use.array.escapes
+	}
+	return freeing
+}
+
+// eachCounter visits the loops whose phis v is computed from, and reports whether all else in it is constant.
+func eachCounter(nest *ir.LoopNest, v *ir.Value, depth int, visit func(*ir.Loop)) bool {
+	switch {
+	case v.IsConst() || v.Op == ir.OpGlobal && v.Type.Space == ir.SpaceConstant:
+		return true
+	case depth == 0 || v.Block == nil || v.Op.Is(ir.Query):
+		return false
+	case v.Op == ir.OpPhi:
+		if !isHeader(nest, v.Block) {
+			return false
+		}
+		visit(nest.Of(v.Block))
+		return eachCounter(nest, v.Args[v.Block.PredIndex(entering(nest.Of(v.Block)))], depth-1, visit)
+	}
+	return (v.Op.Is(ir.Pure) || v.Op == ir.OpLoad) &&
+		!slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !eachCounter(nest, arg, depth-1, visit) })
+}
