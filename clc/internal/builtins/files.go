@@ -30,11 +30,13 @@ var (
 	imageSampleFile string
 	//go:embed cl/image_texel.cl
 	imageTexelFile string
+	//go:embed cl/clang.cl
+	clangFile string
 )
 
 func coreFiles() []string {
 	return []string{
 		listsFile, workItemFile, integerFile, commonFile, geometricFile, relationalFile, convertFile,
-		memoryFile, atomicFile, shuffleFile, imageFile, imageSampleFile, imageTexelFile,
+		memoryFile, atomicFile, shuffleFile, imageFile, imageSampleFile, imageTexelFile, clangFile,
 	}
 }

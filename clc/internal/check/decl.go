@@ -98,6 +98,9 @@ func (c *checker) variableType(storage syntax.Storage, d *syntax.Declarator, t *
 	case t.Kind == types.KindSampler && static && t.Quals&types.Const != 0:
 		return c.qualified(t, 0, types.Constant)
 	case t.Space == types.Constant:
+	case static && t.Space == types.NoSpace && t.Quals&types.Const != 0:
+		c.log.Warnf(d.Pos(), "'%s' names no address space, and is taken to be __constant", c.text(d.Symbol))
+		return c.qualified(t, 0, types.Constant)
 	case c.body == nil:
 		return c.failType(d, "a program scope variable must be in the __constant address space")
 	case static:

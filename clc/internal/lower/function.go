@@ -49,12 +49,16 @@ func (l *lowerer) body(fn *typed.Func, f *ir.Func) []callSite {
 		}
 	}
 	b.statement(fn.Body)
+	last := b.Block
 	b.returnFrom(&typed.Return{Pos: fn.Body.End})
 	f.SortBlocks()
 	spreadCold(f)
 	live := make([]bool, f.NumBlocks())
 	for _, block := range f.Blocks {
 		live[block.ID] = true
+	}
+	if live[last.ID] && !fn.Type.Elem.IsVoid() {
+		l.log.Warnf(fn.Body.End, "the non-void function '%s' can end without returning a value", fn.Name)
 	}
 	return slices.DeleteFunc(b.calls, func(call callSite) bool { return !live[call.block.ID] })
 }
