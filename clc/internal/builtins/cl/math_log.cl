@@ -1,12 +1,19 @@
 // Logarithms and inverse hyperbolic functions.
 
+// Whether x is positive, finite and not denormal. One more in the exponent carries an infinity or NaN into the sign.
+@for T in float double
+bool __weft_is_positive_normal($T x) {
+	$T.unsigned unit = as_$T.unsigned($T.min);
+	return as_$T.signed(as_$T.unsigned(x) + unit) >= as_$T.signed(2 * unit);
+}
+
 // Splits x into 2^exponent * (1 + f), with 1 + f between sqrt(1/2) and sqrt(2), and returns f. f is always
 // finite; where the logarithm is infinite or NaN, so is the exponent.
 @for T in float double
 $T __weft_log_split($T x, private $T* exponent) {
 	$T offset = 0;
-	if (__builtin_expect(!((x >= $T.min) & (x <= $T.max)), 0)) {
-		$T ifPositive = x < 1 ? -$T.mantissa : INFINITY, otherwise = x == 0 ? -INFINITY : NAN;
+	if (__builtin_expect(!__weft_is_positive_normal(x), 0)) {
+		$T ifPositive = x < 1 ? -$T.mantissa : ($T)INFINITY, otherwise = x == 0 ? ($T)-INFINITY : NAN;
 		offset = x > 0 ? ifPositive : otherwise;
 		x *= 0x1p$T.mantissa$T.f;
 	}

@@ -31,25 +31,23 @@ $T __weft_exp2_product($T y, $T high, $T low, $T factor) {
 	return __weft_scale(__weft_exp2_poly(r) * factor, sum);
 }
 
-// a^(y * (1 + drift)), for a > 0 and y both finite. The drift is what rounding took from y.
+// Gives a^y for a >= 0 and any y, from the result that holds where a is not 0 and both are finite.
+// 0^0, infinity^0 and 1^infinity come out as NaN.
+@for T in float double
+$T __weft_power_limits($T a, $T y, $T ordinary) {
+	$T limit = __ir_fmax(0.0$T.f, (a - 1) * (y * INFINITY));
+	return (a > 0) & (a <= $T.max) & (__ir_fabs(y) <= $T.max) ? ordinary : limit;
+}
+
+// a^(y * (1 + drift)), with those limits. The drift is what rounding took from y.
 @for T in float double
 $T __weft_power($T a, $T y, $T drift) {
 	$T low, high = __weft_log2_wide(a, &low);
-	return __weft_exp2_product(y, high, __ir_fma(high, drift, low), 1.0$T.f);
+	return __weft_power_limits(a, y, __weft_exp2_product(y, high, __ir_fma(high, drift, low), 1.0$T.f));
 }
 
-// Whether x > 0 and y are both finite, in which case no special rule applies.
 @for T in float double
-bool __weft_is_plain_power($T x, $T y) { return (x > 0) & (x <= $T.max) & (__ir_fabs(y) <= $T.max); }
-
-// Gives a^y for a >= 0 and any y, from the result that holds where both are plain.
-// 0^0, infinity^0 and 1^infinity come out as NaN.
-@for T in float double
-$T __weft_power_limits($T a, $T y, $T plain) {
-	$T direction = (a - 1) * (y * INFINITY);
-	$T limit = __ir_fmax(0.0$T.f, direction);
-	return __weft_is_plain_power(a, y) ? plain : limit;
-}
+bool __weft_is_special_power($T x, $T y) { return !(__weft_is_positive_normal(x) & (__ir_fabs(y) <= $T.max)); }
 
 // Squares are common enough for a branch, which vanishes where y is a constant.
 @for T in float double
@@ -59,7 +57,7 @@ $T pow($T x, $T y) {
 	if (y == 2) return x * x;
 	$T a = __ir_fabs(x), low, high = __weft_log2_wide(a, &low);
 	$T result = __weft_exp2_product(y, high, low, 1.0$T.f);
-	if (__builtin_expect(!__weft_is_plain_power(x, y), 0)) {
+	if (__builtin_expect(__weft_is_special_power(x, y), 0)) {
 		bool whole = __ir_floor(y) == y, odd = whole & (__ir_floor(0.5$T.f * y) != 0.5$T.f * y);
 		result = __weft_power_limits(a, y, result);
 		result = (y == 0) | (x == 1) | ((x == -1) & whole) ? 1 : result;
@@ -75,7 +73,7 @@ $T pow($T x, $T y) {
 $T powr($T x, $T y) {
 	$T low, high = __weft_log2_wide(x, &low);
 	$T result = __weft_exp2_product(y, high, low, 1.0$T.f);
-	if (__builtin_expect(!__weft_is_plain_power(x, y), 0)) result = x < 0 ? NAN : __weft_power_limits(x, y, result);
+	if (__builtin_expect(__weft_is_special_power(x, y), 0)) result = x < 0 ? NAN : __weft_power_limits(x, y, result);
 	return result;
 }
 
@@ -86,7 +84,7 @@ $T pown($T x, int n) {
 	if (n == 2) return x * x;
 	$T a = __ir_fabs(x), y = n;
 	$T drift = ((($T)(n & ~255) - y) + (n & 255)) / y;
-	$T result = __weft_power_limits(a, y, __weft_power(a, y, drift));
+	$T result = __weft_power(a, y, drift);
 	result = (n & 1) != 0 ? __weft_times_sign(result, x) : result;
 	return n == 0 ? 1 : result;
 }
@@ -96,7 +94,7 @@ $T pown($T x, int n) {
 @half
 $T rootn($T x, int n) {
 	$T a = __ir_fabs(x), y = 1 / ($T)n;
-	$T result = __weft_power_limits(a, y, __weft_power(a, y, __ir_fma(-y, ($T)n, 1.0$T.f)));
+	$T result = __weft_power(a, y, __ir_fma(-y, ($T)n, 1.0$T.f));
 	$T ifEven = (x < 0) | (n == 0) ? NAN : result;
 	return (n & 1) != 0 ? __weft_times_sign(result, x) : ifEven;
 }
