@@ -1,0 +1,216 @@
+package amd64
+
+import (
+	"slices"
+
+	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
+	"github.com/weftcl/weft/exec/internal/codegen/mir"
+)
+
+// emitter writes one allocated function. From the stack pointer up, its frame holds the outgoing
+// arguments, the spill slots, the variables, and the return address or, in the entry, the caller's stack pointer.
+type emitter struct {
+	*x86.Assembler
+	image       *Image
+	layout      *mir.Layout
+	isEntry     bool
+	areas       [mir.Incoming + 1]int32 // where each starts in the frame
+	frameBytes  int32
+	calleeBytes int64
+	blocks      x86.Label
+	abandon     x86.Label
+	polls       bool
+	block, next *mir.Block
+	flagsLive   bool
+}
+
+const (
+	pointerBytes  = 8
+	functionAlign = 16
+	loopAlign     = 32
+)
+
+// Emit adds the function with the given index, whose registers are allocated.
+func (im *Image) Emit(index int, f *mir.Func) {
+	e := &emitter{Assembler: &im.asm, image: im, layout: f.Lay(), isEntry: index == len(im.funcs)-1}
+	e.blocks, e.abandon = e.NewLabels(len(f.Blocks)), e.NewLabels(1)
+	size, firstPos := 0, int32(len(im.positions))
+	for _, b := range f.Blocks {
+		size += len(b.Code)
+	}
+	e.Lines = slices.Grow(e.Lines, size+size/8+16)
+	im.positions = append(im.positions, f.Positions...)
+	e.Tag, e.Hot = 0, false
+	e.Align(functionAlign)
+	e.Bind(im.funcs[index].label)
+	e.prologue(f)
+	for i, b := range e.layout.Order {
+		e.block, e.next, e.Hot = b, nil, b.Loop != nil && !b.Cold
+		if i+1 < len(e.layout.Order) {
+			e.next = e.layout.Order[i+1]
+		}
+		if e.layout.Aligned[b.Index] {
+			e.Align(loopAlign)
+		}
+		e.Bind(e.label(b))
+		for k := range b.Code {
+			e.Tag = firstPos + b.Code[k].Pos
+			e.inst(&b.Code[k])
+		}
+	}
+	if e.Tag, e.Hot = 0, false; e.polls {
+		e.Bind(e.abandon)
+		e.addAt(x86.JMPIndirect, 4, x86.At(x86.R15, pointerBytes), 0, x86.Memory)
+	}
+	im.funcs[index].stackBytes = int64(e.frameBytes) + pointerBytes + im.frameAlign + e.calleeBytes
+}
+
+func (e *emitter) prologue(f *mir.Func) {
+	align := e.image.frameAlign
+	locals := mir.AlignUp(f.OutgoingBytes+f.SpillBytes, align)
+	e.frameBytes = int32(mir.AlignUp(locals+f.LocalBytes+pointerBytes, align)) - pointerBytes
+	e.areas[mir.Spills], e.areas[mir.Locals], e.areas[mir.Incoming] = int32(f.OutgoingBytes), int32(locals), e.frameBytes+pointerBytes
+	if !e.isEntry {
+		e.addImm(x86.SUBI, 8, int64(e.frameBytes), x86.RSP)
+		return
+	}
+	e.add(x86.MOV, 8, x86.RAX, x86.RSP)
+	e.addImm(x86.SUBI, 8, int64(e.frameBytes+pointerBytes), x86.RSP)
+	e.addImm(x86.ANDI, 8, -align, x86.RSP)
+	e.addAt(x86.MOVStore, 8, x86.At(x86.RSP, e.frameBytes), 0, x86.Memory, x86.RAX)
+}
+
+func (e *emitter) epilogue() {
+	if e.isEntry {
+		e.addAt(x86.MOV, 8, x86.At(x86.RSP, e.frameBytes), 0, x86.RSP, x86.Memory)
+	} else {
+		e.addImm(x86.ADDI, 8, int64(e.frameBytes), x86.RSP)
+	}
+	e.add(x86.RET, 0)
+}
+
+func (e *emitter) label(b *mir.Block) x86.Label { return e.blocks + x86.Label(b.Index) }
+
+func (e *emitter) addAt(op x86.Op, size uint8, at x86.Address, imm int64, operands ...x86.Reg) {
+	in := x86.Inst{Op: op, Size: size, Address: at, Imm: imm}
+	copy(in.Operands[:], operands)
+	e.Add(in)
+}
+
+func (e *emitter) addImm(op x86.Op, size uint8, imm int64, operands ...x86.Reg) {
+	e.addAt(op, size, x86.Address{}, imm, operands...)
+}
+
+func (e *emitter) add(op x86.Op, size uint8, operands ...x86.Reg) { e.addImm(op, size, 0, operands...) }
+
+func (e *emitter) address(p *mir.Placed) x86.Address {
+	at := x86.Address{Base: x86.RSP, Index: x86.Reg(p.Args[mir.IndexArg]), Scale: p.Scale, Disp: p.Disp + e.areas[p.Area]}
+	switch p.Area {
+	case mir.Pointer:
+		at.Base = x86.Reg(p.Args[mir.BaseArg])
+	case mir.Data:
+		at.Base = x86.RIP
+	}
+	return at
+}
+
+func isVector(r x86.Reg) bool { return r >= x86.V0 && r <= x86.V15 }
+
+// move copies a whole value between registers, or from memory.
+func (e *emitter) move(to, from x86.Reg, size uint8, at x86.Address) {
+	switch {
+	case to == from:
+	case isVector(to):
+		e.addAt(x86.VMOVUPS, max(size, xmmBytes), at, 0, to, from)
+	default:
+		e.addAt(x86.MOV, 8, at, 0, to, from)
+	}
+}
+
+func (e *emitter) inst(p *mir.Placed) {
+	op, at, dst := x86.Op(p.Op), e.address(p), x86.Reg(p.Dst)
+	args := [...]x86.Reg{x86.Reg(p.Args[0]), x86.Reg(p.Args[1]), x86.Reg(p.Args[2])}
+	switch {
+	case p.Op == mir.Move:
+		e.move(dst, args[0], p.Size, at)
+	case p.Op == mir.Spill && isVector(args[1]):
+		e.addAt(x86.VMOVUPSStore, max(p.Size, xmmBytes), at, 0, x86.Memory, args[1])
+	case p.Op == mir.Spill:
+		e.addAt(x86.MOVStore, 8, at, 0, x86.Memory, args[1])
+	case op >= x86.NumOps:
+		e.pseudo(p, dst, args, at)
+		e.flagsLive = false
+	case !e.idiom(p, dst, args, at):
+		in := x86.Inst{Op: op, Size: p.Size, Address: at, Imm: p.Imm}
+		commute(&in, dst, &args)
+		in.Operands[0] = dst
+		copy(in.Operands[firstArg(op):], args[:])
+		e.Add(in)
+		e.flagsLive = op.Is(x86.Compares) || e.flagsLive && op != x86.CMOV
+	}
+}
+
+// commute orders the arguments as the encoding wants them: that which the result replaces first,
+// and that in memory where memory may be.
+func commute(in *x86.Inst, dst x86.Reg, args *[3]x86.Reg) {
+	swap := false
+	switch op := in.Op; {
+	case op.Is(x86.Fused):
+		x, y, addend := args[0], args[1], args[2]
+		if y == dst || x == x86.Memory {
+			x, y = y, x
+		}
+		switch in.Variant, in.Imm = uint8(in.Imm), 0; {
+		case addend == dst:
+			*args, in.Variant = [...]x86.Reg{dst, x, y}, in.Variant|x86.Order231
+		case y == x86.Memory:
+			*args, in.Variant = [...]x86.Reg{dst, addend, y}, in.Variant|x86.Order132
+		default:
+			*args, in.Variant = [...]x86.Reg{dst, y, addend}, in.Variant|x86.Order213
+		}
+	case !op.Is(x86.Commutes):
+	case op.Is(x86.Tied):
+		swap = args[0] != dst
+	case op == x86.TEST:
+		swap = args[1] == x86.Memory
+	default:
+		// A low register in the last place allows the shorter prefix.
+		swap = args[0] == x86.Memory || args[1] != x86.Memory && args[0] < args[1]
+	}
+	if swap {
+		args[0], args[1] = args[1], args[0]
+	}
+	if in.Op == x86.CMOV {
+		if in.Variant, in.Imm = uint8(in.Imm), 0; swap {
+			in.Variant = uint8(x86.Cond(in.Variant).Not())
+		}
+	}
+}
+
+// idiom emits an instruction in a better way than the plain one, if there is any.
+func (e *emitter) idiom(p *mir.Placed, dst x86.Reg, args [3]x86.Reg, at x86.Address) bool {
+	switch op := x86.Op(p.Op); {
+	case op == x86.VMOVUPS && p.Imm == allZeros:
+		e.add(x86.VPXOR, xmmBytes, dst, dst, dst)
+	case op == x86.VMOVUPS && p.Imm == allOnes:
+		e.add(x86.VPCMPEQD, ymmBytes, dst, dst, dst)
+	case op == x86.MOVI && p.Imm == 0 && !e.flagsLive:
+		e.add(x86.XOR, 4, dst, dst)
+	case op == x86.ADDI && dst != args[0]:
+		e.addAt(x86.LEA, p.Size, x86.At(args[0], int32(p.Imm)), 0, dst, x86.Memory)
+	case op == x86.ADD && dst != args[0] && dst != args[1]:
+		if register := min(args[0], args[1]); max(args[0], args[1]) == x86.Memory {
+			e.addAt(x86.MOV, p.Size, at, 0, dst, x86.Memory)
+			e.add(x86.ADD, p.Size, dst, register)
+		} else {
+			e.addAt(x86.LEA, p.Size, x86.Address{Base: args[0], Index: args[1], Scale: 1}, 0, dst, x86.Memory)
+		}
+	case (op == x86.POPCNT || op == x86.LZCNT || op == x86.TZCNT) && dst != args[0] && args[0] != x86.Memory:
+		// These wait for the old value of their result on some processors.
+		e.add(x86.XOR, 4, dst, dst)
+		e.add(op, p.Size, dst, args[0])
+	default:
+		return false
+	}
+	return true
+}

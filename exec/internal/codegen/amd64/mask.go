@@ -1,0 +1,176 @@
+package amd64
+
+import (
+	"slices"
+
+	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
+	"github.com/weftcl/weft/exec/internal/codegen/mir"
+	"github.com/weftcl/weft/exec/internal/codegen/split"
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// shaped returns the registers of v in a shape, which differs from its own only for a mask or a Bool.
+func (s *selector) shaped(v *ir.Value, shape split.Shape) []mir.Value {
+	own := s.plan.Shape(v)
+	switch {
+	case own == shape:
+		return s.parts(v)
+	case isConstant(v):
+		return s.repeat(s.repeated(laneBits(v), shape.LaneBytes), shape)
+	case own.Lanes == 1:
+		return s.broadcast(v, shape)
+	case v.Op == ir.OpSplat:
+		return s.broadcast(v.Args[0], shape)
+	case shape.LaneBytes == split.Wide:
+		return s.widen(x86.VPMOVSXDQ, s.parts(v), shape)
+	}
+	return s.truncate(s.parts(v), shape)
+}
+
+// inverseOf returns what x is the complement of, if anything.
+func (s *selector) inverseOf(x mir.Value) (mir.Value, bool) {
+	o, ok := s.madeBy(x, x86.VPXOR)
+	return o.Args[0], ok && s.isLiteral(o.Args[1], allOnes)
+}
+
+func (s *selector) not(x mir.Value, size uint8) mir.Value {
+	if inverse, ok := s.inverseOf(x); ok {
+		return inverse
+	}
+	return s.op(x86.VPXOR, size, x, s.ones())
+}
+
+func (s *selector) and(x, y mir.Value, size uint8) mir.Value {
+	if s.isLiteral(y, allOnes) {
+		return x
+	}
+	notX, invertX := s.inverseOf(x)
+	notY, invertY := s.inverseOf(y)
+	switch {
+	case invertX && invertY:
+		return s.not(s.op(x86.VPOR, size, notX, notY), size)
+	case invertX:
+		return s.op(x86.VPANDN, size, notX, y)
+	case invertY:
+		return s.op(x86.VPANDN, size, notY, x)
+	}
+	return s.op(x86.VPAND, size, x, y)
+}
+
+func (s *selector) or(x, y mir.Value, size uint8) mir.Value {
+	_, invertX := s.inverseOf(x)
+	if _, invertY := s.inverseOf(y); invertX || invertY {
+		return s.not(s.and(s.not(x, size), s.not(y, size), size), size)
+	}
+	return s.op(x86.VPOR, size, x, y)
+}
+
+func (s *selector) logic(v *ir.Value, shape split.Shape) []mir.Value {
+	left, right := constantLast(v)
+	x, y := s.shaped(left, shape), s.shaped(right, shape)
+	return s.each(shape, func(i int, size uint8) mir.Value {
+		switch {
+		case v.Op == ir.OpAnd:
+			return s.and(x[i], y[i], size)
+		case v.Op == ir.OpOr:
+			return s.or(x[i], y[i], size)
+		case s.isLiteral(y[i], allOnes):
+			return s.not(x[i], size)
+		}
+		return s.op(x86.VPXOR, size, x[i], y[i])
+	})
+}
+
+// blend returns mask ? x : y.
+func (s *selector) blend(mask, x, y mir.Value, size uint8) mir.Value {
+	if inverse, ok := s.inverseOf(mask); ok {
+		mask, x, y = inverse, y, x
+	}
+	switch {
+	case s.isLiteral(y, allZeros):
+		return s.and(mask, x, size)
+	case s.isLiteral(x, allZeros):
+		return s.op(x86.VPANDN, size, mask, y)
+	case s.isLiteral(x, allOnes):
+		return s.op(x86.VPOR, size, mask, y)
+	}
+	return s.op(x86.VBLENDVPS, size, y, x, mask)
+}
+
+func (s *selector) vectorSelect(v *ir.Value, shape split.Shape) []mir.Value {
+	masks, x, y := s.shaped(v.Args[0], shape), s.shaped(v.Args[1], shape), s.shaped(v.Args[2], shape)
+	// A counter that steps by one where a mask is on takes the mask itself, which is -1 there.
+	if sum := v.Args[1]; sum.Op == ir.OpAdd && sum.Args[0] == v.Args[2] && sum.Args[1].IsInt(1) {
+		return s.each(shape, func(i int, size uint8) mir.Value {
+			return s.op(byWidth(v.Type, x86.VPSUBD, x86.VPSUBQ), size, y[i], masks[i])
+		})
+	}
+	return s.each(shape, func(i int, size uint8) mir.Value { return s.blend(masks[i], x[i], y[i], size) })
+}
+
+// maskBits gathers the lanes of a mask into a general register.
+func (s *selector) maskBits(mask *ir.Value) mir.Value {
+	if !mask.Type.IsVector() {
+		return s.reg(mask)
+	}
+	shape, result := s.plan.Shape(mask), mir.None
+	for i, part := range s.parts(mask) {
+		bits := s.partBits(part, shape, i)
+		if i > 0 {
+			bits = s.op(x86.OR, 8, result, s.opImm(x86.SHLI, 8, shape.First(i), bits))
+		}
+		result = bits
+	}
+	return result
+}
+
+func (s *selector) partBits(mask mir.Value, shape split.Shape, part int) mir.Value {
+	op, size := x86.VMOVMSKPS, vectorSize(shape.Bytes(part))
+	if shape.LaneBytes == split.Wide {
+		op = x86.VMOVMSKPD
+	}
+	bits := s.op(op, size, mask)
+	if shape.Bytes(part) < int(size) {
+		return s.opImm(x86.ANDI, 4, 1<<shape.Len(part)-1, bits)
+	}
+	return bits
+}
+
+// testMask sets the flags, and returns what holds if any lane is on, or if all are.
+func (s *selector) testMask(mask *ir.Value, all bool) x86.Cond {
+	if !mask.Type.IsVector() {
+		return s.condition(mask)
+	}
+	shape, parts := s.plan.Shape(mask), slices.Clone(s.parts(mask))
+	size, last := vectorSize(shape.Bytes(0)), len(parts)-1
+	if shape.Bytes(last) < int(size) {
+		words := s.wordsOf(parts[last:], 0, shape.Bytes(last)/wordBytes)
+		for len(words) < int(size)/wordBytes {
+			words = append(words, words[0])
+		}
+		parts[last] = s.permute(words)
+	}
+	for step := 1; step < len(parts); step *= 2 {
+		for i := 0; i+step < len(parts); i += 2 * step {
+			if s.SetLane(shape.First(i + step)); all {
+				parts[i] = s.and(parts[i], parts[i+step], size)
+			} else {
+				parts[i] = s.or(parts[i], parts[i+step], size)
+			}
+		}
+	}
+	if inverse, ok := s.inverseOf(parts[0]); ok {
+		return s.testRegister(inverse, !all, size).Not()
+	}
+	return s.testRegister(parts[0], all, size)
+}
+
+func (s *selector) testRegister(mask mir.Value, all bool, size uint8) x86.Cond {
+	bits := s.op(x86.VMOVMSKPS, size, mask)
+	if all {
+		s.opImm(x86.CMPI, 4, 1<<(size/wordBytes)-1, bits)
+		return x86.Equal
+	}
+	s.op(x86.TEST, 4, bits, bits)
+	return x86.NotEqual
+}

@@ -1,0 +1,129 @@
+package amd64
+
+import (
+	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
+	"github.com/weftcl/weft/exec/internal/codegen/mir"
+	"github.com/weftcl/weft/internal/ir"
+)
+
+func (s *selector) memory(v *ir.Value) {
+	switch v.Op {
+	case ir.OpPtrAdd:
+		s.define(v, s.pointer(s.address(v)))
+	case ir.OpLoad:
+		s.values[v.ID] = s.load(v, s.address(v.Args[0]))
+	case ir.OpStore:
+		s.store(v.Args[1], s.address(v.Args[0]))
+	case ir.OpAtomic:
+		op := x86.XADD
+		if ir.AtomicOp(v.Aux) == ir.AtomicXchg {
+			op = x86.XCHG
+		}
+		s.define(v, s.opAt(opAtomic, scalarSize(v.Type), s.address(v.Args[0]), int(op), s.reg(v.Args[1]), mir.Memory))
+	case ir.OpCmpXchg:
+		s.define(v, s.opAt(opCmpXchg, scalarSize(v.Type), s.address(v.Args[0]), 0, s.reg(v.Args[1]), s.reg(v.Args[2]), mir.Memory))
+	case ir.OpFence:
+		// Local memory belongs to one thread.
+		if v.Aux != ir.FenceLocal {
+			s.op(opFence, 0)
+		}
+	}
+}
+
+// load reads the whole of v from consecutive addresses.
+func (s *selector) load(v *ir.Value, at mir.Address) []mir.Value {
+	shape, elemSize := s.plan.Shape(v), v.Type.ElemSize()
+	return s.each(shape, func(i int, size uint8) mir.Value {
+		if inGeneral(v.Type) {
+			op := [...]x86.Op{1: x86.MOVZX8, 2: x86.MOVZX16, 4: x86.MOV, 8: x86.MOV}[elemSize]
+			return s.opAt(op, scalarSize(v.Type), at, 0, mir.Memory)
+		}
+		r := s.loadBytes(at.Plus(shape.First(i)*elemSize), shape.Len(i)*elemSize)
+		if elemSize < shape.LaneBytes {
+			return s.unpack(r, elemSize, size, s.signed[v.ID])
+		}
+		return r
+	})
+}
+
+func (s *selector) store(v *ir.Value, at mir.Address) {
+	shape, elemSize := s.plan.Shape(v), v.Type.ElemSize()
+	for i, r := range s.parts(v) {
+		s.SetLane(shape.First(i))
+		if inGeneral(v.Type) {
+			op := [...]x86.Op{1: x86.MOVStore8, 2: x86.MOVStore16, 4: x86.MOVStore, 8: x86.MOVStore}[elemSize]
+			s.opAt(op, scalarSize(v.Type), at, 0, mir.Memory, r)
+			continue
+		}
+		if elemSize < shape.LaneBytes {
+			r = s.pack(r, elemSize, vectorSize(shape.Bytes(i)))
+		}
+		s.storeBytes(at.Plus(shape.First(i)*elemSize), r, shape.Len(i)*elemSize)
+	}
+}
+
+// The instructions that move one element of a register's low half from or to memory, by its size.
+var (
+	insertOps  = [...]x86.Op{1: x86.VPINSRB, 2: x86.VPINSRW, 4: x86.VPINSRD}
+	extractOps = [...]x86.Op{1: x86.VPEXTRBStore, 2: x86.VPEXTRWStore, 4: x86.VPEXTRDStore}
+)
+
+// loadBytes reads exactly n bytes into the start of a register.
+func (s *selector) loadBytes(at mir.Address, n int) mir.Value {
+	var r mir.Value
+	done := 0
+	switch {
+	case n == ymmBytes || n == xmmBytes:
+		return s.opAt(x86.VMOVUPS, uint8(n), at, 0, mir.Memory)
+	case n > xmmBytes:
+		return s.joinHalves(s.loadBytes(at, xmmBytes), s.loadBytes(at.Plus(xmmBytes), n-xmmBytes))
+	case n >= 8:
+		r, done = s.opAt(x86.VMOVQ, xmmBytes, at, 0, mir.Memory), 8
+	case n >= 4:
+		r, done = s.opAt(x86.VMOVD, xmmBytes, at, 0, mir.Memory), 4
+	default:
+		r = s.zeros()
+	}
+	for size := 4; size > 0; size /= 2 {
+		if n-done >= size {
+			r = s.opAt(insertOps[size], xmmBytes, at.Plus(done), done/size, r, mir.Memory)
+			done += size
+		}
+	}
+	return r
+}
+
+// storeBytes writes exactly the first n bytes of r.
+func (s *selector) storeBytes(at mir.Address, r mir.Value, n int) {
+	high, isHigh := s.madeBy(r, x86.VEXTRACTF128)
+	switch {
+	case n == xmmBytes && isHigh:
+		s.opAt(x86.VEXTRACTF128Store, ymmBytes, at, 1, mir.Memory, high.Args[0])
+	case n == ymmBytes || n == xmmBytes:
+		s.opAt(x86.VMOVUPSStore, uint8(n), at, 0, mir.Memory, r)
+	case n > xmmBytes:
+		s.storeBytes(at, r, xmmBytes)
+		s.storeBytes(at.Plus(xmmBytes), s.half(r, 1), n-xmmBytes)
+	default:
+		for size, done := 8, 0; size > 0; size /= 2 {
+			if n-done >= size {
+				s.storeElement(at.Plus(done), r, size, done)
+				done += size
+			}
+		}
+	}
+}
+
+// storeElement writes size bytes from an offset in the low half of r.
+func (s *selector) storeElement(at mir.Address, r mir.Value, size, offset int) {
+	switch {
+	case size == 8 && offset == 0:
+		s.opAt(x86.VMOVQStore, xmmBytes, at, 0, mir.Memory, r)
+	case size == 8:
+		s.opAt(x86.VMOVHPSStore, xmmBytes, at, 0, mir.Memory, r)
+	case size == 4 && offset == 0:
+		s.opAt(x86.VMOVDStore, xmmBytes, at, 0, mir.Memory, r)
+	default:
+		s.opAt(extractOps[size], xmmBytes, at, offset/size, mir.Memory, r)
+	}
+}

@@ -1,0 +1,281 @@
+package amd64
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
+	"github.com/weftcl/weft/exec/internal/codegen/mir"
+)
+
+// Every move between lanes is planned in words of four bytes.
+const (
+	wordBytes     = 4
+	halfWords     = xmmBytes / wordBytes
+	registerWords = ymmBytes / wordBytes
+)
+
+// word is one word of a register. The zero value is a word whose contents do not matter.
+type word struct {
+	source mir.Value
+	index  uint32 // or the contents, if source is inline
+}
+
+const inline mir.Value = -2
+
+func constantWord(bits uint32) word { return word{inline, bits} }
+
+// wordsOf lists some words of registers that lie end to end. The result is valid until the next call.
+func (s *selector) wordsOf(parts []mir.Value, first, n int) []word {
+	s.words = s.words[:0]
+	for i := first; i < first+n; i++ {
+		s.words = append(s.words, word{parts[i/registerWords], uint32(i % registerWords)})
+	}
+	return s.words
+}
+
+// wordsAt is like wordsOf, for the given words of one register.
+func (s *selector) wordsAt(x mir.Value, indexes ...uint32) []word {
+	s.words = s.words[:0]
+	for _, index := range indexes {
+		s.words = append(s.words, word{x, index})
+	}
+	return s.words
+}
+
+// recipe says what each word of a register should be.
+type recipe [registerWords]word
+
+// size returns the smallest size of instruction that can reach all the words.
+func (r *recipe) size() uint8 {
+	for i, w := range r {
+		if w.source != mir.None && (i >= halfWords || w.index >= halfWords) {
+			return ymmBytes
+		}
+	}
+	return xmmBytes
+}
+
+// only returns the recipe for the words that come from source.
+func (r recipe) only(source mir.Value) (part recipe, places int) {
+	for i, w := range r {
+		if w.source == source {
+			part[i], places = w, places|1<<i
+		}
+	}
+	return part, places
+}
+
+// matches reports whether every word that matters is what want says.
+func (r *recipe) matches(want func(i uint32) word) bool {
+	for i, w := range r {
+		if w.source != mir.None && w != want(uint32(i)) {
+			return false
+		}
+	}
+	return true
+}
+
+// inHalves returns the immediate that picks the words, if each half takes the same ones from itself.
+func (r *recipe) inHalves() (imm int, ok bool) {
+	seen := 0
+	for i, w := range r {
+		shift, index := 2*(i%halfWords), int(w.index%halfWords)
+		switch {
+		case w.source == mir.None:
+		case int(w.index/halfWords) != i/halfWords || seen>>shift&1 != 0 && imm>>shift&3 != index:
+			return 0, false
+		default:
+			imm, seen = imm|index<<shift, seen|1<<shift
+		}
+	}
+	return imm, true
+}
+
+// inGroups returns which aligned group of n words each such group is, if they all stay together.
+func (r *recipe) inGroups(n uint32) (groups recipe, ok bool) {
+	for i, w := range r {
+		if w.source == mir.None {
+			continue
+		}
+		group, want := &groups[uint32(i)/n], word{w.source, w.index / n}
+		if w.index%n != uint32(i)%n || group.source != mir.None && *group != want {
+			return groups, false
+		}
+		*group = want
+	}
+	return groups, true
+}
+
+// permute returns a register that starts with the given words.
+func (s *selector) permute(words []word) mir.Value {
+	var r recipe
+	copy(r[:], words)
+	s.mergeConstants(&r)
+	return s.follow(r)
+}
+
+// mergeConstants puts all the constant words in one register, each in its place.
+func (s *selector) mergeConstants(r *recipe) {
+	var merged mir.Literal
+	places := 0
+	for i, w := range r {
+		if w.source == inline {
+			binary.LittleEndian.PutUint32(merged[i*wordBytes:], w.index)
+		} else if l := s.literalOf(w.source); l != nil {
+			copy(merged[i*wordBytes:][:wordBytes], l[w.index*wordBytes:])
+		} else {
+			continue
+		}
+		places |= 1 << i
+	}
+	if places == 0 {
+		return
+	}
+	source := s.literal(merged)
+	for i := range r {
+		if places>>i&1 != 0 {
+			r[i] = word{source, uint32(i)}
+		}
+	}
+}
+
+func (s *selector) follow(r recipe) mir.Value {
+	sources := make([]mir.Value, 0, registerWords)
+	inLowHalves, inPlace := true, true
+	for i, w := range r {
+		if w.source == mir.None {
+			continue
+		}
+		if !slices.Contains(sources, w.source) {
+			sources = append(sources, w.source)
+		}
+		inLowHalves, inPlace = inLowHalves && w.index < halfWords, inPlace && int(w.index) == i
+	}
+	switch {
+	case len(sources) == 0:
+		return s.zeros()
+	case len(sources) == 1 && inPlace:
+		return sources[0]
+	case len(sources) == 1:
+		return s.shuffleOne(&r, sources[0])
+	case len(sources) == 2 && !inPlace:
+		if result := s.shuffleTwo(&r, sources[0], sources[1]); result != mir.None {
+			return result
+		}
+	}
+	if inLowHalves && r.size() == ymmBytes && len(sources) > 2 {
+		var low, high recipe
+		copy(low[:], r[:halfWords])
+		copy(high[:], r[halfWords:])
+		return s.joinHalves(s.follow(low), s.follow(high))
+	}
+	if !inPlace && !inLowHalves {
+		if result := s.blendFirst(r); result != mir.None {
+			return result
+		}
+	}
+	return s.blendLast(&r, sources)
+}
+
+func (s *selector) shuffleOne(r *recipe, x mir.Value) mir.Value {
+	size := r.size()
+	if imm, ok := r.inHalves(); ok {
+		return s.opImm(x86.VPSHUFD, size, imm, x)
+	}
+	var lowered recipe
+	fromHigh := true
+	for i, w := range r {
+		if w.source != mir.None {
+			lowered[i], fromHigh = word{x, w.index % halfWords}, fromHigh && i < halfWords && w.index >= halfWords
+		}
+	}
+	switch {
+	case fromHigh && lowered.matches(func(i uint32) word { return word{x, i} }):
+		return s.half(x, 1)
+	case r.matches(func(uint32) word { return word{x, 0} }):
+		return s.op(x86.VBROADCASTSS, size, x)
+	case r.matches(func(i uint32) word { return word{x, i % 2} }):
+		return s.op(x86.VPBROADCASTQ, size, x)
+	}
+	if pairs, ok := r.inGroups(2); ok {
+		return s.opImm(x86.VPERMQ, ymmBytes, int(pairs[0].index|pairs[1].index<<2|pairs[2].index<<4|pairs[3].index<<6), x)
+	}
+	var indexes mir.Literal
+	for i, w := range r {
+		indexes[i*wordBytes] = byte(w.index)
+	}
+	return s.op(x86.VPERMPS, ymmBytes, s.literal(indexes), x)
+}
+
+// shuffleTwo returns None unless one or two instructions fit.
+func (s *selector) shuffleTwo(r *recipe, x, y mir.Value) mir.Value {
+	size := r.size()
+	for high, op := range [...]x86.Op{x86.VUNPCKLPS, x86.VUNPCKHPS} {
+		if r.matches(func(i uint32) word { return word{[...]mir.Value{x, y}[i%2], i&halfWords + uint32(2*high) + i/2%2} }) {
+			return s.op(op, size, x, y)
+		}
+	}
+	if halves, ok := r.inGroups(halfWords); ok {
+		if halves[0].index == 0 && halves[1].index == 0 {
+			return s.joinHalves(x, y)
+		}
+		return s.opImm(x86.VPERM2F128, ymmBytes, int(halves[0].index|(2+halves[1].index)<<4), x, y)
+	}
+	if result := s.shufflePairs(r, x, y); result != mir.None || size == xmmBytes {
+		return result
+	}
+	crossed := recipe{r[0], r[1], r[4], r[5], r[2], r[3], r[6], r[7]}
+	if result := s.shufflePairs(&crossed, x, y); result != mir.None {
+		return s.opImm(x86.VPERMQ, ymmBytes, 0b11_01_10_00, result)
+	}
+	return mir.None
+}
+
+// shufflePairs fills each half with two words of x and two of y, if that is what r wants.
+func (s *selector) shufflePairs(r *recipe, x, y mir.Value) mir.Value {
+	imm, ok := r.inHalves()
+	if !ok || !r.matches(func(i uint32) word { return word{[...]mir.Value{x, y}[i/2%2], r[i].index} }) {
+		return mir.None
+	}
+	return s.opImm(x86.VSHUFPS, r.size(), imm, x, y)
+}
+
+// blendFirst merges the sources and then moves the words, if no two are at the same place in theirs.
+func (s *selector) blendFirst(r recipe) mir.Value {
+	var merged recipe
+	for _, w := range r {
+		if w.source == mir.None {
+			continue
+		}
+		if merged[w.index].source != mir.None && merged[w.index] != w {
+			return mir.None
+		}
+		merged[w.index] = w
+	}
+	x := s.follow(merged)
+	for i := range r {
+		if r[i].source != mir.None {
+			r[i].source = x
+		}
+	}
+	return s.follow(r)
+}
+
+// blendLast moves the words of each source into place, and merges the results.
+func (s *selector) blendLast(r *recipe, sources []mir.Value) mir.Value {
+	result, size := mir.None, r.size()
+	for _, source := range sources {
+		part, places := r.only(source)
+		place := slices.IndexFunc(part[:], func(w word) bool { return w.source == source })
+		switch index := int(part[place].index); {
+		case result == mir.None:
+			result = s.follow(part)
+		case size == xmmBytes && places == 1<<place && index != place:
+			result = s.opImm(x86.VINSERTPS, size, index<<6|place<<4, result, source)
+		default:
+			result = s.opImm(x86.VBLENDPS, size, places, result, s.follow(part))
+		}
+	}
+	return result
+}

@@ -1,0 +1,109 @@
+package amd64
+
+import (
+	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
+	"github.com/weftcl/weft/exec/internal/codegen/mir"
+	"github.com/weftcl/weft/exec/internal/codegen/split"
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// toVector returns a scalar in the first lane of a vector register. A Bool fills a wide lane.
+func (s *selector) toVector(v *ir.Value) mir.Value {
+	switch {
+	case isConstant(v):
+		return s.repeated(laneBits(v), s.plan.Shape(v).LaneBytes)
+	case v.Type.IsFloat():
+		return s.reg(v)
+	case v.Type.IsBool():
+		return s.op(x86.VMOVQ, xmmBytes, s.op(x86.NEG, 8, s.reg(v)))
+	}
+	op := byWidth(v.Type, x86.VMOVD, x86.VMOVQ)
+	if o, ok := s.madeBy(s.reg(v), byWidth(v.Type, x86.VMOVDOut, x86.VMOVQOut)); ok {
+		return o.Args[0]
+	}
+	return s.op(op, xmmBytes, s.reg(v))
+}
+
+// vectorPart returns a part of a vector, or a scalar as toVector does.
+func (s *selector) vectorPart(v *ir.Value, part int) mir.Value {
+	if v.Type.IsVector() {
+		return s.parts(v)[part]
+	}
+	return s.toVector(v)
+}
+
+func (s *selector) broadcast(scalar *ir.Value, shape split.Shape) []mir.Value {
+	r := s.toVector(scalar)
+	if !isConstant(scalar) {
+		s.SetLane(0)
+		r = s.op(byWidth(scalar.Type, x86.VBROADCASTSS, x86.VPBROADCASTQ), vectorSize(shape.Bytes(0)), r)
+	}
+	return s.repeat(r, shape)
+}
+
+// rearrange translates the moves between lanes. Those of whole registers take no instruction.
+func (s *selector) rearrange(v *ir.Value) {
+	shape := s.plan.Shape(v)
+	switch {
+	case v.Op == ir.OpSplat:
+		s.values[v.ID] = s.broadcast(v.Args[0], shape)
+	case !v.Type.IsVector():
+		s.define(v, s.extract(split.Trace(split.Run{Value: v, Len: 1})))
+	default:
+		perLane := shape.LaneBytes / wordBytes
+		var converted *ir.Value
+		var parts []mir.Value
+		s.values[v.ID] = s.each(shape, func(i int, _ uint8) mir.Value {
+			words := make([]word, 0, registerWords)
+			for lane, end := shape.First(i), shape.First(i)+shape.Len(i); lane < end; {
+				run := split.Trace(split.Run{Value: v, First: lane, Len: end - lane})
+				lane += run.Len
+				switch source := run.Value; {
+				case isConstant(source):
+					for k := range run.Len * perLane {
+						words = append(words, constantWord(uint32(laneBits(source)>>(k%perLane*32))))
+					}
+					continue
+				case source == converted:
+				case source.Type.IsVector():
+					converted, parts = source, s.shaped(source, s.plan.ShapeOf(source.Type))
+				default:
+					converted, parts = source, s.repeat(s.toVector(source), s.plan.Shape(source))
+				}
+				words = append(words, s.wordsOf(parts, run.First*perLane, run.Len*perLane)...)
+			}
+			return s.permute(words)
+		})
+	}
+}
+
+func (s *selector) extract(lane split.Run) mir.Value {
+	v, t := lane.Value, lane.Value.Type
+	switch {
+	case !t.IsVector():
+		return s.reg(v)
+	case v.Op == ir.OpSplat:
+		return s.reg(v.Args[0])
+	}
+	shape := s.plan.Shape(v)
+	perLane := shape.LaneBytes / wordBytes
+	words := s.wordsOf(s.parts(v), lane.First*perLane, perLane)
+	s.SetLane(lane.First)
+	if t.IsFloat() {
+		return s.permute(words)
+	}
+	half, index := s.half(words[0].source, int(words[0].index/halfWords)), int(words[0].index%halfWords)
+	var r mir.Value
+	switch {
+	case index == 0:
+		r = s.op(byWidth(t, x86.VMOVDOut, x86.VMOVQOut), xmmBytes, half)
+	case t.Bits() == 64:
+		r = s.opImm(x86.VPEXTRQ, xmmBytes, 1, half)
+	default:
+		r = s.opImm(x86.VPEXTRD, xmmBytes, index, half)
+	}
+	if t.IsBool() {
+		return s.opImm(x86.ANDI, 4, 1, r)
+	}
+	return r
+}

@@ -1,0 +1,158 @@
+// Package amd64 selects and emits instructions for amd64 with AVX2, FMA, F16C, BMI1, BMI2 and LZCNT.
+//
+// A scalar integer lies in the low bits of a general register, with anything above them, and a Bool
+// is 0 or 1. Floats and vectors lie in vector registers as package split says. Calls within an image
+// pass everything in memory, at the bottom of the caller's frame, and keep no register.
+package amd64
+
+import (
+	"sync"
+
+	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
+	"github.com/weftcl/weft/exec/internal/codegen/expand"
+	"github.com/weftcl/weft/exec/internal/codegen/mir"
+	"github.com/weftcl/weft/exec/internal/codegen/split"
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// The sizes of vector registers.
+const (
+	xmmBytes = 16
+	ymmBytes = 32
+)
+
+// Pseudo-instructions, which the emitter turns into short sequences. Imm is a condition where flags are read.
+const (
+	opArgument x86.Op = x86.NumOps + iota
+	opJump
+	opBranch
+	opReturn // (result), of the entry only
+	opCall   // Imm is the callee's index
+	opPoll
+	opFence
+	opSet
+	opUDiv
+	opSDiv
+	opURem
+	opSRem
+	opUMulHi
+	opSMulHi
+	opAtomic  // (x, Memory) Imm is x86.XADD or x86.XCHG
+	opCmpXchg // (expected, x, Memory)
+	opLane32  // (vector) the sign-extended lane Imm bytes into it
+	opLane64
+	opGather // (Memory, mask) Imm is the instruction
+	numOps
+)
+
+const (
+	raxAndRdx mir.RegSet = 1<<x86.RAX | 1<<x86.RDX
+	// gatherMask takes a copy of the mask, which a gather destroys.
+	gatherMask = x86.V15
+)
+
+var pseudoOps = [numOps - x86.NumOps]mir.OpInfo{
+	opArgument - x86.NumOps: {Class: mir.General, Traits: mir.Effects | mir.FixedResult},
+	opJump - x86.NumOps:     {Traits: mir.Effects},
+	opBranch - x86.NumOps:   {Traits: mir.Effects | mir.ReadsFlags},
+	opReturn - x86.NumOps:   {Traits: mir.Effects},
+	opCall - x86.NumOps:     {Traits: mir.Effects | mir.Calls},
+	opPoll - x86.NumOps:     {Traits: mir.Effects},
+	opFence - x86.NumOps:    {Traits: mir.Effects},
+	opSet - x86.NumOps:      {Class: mir.General, Traits: mir.ReadsFlags},
+	opUDiv - x86.NumOps:     {Class: mir.General, Clobbers: raxAndRdx},
+	opSDiv - x86.NumOps:     {Class: mir.General, Clobbers: raxAndRdx},
+	opURem - x86.NumOps:     {Class: mir.General, Clobbers: raxAndRdx},
+	opSRem - x86.NumOps:     {Class: mir.General, Clobbers: raxAndRdx},
+	opUMulHi - x86.NumOps:   {Class: mir.General, Clobbers: raxAndRdx},
+	opSMulHi - x86.NumOps:   {Class: mir.General, Clobbers: raxAndRdx},
+	opAtomic - x86.NumOps:   {Class: mir.General, Traits: mir.Effects, Tied: 1},
+	opCmpXchg - x86.NumOps:  {Class: mir.General, Traits: mir.Effects, Clobbers: 1 << x86.RAX},
+	opLane32 - x86.NumOps:   {Class: mir.General, Traits: mir.InMemory},
+	opLane64 - x86.NumOps:   {Class: mir.General, Traits: mir.InMemory},
+	opGather - x86.NumOps:   {Class: mir.Vector, Traits: mir.EarlyClobber, Clobbers: 1 << gatherMask},
+}
+
+var target = sync.OnceValue(func() *mir.Target {
+	t := &mir.Target{
+		Ops:         make([]mir.OpInfo, x86.NumOps, numOps),
+		Registers:   [...]mir.RegSet{mir.General: 0xffff &^ (1<<x86.RSP | 1<<x86.R15), mir.Vector: 0xffff << x86.V0},
+		SlotBytes:   [...]int32{mir.General: 8, mir.Vector: ymmBytes},
+		MemoryBytes: func(o *mir.Operation) int { return x86.Op(o.Op).MemoryBytes(o.Size) },
+	}
+	for op := range x86.NumOps {
+		t.Ops[op] = describe(op)
+	}
+	t.Ops = append(t.Ops, pseudoOps[:]...)
+	return t
+})
+
+// firstArg returns the operand of op that is its first argument in machine IR.
+func firstArg(op x86.Op) int {
+	if op.HasResult() && !op.Is(x86.Tied) {
+		return 1
+	}
+	return 0
+}
+
+func describe(op x86.Op) (info mir.OpInfo) {
+	switch {
+	case op.Is(x86.Compares):
+		info.Traits = mir.SetsFlags
+	case !op.HasResult():
+		return mir.OpInfo{Traits: mir.Effects}
+	case op.IsVector(0):
+		info.Class = mir.Vector
+	default:
+		info.Class = mir.General
+	}
+	if op.Is(x86.Tied) {
+		info.Tied = 1
+	}
+	if arg := op.MemoryOperand() - firstArg(op); arg >= 0 {
+		info.Foldable = 1 << arg &^ info.Tied
+	}
+	switch {
+	case op.Is(x86.Fused):
+		info.Tied, info.Foldable = 0b111, 0b111
+	case op.Is(x86.Commutes):
+		info.Tied, info.Foldable = info.Tied*0b11, 0b11
+	case op.Is(x86.Copies):
+		info.Traits = mir.Copies
+	case op.Is(x86.Addresses):
+		info.Traits = mir.Addresses
+	}
+	switch op {
+	case x86.CMOV:
+		info.Traits = mir.ReadsFlags
+	case x86.ADD, x86.ADDI:
+		info.Traits = mir.PrefersTie
+	}
+	return info
+}
+
+// native is the expand.Machine for this target.
+func native(v *ir.Value) bool {
+	vector, wide := v.Type.IsVector(), v.Type.Bits() == 64
+	switch v.Op {
+	case ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax, ir.OpAbs:
+		return vector && !wide
+	case ir.OpAShr, ir.OpSMulHi, ir.OpUMulHi, ir.OpFToSI:
+		return !vector || !wide
+	case ir.OpSIToF:
+		return !vector || v.Args[0].Type.Bits() == 32
+	case ir.OpClz, ir.OpCtz, ir.OpPopCount:
+		return !vector
+	case ir.OpRotL:
+		return v.Args[1].IsConst() && (!vector || v.Args[1].Aux%8 == 0)
+	case ir.OpLoadLanes, ir.OpStoreLanes:
+		return fitsSpan(expand.Access{Value: v})
+	case ir.OpGather:
+		const maxFields = 4
+		a := expand.Access{Value: v}
+		return a.ElemSize() >= split.Narrow && a.Fields() <= maxFields && isScale(v.Aux)
+	}
+	return v.Op != ir.OpScatter
+}
+
+func isScale(n uint64) bool { return n == 1 || n == 2 || n == 4 || n == 8 }

@@ -1,0 +1,200 @@
+package amd64
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+
+	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
+	"github.com/weftcl/weft/exec/internal/codegen/mir"
+	"github.com/weftcl/weft/exec/internal/codegen/split"
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// vector translates a lanewise operation on vectors.
+func (s *selector) vector(v *ir.Value) {
+	shape := s.plan.Shape(v)
+	switch op := v.Op; {
+	case op == ir.OpSelect:
+		s.values[v.ID] = s.vectorSelect(v, shape)
+	case op > ir.OpSelect:
+		s.values[v.ID] = s.vectorConvert(v, shape)
+	case op >= ir.OpAnd && op <= ir.OpXor:
+		s.values[v.ID] = s.logic(v, shape)
+	default:
+		s.values[v.ID] = s.each(shape, func(part int, size uint8) mir.Value {
+			switch {
+			case op <= ir.OpPopCount:
+				return s.integerVector(v, part, size)
+			case op <= ir.OpRoundToEven:
+				return s.float(v, part, size)
+			case op < ir.OpFEq:
+				return s.integerCompare(v, part, size)
+			}
+			return s.floatCompare(v, part, size)
+		})
+	}
+}
+
+// vectorOps gives the instructions for narrow and wide lanes, and for shifts by a constant.
+var vectorOps = [ir.OpPopCount + 1]struct{ narrow, wide, narrowImm, wideImm x86.Op }{
+	ir.OpAdd: {narrow: x86.VPADDD, wide: x86.VPADDQ}, ir.OpSub: {narrow: x86.VPSUBD, wide: x86.VPSUBQ},
+	ir.OpSMin: {narrow: x86.VPMINSD}, ir.OpSMax: {narrow: x86.VPMAXSD},
+	ir.OpUMin: {narrow: x86.VPMINUD}, ir.OpUMax: {narrow: x86.VPMAXUD},
+	ir.OpSMulHi: {narrow: x86.VPMULDQ}, ir.OpUMulHi: {narrow: x86.VPMULUDQ},
+	ir.OpShl:  {x86.VPSLLVD, x86.VPSLLVQ, x86.VPSLLD, x86.VPSLLQ},
+	ir.OpLShr: {x86.VPSRLVD, x86.VPSRLVQ, x86.VPSRLD, x86.VPSRLQ},
+	ir.OpAShr: {narrow: x86.VPSRAVD, narrowImm: x86.VPSRAD},
+}
+
+func (s *selector) integerVector(v *ir.Value, part int, size uint8) mir.Value {
+	if v.Op == ir.OpAbs {
+		return s.op(x86.VPABSD, size, s.parts(v.Args[0])[part])
+	}
+	left, right := constantLast(v)
+	x, t, ops := s.parts(left)[part], v.Type, vectorOps[v.Op]
+	count := int(right.Aux % uint64(t.Bits()))
+	switch {
+	case v.Op == ir.OpRotL:
+		return s.rotateBytes(x, count/8, t.ElemSize(), size)
+	case v.Op == ir.OpShl && isConstant(right):
+		return s.shiftLeft(x, count, t, size)
+	case v.Op == ir.OpMul && isConstant(right) && bits.OnesCount64(right.Aux) == 1:
+		return s.shiftLeft(x, bits.TrailingZeros64(right.Aux), t, size)
+	case ops.narrowImm != 0 && isConstant(right):
+		return s.opImm(byWidth(t, ops.narrowImm, ops.wideImm), size, count, x)
+	}
+	y := s.parts(right)[part]
+	switch {
+	case v.Op == ir.OpMul && t.Bits() == 64:
+		return s.multiplyWide(left, right, part, size)
+	case v.Op == ir.OpMul:
+		return s.multiplyNarrow(x, y, t, size)
+	case v.Op == ir.OpSMulHi || v.Op == ir.OpUMulHi:
+		even, odd := s.op(ops.narrow, size, x, y), s.op(ops.narrow, size, s.oddLanes(x, size), s.oddLanes(y, size))
+		return s.opImm(x86.VBLENDPS, size, 0b10101010, s.oddLanes(even, size), odd)
+	case ops.narrowImm != 0:
+		y = s.lowBits(y, bits.Len(uint(t.Bits()-1)), t.ElemSize(), size)
+	}
+	return s.op(byWidth(t, ops.narrow, ops.wide), size, x, y)
+}
+
+func (s *selector) oddLanes(x mir.Value, size uint8) mir.Value {
+	return s.permute(s.wordsAt(x, 1, 1, 3, 3, 5, 5, 7, 7)[:size/wordBytes])
+}
+
+func (s *selector) shiftLeft(x mir.Value, count int, t ir.Type, size uint8) mir.Value {
+	if count == 1 {
+		return s.op(byWidth(t, x86.VPADDD, x86.VPADDQ), size, x, x)
+	}
+	return s.opImm(byWidth(t, x86.VPSLLD, x86.VPSLLQ), size, count, x)
+}
+
+func (s *selector) rotateBytes(x mir.Value, count, laneBytes int, size uint8) mir.Value {
+	if count == wordBytes {
+		return s.opImm(x86.VPSHUFD, size, 0b10_11_00_01, x)
+	}
+	var pattern mir.Literal
+	for i := range pattern {
+		pattern[i] = byte(i%xmmBytes&^(laneBytes-1) | (i-count)&(laneBytes-1))
+	}
+	return s.op(x86.VPSHUFB, size, x, s.literal(pattern))
+}
+
+// multiplyNarrow uses the quicker multiplication of 16-bit halves where that gives the same.
+func (s *selector) multiplyNarrow(x, y mir.Value, t ir.Type, size uint8) mir.Value {
+	if a, b := s.laneSignificantBits(x, split.Narrow), s.laneSignificantBits(y, split.Narrow); max(a, b) < 16 || t.Bits() < 32 && min(a, b) <= 16 {
+		return s.op(x86.VPMADDWD, size, x, y)
+	}
+	return s.op(x86.VPMULLD, size, x, y)
+}
+
+func (s *selector) multiplyWide(left, right *ir.Value, part int, size uint8) mir.Value {
+	fitsSigned := func(v *ir.Value) bool {
+		_, small := immediate(v)
+		return small || v.Op == ir.OpSExt
+	}
+	x, y := s.parts(left)[part], s.parts(right)[part]
+	if fitsSigned(left) && fitsSigned(right) {
+		return s.op(x86.VPMULDQ, size, x, y)
+	}
+	product, cross := s.op(x86.VPMULUDQ, size, x, y), mir.None
+	for _, pair := range [...][2]mir.Value{{x, y}, {y, x}} {
+		if s.laneSignificantBits(pair[0], split.Wide) <= 32 {
+			continue
+		}
+		term := s.op(x86.VPMULUDQ, size, s.oddLanes(pair[0], size), pair[1])
+		if cross != mir.None {
+			term = s.op(x86.VPADDQ, size, cross, term)
+		}
+		cross = term
+	}
+	if cross == mir.None {
+		return product
+	}
+	return s.op(x86.VPADDQ, size, product, s.opImm(x86.VPSLLQ, size, 32, cross))
+}
+
+// laneSignificantBits returns a number of bits above which every lane is known to be zero.
+func (s *selector) laneSignificantBits(r mir.Value, laneBytes int) int {
+	in, wide := &s.Insts[r], laneBytes == split.Wide
+	if l := s.literalOf(r); l != nil {
+		var all uint64
+		for i := 0; i < len(l); i += 8 {
+			all |= binary.LittleEndian.Uint64(l[i:])
+		}
+		if !wide {
+			all = all>>32 | all&math.MaxUint32
+		}
+		return bits.Len64(all)
+	}
+	switch op := x86.Op(in.Op); {
+	case op == x86.VPMOVZXBD && !wide:
+		return 8
+	case op == x86.VPMOVZXWD && !wide:
+		return 16
+	case op == x86.VPMOVZXDQ:
+		return 32
+	case op == x86.VPSRLD && !wide || op == x86.VPSRLQ && wide:
+		return 8*laneBytes - int(in.Imm)
+	case op == x86.VPAND && s.literalOf(in.Args[1]) != nil:
+		return s.laneSignificantBits(in.Args[1], laneBytes)
+	}
+	return 8 * laneBytes
+}
+
+// lowBits clears all but the lowest n bits of each lane.
+func (s *selector) lowBits(x mir.Value, n, laneBytes int, size uint8) mir.Value {
+	if s.laneSignificantBits(x, laneBytes) <= n {
+		return x
+	}
+	return s.op(x86.VPAND, size, x, s.repeated(1<<n-1, laneBytes))
+}
+
+func (s *selector) integerCompare(v *ir.Value, part int, size uint8) mir.Value {
+	left, right := v.Args[0], v.Args[1]
+	x, y, t := s.parts(left)[part], s.parts(right)[part], left.Type
+	equal, greater := byWidth(t, x86.VPCMPEQD, x86.VPCMPEQQ), byWidth(t, x86.VPCMPGTD, x86.VPCMPGTQ)
+	switch {
+	case v.Op == ir.OpEq:
+		return s.op(equal, size, x, y)
+	case v.Op == ir.OpNe:
+		return s.not(s.op(equal, size, x, y), size)
+	case v.Op == ir.OpULe && t.Bits() == 32:
+		return s.op(equal, size, x, s.op(x86.VPMINUD, size, x, y))
+	case v.Op == ir.OpULt || v.Op == ir.OpULe:
+		x, y = s.flipSigns(left, part, size), s.flipSigns(right, part, size)
+	}
+	if v.Op == ir.OpSLt || v.Op == ir.OpULt {
+		return s.op(greater, size, y, x)
+	}
+	return s.not(s.op(greater, size, x, y), size)
+}
+
+// flipSigns turns the unsigned order of one part of v into the signed one.
+func (s *selector) flipSigns(v *ir.Value, part int, size uint8) mir.Value {
+	if isConstant(v) {
+		return s.repeated(v.Aux^1<<(v.Type.Bits()-1), v.Type.ElemSize())
+	}
+	return s.op(x86.VPXOR, size, s.parts(v)[part], s.signBits(v.Type.ElemSize()))
+}

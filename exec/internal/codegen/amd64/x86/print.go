@@ -1,0 +1,96 @@
+package x86
+
+import (
+	"fmt"
+	"strings"
+)
+
+func (c Cond) String() string {
+	return [...]string{"o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"}[c]
+}
+
+// String returns the instruction in Intel's syntax. Jumps and RIP-relative operands show the offset
+// in the code of what they refer to.
+func (in Inst) String() string {
+	r := &table[in.Op]
+	var operands []string
+	for i, reg := range in.Operands {
+		if kind := r.form.operand(i) & kindMask; kind != 0 && reg == Memory {
+			operands = append(operands, in.memoryText())
+		} else if kind != 0 {
+			operands = append(operands, registerName(reg, kind, in.Size))
+		}
+	}
+	if r.traits&(imm8|imm32|relative) != 0 {
+		operands = append(operands, number(in.Imm, r.traits&relative != 0))
+	}
+	return strings.TrimSpace(in.mnemonic() + " " + strings.Join(operands, ", "))
+}
+
+func (in Inst) mnemonic() string {
+	name := table[in.Op].name
+	switch {
+	case in.Op.Is(conditional):
+		return name + Cond(in.Variant).String()
+	case in.Op.Is(Fused):
+		signs := [...]string{"vfmadd", "vfmsub", "vfnmadd", "vfnmsub"}[in.Variant>>1&3]
+		return signs + [...]string{"132", "213", "231"}[in.Variant>>4] + name
+	}
+	return name
+}
+
+func number(n int64, hex bool) string {
+	if hex || n < -256 || n > 256 {
+		return fmt.Sprintf("%#x", n)
+	}
+	return fmt.Sprint(n)
+}
+
+func registerName(r Reg, kind operand, size uint8) string {
+	switch {
+	case kind == vector && size == 32:
+		return fmt.Sprint("ymm", uint8(r-V0))
+	case kind >= vector:
+		return fmt.Sprint("xmm", uint8(r-V0))
+	case kind == general && size == 8:
+		kind = qwordReg
+	case kind == general:
+		kind = dwordReg
+	}
+	if r >= 8 {
+		return fmt.Sprint("r", uint8(r), [...]string{byteReg: "b", wordReg: "w", dwordReg: "d", qwordReg: ""}[kind])
+	}
+	name := [...]string{"ax", "cx", "dx", "bx", "sp", "bp", "si", "di"}[r]
+	if kind == byteReg {
+		return strings.TrimSuffix(name, "x") + "l"
+	}
+	return [...]string{dwordReg: "e", qwordReg: "r"}[kind] + name
+}
+
+func (in Inst) memoryText() string {
+	a, text := in.Address, "rip"
+	if a.Base != RIP {
+		text = registerName(a.Base, qwordReg, 0)
+	}
+	if a.Index != NoReg {
+		kind := qwordReg
+		if in.Op.Is(vectorIndex) {
+			kind = vector
+		} else if in.Op.Is(halfIndex) {
+			kind = xmm
+		}
+		if text += " + " + registerName(a.Index, kind, in.Size); a.Scale > 1 {
+			text += fmt.Sprint("*", a.Scale)
+		}
+	}
+	if a.Disp < 0 {
+		text += " - " + number(-int64(a.Disp), false)
+	} else if a.Disp > 0 {
+		text += " + " + number(int64(a.Disp), a.Base == RIP)
+	}
+	if in.Op.Is(Addresses | vectorIndex | halfIndex) {
+		return "[" + text + "]"
+	}
+	sizes := [...]string{1: "byte", 2: "word", 4: "dword", 8: "qword", 16: "xmmword", 32: "ymmword"}
+	return sizes[in.Op.MemoryBytes(in.Size)] + " ptr [" + text + "]"
+}

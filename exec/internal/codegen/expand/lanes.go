@@ -1,0 +1,227 @@
+package expand
+
+import "github.com/weftcl/weft/internal/ir"
+
+// Access is a LoadLanes, StoreLanes, Gather or Scatter.
+type Access struct{ *ir.Value }
+
+// Pointer returns the address that the lanes are relative to.
+func (a Access) Pointer() *ir.Value { return a.Args[0] }
+
+// Where returns the stride or the indexes.
+func (a Access) Where() *ir.Value { return a.Args[1] }
+
+// Mask returns the lanes that take part.
+func (a Access) Mask() *ir.Value { return a.Args[2] }
+
+// IsMasked reports whether some lane may be off.
+func (a Access) IsMasked() bool { return !a.Mask().IsInt(1) }
+
+// IsStore reports whether the access writes.
+func (a Access) IsStore() bool { return len(a.Args) > 3 }
+
+// IsIndexed reports whether the access is a Gather or Scatter.
+func (a Access) IsIndexed() bool { return a.Op == ir.OpGather || a.Op == ir.OpScatter }
+
+// Data returns what is read or written.
+func (a Access) Data() *ir.Value {
+	if a.IsStore() {
+		return a.Args[3]
+	}
+	return a.Value
+}
+
+// Lanes returns the number of records.
+func (a Access) Lanes() int { return a.Mask().Type.Len() }
+
+// Fields returns the number of elements in a record.
+func (a Access) Fields() int { return a.Data().Type.Len() / a.Lanes() }
+
+// ElemSize returns the bytes of an element.
+func (a Access) ElemSize() int { return a.Data().Type.ElemSize() }
+
+// RecordSize returns the bytes that each lane touches.
+func (a Access) RecordSize() int { return a.Fields() * a.ElemSize() }
+
+// Stride returns the distance between records, if that is a constant small enough for displacements.
+func (a Access) Stride() (bytes int, ok bool) {
+	const limit = 1 << 20
+	if a.IsIndexed() || !a.Where().IsConst() {
+		return 0, false
+	}
+	n := a.Where().Int()
+	return int(n), -limit < n && n < limit
+}
+
+// IsDense reports whether the records follow each other without gaps.
+func (a Access) IsDense() bool {
+	stride, ok := a.Stride()
+	return ok && stride == a.RecordSize()
+}
+
+// variant returns a copy of the access, in no block, with other data.
+func (e *expander) variant(a Access, t ir.Type, data *ir.Value) Access {
+	v := e.NewValue(a.Op, a.Type, a.Args...)
+	if v.Aux, v.Flags = a.Aux, a.Flags; a.IsStore() {
+		v.Args[3] = data
+	} else {
+		v.Type = t
+	}
+	return Access{v}
+}
+
+func (e *expander) lanes(v *ir.Value) *ir.Value {
+	a := Access{v}
+	switch size := a.RecordSize(); {
+	case a.Lanes() == 1:
+		return e.singleLane(a)
+	case a.Fields() > 1 && (a.ElemSize() < 4 && size%4 == 0 || size == 2):
+		return e.inWords(a)
+	case !a.IsMasked() || e.native(v):
+		return e.keep(v)
+	}
+	if !a.IsStore() {
+		if gather := e.asGather(a); gather != nil {
+			return e.keep(gather)
+		}
+	}
+	if !a.IsDense() {
+		return e.activeLanes(a)
+	}
+	return e.either(e.Emit(ir.OpAll, ir.Bool, a.Mask()), func() *ir.Value {
+		whole := e.variant(a, a.Type, a.Data())
+		whole.Args[2] = e.Const(a.Mask().Type, 1)
+		return e.keep(whole.Value)
+	}, func() *ir.Value { return e.activeLanes(a) })
+}
+
+func (e *expander) singleLane(a Access) *ir.Value {
+	pointer := a.Pointer()
+	if a.IsIndexed() {
+		pointer = e.PtrAdd(pointer, a.Where(), int64(a.Aux))
+	}
+	if a.IsStore() {
+		return e.either(a.Mask(), func() *ir.Value { return e.Store(pointer, a.Data()) }, nothing)
+	}
+	return e.either(a.Mask(), func() *ir.Value { return e.Load(a.Type, pointer) }, func() *ir.Value { return e.Const(a.Type, 0) })
+}
+
+func nothing() *ir.Value { return nil }
+
+// inWords moves records of small integers as fewer, wider ones.
+func (e *expander) inWords(a Access) *ir.Value {
+	n, elem := a.Lanes(), a.Data().Type.Elem()
+	word := ir.Int(8 * min(a.RecordSize(), 4))
+	perWord := word.Bits() / elem.Bits()
+	shift := func(op ir.Op, x *ir.Value, field int) *ir.Value {
+		if field%perWord == 0 {
+			return x
+		}
+		return e.binaryInt(op, x, int64(field%perWord*elem.Bits()))
+	}
+	if a.IsStore() {
+		words := make([]*ir.Value, a.Fields()/perWord)
+		for k := range a.Fields() {
+			field := shift(ir.OpShl, e.convert(ir.OpZExt, word, e.Extract(a.Data(), k*n, n)), k)
+			if k%perWord > 0 {
+				field = e.binary(ir.OpOr, words[k/perWord], field)
+			}
+			words[k/perWord] = field
+		}
+		return e.lanes(e.variant(a, ir.Void, e.Concat(words...)).Value)
+	}
+	words := e.lanes(e.variant(a, word.Vector(a.Fields()/perWord*n), nil).Value)
+	fields := make([]*ir.Value, a.Fields())
+	for k := range fields {
+		fields[k] = e.convert(ir.OpTrunc, elem, shift(ir.OpLShr, e.Extract(words, k/perWord*n, n), k))
+	}
+	return e.Concat(fields...)
+}
+
+// asGather restates a load with byte offsets for indexes, if the machine can do that.
+func (e *expander) asGather(a Access) *ir.Value {
+	n := a.Lanes()
+	gather := e.NewValue(ir.OpGather, a.Type, a.Pointer(), e.Undef(ir.I64.Vector(n)), a.Mask())
+	if gather.Aux, gather.Flags = 1, a.Flags; !e.native(gather) {
+		return nil
+	}
+	series := func(t ir.Type, step int) *ir.Value {
+		lanes := make([]*ir.Value, n)
+		for i := range lanes {
+			lanes[i] = e.ConstInt(t, int64(i*step))
+		}
+		return e.Concat(lanes...)
+	}
+	switch stride, ok := a.Stride(); {
+	case ok:
+		gather.Args[1] = series(ir.I32, stride)
+	case a.IsIndexed():
+		gather.Args[1] = e.binaryInt(ir.OpMul, e.Resize(ir.OpSExt, ir.I64.Vector(n), a.Where()), int64(a.Aux))
+	default:
+		gather.Args[1] = e.binary(ir.OpMul, e.Splat(a.Where(), n), series(ir.I64, 1))
+	}
+	return gather
+}
+
+// The uses of scratch memory.
+const (
+	forData = iota
+	forIndexes
+)
+
+// spread stores x where its lanes can be picked by number.
+func (e *expander) spread(use int, x *ir.Value) *ir.Value {
+	if e.scratch[use] == nil {
+		e.scratch[use] = e.NewValue(ir.OpAlloca, ir.Ptr(ir.SpacePrivate))
+		e.scratch[use].Sym = &ir.Variable{Name: "lanes", Align: 32}
+	}
+	variable := e.scratch[use].Variable()
+	variable.Size = max(variable.Size, int64(x.Type.Size()))
+	e.Store(e.scratch[use], x)
+	return e.scratch[use]
+}
+
+// activeLanes loops over the lanes that are on, lowest first.
+func (e *expander) activeLanes(a Access) *ir.Value {
+	const maxMaskBits = 64
+	t, n := a.Data().Type, a.Lanes()
+	size, initial := int64(t.ElemSize()), e.Const(t, 0)
+	if a.IsStore() {
+		initial = a.Data()
+	}
+	var data, indexes *ir.Value
+	move := func(lane *ir.Value) {
+		var record *ir.Value
+		if index := a.Where().Type.Elem(); a.IsIndexed() {
+			record = e.PtrAdd(a.Pointer(), e.Load(index, e.PtrAdd(indexes, lane, int64(index.Size()))), int64(a.Aux))
+		} else {
+			record = e.PtrAdd(a.Pointer(), e.Binary(ir.OpMul, lane, a.Where()), 1)
+		}
+		column := e.PtrAdd(data, lane, size)
+		for k := range int64(a.Fields()) {
+			from, to := e.Offset(record, k*size), e.Offset(column, k*int64(n)*size)
+			if a.IsStore() {
+				from, to = to, from
+			}
+			e.Store(to, e.Load(ir.Int(t.Bits()), from))
+		}
+	}
+	if data = e.spread(forData, initial); a.IsIndexed() {
+		indexes = e.spread(forIndexes, a.Where())
+	}
+	for first := 0; first < n; first += maxMaskBits {
+		bits := e.Emit(ir.OpMaskBits, ir.I64, e.Extract(a.Mask(), first, min(n-first, maxMaskBits)))
+		e.either(e.BinaryInt(ir.OpNe, bits, 0), func() *ir.Value {
+			e.loop(bits, func(left *ir.Value) (next, again *ir.Value) {
+				move(e.BinaryInt(ir.OpAdd, e.Unary(ir.OpCtz, left), int64(first)))
+				next = e.Binary(ir.OpAnd, left, e.BinaryInt(ir.OpAdd, left, -1))
+				return next, e.BinaryInt(ir.OpNe, next, 0)
+			})
+			return nil
+		}, nothing)
+	}
+	if a.IsStore() {
+		return nil
+	}
+	return e.Load(t, data)
+}

@@ -1,0 +1,60 @@
+package mir
+
+import "github.com/weftcl/weft/internal/ir"
+
+// Reloc asks the loader to write the 64-bit address of byte Target of the image at byte Offset.
+type Reloc struct{ Offset, Target int }
+
+// Literal is the contents of a vector register.
+type Literal [32]byte
+
+// Pool is the Data area, which all functions of an image share.
+type Pool struct {
+	Bytes    []byte
+	Relocs   []Reloc
+	literals map[Literal]int32
+	globals  map[*ir.Global]int32
+}
+
+// NewPool returns an empty pool.
+func NewPool() *Pool {
+	return &Pool{literals: map[Literal]int32{}, globals: map[*ir.Global]int32{}}
+}
+
+func (p *Pool) reserve(size, align int64) int32 {
+	start := AlignUp(int64(len(p.Bytes)), max(align, 1))
+	p.Bytes = append(p.Bytes, make([]byte, start+size-int64(len(p.Bytes)))...)
+	return int32(start)
+}
+
+// Literal returns where the pool holds l.
+func (p *Pool) Literal(l Literal) Address {
+	offset, ok := p.literals[l]
+	if !ok {
+		offset = p.reserve(int64(len(l)), int64(len(l)))
+		copy(p.Bytes[offset:], l[:])
+		p.literals[l] = offset
+	}
+	return Address{Area: Data, Disp: offset}
+}
+
+// LiteralAt returns the literal at an offset that Literal gave.
+func (p *Pool) LiteralAt(offset int32) *Literal { return (*Literal)(p.Bytes[offset:]) }
+
+// Global returns where the pool holds g, adding it and all that it points to.
+func (p *Pool) Global(g *ir.Global) Address {
+	offset, ok := p.globals[g]
+	if !ok {
+		offset = p.reserve(g.Size, g.Align)
+		copy(p.Bytes[offset:], g.Data)
+		p.globals[g] = offset
+		for _, r := range g.Relocs {
+			target := int(p.Global(r.Target).Disp) + int(r.Addend)
+			p.Relocs = append(p.Relocs, Reloc{Offset: int(offset) + int(r.Offset), Target: target})
+		}
+	}
+	return Address{Area: Data, Disp: offset}
+}
+
+// AlignUp rounds n up to a multiple of align.
+func AlignUp(n, align int64) int64 { return (n + align - 1) / align * align }
