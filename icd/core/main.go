@@ -1,0 +1,85 @@
+//go:build linux
+
+// Command core is built as libweft-core.so, which only the driver's front loads.
+package main
+
+/*
+#cgo LDFLAGS: -Wl,--wrap=sigaction -lm
+#include "host.h"
+extern char **environ;
+*/
+import "C"
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"syscall"
+	"unsafe"
+
+	"github.com/weftcl/weft/icd/internal/api"
+	"github.com/weftcl/weft/internal/khr"
+)
+
+func main() {}
+
+//export weft_start
+func weft_start(platform, device unsafe.Pointer) int32 {
+	adoptEnvironment()
+	api.TuneCollector()
+	handles, err := syscall.Mmap(-1, 0, api.HandleMemory, syscall.PROT_READ|syscall.PROT_WRITE,
+		syscall.MAP_PRIVATE|syscall.MAP_ANON|syscall.MAP_NORESERVE)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "weft: reserving memory for handles:", err)
+		return khr.OUT_OF_HOST_MEMORY
+	}
+	if err := api.Start(host{}, platform, device, handles); err != nil {
+		fmt.Fprintln(os.Stderr, "weft:", err)
+		return khr.INVALID_VALUE
+	}
+	return khr.SUCCESS
+}
+
+//export weft_attach
+func weft_attach() { api.Attach() }
+
+//export weft_call
+func weft_call(slot uint32, arguments, result unsafe.Pointer) int32 {
+	return api.Call(slot, (*api.Arguments)(arguments), (*api.Word)(result))
+}
+
+// adoptEnvironment takes over the WEFT_ variables that the host has set since it started. Go sees only
+// those that it started with.
+func adoptEnvironment() {
+	for entry := C.environ; entry != nil && *entry != nil; entry = (**C.char)(unsafe.Add(unsafe.Pointer(entry), unsafe.Sizeof(entry))) {
+		name, value, _ := strings.Cut(C.GoString(*entry), "=")
+		if strings.HasPrefix(name, "WEFT_") && os.Getenv(name) != value {
+			_ = os.Setenv(name, value) // fails only for a malformed name
+		}
+	}
+}
+
+// host calls the program that loaded the driver.
+type host struct{}
+
+func (host) CallWithObject(function, object, userData api.Word) {
+	C.call_with_object(C.word(function), C.word(object), C.word(userData))
+}
+
+func (host) CallWithStatus(function, event api.Word, status int32, userData api.Word) {
+	C.call_with_status(C.word(function), C.word(event), C.int32_t(status), C.word(userData))
+}
+
+func (host) CallWithText(function api.Word, text string, userData api.Word) {
+	terminated := append([]byte(text), 0)
+	C.call_with_text(C.word(function), (*C.char)(unsafe.Pointer(&terminated[0])), C.word(userData))
+}
+
+func (host) CallWithBytes(function api.Word, bytes []byte) {
+	C.call_with_bytes(C.word(function), unsafe.Pointer(unsafe.SliceData(bytes)))
+}
+
+func (host) Write(text []byte) (int, error) {
+	C.print_text(unsafe.Pointer(unsafe.SliceData(text)), C.size_t(len(text)))
+	return len(text), nil
+}

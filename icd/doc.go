@@ -1,0 +1,15 @@
+// Package icd holds Weft's OpenCL driver, and the tests that load it into real programs. It has no Go API.
+//
+// Loading Go starts threads and installs signal handlers, which a program that only lists platforms
+// should not pay for. So the driver is two libraries:
+//
+//	front/         libweft.so, in C: lists the platform and its device, and loads the core on first real use
+//	core/          libweft-core.so: the cgo boundary
+//	internal/api   handles and marshalling, over package opencl
+//	internal/gen   writes the entry points of both sides from Khronos's headers
+//
+// An entry point of the front packs its arguments into words, and passes them with the number of its
+// slot in the dispatch table to the one function that the core exports for calls.
+package icd
+
+//go:generate go run ./internal/gen -include /usr/include

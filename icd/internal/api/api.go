@@ -1,0 +1,75 @@
+// Package api turns the words of a C call into a call of package opencl, and its results back. It holds no
+// rule of OpenCL.
+//
+// entry_points.gen.go decodes each call by the types and names in Khronos's headers, and passes it to the
+// function of the same name here, which takes and returns ordinary Go values.
+package api
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"unsafe"
+
+	"github.com/weftcl/weft/internal/khr"
+	"github.com/weftcl/weft/internal/opencl"
+)
+
+// Word is an integer, a pointer or a handle of C.
+type Word uint64
+
+// Arguments are those of one call. Only as many as the call takes may be read.
+type Arguments [maxArguments]Word
+
+// Host calls the C functions of the program that loaded the driver, and takes the text of printf.
+type Host interface {
+	CallWithObject(function, object, userData Word)
+	CallWithStatus(function, event Word, status int32, userData Word)
+	CallWithText(function Word, text string, userData Word)
+	CallWithBytes(function Word, bytes []byte)
+	io.Writer
+}
+
+type entryPoint struct {
+	name string
+	call func(*Arguments) (Word, error)
+}
+
+var (
+	host     Host
+	platform *opencl.Platform
+)
+
+// Start opens the platform, whose handle and whose device's handle the front has made. handleMemory is
+// HandleMemory bytes outside the Go heap, which are never given back. The error names a wrong variable.
+func Start(h Host, platformHandle, deviceHandle unsafe.Pointer, handleMemory []byte) error {
+	config, err := opencl.ConfigFromEnv()
+	if err != nil {
+		return errors.Unwrap(err)
+	}
+	config.Output = h
+	host, platform = h, opencl.NewPlatform(config)
+	handles.open(handleMemory, platformHandle, deviceHandle)
+	return nil
+}
+
+// Call runs the entry point in a slot of the dispatch table, and returns its error code.
+func Call(slot uint32, a *Arguments, result *Word) (code int32) {
+	entry := &entryPoints[slot]
+	defer func() {
+		if r := recover(); r != nil {
+			code = report(entry, a, fmt.Errorf("the call panicked: %v", r))
+		}
+	}()
+	debug.SetPanicOnFault(true) // for a bad pointer from the host
+	var err error
+	if *result, err = withHeadroom(entry.call, a); err != nil {
+		return report(entry, a, err)
+	}
+	return khr.SUCCESS
+}
+
+func report(entry *entryPoint, a *Arguments, err error) int32 {
+	return opencl.Report(entry.name, handles.lookup(a[0]), err).Code
+}
