@@ -87,6 +87,11 @@ type exit struct {
 	to *ir.Block
 }
 
+// newCopier returns a copier for regions of f as it is now.
+func (f *function) newCopier() copier {
+	return copier{folder: f.startFolding(nil), copies: make([]*ir.Value, f.NumValues()), states: make([]copyState, f.NumBlocks())}
+}
+
 // copyRegion makes one copy, entered by the given edges, and leaves the ways out of it in c.exits.
 func (c *copier) copyRegion(entries []edge) {
 	c.exits = c.exits[:0]

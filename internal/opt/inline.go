@@ -149,9 +149,8 @@ func (p *program) template(source *ir.Func) *template {
 		f.SortBlocks()
 		promote(f)
 		removeDeadCode(f)
-		t := &template{params: f.Params}
-		t.region, t.copies, t.states = f.Blocks, make([]*ir.Value, f.NumValues()), make([]copyState, f.NumBlocks())
-		t.keepBranches = len(f.Blocks) > 2 && f.loops().Irreducible
+		t := &template{copier: f.newCopier(), params: f.Params}
+		t.region, t.keepBranches = f.Blocks, len(f.Blocks) > 2 && f.loops().Irreducible
 		for _, b := range f.Blocks {
 			t.size += len(b.Values)
 		}

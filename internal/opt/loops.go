@@ -17,8 +17,8 @@ func entering(loop *ir.Loop) *ir.Block {
 // hasPreheader reports whether one block enters the loop, and leads nowhere else.
 func hasPreheader(loop *ir.Loop) bool { return entering(loop) != nil && len(entering(loop).Succs) == 1 }
 
-// loopsWithPreheaders returns the loops, having given each a preheader. Those that stay empty cost nothing,
-// so this does not count as a change.
+// loopsWithPreheaders returns the loops, having given each a preheader. That gives other passes nothing
+// to work on, so it does not count as a change.
 func (f *function) loopsWithPreheaders() *ir.LoopNest {
 	added := false
 	for _, loop := range f.loops().Loops {

@@ -17,6 +17,13 @@ const (
 	passIfConvert
 	passThread
 	passUnroll
+	passCopies
+	passLoads
+	passDeadStores
+	passHoist
+	passRotate
+	passRegisters
+	passReassociate
 	passDivide
 	passScalarize
 	numPasses
@@ -28,15 +35,22 @@ var passes = [numPasses]struct {
 	// again is set if a second run may find more, even though no other pass ran in between.
 	again bool
 }{
-	passPromote:   {name: "promote", run: promote},
-	passSimplify:  {name: "simplify", run: simplify},
-	passDeadCode:  {name: "deadcode", run: removeDeadCode},
-	passFlow:      {name: "flow", run: simplifyFlow},
-	passIfConvert: {name: "ifconvert", run: convertBranches},
-	passThread:    {name: "thread", run: threadJumps},
-	passUnroll:    {name: "unroll", run: unroll, again: true},
-	passDivide:    {name: "divide", run: expandDivisions},
-	passScalarize: {name: "scalarize", run: scalarize},
+	passPromote:     {name: "promote", run: promote},
+	passSimplify:    {name: "simplify", run: simplify},
+	passDeadCode:    {name: "deadcode", run: removeDeadCode},
+	passFlow:        {name: "flow", run: simplifyFlow},
+	passIfConvert:   {name: "ifconvert", run: convertBranches},
+	passThread:      {name: "thread", run: threadJumps},
+	passUnroll:      {name: "unroll", run: unroll, again: true},
+	passCopies:      {name: "copies", run: forwardCopies},
+	passLoads:       {name: "loads", run: forwardLoads},
+	passDeadStores:  {name: "deadstores", run: removeDeadStores},
+	passHoist:       {name: "hoist", run: hoist},
+	passRotate:      {name: "rotate", run: rotate},
+	passRegisters:   {name: "registers", run: keepInRegisters, again: true},
+	passReassociate: {name: "reassociate", run: reassociate},
+	passDivide:      {name: "divide", run: expandDivisions},
+	passScalarize:   {name: "scalarize", run: scalarize},
 }
 
 // A stage is a run of passes, repeated while it changes the function but at most rounds times.
@@ -47,16 +61,16 @@ type stage struct {
 
 var (
 	kernelPasses = []stage{
-		{12, []pass{passPromote, passSimplify, passDeadCode, passIfConvert, passThread, passUnroll}},
-		{1, []pass{passPromote, passDivide}},
-		{4, []pass{passSimplify, passDeadCode, passIfConvert}},
+		{12, []pass{passPromote, passCopies, passSimplify, passDeadCode, passIfConvert, passThread, passUnroll}},
+		{1, []pass{passPromote, passLoads, passSimplify, passDeadCode, passDivide, passHoist, passReassociate, passDeadCode}},
+		{3, []pass{passHoist, passRegisters, passRotate, passPromote}},
+		{1, []pass{passLoads, passDeadStores}},
+		{3, []pass{passSimplify, passDeadCode, passIfConvert}},
 		{1, []pass{passDeadCode}},
 	}
 	promotePasses   = []stage{{1, []pass{passPromote, passDeadCode}}}
-	scalarizePasses = []stage{{1, []pass{passScalarize, passSimplify, passDeadCode, passFlow}}}
-	cleanupPasses   = []stage{
-		{2, []pass{passSimplify, passDeadCode, passFlow}},
-	}
+	scalarizePasses = []stage{{1, []pass{passScalarize, passSimplify, passDeadCode, passHoist, passFlow}}}
+	cleanupPasses   = []stage{{1, []pass{passSimplify, passDeadCode, passFlow, passHoist, passSimplify, passDeadCode, passFlow}}}
 )
 
 // form says what the vectors of a function stand for.

@@ -53,7 +53,7 @@ func unroll(f *function) bool {
 		}
 	}
 	f.routeThroughMemory(regions)
-	c := copier{folder: f.startFolding(nil), copies: make([]*ir.Value, f.NumValues()), states: make([]copyState, f.NumBlocks())}
+	c := f.newCopier()
 	for _, u := range chosen {
 		c.unroll(u, otherSuccessor(u.test, exitOf(nest, u.loop, u.test)))
 	}

@@ -1,0 +1,57 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// maxRotated is the most values in a header that rotation copies.
+const maxRotated = 32
+
+// rotate copies a loop's test in front of it, so that the body is sure to run once the loop is entered. It does so
+// only where that lets an access leave the loop, since a test at the top is the easier one to analyse.
+func rotate(f *function) bool {
+	var chosen []*ir.Loop
+	for l := range f.loopBodies {
+		if l.gainsByRotation() {
+			chosen = append(chosen, l.Loop)
+		}
+	}
+	if chosen == nil {
+		return false
+	}
+	regions := make([]int32, f.NumBlocks())
+	for i, loop := range chosen {
+		regions[loop.Header.ID] = int32(i + 1)
+	}
+	f.routeThroughMemory(regions)
+	entries := make([]edge, len(chosen))
+	for i, loop := range chosen {
+		entries[i] = edgeInto(loop)
+	}
+	c := f.newCopier()
+	for i, loop := range chosen {
+		header := loop.Header
+		body := otherSuccessor(header, exitOf(f.nest, loop, header))
+		body.Unroll, header.Unroll = header.Unroll, 0
+		c.region = []*ir.Block{header}
+		c.copyRegion(entries[i : i+1])
+		for _, exit := range c.exits {
+			c.connect(exit.edge, exit.to)
+		}
+	}
+	f.edgesChanged()
+	return true
+}
+
+func (l *loopBody) gainsByRotation() bool {
+	header := l.Header
+	if exitOf(l.nest, l.Loop, header) == nil || slices.Contains(l.Latches, header) || len(header.Values) > maxRotated {
+		return false
+	}
+	last := l.lastCertain(header)
+	return slices.ContainsFunc(l.accesses, func(v *ir.Value) bool {
+		return v.Block != header && l.nest.Of(v.Block) == l.Loop && l.dom.Dominates(v.Block, last) && (l.isInvariantLoad(v) || l.isKeepable(v))
+	})
+}
