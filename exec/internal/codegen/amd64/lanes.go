@@ -1,23 +1,21 @@
 package amd64
 
 import (
-	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
 	"github.com/weftcl/weft/exec/internal/codegen/expand"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
-	"github.com/weftcl/weft/exec/internal/codegen/split"
 )
 
 // batch is the part of a per-lane access whose lanes fill one register.
 type batch struct {
 	expand.Access
-	part, first, len int
-	laneBytes        int
-	size             uint8
-	mask             mir.Value   // None if all lanes are on
-	fields           []mir.Value // one register for each element of the records
+	first, len int
+	laneBytes  int
+	size       uint8
+	mask       mir.Value   // None if all lanes are on
+	fields     []mir.Value // one register for each element of the records
 }
 
-// lanes translates a per-lane access batch by batch. It is masked only if native accepts it.
+// lanes translates a per-lane access batch by batch. It is masked only if it fits a span.
 func (s *selector) lanes(a expand.Access) {
 	if a.IsDense() && a.Fields() == 1 && !a.IsMasked() {
 		if at := s.address(a.Pointer()); a.IsStore() {
@@ -36,20 +34,25 @@ func (s *selector) lanes(a expand.Access) {
 	fields := s.newParts(shape.Parts() * a.Fields())
 	for i := range shape.Parts() {
 		b := &batch{
-			Access: a, part: i, first: shape.First(i), len: shape.Len(i), laneBytes: shape.LaneBytes,
+			Access: a, first: shape.First(i), len: shape.Len(i), laneBytes: shape.LaneBytes,
 			size: vectorSize(shape.Bytes(i)), fields: fields[i*a.Fields():][:a.Fields()],
 		}
 		if s.SetLane(b.first); masks != nil {
 			b.mask = masks[i]
 		}
-		if !a.IsStore() {
-			s.loadBatch(b)
-			continue
-		}
-		for k := range b.fields {
+		for k := 0; k < len(b.fields) && a.IsStore(); k++ {
 			b.fields[k] = s.permute(s.wordsOf(s.parts(a.Data()), (k*a.Lanes()+b.first)*perLane, b.len*perLane))
 		}
-		s.storeBatch(b)
+		switch span := fitsSpan(a); {
+		case span && a.IsStore():
+			s.storeSpan(b)
+		case span:
+			s.loadSpan(b)
+		case a.IsStore():
+			s.storeRecords(b)
+		default:
+			s.loadRecords(b)
+		}
 	}
 	if a.IsStore() {
 		return
@@ -63,58 +66,6 @@ func (s *selector) lanes(a expand.Access) {
 		}
 		return s.permute(words[:])
 	})
-}
-
-func (s *selector) loadBatch(b *batch) {
-	switch {
-	case fitsSpan(b.Access):
-		s.loadSpan(b)
-	case b.IsMasked():
-		for k := range b.fields {
-			b.fields[k] = s.gather(b, k)
-		}
-	default:
-		s.loadRecords(b)
-	}
-}
-
-func (s *selector) storeBatch(b *batch) {
-	if fitsSpan(b.Access) {
-		s.storeSpan(b)
-	} else {
-		s.storeRecords(b)
-	}
-}
-
-// gather reads one element of the records whose lanes are on.
-func (s *selector) gather(b *batch, field int) mir.Value {
-	at, indexes := s.indexable(b.Pointer()).Plus(field*b.ElemSize()), s.parts(b.Where())
-	emit := func(op x86.Op, size uint8, index, mask mir.Value) mir.Value {
-		at.Index, at.Scale = index, uint8(b.Aux)
-		return s.opAt(opGather, size, at, int(op), mir.Memory, mask)
-	}
-	// The instruction obeys the whole register, so the lanes beyond the batch must be off.
-	mask, perLane := b.mask, b.laneBytes/wordBytes
-	if b.len*b.laneBytes < int(b.size) {
-		words := s.wordsOf([]mir.Value{mask}, 0, b.len*perLane)
-		for len(words) < registerWords {
-			words = append(words, constantWord(0))
-		}
-		mask = s.permute(words)
-	}
-	switch wideData, wideIndex := b.laneBytes == split.Wide, b.Where().Type.Bits() == 64; {
-	case wideData && wideIndex:
-		return emit(x86.VGATHERQPD, b.size, indexes[b.part], mask)
-	case wideData:
-		return emit(x86.VGATHERDPD, b.size, s.half(indexes[b.part/2], b.part%2), mask)
-	case !wideIndex:
-		return emit(x86.VGATHERDPS, b.size, indexes[b.part], mask)
-	}
-	low := emit(x86.VGATHERQPS, ymmBytes, indexes[2*b.part], mask)
-	if b.size == xmmBytes {
-		return low
-	}
-	return s.joinHalves(low, emit(x86.VGATHERQPS, ymmBytes, indexes[2*b.part+1], s.half(mask, 1)))
 }
 
 // recordAddress returns the address of one lane of a batch.

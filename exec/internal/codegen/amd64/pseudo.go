@@ -51,10 +51,6 @@ func (e *emitter) pseudo(p *mir.Placed, dst x86.Reg, args [3]x86.Reg, at x86.Add
 		e.addAt(x86.MOVSXD, 8, at, 0, dst, x86.Memory)
 	case opLane64:
 		e.move(dst, x86.Memory, 8, at)
-	case opGather:
-		e.move(gatherMask, args[1], p.Size, at)
-		e.add(x86.VPXOR, xmmBytes, dst, dst, dst)
-		e.addAt(x86.Op(p.Imm), p.Size, at, 0, dst, x86.Memory, gatherMask)
 	}
 }
 

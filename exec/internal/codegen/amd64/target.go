@@ -11,7 +11,6 @@ import (
 	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
 	"github.com/weftcl/weft/exec/internal/codegen/expand"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
-	"github.com/weftcl/weft/exec/internal/codegen/split"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -41,15 +40,10 @@ const (
 	opCmpXchg // (expected, x, Memory)
 	opLane32  // (vector) the sign-extended lane Imm bytes into it
 	opLane64
-	opGather // (Memory, mask) Imm is the instruction
 	numOps
 )
 
-const (
-	raxAndRdx mir.RegSet = 1<<x86.RAX | 1<<x86.RDX
-	// gatherMask takes a copy of the mask, which a gather destroys.
-	gatherMask = x86.V15
-)
+const raxAndRdx mir.RegSet = 1<<x86.RAX | 1<<x86.RDX
 
 var pseudoOps = [numOps - x86.NumOps]mir.OpInfo{
 	opArgument - x86.NumOps: {Class: mir.General, Traits: mir.Effects | mir.FixedResult},
@@ -70,7 +64,6 @@ var pseudoOps = [numOps - x86.NumOps]mir.OpInfo{
 	opCmpXchg - x86.NumOps:  {Class: mir.General, Traits: mir.Effects, Clobbers: 1 << x86.RAX},
 	opLane32 - x86.NumOps:   {Class: mir.General, Traits: mir.InMemory},
 	opLane64 - x86.NumOps:   {Class: mir.General, Traits: mir.InMemory},
-	opGather - x86.NumOps:   {Class: mir.Vector, Traits: mir.EarlyClobber, Clobbers: 1 << gatherMask},
 }
 
 var target = sync.OnceValue(func() *mir.Target {
@@ -145,14 +138,8 @@ func native(v *ir.Value) bool {
 		return !vector
 	case ir.OpRotL:
 		return v.Args[1].IsConst() && (!vector || v.Args[1].Aux%8 == 0)
-	case ir.OpLoadLanes, ir.OpStoreLanes:
+	case ir.OpLoadLanes, ir.OpStoreLanes, ir.OpGather, ir.OpScatter:
 		return fitsSpan(expand.Access{Value: v})
-	case ir.OpGather:
-		const maxFields = 4
-		a := expand.Access{Value: v}
-		return a.ElemSize() >= split.Narrow && a.Fields() <= maxFields && isScale(v.Aux)
 	}
-	return v.Op != ir.OpScatter
+	return true
 }
-
-func isScale(n uint64) bool { return n == 1 || n == 2 || n == 4 || n == 8 }

@@ -80,19 +80,14 @@ func (e *expander) lanes(v *ir.Value) *ir.Value {
 	case !a.IsMasked() || e.native(v):
 		return e.keep(v)
 	}
-	if !a.IsStore() {
-		if gather := e.asGather(a); gather != nil {
-			return e.keep(gather)
-		}
-	}
 	if !a.IsDense() {
-		return e.activeLanes(a)
+		return e.masked(a)
 	}
 	return e.either(e.Emit(ir.OpAll, ir.Bool, a.Mask()), func() *ir.Value {
 		whole := e.variant(a, a.Type, a.Data())
 		whole.Args[2] = e.Const(a.Mask().Type, 1)
 		return e.keep(whole.Value)
-	}, func() *ir.Value { return e.activeLanes(a) })
+	}, func() *ir.Value { return e.masked(a) })
 }
 
 func (e *expander) singleLane(a Access) *ir.Value {
@@ -136,92 +131,4 @@ func (e *expander) inWords(a Access) *ir.Value {
 		fields[k] = e.convert(ir.OpTrunc, elem, shift(ir.OpLShr, e.Extract(words, k/perWord*n, n), k))
 	}
 	return e.Concat(fields...)
-}
-
-// asGather restates a load with byte offsets for indexes, if the machine can do that.
-func (e *expander) asGather(a Access) *ir.Value {
-	n := a.Lanes()
-	gather := e.NewValue(ir.OpGather, a.Type, a.Pointer(), e.Undef(ir.I64.Vector(n)), a.Mask())
-	if gather.Aux, gather.Flags = 1, a.Flags; !e.native(gather) {
-		return nil
-	}
-	series := func(t ir.Type, step int) *ir.Value {
-		lanes := make([]*ir.Value, n)
-		for i := range lanes {
-			lanes[i] = e.ConstInt(t, int64(i*step))
-		}
-		return e.Concat(lanes...)
-	}
-	switch stride, ok := a.Stride(); {
-	case ok:
-		gather.Args[1] = series(ir.I32, stride)
-	case a.IsIndexed():
-		gather.Args[1] = e.binaryInt(ir.OpMul, e.Resize(ir.OpSExt, ir.I64.Vector(n), a.Where()), int64(a.Aux))
-	default:
-		gather.Args[1] = e.binary(ir.OpMul, e.Splat(a.Where(), n), series(ir.I64, 1))
-	}
-	return gather
-}
-
-// The uses of scratch memory.
-const (
-	forData = iota
-	forIndexes
-)
-
-// spread stores x where its lanes can be picked by number.
-func (e *expander) spread(use int, x *ir.Value) *ir.Value {
-	if e.scratch[use] == nil {
-		e.scratch[use] = e.NewValue(ir.OpAlloca, ir.Ptr(ir.SpacePrivate))
-		e.scratch[use].Sym = &ir.Variable{Name: "lanes", Align: 32}
-	}
-	variable := e.scratch[use].Variable()
-	variable.Size = max(variable.Size, int64(x.Type.Size()))
-	e.Store(e.scratch[use], x)
-	return e.scratch[use]
-}
-
-// activeLanes loops over the lanes that are on, lowest first.
-func (e *expander) activeLanes(a Access) *ir.Value {
-	const maxMaskBits = 64
-	t, n := a.Data().Type, a.Lanes()
-	size, initial := int64(t.ElemSize()), e.Const(t, 0)
-	if a.IsStore() {
-		initial = a.Data()
-	}
-	var data, indexes *ir.Value
-	move := func(lane *ir.Value) {
-		var record *ir.Value
-		if index := a.Where().Type.Elem(); a.IsIndexed() {
-			record = e.PtrAdd(a.Pointer(), e.Load(index, e.PtrAdd(indexes, lane, int64(index.Size()))), int64(a.Aux))
-		} else {
-			record = e.PtrAdd(a.Pointer(), e.Binary(ir.OpMul, lane, a.Where()), 1)
-		}
-		column := e.PtrAdd(data, lane, size)
-		for k := range int64(a.Fields()) {
-			from, to := e.Offset(record, k*size), e.Offset(column, k*int64(n)*size)
-			if a.IsStore() {
-				from, to = to, from
-			}
-			e.Store(to, e.Load(ir.Int(t.Bits()), from))
-		}
-	}
-	if data = e.spread(forData, initial); a.IsIndexed() {
-		indexes = e.spread(forIndexes, a.Where())
-	}
-	for first := 0; first < n; first += maxMaskBits {
-		bits := e.Emit(ir.OpMaskBits, ir.I64, e.Extract(a.Mask(), first, min(n-first, maxMaskBits)))
-		e.either(e.BinaryInt(ir.OpNe, bits, 0), func() *ir.Value {
-			e.loop(bits, func(left *ir.Value) (next, again *ir.Value) {
-				move(e.BinaryInt(ir.OpAdd, e.Unary(ir.OpCtz, left), int64(first)))
-				next = e.Binary(ir.OpAnd, left, e.BinaryInt(ir.OpAdd, left, -1))
-				return next, e.BinaryInt(ir.OpNe, next, 0)
-			})
-			return nil
-		}, nothing)
-	}
-	if a.IsStore() {
-		return nil
-	}
-	return e.Load(t, data)
 }

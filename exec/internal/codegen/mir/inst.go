@@ -39,18 +39,17 @@ type Traits uint16
 
 // The traits.
 const (
-	Effects      Traits = 1 << iota // stays, and no memory access moves across it
-	Reads                           // reads memory
-	Copies                          // gives its operand unchanged, so a load may fold into its user
-	Addresses                       // computes the address of its memory operand and touches nothing
-	SetsFlags                       // has no other result, and stands just before its reader
-	ReadsFlags                      // stands just after the instruction that sets them
-	Constant                        // is in no block, and is repeated wherever it is needed
-	Calls                           // clobbers every register
-	EarlyClobber                    // the result may not share a register with an argument
-	PrefersTie                      // is shorter if the result replaces a Tied argument, but need not
-	InMemory                        // takes its argument from memory, Imm bytes into the value
-	FixedResult                     // gives its result in register Imm, which must be free
+	Effects     Traits = 1 << iota // stays, and no memory access moves across it
+	Reads                          // reads memory
+	Copies                         // gives its operand unchanged, so a load may fold into its user
+	Addresses                      // computes the address of its memory operand and touches nothing
+	SetsFlags                      // has no other result, and stands just before its reader
+	ReadsFlags                     // stands just after the instruction that sets them
+	Constant                       // is in no block, and is repeated wherever it is needed
+	Calls                          // clobbers every register
+	PrefersTie                     // is shorter if the result replaces a Tied argument, but need not
+	InMemory                       // takes its argument from memory, Imm bytes into the value
+	FixedResult                    // gives its result in register Imm, which must be free
 )
 
 // Area is what an address is relative to.

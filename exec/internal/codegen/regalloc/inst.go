@@ -34,8 +34,6 @@ func (a *allocator) allocateInst(v mir.Value, after *[mir.NumArgs + 1]int32) {
 	case in.Class == mir.NoResult:
 	case in.Is(mir.FixedResult):
 		s.Dst = mir.Reg(in.Imm)
-	case in.Is(mir.EarlyClobber):
-		s.Dst = a.take(v, operands|info.Clobbers)
 	case info.Tied != 0:
 		s.Dst = a.tie(v, &s, operands)
 	default:

@@ -155,9 +155,6 @@ func (l *liveness) peakPressure(b *mir.Block) (peak pressure) {
 		}
 		for class := mir.General; class < mir.NumClasses; class++ {
 			extra := int32((l.Info(in).Clobbers & l.Target.Registers[class]).Len())
-			if in.Is(mir.EarlyClobber) && in.Class == class {
-				extra++
-			}
 			peak[class] = max(peak[class], now[class]+extra)
 		}
 	}

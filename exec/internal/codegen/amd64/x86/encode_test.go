@@ -25,16 +25,15 @@ func randomInst(r *rand.Rand, op Op) Inst {
 	} else if row.encoding&vex == 0 {
 		in.Size = 4
 	}
-	order := r.Perm(16) // a gather's registers must differ
 	for i := range in.Operands {
 		switch kind := row.form.operand(i) & kindMask; kind {
 		case 0:
 		case vector:
-			in.Operands[i], in.Size = V0+Reg(order[i]), pick[uint8](r, 16, 32)
+			in.Operands[i], in.Size = V0+Reg(r.IntN(16)), pick[uint8](r, 16, 32)
 		case xmm:
-			in.Operands[i] = V0 + Reg(order[i])
+			in.Operands[i] = V0 + Reg(r.IntN(16))
 		default:
-			in.Operands[i] = Reg(order[i])
+			in.Operands[i] = Reg(r.IntN(16))
 		}
 	}
 	switch op {
@@ -46,9 +45,6 @@ func randomInst(r *rand.Rand, op Op) Inst {
 		in.Address = Address{
 			Base: Reg(r.IntN(16)), Index: pick(r, NoReg, NoReg, RAX, RBP, 12, 13), Scale: 1 << r.IntN(4),
 			Disp: pick[int32](r, 0, 0, 127, -128, 128, -1<<30),
-		}
-		if op.Is(vectorIndex | halfIndex) {
-			in.Address.Index = V0 + Reg(order[maxOperands])
 		}
 	}
 	switch {

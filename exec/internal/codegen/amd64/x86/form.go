@@ -71,8 +71,6 @@ const (
 	imm32
 	conditional // Variant is a Cond
 	relative    // Imm is the offset of the target in the code
-	vectorIndex
-	halfIndex
 )
 
 // operand is a kind of register and the field that encodes it.
@@ -144,8 +142,6 @@ const (
 	xXM        = xX | form(xmm|inRM)<<16
 	xXG        = xX | form(general|inRM)<<16
 	xXD        = xX | form(dwordReg|inRM)<<16
-	vMV        = vM | form(vector|inVVVV)<<16
-	xMX        = xM | form(xmm|inVVVV)<<16
 
 	vV = form(vector) | form(vector|inVVVV)<<8
 	xX = form(xmm) | form(xmm|inVVVV)<<8

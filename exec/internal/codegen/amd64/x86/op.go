@@ -212,10 +212,6 @@ const (
 	VEXTRACTF128Store
 	VMASKMOVPS
 	VMASKMOVPSStore
-	VGATHERDPS
-	VGATHERQPS
-	VGATHERDPD
-	VGATHERQPD
 
 	// NumOps is the length of a table indexed by Op.
 	NumOps

@@ -73,13 +73,7 @@ func (in Inst) memoryText() string {
 		text = registerName(a.Base, qwordReg, 0)
 	}
 	if a.Index != NoReg {
-		kind := qwordReg
-		if in.Op.Is(vectorIndex) {
-			kind = vector
-		} else if in.Op.Is(halfIndex) {
-			kind = xmm
-		}
-		if text += " + " + registerName(a.Index, kind, in.Size); a.Scale > 1 {
+		if text += " + " + registerName(a.Index, qwordReg, 0); a.Scale > 1 {
 			text += fmt.Sprint("*", a.Scale)
 		}
 	}
@@ -88,7 +82,7 @@ func (in Inst) memoryText() string {
 	} else if a.Disp > 0 {
 		text += " + " + number(int64(a.Disp), a.Base == RIP)
 	}
-	if in.Op.Is(Addresses | vectorIndex | halfIndex) {
+	if in.Op.Is(Addresses) {
 		return "[" + text + "]"
 	}
 	sizes := [...]string{1: "byte", 2: "word", 4: "dword", 8: "qword", 16: "xmmword", 32: "ymmword"}

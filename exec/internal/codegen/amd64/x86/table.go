@@ -200,8 +200,4 @@ var table = [NumOps]row{
 	VEXTRACTF128Store: {"vextractf128", vex | p66 | m0F3A | 0x19, mV, 16, MemoryOnly | imm8},
 	VMASKMOVPS:        {"vmaskmovps", vex | p66 | m0F38 | 0x2c, vVM, full, MemoryOnly},
 	VMASKMOVPSStore:   {"vmaskmovps", vex | p66 | m0F38 | 0x2e, mVV, full, MemoryOnly},
-	VGATHERDPS:        {"vgatherdps", vex | p66 | m0F38 | 0x92, vMV, 4, MemoryOnly | vectorIndex},
-	VGATHERQPS:        {"vgatherqps", vex | p66 | m0F38 | 0x93, xMX, 4, MemoryOnly | vectorIndex},
-	VGATHERDPD:        {"vgatherdpd", vex | w1 | p66 | m0F38 | 0x92, vMV, 8, MemoryOnly | halfIndex},
-	VGATHERQPD:        {"vgatherqpd", vex | w1 | p66 | m0F38 | 0x93, vMV, 8, MemoryOnly | vectorIndex},
 }
