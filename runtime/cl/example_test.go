@@ -1,3 +1,4 @@
+//nolint:errcheck // Close cannot fail here, and the examples read better without the checks.
 package cl_test
 
 import (
