@@ -1,0 +1,127 @@
+package spmd
+
+import "github.com/weftcl/weft/internal/ir"
+
+// analysis holds the shape of every value of a function and the plan of every block. Each depends on
+// the other, so both start optimistic and are computed together until nothing changes.
+type analysis struct {
+	*flow
+	*program
+	width     int
+	params    []shape
+	shapes    []shape     // by value ID
+	plans     []blockPlan // by block ID
+	divergent []bool      // by loop index: lanes may leave in different iterations
+	// mayGuess and guessed are by value ID, and nil where code cannot be restarted. See guess.go.
+	mayGuess, guessed []bool
+}
+
+func (p *program) analyze(fl *flow, width int, params []shape, mayGuess []bool) *analysis {
+	a := &analysis{
+		flow: fl, program: p, width: width, params: params, mayGuess: mayGuess,
+		shapes:    make([]shape, fl.f.NumValues()),
+		plans:     make([]blockPlan, fl.f.NumBlocks()),
+		divergent: make([]bool, len(fl.loops.Loops)),
+	}
+	if mayGuess != nil {
+		a.guessed = make([]bool, len(mayGuess))
+	}
+	for a.sweep() && len(fl.loops.Loops) > 0 {
+	}
+	return a
+}
+
+func (a *analysis) sweep() (changed bool) {
+	clear(a.plans)
+	for _, b := range a.order {
+		a.planEntry(b)
+		for _, v := range b.Values {
+			if s := a.shapes[v.ID].join(a.shapeOf(v)); s != a.shapes[v.ID] {
+				a.shapes[v.ID], changed = s, true
+			}
+		}
+		changed = a.planExit(b) || changed
+	}
+	return changed
+}
+
+// shapeAt returns the shape of v as a use in the block sees it.
+func (a *analysis) shapeAt(v *ir.Value, use *ir.Block) shape {
+	switch {
+	case v.Op == ir.OpParam:
+		return a.params[v.Aux]
+	case v.Block == nil:
+		return uniform
+	case v.Block != use && a.leavesDivergently(v, use):
+		return varying
+	}
+	return a.shapes[v.ID]
+}
+
+// leavesDivergently reports whether the lanes at the use may have computed v in different iterations.
+func (a *analysis) leavesDivergently(v *ir.Value, use *ir.Block) bool {
+	for loop := a.loops.Of(v.Block); loop != nil && !a.loops.Contains(loop, use); loop = loop.Parent {
+		if a.divergent[loop.Index] {
+			return true
+		}
+	}
+	return false
+}
+
+func (a *analysis) argShape(v *ir.Value, i int) shape { return a.shapeAt(v.Args[i], useBlock(v, i)) }
+
+func (a *analysis) shapeOf(v *ir.Value) shape {
+	switch v.Op {
+	case ir.OpPhi:
+		return a.phiShape(v)
+	case ir.OpAlloca:
+		return affine(v.Type, a.laneStrides[v.Variable()], 0)
+	case ir.OpAtomic, ir.OpCmpXchg:
+		return varying
+	case ir.OpCall:
+		if a.synchronizes(v.Callee()) {
+			return varying
+		}
+	}
+	allUniform := true
+	for i := range v.Args {
+		s := a.argShape(v, i)
+		if s.isVarying() {
+			return varying
+		}
+		allUniform = allUniform && s.isUniform()
+	}
+	switch {
+	case allUniform:
+		return uniform
+	case !v.Op.Is(ir.Pure):
+		return varying
+	}
+	s := a.strideOf(v)
+	if s.isVarying() && a.mayGuess != nil && a.mayGuess[v.ID] {
+		s = a.guessShape(v)
+		a.guessed[v.ID] = true
+	}
+	return s
+}
+
+func (a *analysis) phiShape(phi *ir.Value) shape {
+	if a.plans[phi.Block.ID].mixed {
+		return varying
+	}
+	var s shape
+	for i, arg := range phi.Args {
+		if arg.Op != ir.OpUndef {
+			s = s.join(a.argShape(phi, i))
+		}
+	}
+	if s.kind == kindUnknown {
+		return uniform
+	}
+	return s
+}
+
+// isGuess reports whether the shape of v rests on a check at run time.
+func (a *analysis) isGuess(v *ir.Value) bool {
+	return a.guessed != nil && a.guessed[v.ID] && !a.shapes[v.ID].isVarying()
+}

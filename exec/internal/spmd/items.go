@@ -1,0 +1,111 @@
+package spmd
+
+import (
+	"slices"
+
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// itemLoop emits a region for one row of work-items. A wide body takes as many as it can, with every
+// lane on. A narrow one takes the rest, and those for which the wide body guessed wrong.
+type itemLoop struct {
+	*groupEmitter
+	region *region
+	args   []*ir.Value
+	at     int // where the position is among the arguments
+}
+
+func (g *groupEmitter) emitItems(r *region, args []*ir.Value) {
+	l := &itemLoop{groupEmitter: g, region: r, args: args, at: g.k.numArgs + int(inputPosition)}
+	extent := g.extent
+	if r.once {
+		one := g.ConstInt(ir.I32, 1)
+		extent = [3]*ir.Value{one, one, one}
+	}
+	g.countTo(extent[2], func(z *ir.Value) {
+		g.countTo(extent[1], func(y *ir.Value) {
+			args[l.at+1], args[l.at+2] = y, z
+			if r.width == 1 {
+				g.countTo(extent[0], func(x *ir.Value) { l.emitCopies(x, 1, nil, nil) })
+			} else {
+				l.emitRow(extent[0])
+			}
+		})
+	})
+}
+
+// rowsAreMultipleOf reports whether every row is known to hold a multiple of n work-items.
+func (k *kernel) rowsAreMultipleOf(n int) bool {
+	return n == 1 || k.knowsLocalSize() && k.rowLength()%n == 0
+}
+
+// rowLength returns the work-items of one group along the walk, or 0 if that is unknown.
+func (k *kernel) rowLength() int {
+	if k.walk == walkFlat {
+		return int(product(k.LocalSize[:]))
+	}
+	return k.LocalSize[0]
+}
+
+func (l *itemLoop) emitRow(end *ir.Value) {
+	r := l.region
+	position := l.declare(l.ConstInt(ir.I32, 0))
+	if r.wide == nil {
+		l.emitNarrow(position, end)
+		return
+	}
+	head, fallback, next := l.enter(l.newBlock()), l.newBlock(), l.newBlock()
+	x := l.read(position)
+	stop := exactly(l.BinaryInt(ir.OpAdd, x, int64(r.width)))
+	if !l.k.rowsAreMultipleOf(r.width) {
+		l.leaveUnless(l.Binary(ir.OpSLe, stop, end), fallback)
+	}
+	if r.interleaved {
+		l.emitCopies(x, r.width, r.wide, fallback)
+	} else {
+		l.args[l.at] = x
+		widen(l.emitter, r.wide, l.args, nil, fallback)
+	}
+	l.Jump(next)
+	if len(fallback.Preds) > 0 {
+		l.Block = fallback
+		l.emitNarrow(l.declare(x), l.Binary(ir.OpSMin, stop, end))
+		l.Jump(next)
+	}
+	l.Block = next
+	l.write(position, stop)
+	l.repeatIf(l.Binary(ir.OpSLt, stop, end), head)
+}
+
+// emitNarrow runs the general body from position to end, which is greater.
+func (l *itemLoop) emitNarrow(position *variable, end *ir.Value) {
+	r := l.region
+	width := min(r.width, baseWidth)
+	if r.interleaved {
+		width = 1
+	}
+	head := l.enter(l.newBlock())
+	x := l.read(position)
+	if width == 1 {
+		l.emitCopies(x, 1, nil, nil)
+	} else {
+		var mask *ir.Value
+		if !l.k.rowsAreMultipleOf(width) {
+			mask = l.Binary(ir.OpSLt, l.ramp(ir.I32, 1, width), l.Splat(l.Binary(ir.OpSub, end, x), width))
+		}
+		l.args[l.at] = x
+		widen(l.emitter, l.analyze(r.flow, width, l.k.paramShapes(r.Func, consecutive), nil), l.args, mask, nil)
+	}
+	next := exactly(l.BinaryInt(ir.OpAdd, x, int64(width)))
+	l.write(position, next)
+	l.repeatIf(l.Binary(ir.OpSLt, next, end), head)
+}
+
+func (l *itemLoop) emitCopies(x *ir.Value, copies int, shared *analysis, restart *ir.Block) {
+	args := make([][]*ir.Value, copies)
+	for i := range args {
+		args[i] = slices.Clone(l.args)
+		args[i][l.at] = exactly(l.BinaryInt(ir.OpAdd, x, int64(i)))
+	}
+	l.copyBody(l.emitter, l.region.Func, args, shared, restart)
+}

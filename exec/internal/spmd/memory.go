@@ -1,0 +1,172 @@
+package spmd
+
+import (
+	"slices"
+
+	"github.com/weftcl/weft/internal/ir"
+)
+
+func (w *widener) load(v *ir.Value) *ir.Value {
+	pointer, s := v.Args[0], w.argShape(v, 0)
+	var loaded *ir.Value
+	switch t := w.wideType(v.Type); {
+	case s.isUniform():
+		return w.loadComponents(v)
+	case s.isVarying():
+		w.remark(v, "load is a gather")
+		loaded = w.gather(pointer, v.Type)
+	case w.isPlain(s, v.Type):
+		loaded = w.Load(t, w.scalar(pointer))
+	default:
+		loaded = w.Emit(ir.OpLoadLanes, t, w.scalar(pointer), w.ConstInt(ir.I64, s.stride), w.explicit(w.mask))
+	}
+	loaded.Flags = v.Flags
+	return loaded
+}
+
+// isPlain reports whether an access of t per lane is one ordinary vector access.
+func (w *widener) isPlain(address shape, t ir.Type) bool {
+	return w.mask == nil && !t.IsVector() && address.stride == int64(t.Size())
+}
+
+// loadComponents loads a uniform value piece by piece, as each piece is likely to be broadcast.
+func (w *widener) loadComponents(v *ir.Value) *ir.Value {
+	components := make([]*ir.Value, v.Type.Len())
+	for i := range components {
+		components[i] = w.Load(v.Type.Elem(), w.Offset(w.scalar(v.Args[0]), int64(i*v.Type.ElemSize())))
+		components[i].Flags = v.Flags
+	}
+	return w.Concat(components...)
+}
+
+func (w *widener) gather(pointer *ir.Value, t ir.Type) *ir.Value {
+	a := w.address(pointer)
+	return w.EmitAux(ir.OpGather, w.wideType(t), uint64(a.scale), a.base, a.index, w.explicit(w.mask))
+}
+
+func (w *widener) store(v *ir.Value) *ir.Value {
+	pointer, s, t := v.Args[0], w.argShape(v, 0), v.Args[1].Type
+	data := w.vector(v.Args[1])
+	storeLanes := func(mask *ir.Value) {
+		w.Emit(ir.OpStoreLanes, ir.Void, w.scalar(pointer), w.ConstInt(ir.I64, s.stride), w.explicit(mask), data).Flags = v.Flags
+	}
+	switch {
+	case s.isVarying() || s.isUniform():
+		w.remark(v, "store is a scatter")
+		a := w.address(pointer)
+		w.EmitAux(ir.OpScatter, ir.Void, uint64(a.scale), a.base, a.index, w.explicit(w.mask), data).Flags = v.Flags
+	case w.isPlain(s, t):
+		w.Store(w.scalar(pointer), data).Flags = v.Flags
+	case w.mask == nil:
+		storeLanes(nil)
+	case rootOf(pointer).Op == ir.OpAlloca && s.stride == int64(t.Size()) && !t.IsVector():
+		// Every lane owns its part of interleaved private memory, so it can be rewritten whole.
+		w.Store(w.scalar(pointer), w.Select(w.mask, data, w.Load(data.Type, w.scalar(pointer))))
+	default:
+		// A masked store costs ten plain ones on some processors, and masks are often full.
+		w.remark(v, "store is masked")
+		partial, join := w.newBlock(), w.newBlock()
+		w.leaveUnless(w.Emit(ir.OpAll, ir.Bool, w.mask), partial)
+		storeLanes(nil)
+		w.Jump(join)
+		w.Block = partial
+		storeLanes(w.mask)
+		w.enter(join)
+	}
+	return nil
+}
+
+// laneAddress puts lane i at base + index[i]*scale.
+type laneAddress struct {
+	base, index *ir.Value
+	scale       int64
+}
+
+// addressTerm is a vector of indexes, each to be multiplied by scale.
+type addressTerm struct {
+	index *ir.Value
+	scale int64
+}
+
+// address takes a source pointer apart, moving all that it can into the scalar base.
+func (w *widener) address(pointer *ir.Value) laneAddress {
+	var steps []*ir.Value
+	for w.shapeAt(pointer, w.source).isVarying() && !w.leaves(pointer, w.source) &&
+		(pointer.Op == ir.OpPtrAdd || pointer.Op == ir.OpBitcast) {
+		if pointer.Op == ir.OpPtrAdd {
+			steps = append(steps, pointer)
+		}
+		pointer = pointer.Args[0]
+	}
+	var base *ir.Value
+	var terms []addressTerm
+	switch s := w.shapeAt(pointer, w.source); {
+	case s.isVarying():
+		base, terms = w.Const(pointer.Type, 0), []addressTerm{{w.vector(pointer), 1}}
+	case s.stride == 0:
+		base = w.scalar(pointer)
+	case s.isIndex():
+		unit := min(s.stride&-s.stride, 8)
+		base, terms = w.scalar(pointer), []addressTerm{{w.ramp(ir.I32, s.stride/unit, w.width), unit}}
+	default:
+		base, terms = w.scalar(pointer), []addressTerm{{w.ramp(ir.I64, s.stride, w.width), 1}}
+	}
+	steps = slices.DeleteFunc(steps, func(step *ir.Value) bool {
+		same := w.shapeAt(step.Args[1], w.source).isUniform()
+		if same {
+			base = w.PtrAdd(base, w.scalar(step.Args[1]), int64(step.Aux))
+		}
+		return same
+	})
+	alone := len(terms)+len(steps) == 1 // a part of an index may be too large to scale in 32 bits
+	for _, step := range steps {
+		index, scale := step.Args[1], int64(step.Aux)
+		for same, rest := w.uniformAddend(index); same != nil && alone; same, rest = w.uniformAddend(index) {
+			base, index = w.PtrAdd(base, w.scalar(same), scale), rest
+		}
+		terms = append(terms, addressTerm{w.vector(index), scale})
+	}
+	return w.combine(base, terms)
+}
+
+// uniformAddend splits an index into a uniform addend and the rest, if the sum cannot have wrapped.
+func (w *widener) uniformAddend(index *ir.Value) (same, rest *ir.Value) {
+	if index.Op != ir.OpAdd || index.Type != ir.I64 && index.Flags&ir.NoSignedWrap == 0 || w.leaves(index, w.source) {
+		return nil, nil
+	}
+	for i, arg := range index.Args {
+		if w.shapeAt(arg, w.source).isUniform() {
+			return arg, index.Args[1-i]
+		}
+	}
+	return nil, nil
+}
+
+// combine sums the terms at their common scale: in 32 bits, if they are that narrow and objects are small.
+func (w *widener) combine(base *ir.Value, terms []addressTerm) laneAddress {
+	switch len(terms) {
+	case 0:
+		return laneAddress{base, w.Const(w.wideType(ir.I32), 0), 1}
+	case 1:
+		return laneAddress{base, terms[0].index, terms[0].scale}
+	}
+	t, scale := w.wideType(ir.I32), int64(0)
+	for _, term := range terms {
+		scale = gcd(scale, term.scale)
+		if !w.smallObjects || term.index.Type.Kind == ir.KindI64 {
+			t = w.wideType(ir.I64)
+		}
+	}
+	sum := w.Const(t, 0)
+	for _, term := range terms {
+		sum = w.Binary(ir.OpAdd, sum, w.scaled(w.Convert(ir.OpSExt, t, term.index), term.scale/scale))
+	}
+	return laneAddress{base, sum, scale}
+}
+
+func gcd(a, b int64) int64 {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
+}

@@ -1,0 +1,162 @@
+package spmd
+
+import (
+	"slices"
+
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// emitValue emits one operation in the form that its shape calls for.
+func (w *widener) emitValue(v *ir.Value) *ir.Value {
+	if !v.Op.Is(ir.Pure) && v.Op != ir.OpPhi {
+		w.settle()
+	}
+	switch v.Op {
+	case ir.OpPhi:
+		return w.read(w.phis[v])
+	case ir.OpAlloca:
+		return w.Alloca(v.Variable())
+	case ir.OpLoad:
+		return w.load(v)
+	}
+	if !w.shapes[v.ID].isVarying() {
+		return w.onFirstLane(v)
+	}
+	switch v.Op {
+	case ir.OpStore:
+		return w.store(v)
+	case ir.OpCall:
+		return w.call(v)
+	case ir.OpAtomic, ir.OpCmpXchg, ir.OpMemCopy, ir.OpMemZero:
+		return w.laneByLane(v)
+	case ir.OpImageFormat:
+		return w.gather(v.Args[0], v.Type)
+	}
+	return w.onAllLanes(v)
+}
+
+// onFirstLane emits an affine value, or an effect that is the same for every lane.
+func (w *widener) onFirstLane(v *ir.Value) *ir.Value {
+	var buffer [3]*ir.Value
+	args := buffer[:0]
+	for _, arg := range v.Args {
+		args = append(args, w.scalar(arg))
+	}
+	if !w.isGuess(v) {
+		if v.Op == ir.OpSExt || v.Op == ir.OpZExt {
+			return w.extend(v.Op, v.Type, v.Args[0], maxExtendDepth)
+		}
+		if v.Op == ir.OpPtrAdd && !w.smallObjects {
+			args[1] = w.extend(ir.OpSExt, ir.I64, v.Args[1], maxExtendDepth)
+		}
+	}
+	first := w.emitScalar(w.emitter, v, args)
+	for i := range v.Args {
+		if !w.argShape(v, i).isUniform() {
+			first.Flags &^= noWrap // lane 0 may be inactive, and then it promised nothing
+		}
+	}
+	if w.isGuess(v) {
+		w.checkGuess(v, first)
+	}
+	return first
+}
+
+const maxExtendDepth = 5
+
+// extend returns lane 0 of x in a wider type. It redoes the arithmetic in that type, since an inactive
+// lane 0 may have wrapped where the active ones did not.
+func (w *widener) extend(op ir.Op, t ir.Type, x *ir.Value, depth int) *ir.Value {
+	arithmetic := x.Op == ir.OpAdd || x.Op == ir.OpSub || x.Op == ir.OpMul || x.Op == ir.OpShl
+	if !arithmetic || depth == 0 || x.Type == t || x.Flags&wrapFlag(op) == 0 ||
+		w.shapeAt(x, w.source).isUniform() || w.leaves(x, w.source) {
+		return w.Convert(op, t, w.scalar(x))
+	}
+	return w.Binary(x.Op, w.extend(op, t, x.Args[0], depth-1), w.extend(op, t, x.Args[1], depth-1))
+}
+
+// onAllLanes emits a varying pure operation.
+func (w *widener) onAllLanes(v *ir.Value) *ir.Value {
+	t := w.wideType(v.Type)
+	switch v.Op {
+	case ir.OpPtrAdd:
+		offset := w.scaled(w.Convert(ir.OpSExt, t, w.vector(v.Args[1])), int64(v.Aux))
+		return w.Binary(ir.OpAdd, w.vector(v.Args[0]), offset)
+	case ir.OpPtrToInt, ir.OpIntToPtr, ir.OpBitcast:
+		return w.Convert(ir.OpBitcast, t, w.vector(v.Args[0]))
+	case ir.OpExtract:
+		return w.Extract(w.vector(v.Args[0]), int(v.Aux)*w.width, t.Len())
+	case ir.OpSelect:
+		if w.argShape(v, 0).isUniform() {
+			return w.Select(w.scalar(v.Args[0]), w.vector(v.Args[1]), w.vector(v.Args[2]))
+		}
+	}
+	var buffer [3]*ir.Value
+	args := buffer[:0]
+	for _, arg := range v.Args {
+		args = append(args, w.vector(arg))
+	}
+	wide := w.EmitLike(v, t, args...)
+	wide.Flags &^= noWrap
+	return wide
+}
+
+// scalar returns lane 0 of an affine source value in the current block. For a varying one, which only
+// vector may ask about, it returns all lanes.
+func (w *widener) scalar(x *ir.Value) *ir.Value {
+	switch {
+	case x.Op == ir.OpParam || x.Block == w.source:
+	case x.Block == nil:
+		return w.Import(x)
+	case w.leavesDivergently(x, w.source):
+		return w.read(w.escapees[x].perLane)
+	case w.leaves(x, w.source):
+		return w.read(w.escapees[x].last)
+	}
+	return w.values[x.ID]
+}
+
+// vector returns all lanes of a source value.
+func (w *widener) vector(x *ir.Value) *ir.Value {
+	switch x.Op {
+	case ir.OpUndef:
+		return w.Undef(w.wideType(x.Type))
+	case ir.OpConst:
+		return w.Const(w.wideType(x.Type), x.Aux)
+	}
+	s, form := w.shapeAt(x, w.source), w.scalar(x)
+	if s.isVarying() {
+		return form
+	}
+	if x.Type.IsPtr() {
+		form = w.Emit(ir.OpPtrToInt, ir.I64, form)
+	}
+	if s.stride != 0 {
+		return w.Binary(ir.OpAdd, w.Splat(form, w.width), w.ramp(form.Type, s.stride, w.width))
+	}
+	components := make([]*ir.Value, form.Type.Len())
+	for i := range components {
+		components[i] = w.Splat(w.Extract(form, i, 1), w.width)
+	}
+	return w.Concat(components...)
+}
+
+// ramp returns the vector 0, stride, 2*stride, ...
+func (e *emitter) ramp(t ir.Type, stride int64, width int) *ir.Value {
+	lanes := make([]*ir.Value, width)
+	for i := range lanes {
+		lanes[i] = e.ConstInt(t, stride*int64(i))
+	}
+	return e.Concat(lanes...)
+}
+
+func (e *emitter) repeat(x *ir.Value, times int) *ir.Value {
+	return e.Concat(slices.Repeat([]*ir.Value{x}, times)...)
+}
+
+func (e *emitter) scaled(x *ir.Value, factor int64) *ir.Value {
+	if factor == 1 {
+		return x
+	}
+	return e.BinaryInt(ir.OpMul, x, factor)
+}

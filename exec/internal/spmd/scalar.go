@@ -1,0 +1,173 @@
+package spmd
+
+import "github.com/weftcl/weft/internal/ir"
+
+// emitScalar emits an operation for one work-item.
+func (p *program) emitScalar(e *emitter, v *ir.Value, args []*ir.Value) *ir.Value {
+	switch v.Op {
+	case ir.OpAlloca:
+		return e.Alloca(v.Variable())
+	case ir.OpCall:
+		return e.Call(p.scalarCallee(v.Callee()), args...)
+	case ir.OpAtomic, ir.OpCmpXchg:
+		if args[0].Type.Space == ir.SpaceLocal {
+			return e.unsharedAtomic(v, args)
+		}
+	}
+	return e.EmitLike(v, v.Type, args...)
+}
+
+var atomicUpdates = [...]ir.Op{
+	ir.AtomicAdd: ir.OpAdd, ir.AtomicAnd: ir.OpAnd, ir.AtomicOr: ir.OpOr, ir.AtomicXor: ir.OpXor,
+	ir.AtomicSMin: ir.OpSMin, ir.AtomicSMax: ir.OpSMax, ir.AtomicUMin: ir.OpUMin, ir.AtomicUMax: ir.OpUMax,
+}
+
+// unsharedAtomic updates local memory with plain operations: a work-group runs on one thread.
+func (e *emitter) unsharedAtomic(v *ir.Value, args []*ir.Value) *ir.Value {
+	old, updated := e.Load(v.Type, args[0]), args[1]
+	switch {
+	case v.Op == ir.OpCmpXchg:
+		updated = e.Select(e.Binary(ir.OpEq, old, args[1]), args[2], old)
+	case ir.AtomicOp(v.Aux) != ir.AtomicXchg:
+		updated = e.Binary(atomicUpdates[v.Aux], old, args[1])
+	}
+	e.Store(args[0], updated)
+	return old
+}
+
+// copier emits a function for work-items that stay out of SIMD lanes. It takes any control flow for one
+// work-item. Several are interleaved, operation by operation, so that their dependency chains overlap;
+// that needs an analysis in which every branch is uniform, or guessed to be.
+type copier struct {
+	*program
+	*emitter
+	shared  *analysis // nil for one work-item
+	restart *ir.Block
+	values  [][]*ir.Value // by work-item, then by source value ID
+	phis    map[*ir.Value][]*variable
+	blocks  []*ir.Block
+}
+
+// copyBody emits f at the emitter's position for each list of arguments, and returns the first result.
+func (p *program) copyBody(e *emitter, f *ir.Func, args [][]*ir.Value, shared *analysis, restart *ir.Block) *ir.Value {
+	c := &copier{
+		program: p, emitter: e, shared: shared, restart: restart,
+		phis: map[*ir.Value][]*variable{}, blocks: make([]*ir.Block, f.NumBlocks()),
+	}
+	for _, itemArgs := range args {
+		values := make([]*ir.Value, f.NumValues())
+		for i, param := range f.Params {
+			values[param.ID] = itemArgs[i]
+		}
+		c.values = append(c.values, values)
+	}
+	order := f.ReversePostorder()
+	for _, b := range order {
+		c.blocks[b.ID] = c.newBlock()
+		c.blocks[b.ID].Cold = c.blocks[b.ID].Cold || b.Cold
+		for _, phi := range b.Phis() {
+			for range c.copies(phi) {
+				c.phis[phi] = append(c.phis[phi], newVariable(phi.Type))
+			}
+		}
+	}
+	done, result := c.newBlock(), newVariable(f.Result)
+	c.Jump(c.blocks[f.Entry().ID])
+	for _, b := range order {
+		c.copyBlock(b)
+		if end := b.Terminator(); end.Op == ir.OpReturn {
+			if len(end.Args) > 0 {
+				c.write(result, c.form(0, end.Args[0]))
+			}
+			c.Jump(done)
+		}
+	}
+	c.Block, c.Pos = done, nil
+	if f.Result == ir.Void {
+		return nil
+	}
+	return c.read(result)
+}
+
+// copies returns how many work-items compute v for themselves.
+func (c *copier) copies(v *ir.Value) int {
+	if c.shared == nil || c.shared.shapes[v.ID].isUniform() && !c.shared.isGuess(v) {
+		return 1
+	}
+	return len(c.values)
+}
+
+func (c *copier) form(item int, x *ir.Value) *ir.Value {
+	if x.Block == nil && x.Op != ir.OpParam {
+		return c.Import(x)
+	}
+	return c.values[item][x.ID]
+}
+
+func (c *copier) copyBlock(b *ir.Block) {
+	c.Block = c.blocks[b.ID]
+	for _, pred := range b.Preds {
+		if c.blocks[pred.ID].Terminator() == nil { // not copied yet, so the edge closes a cycle
+			c.Emit(ir.OpPoll, ir.Void)
+			break
+		}
+	}
+	for _, v := range b.Values[:len(b.Values)-1] {
+		c.Pos = v.Pos
+		copies := c.copies(v)
+		for item, values := range c.values {
+			if item < copies {
+				values[v.ID] = c.copyValue(item, v)
+			} else {
+				values[v.ID] = c.values[0][v.ID]
+			}
+		}
+		if c.shared != nil && c.shared.isGuess(v) {
+			c.requireAgreement(v)
+		}
+	}
+	end := b.Terminator()
+	c.Pos = end.Pos
+	switch end.Op {
+	case ir.OpJump:
+		c.follow(b, b.Succs[0])
+	case ir.OpBranch:
+		edges := [2]*ir.Block{c.newBlock(), c.newBlock()}
+		c.Branch(c.form(0, end.Args[0]), edges[0], edges[1])
+		for i, succ := range b.Succs {
+			c.Block = edges[i]
+			c.follow(b, succ)
+		}
+	}
+}
+
+func (c *copier) copyValue(item int, v *ir.Value) *ir.Value {
+	if v.Op == ir.OpPhi {
+		return c.read(c.phis[v][item])
+	}
+	var buffer [3]*ir.Value
+	args := buffer[:0]
+	for _, arg := range v.Args {
+		args = append(args, c.form(item, arg))
+	}
+	return c.emitScalar(c.emitter, v, args)
+}
+
+// requireAgreement restarts the work-items one by one unless they got the same answer to a comparison.
+func (c *copier) requireAgreement(v *ir.Value) {
+	differ := c.Const(ir.Bool, 0)
+	for _, values := range c.values[1:] {
+		differ = c.Binary(ir.OpOr, differ, c.Binary(ir.OpXor, c.values[0][v.ID], values[v.ID]))
+	}
+	c.leaveUnless(c.Not(differ), c.restart)
+}
+
+func (c *copier) follow(from, to *ir.Block) {
+	edge := to.PredIndex(from)
+	for _, phi := range to.Phis() {
+		for item, v := range c.phis[phi] {
+			c.write(v, c.form(item, phi.Args[edge]))
+		}
+	}
+	c.Jump(c.blocks[to.ID])
+}

@@ -1,0 +1,103 @@
+package spmd
+
+import "github.com/weftcl/weft/internal/ir"
+
+// laneValue gives one lane of an operand, for an I32 lane number.
+type laneValue func(lane *ir.Value) *ir.Value
+
+// laneByLane runs an operation that has no vector form once for each active lane, in order.
+func (w *widener) laneByLane(v *ir.Value) *ir.Value {
+	w.remark(v, v.Op.String()+" runs lane by lane")
+	operands := make([]laneValue, len(v.Args))
+	for i, arg := range v.Args {
+		operands[i] = w.byLane(arg)
+	}
+	var results *ir.Value
+	if v.Type != ir.Void && w.isUsed(v) {
+		results = w.scratch(w.wideType(v.Type))
+	}
+	run := func(lane *ir.Value) {
+		args := make([]*ir.Value, len(operands))
+		for i, operand := range operands {
+			args[i] = operand(lane)
+		}
+		if result := w.emitScalar(w.emitter, v, args); results != nil {
+			w.Store(w.PtrAdd(results, lane, int64(v.Type.Size())), result)
+		}
+	}
+	w.eachActiveLane(run)
+	if results == nil {
+		return nil
+	}
+	return w.Load(w.wideType(v.Type), results)
+}
+
+func (w *widener) isUsed(v *ir.Value) bool {
+	if w.used == nil {
+		w.used = usedValues(w.f)
+	}
+	return w.used[v.ID]
+}
+
+func usedValues(f *ir.Func) []bool {
+	used := make([]bool, f.NumValues())
+	eachValue(f, func(v *ir.Value) {
+		for _, arg := range v.Args {
+			used[arg.ID] = true
+		}
+	})
+	return used
+}
+
+// eachActiveLane runs straight through a full mask, in batches, and searches any other for its lanes.
+func (w *widener) eachActiveLane(run func(lane *ir.Value)) {
+	partial, join := w.newBlock(), w.newBlock()
+	if w.mask != nil {
+		w.leaveUnless(w.Emit(ir.OpAll, ir.Bool, w.mask), partial)
+	}
+	batch := min(w.width, baseWidth)
+	w.countTo(w.ConstInt(ir.I32, int64(w.width/batch)), func(i *ir.Value) {
+		first := w.scaled(i, int64(batch))
+		for lane := range batch {
+			number := w.BinaryInt(ir.OpAdd, first, int64(lane))
+			number.Flags = noWrap
+			run(number)
+		}
+	})
+	w.Jump(join)
+	if w.mask != nil {
+		w.Block = partial
+		remaining := w.declare(w.Emit(ir.OpMaskBits, ir.I64, w.mask))
+		head := w.enter(w.newBlock())
+		lanes := w.read(remaining)
+		run(w.Emit(ir.OpTrunc, ir.I32, w.Unary(ir.OpCtz, lanes)))
+		lanes = w.Binary(ir.OpAnd, lanes, w.BinaryInt(ir.OpAdd, lanes, -1))
+		w.write(remaining, lanes)
+		w.Branch(w.BinaryInt(ir.OpNe, lanes, 0), head, join)
+	}
+	w.Block = join
+}
+
+func (w *widener) byLane(x *ir.Value) laneValue {
+	switch {
+	case w.shapeAt(x, w.source).isUniform():
+		same := w.scalar(x)
+		return func(*ir.Value) *ir.Value { return same }
+	case x.Type.IsPtr():
+		a := w.address(x)
+		index := w.spill(a.index)
+		return func(lane *ir.Value) *ir.Value { return w.PtrAdd(a.base, index(lane), a.scale) }
+	}
+	return w.spill(w.vector(x))
+}
+
+// spill puts a vector in memory, where a lane can be chosen at run time.
+func (w *widener) spill(vector *ir.Value) laneValue {
+	memory, t := w.scratch(vector.Type), vector.Type.Elem()
+	w.Store(memory, vector)
+	return func(lane *ir.Value) *ir.Value { return w.Load(t, w.PtrAdd(memory, lane, int64(t.Size()))) }
+}
+
+func (w *widener) scratch(t ir.Type) *ir.Value {
+	return w.Alloca(&ir.Variable{Name: "lanes", Size: int64(t.Size()), Align: registerBytes})
+}

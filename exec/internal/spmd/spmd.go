@@ -1,0 +1,95 @@
+// Package spmd turns a kernel, written for one work-item, into a function that runs whole work-groups.
+//
+// The kernel is cut at its barriers into regions. The group function runs a loop over the work-items for
+// one region, then goes on to the next. Within that loop the work-items are SIMD lanes: each value is
+// classified as affine or varying, divergent branches are linearized, and the result is widened.
+package spmd
+
+import (
+	"slices"
+
+	"github.com/weftcl/weft/internal/ir"
+	"github.com/weftcl/weft/internal/opt"
+)
+
+// Options say what the launches of a group function have in common.
+type Options struct {
+	LocalSize    [3]int // zero if unknown
+	SmallRange   bool   // every global ID is below 2^31
+	SmallObjects bool   // every object is under 2 GB
+	// Width, a power of two up to MaxWidth, overrides the cost model where lanes are possible at all.
+	Width int
+}
+
+// MaxWidth is the most work-items that run together.
+const MaxWidth = 64
+
+// Group is a kernel as a group function; package abi says how to call it.
+type Group struct {
+	Func *ir.Func
+	// LocalBytes is the size of the kernel's local variables, which start the arena.
+	LocalBytes int64
+	// Width is the most work-items that any region runs together.
+	Width int
+	// Granule is the number of neighbouring groups that run best in one call.
+	Granule int
+	Remarks []Remark
+
+	itemBytes int64
+}
+
+// Remark tells a kernel's author where speed was won or lost.
+type Remark struct {
+	Pos  *ir.Pos
+	Text string
+}
+
+// PrivateBytes returns the size of the arena's private part.
+func (g *Group) PrivateBytes(localSize [3]int) int64 {
+	return g.itemBytes * paddedItems(localSize)
+}
+
+// program is the state shared by a kernel and all that it calls.
+type program struct {
+	smallObjects bool
+	callees      map[*ir.Func]*callee
+	// laneStrides gives the distance between the copies of a private variable in neighbouring lanes.
+	laneStrides map[*ir.Variable]int64
+	remarks     []Remark
+}
+
+func (p *program) remark(v *ir.Value, text string) {
+	if r := (Remark{v.Pos, text}); len(p.remarks) < maxRemarks && !slices.Contains(p.remarks, r) {
+		p.remarks = append(p.remarks, r)
+	}
+}
+
+const maxRemarks = 200
+
+// Vectorize consumes an optimized kernel, in which every barrier and query is inlined.
+func Vectorize(f *ir.Func, options Options) *Group {
+	p := &program{smallObjects: options.SmallObjects, callees: map[*ir.Func]*callee{}, laneStrides: map[*ir.Variable]int64{}}
+	k := bindInputs(f, options)
+	strategy := p.chooseStrategy(k)
+	if strategy.lanes {
+		for _, f := range f.CallTree() {
+			opt.Scalarize(f)
+		}
+	}
+	p.layOutPrivateMemory(k, strategy)
+	regions := p.cutRegions(k)
+	group := &Group{LocalBytes: k.localBytes, itemBytes: k.itemBytes}
+	for _, r := range regions {
+		p.planRegion(k, r, strategy)
+		group.Width = max(group.Width, r.width)
+	}
+	group.Func, group.Granule = p.emitGroup(k, regions)
+	if len(regions) > 1 {
+		opt.Promote(group.Func)
+	}
+	for _, f := range group.Func.CallTree() {
+		opt.Cleanup(f)
+	}
+	group.Remarks = p.remarks
+	return group
+}

@@ -1,0 +1,167 @@
+package spmd
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weftcl/weft/internal/ir"
+)
+
+const (
+	registerBytes = 32
+	registers     = 16
+	// baseWidth is the number of 32-bit lanes in a register.
+	baseWidth = registerBytes / 4
+	// largeRegion is the number of values past which a region gets only one body.
+	largeRegion = 2500
+)
+
+// strategy is how a whole kernel uses the vector registers.
+type strategy struct {
+	// lanes is set if work-items become SIMD lanes, with explicit vectors split into their components.
+	// If not, explicit vectors stay whole.
+	lanes            bool
+	maxWidth         int
+	hasPrivateMemory bool
+}
+
+func (p *program) chooseStrategy(k *kernel) strategy {
+	s := strategy{maxWidth: MaxWidth}
+	reason := ""
+	for _, f := range k.CallTree() {
+		s.hasPrivateMemory = s.hasPrivateMemory || slices.ContainsFunc(f.Entry().Values, isAlloca)
+		switch p.calleeOf(f).flow = newFlow(f); {
+		case p.calleeOf(f).flow == nil:
+			reason = "a loop has several entries"
+		case p.mayWaitForOthers(p.calleeOf(f).flow):
+			reason = "a loop may wait for another work-item"
+		}
+	}
+	switch {
+	case reason != "":
+		s.maxWidth = 1
+	case k.Width > 0:
+		s.lanes, s.maxWidth = k.Width > 1, k.Width
+	case k.walk != walkAcross && k.rowLength() == 1:
+		reason, s.maxWidth = "a group has one work-item", 1
+	default:
+		if s.lanes = p.lanesPay(k); !s.lanes {
+			reason = "whole vectors and plain loads are cheaper here"
+		}
+		if s.hasPrivateMemory {
+			s.maxWidth = baseWidth // more copies would only crowd the cache
+		}
+	}
+	if reason != "" {
+		p.remarks = append(p.remarks, Remark{k.Pos, "work-items are not SIMD lanes: " + reason})
+	}
+	for _, c := range p.callees {
+		c.flow = nil // the functions are about to change
+	}
+	return s
+}
+
+// mayWaitForOthers reports whether a branch in a loop depends on what another work-item may be writing.
+// Lanes in lockstep could wait there for ever, for one that holds a lock and has left the loop.
+func (p *program) mayWaitForOthers(fl *flow) bool {
+	seen := make([]bool, fl.f.NumValues())
+	var observes func(*ir.Value) bool
+	observes = func(v *ir.Value) bool {
+		if seen[v.ID] || fl.loops.Of(v.Block) == nil {
+			return false
+		}
+		seen[v.ID] = true
+		shared := v.Op == ir.OpLoad && v.Flags&ir.Volatile != 0 && v.Args[0].Type.Space != ir.SpacePrivate
+		return shared || p.isSynchronizing(v) || slices.ContainsFunc(v.Args, observes)
+	}
+	return slices.ContainsFunc(fl.order, func(b *ir.Block) bool { return observes(b.Terminator()) })
+}
+
+// regionPlan is how one region runs.
+type regionPlan struct {
+	flow  *flow
+	width int
+	// wide is the analysis for the body with every lane on; nil if the general body does all the work.
+	wide *analysis
+	// interleaved is set if that body runs its work-items side by side rather than in lanes.
+	interleaved bool
+	// once is set if every work-item would do the very same thing.
+	once  bool
+	loops bool
+}
+
+func (p *program) planRegion(k *kernel, r *region, s strategy) {
+	r.width, r.once = 1, p.isSameForAll(k, r)
+	if r.once || s.maxWidth == 1 {
+		return
+	}
+	if r.flow = newFlow(r.Func); r.flow == nil {
+		return
+	}
+	r.loops = len(r.flow.loops.Loops) > 0
+	if s.lanes {
+		p.planLanes(k, r, s)
+		p.remarks = append(p.remarks, Remark{regionPos(r), fmt.Sprintf("%d work-items run as SIMD lanes", r.width)})
+	} else if !s.hasPrivateMemory {
+		p.planInterleaving(k, r)
+	}
+}
+
+func regionPos(r *region) (pos *ir.Pos) {
+	if r.number > 1 && containsValue(r.Func, func(v *ir.Value) bool { pos = v.Pos; return pos != nil && v.Block != r.Entry() }) {
+		return pos
+	}
+	return r.Pos
+}
+
+// isSameForAll reports whether a region never learns which work-item it is.
+func (p *program) isSameForAll(k *kernel, r *region) bool {
+	positions := r.Params[k.numArgs+int(inputPosition):][:3]
+	return k.hasBarriers && !containsValue(r.Func, func(v *ir.Value) bool {
+		return p.isSynchronizing(v) || slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return slices.Contains(positions, arg) })
+	})
+}
+
+func (p *program) planLanes(k *kernel, r *region, s strategy) {
+	params := k.paramShapes(r.Func, consecutive)
+	if r.NumValues() > largeRegion && k.Width == 0 {
+		r.width = baseWidth
+		return
+	}
+	candidates := guessCandidates(r.flow)
+	if r.width = k.Width; r.width == 0 {
+		r.wide = p.analyze(r.flow, baseWidth, params, candidates)
+		r.width = k.fitToRows(min(r.wide.bestWidth(), s.maxWidth), baseWidth)
+	}
+	if r.wide == nil || r.width != baseWidth {
+		r.wide = p.analyze(r.flow, r.width, params, candidates)
+	}
+}
+
+// fitToRows halves a width, down to least, until it leaves few work-items of a row to the narrow body.
+func (k *kernel) fitToRows(width, least int) int {
+	if k.walk == walkAcross {
+		return width
+	}
+	row := k.rowLength()
+	if row == 0 {
+		row = 2 * baseWidth
+	}
+	for width > least && row%width > row/4 {
+		width /= 2
+	}
+	return width
+}
+
+func (p *program) planInterleaving(k *kernel, r *region) {
+	if !r.loops || r.NumValues() > largeRegion {
+		return
+	}
+	candidates := guessCandidates(r.flow)
+	eachValue(r.Func, func(v *ir.Value) { candidates[v.ID] = candidates[v.ID] && v.Op.IsCompare() })
+	a := p.analyze(r.flow, baseWidth, k.paramShapes(r.Func, consecutive), candidates)
+	if copies := k.fitToRows(a.bestCopies(), 1); copies > 1 && !slices.ContainsFunc(r.flow.order, a.diverges) {
+		r.width, r.wide, r.interleaved = copies, a, true
+		p.remarks = append(p.remarks, Remark{regionPos(r), fmt.Sprintf("%d work-items are interleaved", copies)})
+	}
+}
