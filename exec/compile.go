@@ -1,6 +1,13 @@
 package exec
 
-import "github.com/weftcl/weft/exec/internal/interp"
+import (
+	"github.com/weftcl/weft/exec/internal/interp"
+	"github.com/weftcl/weft/internal/tuning"
+)
+
+func (k *Kernel) interpretsSource(options tuning.Options) bool {
+	return k.executor.engine == Interpreter && options.Stage == tuning.Default
+}
 
 func (k *Kernel) compile(v *variant) (err error) {
 	if v.program, err = interp.Translate(k.survey().expanded); err != nil {

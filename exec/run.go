@@ -14,8 +14,8 @@ import (
 	"github.com/weftcl/weft/exec/internal/heap"
 	"github.com/weftcl/weft/exec/internal/interp"
 	"github.com/weftcl/weft/exec/internal/native"
-	"github.com/weftcl/weft/exec/internal/opt"
 	"github.com/weftcl/weft/exec/internal/pool"
+	"github.com/weftcl/weft/internal/opt"
 )
 
 // station is what a thread needs to run work-groups. It serves one launch after another.

@@ -8,8 +8,8 @@ import (
 	"github.com/weftcl/weft/exec/internal/abi"
 	"github.com/weftcl/weft/exec/internal/interp"
 	"github.com/weftcl/weft/exec/internal/native"
-	"github.com/weftcl/weft/exec/internal/opt"
 	"github.com/weftcl/weft/internal/ir"
+	"github.com/weftcl/weft/internal/opt"
 	"github.com/weftcl/weft/internal/tuning"
 )
 
@@ -31,7 +31,7 @@ func (a *variantKey) equal(b *variantKey) bool {
 // describe derives the facts of a launch. A local size of our own choosing is not among them: it changes
 // with the global size, which would cost a compilation for each length of array.
 func (r *run) describe(l *Launch, options tuning.Options) variantKey {
-	if r.kernel.executor.engine == Interpreter && options.Stage == tuning.Default {
+	if r.kernel.interpretsSource(options) {
 		return variantKey{}
 	}
 	h, facts := &r.header, opt.Launch{SmallRange: true, SmallObjects: true, Disjoint: true, Known: r.known[:0]}
@@ -79,6 +79,8 @@ type variant struct {
 	// These describe the arena of a group function.
 	localBytes   int64
 	privateBytes func(localSize [3]int) int64
+	// granule is how many neighbouring groups run best in one call.
+	granule uint64
 
 	cost  atomic.Uint64 // the bits of an estimate of nanoseconds for each work-item; 0 at first
 	users atomic.Int64  // the kernel, and each launch

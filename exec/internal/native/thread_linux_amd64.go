@@ -19,17 +19,18 @@ type control struct {
 	_       uint32
 	abandon uint64
 
-	args         [4]uint64
-	entry        uint64
-	result       uint64
-	abandoned    uint64
-	signal       uint64 // 0 unless the call faulted
-	pc, address  uint64
-	low, high    uint64 // the stack with its guards
-	top          uint64 // RSP before the call
-	goSP         uint64
-	goMode, mode uint32    // MXCSR
-	_            [120]byte // keeps neighbours off each other's cache lines
+	args        [4]uint64
+	entry       uint64
+	result      uint64
+	abandoned   uint64
+	signal      uint64 // 0 unless the call faulted
+	pc, address uint64
+	low, high   uint64    // the stack with its guards
+	top         uint64    // RSP before the call
+	mode        uint32    // MXCSR
+	goMode      uint32    //nolint:unused // only assembly uses it
+	goSP        uint64    //nolint:unused // only assembly uses it
+	_           [120]byte // keeps neighbours off each other's cache lines
 }
 
 const (
