@@ -64,6 +64,7 @@ type checker struct {
 
 	body    *body // nil outside a function
 	depth   int   // of the expression in hand
+	tooDeep bool  // MaxExpressionDepth was reported
 	literal vectorLiteral
 }
 

@@ -34,6 +34,10 @@ func (c *checker) read(e typed.Expr) typed.Expr {
 // expr checks x, which may designate an object.
 func (c *checker) expr(x syntax.Expr) typed.Expr {
 	if c.depth >= MaxExpressionDepth {
+		if c.tooDeep {
+			return invalid
+		}
+		c.tooDeep = true
 		return c.fail(x, "the expression is more than %d operators deep", MaxExpressionDepth)
 	}
 	c.depth++

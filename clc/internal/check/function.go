@@ -47,7 +47,7 @@ func (c *checker) function(d *syntax.Declaration, declarator *syntax.Declarator,
 		c.fail(name, "a kernel cannot be static")
 	case fn.isKernel && fn.overloadable && len(c.linked[name.Symbol].functions) > 1:
 		c.fail(name, "a kernel cannot be overloaded")
-	case fn.isKernel && !t.Elem.IsVoid():
+	case fn.isKernel && !t.Elem.IsVoid() && !t.Elem.IsInvalid():
 		c.fail(name, "a kernel must return void")
 	case fn.isKernel:
 		fn.LinkName = fn.Name
@@ -74,7 +74,7 @@ func (c *checker) declareFunction(name syntax.Name, t *types.Type, overloadable 
 		case same && types.Compatible(previous.Type.Elem, t.Elem):
 			return previous
 		case same || !previous.overloadable && !overloadable:
-			if !slices.ContainsFunc(slices.Concat(t.Params, previous.params), (*types.Type).IsInvalid) {
+			if !slices.ContainsFunc(append(slices.Concat(t.Params, previous.params), t.Elem, previous.Type.Elem), (*types.Type).IsInvalid) {
 				c.conflict(name, previous.Pos)
 			}
 			return fn

@@ -258,7 +258,7 @@ func (c *checker) returnFrom(s *syntax.Return) typed.Stmt {
 	fn := c.body.fn
 	result := &typed.Return{Pos: s.Pos()}
 	switch want := fn.Type.Elem; {
-	case s.X == nil && !want.IsVoid():
+	case s.X == nil && !want.IsVoid() && !want.IsInvalid():
 		c.fail(s, "the non-void function '%s' must return a value", fn.Name)
 	case s.X == nil:
 	case !want.IsVoid():

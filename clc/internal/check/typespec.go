@@ -121,14 +121,15 @@ func (c *checker) declaredType(s *syntax.Specifiers, t *types.Type, d *syntax.De
 	if a.vector != nil {
 		t = c.vectorType(t, a.vector)
 	}
-	for i := 0; i < len(d.Steps) && !t.IsInvalid(); i++ {
-		switch step := &d.Steps[i]; step.Kind {
-		case token.Star:
-			t = c.applyQualifiers(c.pointerType(t, step), step.Qualifiers, step)
-		case token.LBracket:
-			t = c.arrayType(t, step)
-		default:
+	for i := range d.Steps {
+		switch step := &d.Steps[i]; {
+		case step.Kind == token.LParen:
 			t = c.functionType(t, step)
+		case t.IsInvalid():
+		case step.Kind == token.Star:
+			t = c.applyQualifiers(c.pointerType(t, step), step.Qualifiers, step)
+		default:
+			t = c.arrayType(t, step)
 		}
 		t = c.limitDepth(t, d)
 	}
@@ -144,6 +145,8 @@ func (c *checker) limitDepth(t *types.Type, at syntax.Node) *types.Type {
 
 func (c *checker) pointerType(elem *types.Type, at syntax.Node) *types.Type {
 	switch elem.Kind {
+	case types.KindInvalid:
+		return elem
 	case types.KindFunc:
 		return c.failType(at, "pointers to functions are not allowed in OpenCL C")
 	case types.KindImage, types.KindSampler:
@@ -176,9 +179,9 @@ func (c *checker) arrayType(elem *types.Type, step *syntax.Step) *types.Type {
 func (c *checker) functionType(result *types.Type, step *syntax.Step) *types.Type {
 	switch {
 	case result.IsArray() || result.IsFunc() || result.Kind == types.KindImage:
-		return c.failType(step, "a function cannot return %s", result.Quoted())
+		result = c.failType(step, "a function cannot return %s", result.Quoted())
 	case result.Space > types.Private:
-		return c.failType(step, "a return value cannot be qualified with an address space")
+		result = c.failType(step, "a return value cannot be qualified with an address space")
 	}
 	params := make([]*types.Type, 0, len(step.Params))
 	for _, param := range step.Params {

@@ -52,13 +52,13 @@ func (c *checker) vector(t *types.Type, parts []typed.Expr, at syntax.Node) type
 	for i, part := range parts {
 		from := part.Type()
 		if !from.IsNumeric() || from.IsVector() && from.Kind != t.Kind {
-			return c.fail(part, "a %s cannot be a part of a %s%s", from.Quoted(), t.Quoted(), vectorAdvice(from, t.Vector(max(int(from.Lanes), 1))))
+			return c.fail(part, "%s cannot be a part of %s%s", from.Quoted(), t.Quoted(), vectorAdvice(from, t.Vector(max(int(from.Lanes), 1))))
 		}
 		parts[i] = c.convert(part, t.Like(from), part)
 		lanes += int(from.Lanes)
 	}
 	if lanes != int(t.Lanes) {
-		return c.fail(at, "a %s has %d components, but %d are given", t.Quoted(), t.Lanes, lanes)
+		return c.fail(at, "%s has %d components, but %d are given", t.Quoted(), t.Lanes, lanes)
 	}
 	if len(parts) == 1 {
 		return parts[0]
