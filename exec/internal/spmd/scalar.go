@@ -7,6 +7,8 @@ func (p *program) emitScalar(e *emitter, v *ir.Value, args []*ir.Value) *ir.Valu
 	switch v.Op {
 	case ir.OpAlloca:
 		return e.Alloca(v.Variable())
+	case ir.OpImageFormat:
+		return e.Load(v.Type, args[0])
 	case ir.OpCall:
 		return e.Call(p.scalarCallee(v.Callee()), args...)
 	case ir.OpAtomic, ir.OpCmpXchg:
