@@ -1,31 +1,107 @@
 package exec
 
 import (
+	"cmp"
+	"strings"
+
+	"github.com/weftcl/weft/exec/internal/codegen"
 	"github.com/weftcl/weft/exec/internal/interp"
+	"github.com/weftcl/weft/exec/internal/native"
+	"github.com/weftcl/weft/exec/internal/spmd"
+	"github.com/weftcl/weft/internal/feature"
+	"github.com/weftcl/weft/internal/ir"
+	"github.com/weftcl/weft/internal/opt"
 	"github.com/weftcl/weft/internal/tuning"
 )
+
+// compile takes the kernel through the stages, as far as the variant's key and the engine ask.
+func (k *Kernel) compile(v *variant) error {
+	f := k.survey().expanded
+	if k.interpretsSource(v.key.Options) {
+		return k.translate(v, f)
+	}
+	if f = opt.Kernel(f, v.key.Launch); v.key.Stage == tuning.Optimized {
+		return k.translate(v, f)
+	}
+	group := vectorize(f, v.key)
+	v.localBytes, v.privateBytes, v.granule = group.LocalBytes, group.PrivateBytes, uint64(group.Granule)
+	if v.key.Stage == tuning.Vectorized {
+		return k.translate(v, group.Func)
+	}
+	object, err := codegen.Compile(group.Func)
+	if err != nil {
+		return k.errorf(ErrCompiler, "%v", err)
+	}
+	relocs := make([]native.Reloc, len(object.Relocs))
+	for i, reloc := range object.Relocs {
+		relocs[i] = native.Reloc(reloc)
+	}
+	if v.code, err = native.Load(object.Code, relocs...); err != nil {
+		return k.errorf(ErrResources, "%v", err)
+	}
+	v.entry, v.stackSize, v.position = object.Entry, object.StackSize, object.Position
+	return nil
+}
 
 func (k *Kernel) interpretsSource(options tuning.Options) bool {
 	return k.executor.engine == Interpreter && options.Stage == tuning.Default
 }
 
-func (k *Kernel) compile(v *variant) (err error) {
-	if v.program, err = interp.Translate(k.survey().expanded); err != nil {
+func (k *Kernel) translate(v *variant, f *ir.Func) (err error) {
+	if v.program, err = interp.Translate(f); err != nil {
 		return k.errorf(ErrCompiler, "%v", err)
 	}
 	return nil
 }
 
+func vectorize(f *ir.Func, key variantKey) *spmd.Group {
+	return spmd.Vectorize(f, spmd.Options{
+		LocalSize: key.LocalSize, SmallRange: key.SmallRange, SmallObjects: key.SmallObjects, Width: key.Width,
+	})
+}
+
 // Listing shows what the JIT makes of a kernel.
 type Listing struct {
 	Optimized string // the IR of one work-item
-	Vector    string // the IR of a work-group
+	Vector    string // the IR that runs work-groups
 	Assembly  string
-	Width     int      // in SIMD lanes
-	Remarks   []string // each starts with its position
+	Width     int      // the most work-items that run together
+	Remarks   []string // where speed was won or lost, each after its position
 }
 
-// Listing compiles the kernel for a local size, or for any if that is zero.
-func (k *Kernel) Listing([3]int) (*Listing, error) {
-	return &Listing{Optimized: k.survey().expanded.String(), Width: 1}, nil
+// Listing compiles the kernel for the usual launch: no offset, and separate buffers under 2 GB.
+// A local size of zero stands for the kernel's required size, or else for any.
+func (k *Kernel) Listing(local [3]int) (_ *Listing, err error) {
+	defer k.catch(&err)
+	if local == [3]int{} {
+		local = k.source.Kernel.RequiredLocalSize
+	} else {
+		local = [3]int{max(local[0], 1), max(local[1], 1), max(local[2], 1)}
+	}
+	if max(local[0], local[1], local[2]) > feature.MaxWorkGroupSize || local[0]*local[1]*local[2] > feature.MaxWorkGroupSize {
+		return nil, k.errorf(ErrInvalidLaunch, "local size %v has more than %d work-items", local, feature.MaxWorkGroupSize)
+	}
+	key := variantKey{Launch: opt.Launch{LocalSize: local, ZeroOffset: true, SmallRange: true, SmallObjects: true, Disjoint: true}}
+	f := opt.Kernel(k.survey().expanded, key.Launch)
+	listing := &Listing{Optimized: textOf(f)}
+	group := vectorize(f, key)
+	listing.Vector, listing.Width = textOf(group.Func), group.Width
+	for _, remark := range group.Remarks {
+		listing.Remarks = append(listing.Remarks, cmp.Or(remark.Pos, k.source.Pos).String()+": "+remark.Text)
+	}
+	object, err := codegen.Compile(group.Func)
+	if err != nil {
+		return nil, k.errorf(ErrCompiler, "%v", err)
+	}
+	listing.Assembly = object.Listing()
+	return listing, nil
+}
+
+// textOf prints f and all that it calls, with dense numbers.
+func textOf(f *ir.Func) string {
+	var texts []string
+	for _, callee := range f.CallTree() {
+		texts = append(texts, callee.Clone().String())
+	}
+	return strings.Join(texts, "\n")
 }
