@@ -1,0 +1,46 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weftcl/weft/runtime/cl"
+)
+
+func infoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "info",
+		Short: "Describe the device and the driver",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			device, err := cl.Open(nil)
+			if err != nil {
+				return err
+			}
+			return errors.Join(report(cmd, describe(device.Info())), device.Close())
+		},
+	}
+}
+
+func describe(info cl.DeviceInfo) string {
+	driver, err := findDriver()
+	if err != nil {
+		driver = err.Error()
+	}
+	var text strings.Builder
+	line := func(name string, value any) { fmt.Fprintf(&text, "%-16s%v\n", name, value) }
+	line("Platform", info.Platform)
+	line("Device", info.Name)
+	line("Version", info.Version)
+	line("Threads", info.ComputeUnits)
+	line("Largest group", info.MaxGroupSize)
+	line("Global memory", fmt.Sprint(info.GlobalMemory>>20, " MiB"))
+	line("Largest buffer", fmt.Sprint(info.MaxBufferSize>>20, " MiB"))
+	line("Local memory", fmt.Sprint(info.LocalMemory>>10, " KiB"))
+	line("Driver", driver)
+	line("Extensions", strings.Join(info.Extensions, "\n"+strings.Repeat(" ", 16)))
+	return text.String()
+}

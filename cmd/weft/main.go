@@ -1,0 +1,50 @@
+// Command weft builds and runs OpenCL kernels on the CPU, and runs OpenCL applications on Weft.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weftcl/weft/clc"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	status := execute(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	stop()
+	os.Exit(status)
+}
+
+func execute(ctx context.Context, args []string, stdout, stderr io.Writer) (status int) {
+	root := &cobra.Command{
+		Use: "weft", Short: "Weft runs OpenCL kernels on CPU cores",
+		SilenceUsage: true, SilenceErrors: true,
+	}
+	root.AddCommand(runCommand(), buildCommand(), infoCommand(), execCommand())
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	message := strings.TrimSuffix(err.Error(), "\n")
+	if _, isLog := errors.AsType[*clc.Error](err); !isLog {
+		message = "weft: " + message
+	}
+	root.PrintErrln(message)
+	return 1
+}
+
+// report writes a command's results to its standard output.
+func report(cmd *cobra.Command, text string) error {
+	_, err := fmt.Fprint(cmd.OutOrStdout(), text)
+	return err
+}
