@@ -1,0 +1,70 @@
+package conformance
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/weftcl/weft/clc"
+	"github.com/weftcl/weft/conformance/internal/kernelgen"
+	"github.com/weftcl/weft/exec"
+	"github.com/weftcl/weft/internal/kerneltest"
+)
+
+var (
+	programs  = flag.Uint64("programs", 200, "how many random kernels to try")
+	firstSeed = flag.Uint64("seed", 0, "the seed of the first random kernel")
+)
+
+// TestRandomKernels compares the JIT, at every width, with the interpreter on the unoptimized IR.
+// It reduces a kernel that fails, and names the earliest stage of the compiler that gets it wrong.
+func TestRandomKernels(t *testing.T) {
+	all := kerneltest.Modes()
+	jit := slices.DeleteFunc(slices.Clone(all), func(m kerneltest.Mode) bool { return m.Engine != exec.JIT })
+	for seed := *firstSeed; seed < *firstSeed+*programs; seed++ {
+		program := kernelgen.Generate(seed)
+		if _, err := firstMismatch(program, jit); err == nil {
+			continue
+		}
+		mode, _ := firstMismatch(program, all)
+		program.Reduce(func(p *kernelgen.Program) bool {
+			failed, err := firstMismatch(p, []kerneltest.Mode{mode})
+			return err != nil && failed == mode
+		})
+		_, err := firstMismatch(program, all)
+		t.Fatalf("seed %d, %v: %v\n%s", seed, mode, err, program.Source())
+	}
+}
+
+// firstMismatch returns the first mode that fails or differs. A program that does not build, or that
+// faults on the interpreter, fails on the reference.
+func firstMismatch(p *kernelgen.Program, modes []kerneltest.Mode) (kerneltest.Mode, error) {
+	built, err := clc.Build([]byte(p.Source()), "-w")
+	if err != nil {
+		return kerneltest.Reference, err
+	}
+	launch := kerneltest.Launch{Module: built.Module(), Global: p.Global[:], Local: p.Local[:], Offset: p.Offset[:]}
+	input := p.Input()
+	run := func(mode kerneltest.Mode) ([]uint32, error) {
+		out, totals := make([]uint32, p.Items()*kernelgen.WordsPerItem), make([]uint32, kernelgen.TotalWords)
+		_, err := launch.Try(mode, input, out, totals, p.N)
+		return append(out, totals...), err
+	}
+	want, err := run(kerneltest.Reference)
+	if err != nil {
+		return kerneltest.Reference, err
+	}
+	for _, mode := range modes {
+		got, err := run(mode)
+		if err != nil {
+			return mode, err
+		}
+		for i := range want {
+			if got[i] != want[i] {
+				return mode, fmt.Errorf("word %d of work-item %d is %#x, not %#x", i/p.Items(), i%p.Items(), got[i], want[i])
+			}
+		}
+	}
+	return kerneltest.Reference, nil
+}
