@@ -232,7 +232,7 @@ func (s *selector) parameters(f *ir.Func) {
 		case i < len(entryRegisters) && inGeneral(param.Type):
 			s.define(param, s.opImm(opArgument, 8, int(entryRegisters[i])))
 		default:
-			s.fail("%s takes more than four integers", f.Name)
+			s.fail("the entry %s may take at most four integers", f.Name)
 			s.values[param.ID], _ = s.receive(param.Type, at)
 		}
 	}
@@ -247,7 +247,7 @@ func (s *selector) result(v *ir.Value) {
 		s.op(opReturn, 8, s.zeroExtend(s.reg(v.Args[0]), v.Args[0].Type.Bits()))
 		return
 	default:
-		s.fail("%s gives more than an integer", v.Block.Func.Name)
+		s.fail("the entry %s may give only an integer", v.Block.Func.Name)
 	}
 	s.op(opReturn, 0)
 }
