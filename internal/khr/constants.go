@@ -469,6 +469,7 @@ const (
 	VERSION_PATCH_MASK                             = 0xfff
 	DEVICE_HALF_FP_CONFIG                          = 0x1033
 	PLATFORM_ICD_SUFFIX_KHR                        = 0x920
+	DEVICE_OPENCL_C_NUMERIC_VERSION_KHR            = 0x105f
 )
 
 // ErrorName returns the name of an error code, or "" if it has none.

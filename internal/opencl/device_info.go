@@ -77,6 +77,8 @@ func (d *Device) identity(name uint32) any {
 		return "v0000-01-01-00"
 	case khr.DEVICE_OPENCL_C_VERSION: // the newest version with no optional part missing
 		return "OpenCL C 1.2 " + feature.PlatformName
+	case khr.DEVICE_OPENCL_C_NUMERIC_VERSION_KHR:
+		return feature.MakeVersion(1, 2, 0)
 	case khr.DEVICE_OPENCL_C_ALL_VERSIONS:
 		const language = "OpenCL C"
 		return []NameVersion{

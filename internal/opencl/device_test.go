@@ -18,7 +18,7 @@ func TestDeviceAnswersEveryQuery(t *testing.T) {
 	f := newFixture(t)
 	for name := uint32(khr.DEVICE_TYPE); name <= khr.DEVICE_LATEST_CONFORMANCE_VERSION_PASSED; name++ {
 		value, err := f.device.Info(name)
-		if ofExtension := name == 0x105f || name >= 0x106a && name <= 0x106e; ofExtension {
+		if ofExtension := name >= 0x106a && name <= 0x106e; ofExtension {
 			assertCode(t, khr.INVALID_VALUE, err)
 			continue
 		}
