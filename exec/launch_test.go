@@ -304,7 +304,7 @@ func TestBufferOverFourGigabytes(t *testing.T) {
 }
 
 func TestPrintf(t *testing.T) {
-	module := parse(t, `global @format constant size 16 align 1 data "%d %s %s %v2hlg\x0a"
+	module := parse(t, `global @format constant size 17 align 1 data "%d %s %s %v2hlg\x0a"
 global @literal constant size 3 align 1 data "hi"
 func @say(%text ptr.constant) i32 {
 entry:

@@ -99,7 +99,8 @@ func (r *run) execute(ctx context.Context, threads int) error {
 	if threads <= 0 || threads > e.threads {
 		threads = e.threads
 	}
-	job.Threads, job.MinChunk, job.Grain = int(min(uint64(threads), job.Total)), 1, r.header.NumGroups[0]
+	job.Threads, job.MinChunk = int(min(uint64(threads), job.Total)), 1
+	job.Grains = [...]uint64{r.header.NumGroups[0], r.variant.granule}
 	if job.Threads == 1 || r.kernel.survey().mayWait {
 		e.pool.Do(job, &r.station)
 	} else {
@@ -117,9 +118,11 @@ func (r *run) execute(ctx context.Context, threads int) error {
 func (r *run) shareByCost() {
 	job, items := &r.job, float64(volume(r.header.GlobalSize))
 	perItem := math.Float64frombits(r.variant.cost.Load())
-	if work, share := perItem*items, job.Total/uint64(job.Threads); work > 0 {
+	share := job.Total / uint64(job.Threads)
+	job.MinChunk = min(r.variant.granule, share)
+	if work := perItem * items; work > 0 {
 		job.Threads = int(min(float64(job.Threads), work/float64(threadWork)))
-		job.MinChunk = uint64(min(float64(share/4), float64(job.Total)*float64(chunkWork)/work))
+		job.MinChunk = max(job.MinChunk, uint64(min(float64(share/4), float64(job.Total)*float64(chunkWork)/work)))
 	}
 	start := time.Now()
 	r.kernel.executor.pool.Do(job, &r.station)

@@ -11,9 +11,10 @@ type Job[S any] struct {
 	Work func(state *S)
 
 	Total uint64
-	// Chunks shrink towards MinChunk as the work runs out, and are multiples of Grain while they can be.
-	MinChunk, Grain uint64
-	Threads         int // at most this many take part
+	// Chunks shrink towards MinChunk as the work runs out. Each is a multiple of the first grain that fits.
+	MinChunk uint64
+	Grains   [2]uint64
+	Threads  int // at most this many take part
 
 	vacancies int           // guarded by Pool.mu
 	busy      atomic.Int32  // threads that have joined and not left
@@ -44,8 +45,10 @@ func (j *Job[S]) chunk(left uint64) uint64 {
 	}
 	threads := uint64(j.Threads)
 	size := max(min(left/(2*threads), j.Total/(chunksPerThread*threads)), j.MinChunk, 1)
-	if j.Grain > 1 && size > j.Grain {
-		size -= size % j.Grain
+	for _, grain := range j.Grains {
+		if grain > 1 && size >= grain {
+			return min(size-size%grain, left)
+		}
 	}
 	return min(size, left)
 }

@@ -27,7 +27,7 @@ func TestChunksCoverTheRangeOnce(t *testing.T) {
 		for range 3 {
 			job := &Job[state]{
 				Total: rapid.Uint64Range(0, 3000).Draw(t, "total"), Threads: rapid.IntRange(0, 9).Draw(t, "threads"),
-				MinChunk: rapid.Uint64Range(0, 50).Draw(t, "chunk"), Grain: rapid.Uint64Range(0, 9).Draw(t, "grain"),
+				MinChunk: rapid.Uint64Range(0, 50).Draw(t, "chunk"), Grains: [2]uint64{rapid.Uint64Range(0, 9).Draw(t, "grain"), 2},
 			}
 			visits := make([]byte, job.Total)
 			job.Work = func(*state) {
@@ -84,7 +84,7 @@ func TestJobForOneThreadStartsNoWorker(t *testing.T) {
 }
 
 func TestChunksShrinkTowardsTheEnd(t *testing.T) {
-	job := &Job[state]{Total: 6400, Threads: 4, Grain: 8}
+	job := &Job[state]{Total: 6400, Threads: 4, Grains: [2]uint64{8}}
 	var sizes []uint64
 	for first, end, ok := job.Claim(); ok; first, end, ok = job.Claim() {
 		sizes = append(sizes, end-first)
