@@ -44,6 +44,8 @@ const (
 	// stackSlack lies at both ends, so that a read just outside a private array is harmless.
 	stackSlack   = 2 * abi.Slack
 	minStackSize = 256 << 10
+	// signalRoom is for a handler that the host has installed without SA_ONSTACK.
+	signalRoom = 128 << 10
 )
 
 // controls is one table so that the signal handler can tell whether a register points into it.
@@ -106,7 +108,7 @@ func (t *Thread) Call(code *Code, entry int, stackSize int64, args [4]uint64) (u
 	if c == nil {
 		return 0, errors.New("too many threads are running kernels")
 	}
-	if size := int(stackSize) + 2*(guardSize+stackSlack); size > len(t.stack) {
+	if size := int(stackSize) + signalRoom + 2*(guardSize+stackSlack); size > len(t.stack) {
 		if err := t.mapStack(size); err != nil {
 			return 0, fmt.Errorf("mapping a stack of %d bytes: %w", stackSize, err)
 		}
