@@ -57,17 +57,12 @@ func (f mathFunction) judge(s scalar, in mathArguments, got float64) (want, ulps
 	if f.bound == 0 && !f.givesInteger() {
 		want = rounded
 	}
-	finite := isFinite(in.x) && isFinite(in.y)
-	switch {
-	case sameValue(got, want), math.IsInf(got, 0) && got == rounded:
-		return want, 0
-	case f.bound == 0, !isFinite(got), !isFinite(want), want == 0 && (in.x == 0 || !finite || math.Signbit(got) != math.Signbit(want)):
-		return want, math.Inf(1)
-	case !finite && sameValue(got, rounded):
-		return want, 0
+	special := !isFinite(in.x) || !isFinite(in.y) || in.x == 0 || in.y == 0
+	if f.bound == 0 || !isFinite(got) || !isFinite(want) || want == 0 && (special || got == 0) {
+		return want, choose(sameValue(got, want) || sameValue(got, rounded), 0, math.Inf(1))
 	}
 	precise := bm.Of(want)
-	if s == clDouble && finite && want != 0 && in.x != 0 && in.y != 0 {
+	if s == clDouble && !special && want != 0 {
 		precise = f.precise(bm.Of(in.x), bm.Of(in.y), in.n)
 	}
 	exponent := max(choose(want == 0, math.MinInt, precise.Exponent()-1), 1-s.bias())
