@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -100,8 +101,14 @@ func TestEnginesAgreeOnTheBenchmarks(t *testing.T) {
 			require.NoError(t, err)
 			run := runs[name]
 			before := fmt.Sprint(run.args[run.output])
-			kerneltest.Launch{Module: program.Module(), Global: run.global, Local: run.local}.Compare(t, run.args...)
+			launch := kerneltest.Launch{Module: program.Module(), Global: run.global, Local: run.local}
+			launch.Compare(t, run.args...)
 			assert.True(t, before != fmt.Sprint(run.args[run.output]), "the kernel changed nothing")
+			if run.local != nil && !bytes.Contains(source, []byte("barrier")) {
+				launch.Local = nil // the code for a size that is unknown until the launch
+				launch.Global[0]--
+				launch.Compare(t, smallRuns()[name].args...)
+			}
 		})
 	}
 }

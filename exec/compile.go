@@ -24,11 +24,12 @@ func (k *Kernel) compile(v *variant) error {
 		return k.translate(v, f)
 	}
 	group := vectorize(f, v.key)
+	f, group.Func = group.Func, nil // the variant keeps the group, and should not keep its IR
 	v.localBytes, v.privateBytes, v.granule = group.LocalBytes, group.PrivateBytes, uint64(group.Granule)
 	if v.key.Stage == tuning.Vectorized {
-		return k.translate(v, group.Func)
+		return k.translate(v, f)
 	}
-	object, err := codegen.Compile(group.Func)
+	object, err := codegen.Compile(f)
 	if err != nil {
 		return k.errorf(ErrCompiler, "%v", err)
 	}

@@ -88,7 +88,7 @@ func (k *Kernel) Run(ctx context.Context, l *Launch) (err error) {
 	r := k.executor.takeRun()
 	defer k.executor.returnRun(r)
 	r.kernel = k
-	if err := r.setRange(l); err != nil || r.job.Total == 0 {
+	if err := r.setRange(l); err != nil || r.groups == 0 {
 		return err
 	}
 	if ctx.Err() != nil {

@@ -75,7 +75,7 @@ func fill(to, pattern []byte) {
 // inParallel covers [0, size) with pieces that start at multiples of unit.
 func (e *Executor) inParallel(size, unit int, do func(start, end int)) {
 	units := (size + unit - 1) / unit
-	job := &pool.Job[station]{Total: uint64(units), Threads: units}
+	job := &pool.Job[station]{End: uint64(units), Threads: units}
 	job.Work = func(*station) {
 		for first, end, ok := job.Claim(); ok; first, end, ok = job.Claim() {
 			do(int(first)*unit, min(int(end)*unit, size))

@@ -24,7 +24,7 @@ func (r *run) setRange(l *Launch) error {
 			return k.errorf(ErrInvalidLaunch, "the range overflows in dimension %d", d)
 		}
 	}
-	if r.job.Total = 0; items == 0 {
+	if r.groups = 0; items == 0 {
 		return nil
 	}
 	var required [3]uint64
@@ -48,7 +48,7 @@ func (r *run) setRange(l *Launch) error {
 	if volume(h.LocalSize) > feature.MaxWorkGroupSize {
 		return k.errorf(ErrInvalidLaunch, "local size %v has more than %d work-items", h.LocalSize, feature.MaxWorkGroupSize)
 	}
-	r.job.Total = volume(h.NumGroups)
+	r.groups = volume(h.NumGroups)
 	return nil
 }
 

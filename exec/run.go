@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -39,6 +38,7 @@ type run struct {
 	kernel     *Kernel
 	variant    *variant
 	header     abi.Header
+	groups     uint64
 	chosenSize bool // the launch left the local size to us
 	known      []opt.KnownArg
 
@@ -51,6 +51,8 @@ type run struct {
 
 	job     pool.Job[station]
 	station station // the caller's
+	timed   bool
+	busy    atomic.Int64 // the nanoseconds of all threads together, if timed
 
 	stopped atomic.Bool
 	mu      sync.Mutex
@@ -82,52 +84,17 @@ func (r *run) free() {
 	r.printBlock.Free()
 }
 
-const (
-	// threadWork is the least work that repays waking a thread, and chunkWork claiming a chunk.
-	threadWork = 15 * time.Microsecond
-	chunkWork  = 3 * time.Microsecond
-	// costDecay lets the estimate of a kernel's cost rise at once but fall slowly, since waking a thread
-	// in vain costs microseconds, while not waking it can double the time.
-	costDecay = 0.75
-)
-
 func (r *run) execute(ctx context.Context, threads int) error {
 	if ctx.Done() != nil {
 		defer r.watch(ctx)()
 	}
-	e, job := r.kernel.executor, &r.job
-	if threads <= 0 || threads > e.threads {
-		threads = e.threads
-	}
-	job.Threads, job.MinChunk = int(min(uint64(threads), job.Total)), 1
-	job.Grains = [...]uint64{r.header.NumGroups[0], r.variant.granule}
-	if job.Threads == 1 || r.kernel.survey().mayWait {
-		e.pool.Do(job, &r.station)
-	} else {
-		r.shareByCost()
-	}
+	r.share(threads)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if errors.Is(r.err, native.ErrCancelled) {
 		return r.kernel.cancelled(ctx, r.stopPos)
 	}
 	return r.err
-}
-
-// shareByCost runs the job on as many threads as the kernel's earlier launches suggest.
-func (r *run) shareByCost() {
-	job, items := &r.job, float64(volume(r.header.GlobalSize))
-	perItem := math.Float64frombits(r.variant.cost.Load())
-	share := job.Total / uint64(job.Threads)
-	job.MinChunk = min(r.variant.granule, share)
-	if work := perItem * items; work > 0 {
-		job.Threads = int(min(float64(job.Threads), work/float64(threadWork)))
-		job.MinChunk = max(job.MinChunk, uint64(min(float64(share/4), float64(job.Total)*float64(chunkWork)/work)))
-	}
-	start := time.Now()
-	r.kernel.executor.pool.Do(job, &r.station)
-	measured := float64(time.Since(start)) * float64(job.Threads) / items
-	r.variant.cost.Store(math.Float64bits(max(measured, perItem*costDecay)))
 }
 
 // watch stops the run when ctx ends, until the function that it returns is called.
@@ -177,6 +144,9 @@ func (r *run) runChunks(s *station) (err error) {
 		defer r.dismiss(s)
 		runChunk = (*run).call
 	}
+	if r.timed {
+		defer r.addBusyTime(time.Now())
+	}
 	for err == nil && !r.stopped.Load() {
 		first, end, ok := r.job.Claim()
 		if !ok {
@@ -186,6 +156,8 @@ func (r *run) runChunks(s *station) (err error) {
 	}
 	return err
 }
+
+func (r *run) addBusyTime(start time.Time) { r.busy.Add(int64(time.Since(start))) }
 
 func (r *run) enlist(s *station) {
 	if s.thread == nil {

@@ -108,3 +108,11 @@ func TestListing(t *testing.T) {
 	_, err = kernel.Listing([3]int{4096, 2})
 	assert.ErrorIs(t, err, ErrInvalidLaunch)
 }
+
+func TestThreadsFollowTheWork(t *testing.T) {
+	r := &run{groups: 100}
+	assert.Zero(t, r.worthwhile(10, 0, 8))
+	assert.EqualValues(t, 3, r.worthwhile(float64(threadWork)/10, 65, 8))
+	assert.EqualValues(t, 8, r.worthwhile(1e9, 0, 8))
+	assert.EqualValues(t, 2, r.worthwhile(1e9, 98, 8))
+}

@@ -10,7 +10,7 @@ type Job[S any] struct {
 	// Work runs on each thread that takes part, with that thread's state, and calls Claim until it fails.
 	Work func(state *S)
 
-	Total uint64
+	First, End uint64
 	// Chunks shrink towards MinChunk as the work runs out. Each is a multiple of the first grain that fits.
 	MinChunk uint64
 	Grains   [2]uint64
@@ -29,10 +29,10 @@ type Job[S any] struct {
 func (j *Job[S]) Claim() (first, end uint64, ok bool) {
 	for {
 		first = j.next.Load()
-		if first >= j.Total {
+		if first >= j.End {
 			return 0, 0, false
 		}
-		end = first + j.chunk(j.Total-first)
+		end = first + j.chunk(j.End-first)
 		if j.next.CompareAndSwap(first, end) {
 			return first, end, true
 		}
@@ -44,7 +44,7 @@ func (j *Job[S]) chunk(left uint64) uint64 {
 		return left
 	}
 	threads := uint64(j.Threads)
-	size := max(min(left/(2*threads), j.Total/(chunksPerThread*threads)), j.MinChunk, 1)
+	size := max(min(left/(2*threads), (j.End-j.First)/(chunksPerThread*threads)), j.MinChunk, 1)
 	for _, grain := range j.Grains {
 		if grain > 1 && size >= grain {
 			return min(size-size%grain, left)
@@ -54,4 +54,4 @@ func (j *Job[S]) chunk(left uint64) uint64 {
 }
 
 // Abandon drops the chunks that nobody has claimed.
-func (j *Job[S]) Abandon() { j.next.Store(j.Total) }
+func (j *Job[S]) Abandon() { j.next.Store(j.End) }

@@ -52,7 +52,7 @@ func (p *Pool[S]) Close() {
 
 // Do runs the job to its end. The caller takes part, with the given state.
 func (p *Pool[S]) Do(j *Job[S], state *S) {
-	j.next.Store(0)
+	j.next.Store(j.First)
 	if j.Threads = min(j.Threads, p.size+1); j.Threads <= 1 {
 		j.Threads = 1
 		j.Work(state)
@@ -118,7 +118,7 @@ func (p *Pool[S]) join() *Job[S] {
 		switch {
 		case len(p.open) > 0:
 			j := p.open[0]
-			if j.next.Load() >= j.Total {
+			if j.next.Load() >= j.End {
 				p.withdraw(j)
 				continue
 			}

@@ -26,10 +26,10 @@ func TestChunksCoverTheRangeOnce(t *testing.T) {
 		var callers sync.WaitGroup
 		for range 3 {
 			job := &Job[state]{
-				Total: rapid.Uint64Range(0, 3000).Draw(t, "total"), Threads: rapid.IntRange(0, 9).Draw(t, "threads"),
+				End: rapid.Uint64Range(0, 3000).Draw(t, "total"), Threads: rapid.IntRange(0, 9).Draw(t, "threads"),
 				MinChunk: rapid.Uint64Range(0, 50).Draw(t, "chunk"), Grains: [2]uint64{rapid.Uint64Range(0, 9).Draw(t, "grain"), 2},
 			}
-			visits := make([]byte, job.Total)
+			visits := make([]byte, job.End)
 			job.Work = func(*state) {
 				for first, end, ok := job.Claim(); ok; first, end, ok = job.Claim() {
 					for i := first; i < end; i++ {
@@ -52,7 +52,7 @@ func TestChunksCoverTheRangeOnce(t *testing.T) {
 func meet(threads int) *Job[state] {
 	var arrived sync.WaitGroup
 	arrived.Add(threads)
-	return &Job[state]{Total: 1, Threads: threads, Work: func(*state) {
+	return &Job[state]{End: 1, Threads: threads, Work: func(*state) {
 		arrived.Done()
 		arrived.Wait()
 	}}
@@ -84,7 +84,7 @@ func TestJobForOneThreadStartsNoWorker(t *testing.T) {
 }
 
 func TestChunksShrinkTowardsTheEnd(t *testing.T) {
-	job := &Job[state]{Total: 6400, Threads: 4, Grains: [2]uint64{8}}
+	job := &Job[state]{End: 6400, Threads: 4, Grains: [2]uint64{8}}
 	var sizes []uint64
 	for first, end, ok := job.Claim(); ok; first, end, ok = job.Claim() {
 		sizes = append(sizes, end-first)
