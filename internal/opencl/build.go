@@ -19,6 +19,15 @@ type executable struct {
 	kernels    []*ir.Func
 }
 
+// load returns the code of a binary, not yet held, or nil if the binary is no executable.
+func (c *Context) load(binary *clc.Program) *executable {
+	if binary.Kind() != clc.Executable {
+		return nil
+	}
+	module := binary.Module()
+	return &executable{loaded: c.platform.executor.Load(module), kernels: module.Kernels()}
+}
+
 func (e *executable) hold() {
 	if e != nil {
 		e.references.Add(1)
@@ -139,6 +148,7 @@ func (c *Context) Link(devices []*Device, options string, inputs []*Program) (*P
 		return nil, Errorf(khr.INVALID_OPERATION, "the programs are not compiled objects or libraries")
 	}
 	p := c.newProgram(devices, fromLinking)
+	p.linkedArgInfo = slices.ContainsFunc(inputs, (*Program).hasArgInfo)
 	var first error
 	for i, list := range parts {
 		if list == nil {
@@ -221,11 +231,8 @@ func (p *Program) endBuild(s stage, targets []int, options string, binary *clc.P
 	if err != nil {
 		result.log = err.Error()
 	} else {
-		result.status, result.binary, result.log = khr.BUILD_SUCCESS, binary, binary.Log()
-		if binary.Kind() == clc.Executable {
-			module := binary.Module()
-			result.code = &executable{loaded: p.context.platform.executor.Load(module), kernels: module.Kernels()}
-		}
+		result.status, result.log = khr.BUILD_SUCCESS, binary.Log()
+		result.binary, result.code = binary, p.context.load(binary)
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -69,11 +69,14 @@ func (k *Kernel) requiredLocalSize() [3]uint64 {
 	return [3]uint64{uint64(size[0]), uint64(size[1]), uint64(size[2])}
 }
 
-// ArgInfo is clGetKernelArgInfo. The compiler always keeps this information.
+// ArgInfo is clGetKernelArgInfo.
 func (k *Kernel) ArgInfo(index, name uint32) (any, error) {
 	p, err := k.parameter(index)
 	if err != nil {
 		return nil, err
+	}
+	if !k.program.hasArgInfo() {
+		return nil, Errorf(khr.KERNEL_ARG_INFO_NOT_AVAILABLE, "the program was built without %s", argInfoOption)
 	}
 	switch name {
 	case khr.KERNEL_ARG_ADDRESS_QUALIFIER:

@@ -26,6 +26,8 @@ type Program struct {
 	devices []*Device
 	origin  origin
 	source  []byte
+	// linkedArgInfo says that one of the programs that this one was linked from has argument information.
+	linkedArgInfo bool
 
 	mu      sync.Mutex
 	builds  []build // one for each device
@@ -100,7 +102,9 @@ func (c *Context) NewProgramWithBinary(devices []*Device, binaries [][]byte, sta
 	}
 	p := c.newProgram(devices, fromBinary)
 	for i, binary := range loaded {
-		p.builds[i].binary = binary
+		// Hosts are meant to build an executable binary before they use it, but some do not.
+		p.builds[i].binary, p.builds[i].code = binary, c.load(binary)
+		p.builds[i].code.hold()
 	}
 	return p, nil
 }
@@ -237,6 +241,18 @@ func (p *Program) BuildInfo(device *Device, name uint32) (any, error) {
 	}
 	return nil, unknownQuery(name)
 }
+
+// hasArgInfo reports whether the host asked for the information of clGetKernelArgInfo. The compiler always
+// keeps it, but the specification gives it on no other terms.
+func (p *Program) hasArgInfo() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.linkedArgInfo || slices.ContainsFunc(p.builds, func(b build) bool {
+		return slices.Contains(strings.Fields(b.options), argInfoOption)
+	})
+}
+
+const argInfoOption = "-cl-kernel-arg-info"
 
 func (b build) binaryType() uint32 {
 	switch {

@@ -50,7 +50,7 @@ func TestCompileLinkAndReload(t *testing.T) {
 	f := newFixture(t)
 	caller := f.program("#include \"h\"\nkernel void k(global int *out) { *out = twice(21); }")
 	callee := f.program("int twice(int x) { return 2 * x; }")
-	require.NoError(t, caller.Compile(nil, "", []*Program{f.program("int twice(int);"), f.program("#error")}, []string{"h", "h"}))
+	require.NoError(t, caller.Compile(nil, argInfoOption, []*Program{f.program("int twice(int);"), f.program("#error")}, []string{"h", "h"}))
 	require.NoError(t, callee.Compile(nil, "", nil, nil))
 
 	failed, err := f.context.Link(nil, "", []*Program{caller})
@@ -59,10 +59,12 @@ func TestCompileLinkAndReload(t *testing.T) {
 
 	library := f.reload(must(f.context.Link(nil, "-create-library", []*Program{callee})))
 	assert.Equal(t, uint32(khr.PROGRAM_BINARY_TYPE_LIBRARY), f.buildInfo(library, khr.PROGRAM_BINARY_TYPE))
-	linked := must(f.context.Link(nil, "", []*Program{f.reload(caller), library}))
+	linked := must(f.context.Link(nil, "", []*Program{caller, library}))
+	assert.Equal(t, "out", must(must(linked.NewKernel(new("k"))).ArgInfo(0, khr.KERNEL_ARG_NAME)))
 	assert.EqualValues(t, 42, f.result(linked))
 
 	loaded := f.reload(linked)
+	assert.EqualValues(t, 42, f.result(loaded))
 	require.NoError(t, loaded.Build(nil, ""))
 	assert.EqualValues(t, 42, f.result(loaded))
 }

@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/khr"
 	"github.com/weftcl/weft/internal/opencl"
 )
@@ -49,6 +50,9 @@ type Param struct {
 // Info describes the kernel. It returns zeros if the kernel is closed.
 func (k *Kernel) Info() KernelInfo {
 	kernel := k.get()
+	if kernel == nil {
+		return KernelInfo{}
+	}
 	size := func(name uint32) int64 { return int64(answer[uint64](kernel.WorkGroupInfo(k.device, true, name))) }
 	required := answer[[3]uint64](kernel.WorkGroupInfo(k.device, true, khr.KERNEL_COMPILE_WORK_GROUP_SIZE))
 	info := KernelInfo{
@@ -57,17 +61,15 @@ func (k *Kernel) Info() KernelInfo {
 		LocalMemory:   size(khr.KERNEL_LOCAL_MEM_SIZE),
 		PrivateMemory: size(khr.KERNEL_PRIVATE_MEM_SIZE),
 	}
-	spaces := map[uint32]string{
-		khr.KERNEL_ARG_ADDRESS_GLOBAL: "global", khr.KERNEL_ARG_ADDRESS_CONSTANT: "constant",
-		khr.KERNEL_ARG_ADDRESS_LOCAL: "local", khr.KERNEL_ARG_ADDRESS_PRIVATE: "private",
-	}
-	for i := range answer[uint32](kernel.Info(khr.KERNEL_NUM_ARGS)) {
-		info.Params = append(info.Params, Param{
-			Name:  answer[string](kernel.ArgInfo(i, khr.KERNEL_ARG_NAME)),
-			Type:  answer[string](kernel.ArgInfo(i, khr.KERNEL_ARG_TYPE_NAME)),
-			Space: spaces[answer[uint32](kernel.ArgInfo(i, khr.KERNEL_ARG_ADDRESS_QUALIFIER))],
-			Const: answer[uint64](kernel.ArgInfo(i, khr.KERNEL_ARG_TYPE_QUALIFIER))&khr.KERNEL_ARG_TYPE_CONST != 0,
-		})
+	for _, p := range kernel.Parameters() {
+		param := Param{Name: p.Name, Type: p.TypeName, Space: ir.SpacePrivate.String()}
+		switch p.Kind {
+		case ir.ArgBuffer, ir.ArgLocal:
+			param.Space, param.Const = p.Space.String(), p.Const || p.Space == ir.SpaceConstant
+		case ir.ArgImage:
+			param.Space = ir.SpaceGlobal.String()
+		}
+		info.Params = append(info.Params, param)
 	}
 	return info
 }

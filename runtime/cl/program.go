@@ -70,9 +70,6 @@ func (c *Context) Link(options string, parts ...*Program) (*Program, error) {
 func (c *Context) Load(binary []byte) (*Program, error) {
 	devices := answer[[]*opencl.Device](c.get().Info(khr.CONTEXT_DEVICES))
 	program, err := c.get().NewProgramWithBinary(devices, slices.Repeat([][]byte{binary}, len(devices)), nil)
-	if err == nil && answer[uint32](program.BuildInfo(c.device, khr.PROGRAM_BINARY_TYPE)) == khr.PROGRAM_BINARY_TYPE_EXECUTABLE {
-		err = program.Build(nil, "")
-	}
 	return c.adopt("clCreateProgramWithBinary", program, err)
 }
 
