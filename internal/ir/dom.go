@@ -20,17 +20,26 @@ func Dominators(f *Func) *DomTree {
 	for i, b := range t.Order {
 		t.nodes[b.ID] = domNode{index: int32(i), size: 1}
 	}
+	passed, round := make([]int, f.numBlocks), 0
 	for changed := true; changed; {
 		changed = false
 		for _, b := range t.Order[1:] {
 			var parent *Block
+			round++
 			for _, pred := range b.Preds {
 				switch {
 				case pred != f.Entry() && t.Parent(pred) == nil:
 				case parent == nil:
 					parent = pred
 				default:
-					parent = t.Common(parent, pred)
+					// This is Common, but it climbs past no block twice, or a long else-if chain would be quadratic.
+					for pred != parent && passed[pred.ID] != round {
+						if t.Index(pred) > t.Index(parent) {
+							passed[pred.ID], pred = round, t.Parent(pred)
+						} else {
+							parent = t.Parent(parent)
+						}
+					}
 				}
 			}
 			changed = changed || parent != t.Parent(b)
