@@ -36,7 +36,8 @@ func HasAttribute(name string) bool {
 	// These promise or permit something, and are rightly ignored.
 	case "const", "pure", "unused", "used", "maybe_unused", "nothrow", "noreturn", "convergent", "noduplicate",
 		"nonnull", "may_alias", "deprecated", "warn_unused_result", "fallthrough", "flatten", "hot", "cold",
-		"nodebug", "artificial", "optnone", "visibility", "format", "endian", "nosvm", "annotate", "align_value":
+		"nodebug", "artificial", "optnone", "visibility", "format", "endian", "nosvm", "annotate", "align_value",
+		"gnu_inline", "noescape", "returns_nonnull", "assume_aligned", "leaf", "minsize", "internal_linkage":
 		return true
 	}
 	return false

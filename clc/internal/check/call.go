@@ -18,6 +18,8 @@ func (c *checker) call(x *syntax.Call) typed.Expr {
 	var declared []*function
 	if e := c.lookup(name.Symbol); e != nil && e.functions != nil {
 		declared = e.functions
+	} else if e != nil && e.typ != nil {
+		return c.fail(x, "'%s' is a type, and cannot be called; did you mean '(%[1]s)(...)'?", c.text(name.Symbol))
 	} else if e != nil {
 		return c.notFunction(x)
 	} else if special := c.special(c.text(name.Symbol), x); special != nil {

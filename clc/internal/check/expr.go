@@ -106,7 +106,7 @@ func (c *checker) undeclaredFunction(x *syntax.Name) typed.Expr {
 		return c.fail(x, "call to undeclared function '%s'", text)
 	}
 	functions := c.visible(func(e *entity) bool { return e.functions != nil })
-	return c.fail(x, "call to undeclared function '%s'%s", text, c.suggestion(text, functions, builtins.Names(), []string{"printf"}))
+	return c.fail(x, "call to undeclared function '%s'%s", text, c.suggestion(text, functions, builtins.Names(), types.PredeclaredNames(), []string{"printf"}))
 }
 
 func (c *checker) dereference(pointer typed.Expr, at syntax.Node) typed.Expr {

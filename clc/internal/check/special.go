@@ -89,7 +89,11 @@ func clangForm(name string) form {
 		return form{2, (*checker).typesCompatible}
 	case "offsetof":
 		return form{2, (*checker).offsetOf}
-	case "assume", "unreachable", "prefetch":
+	case "unreachable":
+		return form{0, func(_ *checker, x *syntax.Call) typed.Expr {
+			return &typed.Sequence{Node: node(types.Void, x), Body: &typed.Return{Pos: x.Pos()}}
+		}}
+	case "assume", "prefetch":
 		return form{-1, (*checker).hint}
 	case "assume_aligned":
 		return form{2, func(c *checker, x *syntax.Call) typed.Expr { return c.values(x.Args)[0] }}

@@ -44,10 +44,7 @@ func (c *checker) encode(g *ir.Global, base int64, init *typed.Init) typed.Expr 
 		}
 		if growth := end - int64(len(g.Data)); growth > 0 {
 			if c.constantBytes += growth; c.constantBytes > MaxObjectSize {
-				c.constantBytes = 0
 				c.fail(part.Value, "the program has more than %d bytes of constant data", MaxObjectSize)
-			}
-			if c.log.Failed() && growth > types.MaxLanes*8 {
 				return nil
 			}
 			g.Data = append(g.Data, make([]byte, growth)...)

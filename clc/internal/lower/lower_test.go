@@ -71,7 +71,7 @@ func TestRecursionIsAnError(t *testing.T) {
 }
 
 func TestMissingResultIsAWarning(t *testing.T) {
-	program, err := clc.Compile([]byte("int a(int x) { if (x) return 1; }\nint b(void) { for (;;) {} }"), "", nil)
+	program, err := clc.Compile([]byte("int a(int x) { if (x) return 1; }\nint b(int x) { if (x) for (;;) {} __builtin_unreachable(); }"), "", nil)
 	verified(t, program, err)
 	assert.Contains(t, program.Log(), "<source>:1:33: warning: the non-void function 'a' can end without returning a value")
 	assert.NotContains(t, program.Log(), "'b'")

@@ -86,8 +86,17 @@ func (p *Parser) unary() (x Expr) {
 	return x
 }
 
+// atParenthesizedType also holds for a name that nothing declares, where only a type would make sense.
 func (p *Parser) atParenthesizedType() bool {
-	return p.tok.Kind == token.LParen && p.startsType(p.peek())
+	if p.tok.Kind != token.LParen {
+		return false
+	}
+	first := p.peek()
+	if first.Kind != token.Ident || p.meaningOf(first.Text) != undeclared {
+		return p.startsType(first)
+	}
+	second, third := p.ahead(2).Kind, p.ahead(3).Kind
+	return second == token.Star && third == token.RParen || second == token.RParen && (third == token.Ident || third == token.Number)
 }
 
 func (p *Parser) parenthesizedType() *TypeName {
@@ -156,7 +165,7 @@ func (p *Parser) arguments() []Expr {
 	var few [8]Expr
 	args := few[:0]
 	for more := p.tok.Kind != token.RParen; more; more = p.accept(token.Comma) {
-		if p.startsType(p.tok) {
+		if p.startsType(p.tok) && (p.peek().Kind != token.LParen || p.tok.Kind == kwTypeof || p.tok.Kind == kwAttribute) {
 			args = append(args, p.typeName())
 		} else {
 			args = append(args, p.assignment())

@@ -103,7 +103,11 @@ func (p *Parser) next() token.Token {
 	return tok
 }
 
-func (p *Parser) peek() token.Token { return p.stream.Tokens[min(p.index+1, len(p.stream.Tokens)-1)] }
+func (p *Parser) ahead(n int) token.Token {
+	return p.stream.Tokens[min(p.index+n, len(p.stream.Tokens)-1)]
+}
+
+func (p *Parser) peek() token.Token { return p.ahead(1) }
 
 func (p *Parser) at() At { return At(p.tok.Pos) }
 

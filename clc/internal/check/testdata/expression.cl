@@ -11,6 +11,10 @@ void names(int counter, record r, record *p) {
 	r->/* error: did you mean to use '.'? */count;
 	p./* error: did you mean to use '->'? */count;
 	counter./* error: 'int' has no members */x;
+	counter = (/* error: unknown type name 'itn'; did you mean 'int'? */itn)counter;
+	counter = *(/* error: unknown type name 'recrod' */recrod *)p;
+	(/* error: did you mean 'float2'? */flaot2)(1, 2);
+	length(/* error: did you mean '(float2)(...)'? */float2(1, 2));
 	// One fault gives one message.
 	-(/* error: undeclared */missing + 1)[2].x * sin(/* error: undeclared */absent);
 }
