@@ -16,9 +16,10 @@ type location struct {
 }
 
 func findAliases(f *function) *aliases {
-	a := &aliases{function: f, objects: make([]*ir.Value, f.NumValues())}
+	f.scratch.objects = zeroed(f.scratch.objects, f.NumValues())
+	a := &aliases{function: f, objects: f.scratch.objects}
 	if f.hasAllocas() {
-		a.private = findVariables(f)
+		a.private = f.variables()
 	}
 	var derived []*ir.Value
 	for v := range f.values {

@@ -69,10 +69,9 @@ type copier struct {
 	keepBranches bool
 	// forced, if set, is a block of the region that goes to forcedTo whatever its condition.
 	forced, forcedTo *ir.Block
-	// inliner is set when the region is another function.
-	inliner *inliner
-	site    callSite
-	exits   []exit
+	// call is set when the region is another function.
+	call  *callSite
+	exits []exit
 }
 
 type copyState struct {
@@ -111,7 +110,7 @@ func (c *copier) copyRegion(entries []edge) {
 
 func (c *copier) copyOf(v *ir.Value) *ir.Value {
 	if c.copies[v.ID] == nil {
-		if c.inliner == nil {
+		if c.call == nil {
 			return v
 		}
 		c.copies[v.ID] = c.Import(v)
@@ -139,14 +138,19 @@ func (c *copier) copyBlock(b *ir.Block) {
 }
 
 func (c *copier) copyValue(v *ir.Value) *ir.Value {
-	c.pos = c.site.position(v.Pos)
+	if c.call != nil {
+		if held, elided := c.call.template.elide(v); elided {
+			return held
+		}
+	}
+	c.pos = c.call.position(v.Pos)
 	w := c.draft(v.Op, v.Type, v.Args...)
 	w.Flags, w.Aux, w.Sym = v.Flags, v.Aux, v.Sym
 	for i, arg := range v.Args {
 		w.Args[i] = c.copyOf(arg)
 	}
-	if v.Op == ir.OpCall && c.inliner != nil && c.inliner.accepts(w) {
-		result := c.inliner.inline(w)
+	if v.Op == ir.OpCall && c.call != nil && c.call.inliner.accepts(w) {
+		result := c.call.inliner.inline(w)
 		c.spare = append(c.spare, w)
 		return result
 	}
@@ -155,7 +159,7 @@ func (c *copier) copyValue(v *ir.Value) *ir.Value {
 
 func (c *copier) copyTerminator(b *ir.Block) {
 	end := b.Terminator()
-	c.pos = c.site.position(end.Pos)
+	c.pos = c.call.position(end.Pos)
 	switch {
 	case end.Op == ir.OpReturn:
 		e := edge{from: c.block, slot: jumpSlot}

@@ -8,7 +8,8 @@ import (
 
 // removeDeadCode keeps the values with effects and all that they depend on.
 func removeDeadCode(f *function) bool {
-	live := make([]bool, f.NumValues())
+	f.scratch.live = zeroed(f.scratch.live, f.NumValues())
+	live := f.scratch.live
 	work := make([]*ir.Value, 0, 64)
 	for root := range f.values {
 		if !root.HasEffects() || root.Op == ir.OpCall && f.program.summary(root.Callee()).isPure() {
@@ -28,9 +29,30 @@ func removeDeadCode(f *function) bool {
 	}
 	changed := false
 	for _, b := range f.Blocks {
-		before := len(b.Values)
-		b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool { return !live[v.ID] })
-		changed = changed || len(b.Values) < before
+		changed = f.drop(b, func(v *ir.Value) bool { return !live[v.ID] }) || changed
 	}
 	return changed
+}
+
+// sweep is Func.Sweep, but keeps what it drops for the folder to use again.
+func (f *function) sweep() {
+	for _, b := range f.Blocks {
+		f.drop(b, func(v *ir.Value) bool {
+			v.ResolveArgs()
+			return v.Op == ir.OpCopy || v.Op == ir.OpInvalid
+		})
+	}
+}
+
+// drop takes values that nothing will use out of b, and reports whether there were any.
+func (f *function) drop(b *ir.Block, unused func(*ir.Value) bool) bool {
+	before := len(b.Values)
+	b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool {
+		if !unused(v) {
+			return false
+		}
+		f.folder.spare = append(f.folder.spare, v)
+		return true
+	})
+	return len(b.Values) < before
 }

@@ -7,32 +7,53 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
-func isDivisionByConstant(v *ir.Value) bool {
-	return v.Op >= ir.OpSDiv && v.Op <= ir.OpURem && v.Args[1].IsConst() && v.Args[1].Aux > 1
+func isDivision(v *ir.Value) bool { return v.Op >= ir.OpSDiv && v.Op <= ir.OpURem }
+
+// division names the quotient of a division or of a remainder.
+type division struct {
+	op   ir.Op
+	x, y *ir.Value
 }
 
-// expandDivisions multiplies by reciprocals (Granlund and Montgomery 1994). It runs late, since a division
-// tells more about its result than its expansion does.
+func divisionOf(v *ir.Value) division {
+	return division{pick(v.Op == ir.OpSDiv || v.Op == ir.OpSRem, ir.OpSDiv, ir.OpUDiv), v.Args[0].Resolved(), v.Args[1].Resolved()}
+}
+
+// expandDivisions multiplies by the reciprocals of constants (Granlund and Montgomery 1994), and takes a remainder from
+// a quotient that is needed anyway. It runs late, since a division tells more about its result than its expansion does.
 func expandDivisions(f *function) bool {
-	var s *folder
-	for _, b := range f.Blocks {
-		if !slices.ContainsFunc(b.Values, isDivisionByConstant) {
+	var blocks []*ir.Block
+	quotients := map[division]bool{}
+	for v := range f.values {
+		if !isDivision(v) {
 			continue
 		}
-		if s == nil {
-			s = f.startFolding(nil)
+		if d := divisionOf(v); d.op == v.Op {
+			quotients[d] = true
 		}
+		blocks = append(blocks, v.Block)
+	}
+	if blocks == nil {
+		return false
+	}
+	s := f.startFolding(nil)
+	for _, b := range slices.Compact(blocks) {
 		s.rewriteBlock(b, func(v *ir.Value) *ir.Value {
-			if !isDivisionByConstant(v) {
+			if !isDivision(v) {
 				return nil
 			}
-			return s.divide(v.Op, v.Args[0], v.Args[1])
+			switch d := divisionOf(v); {
+			case d.y.IsConst() && d.y.Aux > 1:
+				return s.divide(v.Op, d.x, d.y)
+			case d.op != v.Op && quotients[d]:
+				divisor := s.binaryInt(ir.OpUMax, d.y, 1) // as the division takes it
+				return s.binary(ir.OpSub, d.x, s.binary(ir.OpMul, s.binary(d.op, d.x, d.y), divisor))
+			}
+			return nil
 		})
 	}
-	if s != nil {
-		f.Sweep()
-	}
-	return s != nil
+	f.sweep()
+	return true
 }
 
 func (s *folder) divide(op ir.Op, x, divisor *ir.Value) *ir.Value {

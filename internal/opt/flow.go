@@ -34,7 +34,7 @@ func (w *flow) run() bool {
 		w.edgesChanged()
 	}
 	if w.removeTrivialPhis() || w.changed {
-		w.Sweep()
+		w.sweep()
 		return true
 	}
 	return false

@@ -169,7 +169,7 @@ func (s *folder) foldSelect(v *ir.Value) *ir.Value {
 	case v.Type.IsInt() && y.IsInt(0) && (x.IsInt(1) || x.IsInt(-1)):
 		return s.emit(pick(x.IsInt(1), ir.OpZExt, ir.OpSExt), v.Type, condition)
 	case v.Type.IsInt() && x.IsInt(0) && (y.IsInt(1) || y.IsInt(-1)):
-		return s.choose(s.not(condition), y, x)
+		return s.emit(pick(y.IsInt(1), ir.OpZExt, ir.OpSExt), v.Type, s.not(condition))
 	case condition.Op.IsCompare() && !v.Type.IsPtr() && condition.Args[0].Type == v.Type:
 		return s.selectByOrder(condition, x, y)
 	}

@@ -159,7 +159,7 @@ func (s *folder) foldBitcast(t ir.Type, x *ir.Value) *ir.Value {
 	case x.IsConst() || isLiteralVector(x):
 		var bytes []byte
 		for i := range x.Type.Len() {
-			bytes = binary.LittleEndian.AppendUint64(bytes, s.extract(x, i, 1).Aux)[:(i+1)*x.Type.ElemSize()]
+			bytes = binary.LittleEndian.AppendUint64(bytes, laneBits(x, i))[:(i+1)*x.Type.ElemSize()]
 		}
 		return s.decode(t, bytes)
 	}

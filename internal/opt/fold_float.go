@@ -9,6 +9,9 @@ import (
 // isFloat reports whether v is the constant x, telling the two zeros apart.
 func isFloat(v *ir.Value, x float64) bool { return v.IsConst() && v.Aux == v.Type.FloatBits(x) }
 
+// isFromInt reports whether v is converted from an integer, and so is whole, and neither NaN nor -0.
+func isFromInt(v *ir.Value) bool { return v.Op == ir.OpSIToF || v.Op == ir.OpUIToF }
+
 // addsNothing reports whether adding the constant y changes no result of v.
 func addsNothing(v, y *ir.Value) bool {
 	return y.IsConst() && (y.Aux == y.Type.SignBit() || y.Aux == 0 && v.Flags&ir.FastMath != 0)
@@ -38,7 +41,7 @@ func (s *folder) foldFloat(v *ir.Value) *ir.Value {
 			return s.emitLike(v, v.Type, x.Args[0])
 		}
 	case ir.OpFloor, ir.OpCeil, ir.OpRoundToZero, ir.OpRoundToEven:
-		if x.Op >= ir.OpFloor && x.Op <= ir.OpRoundToEven || x.Op == ir.OpSIToF || x.Op == ir.OpUIToF {
+		if x.Op >= ir.OpFloor && x.Op <= ir.OpRoundToEven || isFromInt(x) {
 			return x
 		}
 	}
@@ -47,7 +50,7 @@ func (s *folder) foldFloat(v *ir.Value) *ir.Value {
 
 func (s *folder) foldFloatSum(v, x, y *ir.Value) *ir.Value {
 	switch adds := v.Op == ir.OpFAdd; {
-	case adds && addsNothing(v, y), !adds && isFloat(y, 0):
+	case adds && (addsNothing(v, y) || isFloat(y, 0) && isFromInt(x)), !adds && isFloat(y, 0):
 		return x
 	case y.Op == ir.OpFNeg:
 		return s.flagged(pick(adds, ir.OpFSub, ir.OpFAdd), v.Flags, x, y.Args[0])
@@ -102,7 +105,7 @@ func (s *folder) foldFloatCompare(v, x, y *ir.Value) *ir.Value {
 	if a, b := s.asSingle(x), s.asSingle(y); a != nil && b != nil {
 		return s.binary(v.Op, a, b)
 	}
-	if x == y && (v.Op == ir.OpFLt || x.Op == ir.OpSIToF || x.Op == ir.OpUIToF) {
+	if x == y && (v.Op == ir.OpFLt || isFromInt(x)) {
 		return s.truth(v.Type, v.Op == ir.OpFEq || v.Op == ir.OpFLe)
 	}
 	return nil

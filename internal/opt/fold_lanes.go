@@ -30,8 +30,6 @@ func (s *folder) foldLanes(v *ir.Value) *ir.Value {
 
 func (s *folder) foldSplat(t ir.Type, x *ir.Value) *ir.Value {
 	switch {
-	case !t.IsVector():
-		return x
 	case x.Op == ir.OpUndef:
 		return s.Undef(t)
 	case x.IsConst():
@@ -63,7 +61,7 @@ func (s *folder) foldConcat(v *ir.Value) *ir.Value {
 		return nil
 	case !first.Type.IsVector() || isLiteral(first) || first.Op == ir.OpSplat:
 		if !slices.ContainsFunc(v.Args, func(part *ir.Value) bool { return part != first }) {
-			return s.emit(ir.OpSplat, v.Type, s.extract(first, 0, 1))
+			return s.splat(s.extract(first, 0, 1), v.Type.Len())
 		}
 	}
 	if first.Op != ir.OpExtract {
@@ -88,7 +86,7 @@ func (s *folder) foldExtract(t ir.Type, x *ir.Value, first int) *ir.Value {
 	case ir.OpConst, ir.OpUndef:
 		return pick(x.IsConst(), s.Const(t, x.Aux), s.Undef(t))
 	case ir.OpSplat:
-		return s.emit(ir.OpSplat, t, x.Args[0])
+		return s.splat(x.Args[0], lanes)
 	case ir.OpExtract:
 		return s.extract(x.Args[0], first+int(x.Aux), lanes)
 	case ir.OpShuffle:
@@ -169,7 +167,7 @@ func (s *folder) foldShuffle(x *ir.Value, pattern ir.Pattern) *ir.Value {
 	case adjacent:
 		return s.extract(x, int(pattern[0]), len(pattern))
 	case isLiteral(x) || x.Op == ir.OpSplat || !x.Type.IsVector():
-		return s.emit(ir.OpSplat, x.Type.Vector(len(pattern)), s.extract(x, 0, 1))
+		return s.splat(s.extract(x, 0, 1), len(pattern))
 	case x.Op == ir.OpShuffle && s.form != vectorized:
 		composed := make(ir.Pattern, len(pattern))
 		for i, lane := range pattern {

@@ -4,18 +4,23 @@ import "github.com/weftcl/weft/internal/ir"
 
 // folder appends values to an open block, unless a rule finds something simpler or an equal value is at hand.
 // A rule returns the value that stands for its argument, or nil if it has nothing to offer. It makes new values
-// with emit, so they are folded in their turn, and every rule must therefore lead toward one canonical form.
+// with emit, so they are folded in their turn, and every rule leads toward one canonical form.
 type folder struct {
 	*function
 	block *ir.Block
 	pos   *ir.Pos
 	// scope is nil while the graph is being built, when a loop's phis may still lack arguments.
-	scope    *ir.DomTree
-	numbered valueTable
-	known    []facts     // by value ID
-	outcomes []outcome   // by value ID
-	spare    []*ir.Value // folded away before anything used them
+	scope        *ir.DomTree
+	depth, steps int // of the folding of one value
+	numbered     valueTable
+	known        []facts     // by value ID
+	outcomes     []outcome   // by value ID
+	spare        []*ir.Value // no longer used, and free to become other values
 }
+
+// maxSteps is the most values that are folded on behalf of one. It ends any chain of rules, so a rule must
+// emit only what is valid as it stands.
+const maxSteps = 1024
 
 // outcome is the value that a condition has in the blocks that within dominates.
 type outcome struct {
@@ -35,7 +40,7 @@ func (f *function) startFolding(scope *ir.DomTree) *folder {
 
 // place returns what stands for v, appending v itself if there is nothing better.
 func (s *folder) place(v *ir.Value) *ir.Value {
-	if simpler := s.fold(v); simpler != nil {
+	if simpler := s.foldWithinLimit(v); simpler != nil {
 		return simpler
 	}
 	if s.isNumbered(v) {
@@ -56,16 +61,15 @@ func (s *folder) place(v *ir.Value) *ir.Value {
 
 // rewriteBlock offers each value of b to rewrite, which may emit a replacement in its place and return it.
 func (s *folder) rewriteBlock(b *ir.Block, rewrite func(*ir.Value) *ir.Value) {
-	values := b.Values
-	s.block, b.Values = b, make([]*ir.Value, 0, len(values))
-	for _, v := range values {
+	s.scratch.queue = append(s.scratch.queue[:0], b.Values...)
+	s.block, b.Values = b, b.Values[:0]
+	for _, v := range s.scratch.queue {
 		v.ResolveArgs()
 		s.pos = v.Pos
 		if replacement := rewrite(v); replacement != nil {
 			v.ReplaceWith(replacement)
-		} else {
-			b.Values = append(b.Values, v)
 		}
+		b.Values = append(b.Values, v)
 	}
 }
 
@@ -82,6 +86,19 @@ func (s *folder) isNumbered(v *ir.Value) bool {
 // sees reports whether b is known to dominate the open block.
 func (s *folder) sees(b *ir.Block) bool {
 	return b == s.block || b == s.Entry() || s.scope != nil && s.scope.Dominates(b, s.block)
+}
+
+func (s *folder) foldWithinLimit(v *ir.Value) *ir.Value {
+	if s.depth == 0 {
+		s.steps = 0
+	}
+	if s.steps++; s.steps > maxSteps {
+		return nil
+	}
+	s.depth++
+	simpler := s.fold(v)
+	s.depth--
+	return simpler
 }
 
 func (s *folder) fold(v *ir.Value) *ir.Value {
@@ -130,10 +147,7 @@ func (s *folder) foldConstants(v *ir.Value) *ir.Value {
 	lane := func(i int) uint64 {
 		var bits [3]uint64
 		for j, arg := range v.Args {
-			if arg.Op == ir.OpConcat {
-				arg = arg.Args[i]
-			}
-			bits[j] = arg.Aux
+			bits[j] = laneBits(arg, i)
 		}
 		return ir.Eval(v.Op, v.Type, v.Args[0].Type, bits[0], bits[1], bits[2])
 	}
@@ -154,6 +168,14 @@ func (s *folder) literal(t ir.Type, lane func(int) uint64) *ir.Value {
 
 // isLiteral reports whether Aux holds the bits of v. An undefined value is taken as zero, as the engines take it.
 func isLiteral(v *ir.Value) bool { return v.Op == ir.OpConst || v.Op == ir.OpUndef }
+
+// laneBits returns lane i of a literal or of a vector joined from literals.
+func laneBits(v *ir.Value, i int) uint64 {
+	if v.Op == ir.OpConcat {
+		return v.Args[i].Aux
+	}
+	return v.Aux
+}
 
 func isLiteralVector(v *ir.Value) bool {
 	if v.Op != ir.OpConcat || len(v.Args) != v.Type.Len() {
@@ -253,15 +275,28 @@ func (s *folder) resize(extend ir.Op, t ir.Type, x *ir.Value) *ir.Value {
 func (s *folder) bitcast(t ir.Type, x *ir.Value) *ir.Value { return s.emit(ir.OpBitcast, t, x) }
 
 func (s *folder) extract(x *ir.Value, first, lanes int) *ir.Value {
+	if lanes == x.Type.Len() {
+		return x
+	}
 	return s.emitAux(ir.OpExtract, x.Type.Vector(lanes), uint64(first), x)
 }
 
 func (s *folder) concat(parts ...*ir.Value) *ir.Value {
+	if len(parts) == 1 {
+		return parts[0]
+	}
 	lanes := 0
 	for _, part := range parts {
 		lanes += part.Type.Len()
 	}
 	return s.emit(ir.OpConcat, parts[0].Type.Vector(lanes), parts...)
+}
+
+func (s *folder) splat(x *ir.Value, lanes int) *ir.Value {
+	if lanes == 1 {
+		return x
+	}
+	return s.emit(ir.OpSplat, x.Type.Vector(lanes), x)
 }
 
 func (s *folder) offset(pointer *ir.Value, bytes int64) *ir.Value {

@@ -38,7 +38,7 @@ func forwardLoads(f *function) bool {
 	w.folder = f.startFolding(nil)
 	w.visit(f.Entry())
 	if w.changed {
-		f.Sweep()
+		f.sweep()
 	}
 	return w.changed
 }
@@ -142,7 +142,7 @@ func removeDeadStores(f *function) bool {
 		}
 	}
 	if changed {
-		f.Sweep()
+		f.sweep()
 	}
 	return changed
 }
@@ -152,7 +152,7 @@ func forwardCopies(f *function) bool {
 	if !f.hasAllocas() {
 		return false
 	}
-	vars, changed := findVariables(f), false
+	vars, changed := f.variables(), false
 	s := f.startFolding(nil)
 	s.rewriteBlock(f.Entry(), func(v *ir.Value) *ir.Value {
 		if v.Op != ir.OpAlloca {
@@ -171,6 +171,6 @@ func forwardCopies(f *function) bool {
 		changed = true
 		return s.bitcast(v.Type, s.offset(source, offset))
 	})
-	f.Sweep()
+	f.sweep()
 	return changed
 }

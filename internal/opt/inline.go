@@ -8,7 +8,7 @@ import (
 )
 
 // MaxInlined is the most values that inlining copies into one function.
-const MaxInlined = 4 << 20
+const MaxInlined = 8 << 20
 
 // ErrTooLarge is the panic of Kernel when it reaches MaxInlined.
 var ErrTooLarge error = tooLarge{}
@@ -37,15 +37,19 @@ type inliner struct {
 	positions []ir.Pos
 }
 
-// callSite gives inlined values their positions.
+// callSite is a call that is being inlined.
 type callSite struct {
 	inliner        *inliner
+	template       *template
 	pos            *ir.Pos
-	last, lastCopy *ir.Pos
+	last, lastCopy *ir.Pos // runs of values share a position
 }
 
+// position returns the position of a copy. Outside a call, which is the nil callSite, it is that of the original.
 func (c *callSite) position(original *ir.Pos) *ir.Pos {
 	switch {
+	case c == nil:
+		return original
 	case original == nil:
 		return c.pos
 	case c.pos == nil:
@@ -53,7 +57,7 @@ func (c *callSite) position(original *ir.Pos) *ir.Pos {
 	case original != c.last:
 		in := c.inliner
 		if len(in.positions) == 0 {
-			in.positions = make([]ir.Pos, 64)
+			in.positions = make([]ir.Pos, min(8+in.NumValues()/4, 256))
 		}
 		c.last, c.lastCopy, in.positions = original, &in.positions[0], in.positions[1:]
 		*c.lastCopy = ir.Pos{File: original.File, Offset: original.Offset, Caller: c.pos}
@@ -109,15 +113,16 @@ func (in *inliner) inline(call *ir.Value) *ir.Value {
 
 // copyBody continues the open block with the body of source, and returns its result, if it has one.
 func (in *inliner) copyBody(source *ir.Func, args []*ir.Value, pos *ir.Pos) []*ir.Value {
-	t := in.program.template(source)
+	summary := in.program.summary(source)
+	if summary.template == nil {
+		summary.template = newTemplate(source)
+	}
+	t := summary.template
 	if in.copied += t.size; in.copied > MaxInlined {
 		panic(ErrTooLarge)
 	}
-	clear(t.copies)
-	for i, param := range t.params {
-		t.copies[param.ID] = args[i]
-	}
-	t.folder, t.inliner, t.site = in.folder, in, callSite{inliner: in, pos: pos}
+	t.begin(source.Params, args)
+	t.folder, t.call = in.folder, &callSite{inliner: in, template: t, pos: pos}
 	t.copyRegion([]edge{{from: in.block, slot: jumpSlot}})
 	returns := make([]edge, 0, 2)
 	for _, exit := range t.exits {
@@ -132,29 +137,4 @@ func (in *inliner) copyBody(source *ir.Func, args []*ir.Value, pos *ir.Pos) []*i
 		return nil
 	}
 	return []*ir.Value{in.Undef(source.Result)}
-}
-
-// template is a function in SSA form, ready to be copied. Calls form no cycle, so one copier serves for all its copies.
-type template struct {
-	copier
-	params []*ir.Value
-	size   int
-}
-
-func (p *program) template(source *ir.Func) *template {
-	summary := p.summary(source)
-	if summary.template == nil {
-		f := newFunction(source.Clone(), p, explicitVectors)
-		f.Kernel = nil
-		f.SortBlocks()
-		promote(f)
-		removeDeadCode(f)
-		t := &template{copier: f.newCopier(), params: f.Params}
-		t.region, t.keepBranches = f.Blocks, len(f.Blocks) > 2 && f.loops().Irreducible
-		for _, b := range f.Blocks {
-			t.size += len(b.Values)
-		}
-		summary.template = t
-	}
-	return summary.template
 }

@@ -23,7 +23,8 @@ func (f *function) loopsWithPreheaders() *ir.LoopNest {
 	added := false
 	for _, loop := range f.loops().Loops {
 		if !hasPreheader(loop) {
-			addPreheader(loop)
+			isLatch := func(b *ir.Block) bool { return slices.Contains(loop.Latches, b) }
+			gatherEdges(slices.DeleteFunc(slices.Clone(loop.Header.Preds), isLatch), loop.Header)
 			added = true
 		}
 	}
@@ -33,33 +34,30 @@ func (f *function) loopsWithPreheaders() *ir.LoopNest {
 	return f.loops()
 }
 
-func addPreheader(loop *ir.Loop) {
-	header := loop.Header
-	if from := entering(loop); from != nil {
-		from.SplitEdge(header).Cold = header.Cold
-		return
-	}
-	preheader := header.Func.NewBlock()
-	preheader.Cold = header.Cold
-	phis := header.Phis()
-	for _, phi := range phis {
-		preheader.Append(header.Func.NewValue(ir.OpPhi, phi.Type))
-	}
-	for _, pred := range slices.Clone(header.Preds) {
-		if slices.Contains(loop.Latches, pred) {
-			continue
+// gatherEdges leads the edges from preds to b through a new block, which gets them in the order given.
+func gatherEdges(preds []*ir.Block, b *ir.Block) *ir.Block {
+	gathered, phis := b.Func.NewBlock(), b.Phis()
+	gathered.Cold, gathered.Preds = b.Cold, slices.Clone(preds)
+	args := make([]*ir.Value, len(phis))
+	for i, phi := range phis {
+		if args[i] = phi.Args[b.PredIndex(preds[0])]; len(preds) > 1 {
+			args[i] = b.Func.NewValue(ir.OpPhi, phi.Type)
+			gathered.Append(args[i])
 		}
-		for i, phi := range phis {
-			preheader.Values[i].Args = append(preheader.Values[i].Args, phi.Args[header.PredIndex(pred)])
+	}
+	for _, pred := range preds {
+		index := b.PredIndex(pred)
+		for i, phi := range gathered.Values {
+			phi.Args = append(phi.Args, phis[i].Args[index])
 		}
-		preheader.Preds = append(preheader.Preds, pred)
-		replace(pred.Succs, header, preheader)
-		header.RemovePred(pred)
+		replace(pred.Succs, b, gathered)
+		b.RemovePred(pred)
 	}
 	for i, phi := range phis {
-		phi.Args = append(phi.Args, preheader.Values[i])
+		phi.Args = append(phi.Args, args[i])
 	}
-	ir.NewBuilder(preheader).Jump(header)
+	ir.NewBuilder(gathered).Jump(b)
+	return gathered
 }
 
 // edgeInto opens the preheader of a loop, and detaches its edge so that a copy can take the loop's place.

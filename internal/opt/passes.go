@@ -16,6 +16,7 @@ const (
 	passFlow
 	passIfConvert
 	passThread
+	passSink
 	passUnroll
 	passCopies
 	passLoads
@@ -41,6 +42,7 @@ var passes = [numPasses]struct {
 	passFlow:        {name: "flow", run: simplifyFlow},
 	passIfConvert:   {name: "ifconvert", run: convertBranches},
 	passThread:      {name: "thread", run: threadJumps},
+	passSink:        {name: "sink", run: sinkStores},
 	passUnroll:      {name: "unroll", run: unroll, again: true},
 	passCopies:      {name: "copies", run: forwardCopies},
 	passLoads:       {name: "loads", run: forwardLoads},
@@ -64,7 +66,7 @@ var (
 		{12, []pass{passPromote, passCopies, passSimplify, passDeadCode, passIfConvert, passThread, passUnroll}},
 		{1, []pass{passPromote, passLoads, passSimplify, passDeadCode, passDivide, passHoist, passReassociate, passDeadCode}},
 		{3, []pass{passHoist, passRegisters, passRotate, passPromote}},
-		{1, []pass{passLoads, passDeadStores}},
+		{1, []pass{passLoads, passDeadStores, passSink}},
 		{3, []pass{passSimplify, passDeadCode, passIfConvert}},
 		{1, []pass{passDeadCode}},
 	}
@@ -88,6 +90,12 @@ type function struct {
 	program *program
 	form    form
 	folder  folder
+	// scratch is storage that one pass leaves to the next, since allocation is most of their cost.
+	scratch struct {
+		variables      variables
+		objects, queue []*ir.Value
+		live           []bool
+	}
 
 	dom  *ir.DomTree
 	nest *ir.LoopNest
@@ -187,6 +195,15 @@ func (f *function) countUses() []int32 {
 		}
 	}
 	return uses
+}
+
+// zeroed returns a table of n zeros, in the storage of old if that suffices.
+func zeroed[T any](old []T, n int) []T {
+	if cap(old) < n {
+		return make([]T, n, n+n/4)
+	}
+	clear(old[:n])
+	return old[:n]
 }
 
 // at returns the entry for an ID in a table that grows with the function.

@@ -23,7 +23,7 @@ type assignment struct {
 func promote(f *function) bool {
 	changed := false
 	for f.hasAllocas() {
-		vars := findVariables(f)
+		vars := f.variables()
 		if !vars.split() {
 			break
 		}
@@ -32,7 +32,7 @@ func promote(f *function) bool {
 			p.placePhis()
 		}
 		p.rename(f.Entry())
-		f.Sweep()
+		f.sweep()
 		changed = true
 		// A variable whose address was kept in another may have come free.
 		if !vars.holdsAddresses {
@@ -42,38 +42,52 @@ func promote(f *function) bool {
 	return changed
 }
 
-// placePhis gives each slot that some block reads before writing a phi in the iterated dominance frontier of its writes.
-func (p *promoter) placePhis() {
-	writers := make([][]*ir.Block, len(p.slots))
-	exposed := make([]bool, len(p.slots))
-	for _, b := range p.Blocks {
-		for _, v := range b.Values {
-			p.eachAccess(v, func(a access) {
-				first, end := a.variable.overlapping(a.offset, a.size)
-				for i := first; i < end; i++ {
-					written := len(writers[i]) > 0 && writers[i][len(writers[i])-1] == b
-					whole := a.offset <= p.slots[i].offset && p.slots[i].end() <= a.offset+a.size
-					exposed[i] = exposed[i] || !written && (!a.writes || !whole)
-					if a.writes && !written {
-						writers[i] = append(writers[i], b)
-					}
+// lifetime is where a slot is accessed.
+type lifetime struct {
+	writers []*ir.Block
+	exposed bool      // some block reads it before writing it
+	start   *ir.Block // if not nil, this block begins by writing it, and dominates every access
+}
+
+func (p *promoter) lifetimes() []lifetime {
+	dom, lives := p.dominators(), make([]lifetime, len(p.slots))
+	for v := range p.values {
+		p.eachAccess(v, func(a access) {
+			first, end := a.variable.overlapping(a.offset, a.size)
+			for i := first; i < end; i++ {
+				life, b := &lives[i], v.Block
+				written := len(life.writers) > 0 && life.writers[len(life.writers)-1] == b
+				reads := !a.writes || a.offset > p.slots[i].offset || p.slots[i].end() > a.offset+a.size
+				if life.exposed = life.exposed || reads && !written; !life.exposed && life.writers == nil {
+					life.start = b
+				} else if life.start != nil && !dom.Dominates(life.start, b) {
+					life.start = nil
 				}
-			})
-		}
+				if a.writes && !written {
+					life.writers = append(life.writers, b)
+				}
+			}
+		})
 	}
-	frontiers := dominanceFrontiers(p.function)
+	return lives
+}
+
+// placePhis gives each slot a phi in the iterated dominance frontier of its writes, as far as it may be live there.
+func (p *promoter) placePhis() {
+	dom, frontiers := p.dominators(), dominanceFrontiers(p.function)
 	p.phis = make([][]assignment, p.NumBlocks())
 	lastPhi := make([]int, p.NumBlocks()) // the last slot to get one there, counted from 1
-	for i, work := range writers {
-		for exposed[i] && len(work) > 0 {
+	for i, life := range p.lifetimes() {
+		for work := life.writers; life.exposed && len(work) > 0; {
 			b := work[len(work)-1]
 			work = work[:len(work)-1]
 			for _, join := range frontiers[b.ID] {
-				if lastPhi[join.ID] != i+1 {
-					phi := p.NewValue(ir.OpPhi, p.slots[i].t, make([]*ir.Value, len(join.Preds))...)
-					phi.Block = join
-					lastPhi[join.ID], p.phis[join.ID], work = i+1, append(p.phis[join.ID], assignment{i, phi}), append(work, join)
+				if lastPhi[join.ID] == i+1 || life.start != nil && !dom.Dominates(life.start, dom.Parent(join)) {
+					continue
 				}
+				phi := p.draft(ir.OpPhi, p.slots[i].t)
+				phi.Block, phi.Pos, phi.Args = join, nil, append(phi.Args, make([]*ir.Value, len(join.Preds))...)
+				lastPhi[join.ID], p.phis[join.ID], work = i+1, append(p.phis[join.ID], assignment{i, phi}), append(work, join)
 			}
 		}
 	}

@@ -41,7 +41,7 @@ func reassociate(f *function) bool {
 		}
 	}
 	if r.changed {
-		f.Sweep()
+		f.sweep()
 	}
 	return r.changed
 }

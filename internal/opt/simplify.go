@@ -11,7 +11,6 @@ import (
 type simplifier struct {
 	*folder
 	visits  []visit // by block ID
-	queue   []*ir.Value
 	changed bool
 }
 
@@ -37,7 +36,7 @@ func simplify(f *function) bool {
 	if decided {
 		f.edgesChanged()
 	}
-	f.Sweep()
+	f.sweep()
 	return s.changed || decided
 }
 
@@ -90,8 +89,9 @@ func (s *simplifier) simplifyBlock(b *ir.Block) {
 	if len(b.Preds) == 1 && len(b.Preds[0].Succs) == 2 {
 		s.assume(b.Preds[0].Terminator().Args[0], outcome{b, b.Preds[0].Succs[0] == b}, maxDepth)
 	}
-	s.block, s.queue, b.Values = b, append(s.queue[:0], b.Values...), b.Values[:0]
-	for _, v := range s.queue {
+	s.scratch.queue = append(s.scratch.queue[:0], b.Values...)
+	s.block, b.Values = b, b.Values[:0]
+	for _, v := range s.scratch.queue {
 		v.ResolveArgs()
 		s.pos = v.Pos
 		var result *ir.Value
@@ -106,7 +106,7 @@ func (s *simplifier) simplifyBlock(b *ir.Block) {
 		}
 		if result != v {
 			v.ReplaceWith(result)
-			s.changed = true
+			b.Values, s.changed = append(b.Values, v), true
 		}
 	}
 	s.visits[b.ID] = visitedLive

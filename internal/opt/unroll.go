@@ -82,17 +82,15 @@ func (f *function) planUnrolling(loop *ir.Loop, freesArray, nested bool) unrolli
 		}
 	}
 	var limit int
-	switch wish := int(loop.Header.Unroll); {
-	case wish == ir.UnrollFully:
-		limit = min(requestTrips, requestBudget/size)
-	case wish > 1:
-		limit = min(wish, requestTrips, requestBudget/size)
+	wish := int(loop.Header.Unroll)
+	switch {
 	case wish == 1 || barriers:
 	case freesArray:
 		limit = min(requestTrips, eagerBudget/size)
 	case !nested && !calls && !loop.Header.Cold:
 		limit = min(unrollTrips, unrollBudget/size)
 	}
+	limit = max(limit, min(pick(wish == ir.UnrollFully, requestTrips, wish), requestTrips, requestBudget/size))
 	// A loop that runs once grows nothing.
 	test, trips := countTrips(f, loop, max(min(limit, (totalUnrolled-f.unrolled)/size), 1))
 	f.unrolled += trips * size
@@ -126,7 +124,7 @@ func loopsThatFreeArrays(f *function) []bool {
 	if !f.hasAllocas() {
 		return freeing
 	}
-	vars := findVariables(f)
+	vars := f.variables()
 	type indexing struct {
 		array *variable
 		loop  *ir.Loop

@@ -61,8 +61,10 @@ type access struct {
 	writes bool
 }
 
-func findVariables(f *function) *variables {
-	vars := &variables{places: make([]place, f.NumValues())}
+// variables examines the function, in the storage of the last examination.
+func (f *function) variables() *variables {
+	vars := &f.scratch.variables
+	*vars = variables{all: vars.all[:0], places: zeroed(vars.places, f.NumValues()), slots: vars.slots[:0]}
 	for _, v := range f.Entry().Values {
 		if v.Op == ir.OpAlloca {
 			vars.all = append(vars.all, variable{alloca: v})
