@@ -28,8 +28,8 @@ type Symbol = amd64.Symbol
 
 // Object is machine code with its constants. It is position independent but for its Relocs, and must
 // be mapped at the start of a page. The entry takes up to four integers in RDI, RSI, RDX and RCX, gives
-// one in RAX, and keeps only RSP and R15. R15 points at a 32-bit flag that cancels the call, followed
-// at offset 8 by the address to jump to then.
+// one in RAX, and keeps only RSP and R15. R15 points at 32 bits that are 0, or all ones to cancel the
+// call, followed at offset 8 by the address to jump to then.
 type Object struct {
 	Code      []byte
 	Entry     int

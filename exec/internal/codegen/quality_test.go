@@ -58,7 +58,7 @@ b2:
   store %1, %10
   return
 }`)).object.Listing()
-	assert.Equal(t, "vbroadcastss "+strings.Repeat("vfmadd231ps ", 8)+"add cmp jl", mnemonics(firstLoop(t, listing)), listing)
+	assert.Equal(t, "vbroadcastss lea "+strings.Repeat("vfmadd231ps ", 8)+"add cmp jl", mnemonics(firstLoop(t, listing)), listing)
 }
 
 func TestAColdCallCostsTheHotPathOnlyItsTest(t *testing.T) {

@@ -4,7 +4,7 @@
 //
 // On amd64 the code gets up to four integers in RDI, RSI, RDX and RCX, returns one in RAX, and may
 // clobber every register but RSP and R15. R15 points at the thread's control block: [R15] is a 32-bit
-// cancel flag, and [R15+8] the address to jump to in order to abandon the call.
+// cancel flag, 0 or all ones, and [R15+8] the address to jump to in order to abandon the call.
 //
 // This is no sandbox: a stray write into mapped memory raises nothing.
 package native

@@ -90,7 +90,7 @@ func (t *Thread) Close() {
 }
 
 // Cancel sets the flag that generated code polls. Any goroutine may call it.
-func (t *Thread) Cancel() { t.setFlag(1) }
+func (t *Thread) Cancel() { t.setFlag(^uint32(0)) }
 
 // Resume clears the flag.
 func (t *Thread) Resume() { t.setFlag(0) }

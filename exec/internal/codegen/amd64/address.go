@@ -112,12 +112,27 @@ func (s *selector) pointer(at mir.Address) mir.Value {
 	return at.Base
 }
 
+// addressFor returns the address of a pointer through which a value is about to move. Many processors
+// split a vector instruction with an index in two, so several of them first add it up.
+func (s *selector) addressFor(p, moved *ir.Value) mir.Address {
+	const shared = 3
+	at := s.address(p)
+	if at.Index != mir.None && s.plan.Shape(moved).Parts() >= shared {
+		return s.withoutIndex(at)
+	}
+	return at
+}
+
 // indexable returns the address of a pointer in a form that has room for an index.
 func (s *selector) indexable(p *ir.Value) mir.Address {
 	at := s.address(p)
 	if at.Index == mir.None && at.Area != mir.Data {
 		return at
 	}
+	return s.withoutIndex(at)
+}
+
+func (s *selector) withoutIndex(at mir.Address) mir.Address {
 	disp := at.Disp
 	if at.Area != mir.Pointer {
 		disp = 0

@@ -18,7 +18,7 @@ type batch struct {
 // lanes translates a per-lane access batch by batch. It is masked only if it fits a span.
 func (s *selector) lanes(a expand.Access) {
 	if a.IsDense() && a.Fields() == 1 && !a.IsMasked() {
-		if at := s.address(a.Pointer()); a.IsStore() {
+		if at := s.addressFor(a.Pointer(), a.Data()); a.IsStore() {
 			s.store(a.Data(), at)
 		} else {
 			s.values[a.ID] = s.load(a.Value, at)
@@ -72,7 +72,7 @@ func (s *selector) lanes(a expand.Access) {
 func (s *selector) recordAddress(b *batch, lane int) mir.Address {
 	lane += b.first
 	if stride, ok := b.Stride(); ok && lane < maxOffset>>20 {
-		return s.address(b.Pointer()).Plus(lane * stride)
+		return s.addressFor(b.Pointer(), b.Data()).Plus(lane * stride)
 	}
 	at := s.indexable(b.Pointer())
 	if b.IsIndexed() {

@@ -44,6 +44,11 @@ func (s *selector) and(x, y mir.Value, size uint8) mir.Value {
 	if s.isLiteral(y, allOnes) {
 		return x
 	}
+	for _, pair := range [...][2]mir.Value{{x, y}, {y, x}} {
+		if o, ok := s.madeBy(pair[0], x86.VPAND); ok && slices.Contains(o.Args[:], pair[1]) {
+			return pair[0]
+		}
+	}
 	notX, invertX := s.inverseOf(x)
 	notY, invertY := s.inverseOf(y)
 	switch {

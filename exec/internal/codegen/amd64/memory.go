@@ -11,9 +11,9 @@ func (s *selector) memory(v *ir.Value) {
 	case ir.OpPtrAdd:
 		s.define(v, s.pointer(s.address(v)))
 	case ir.OpLoad:
-		s.values[v.ID] = s.load(v, s.address(v.Args[0]))
+		s.values[v.ID] = s.load(v, s.addressFor(v.Args[0], v))
 	case ir.OpStore:
-		s.store(v.Args[1], s.address(v.Args[0]))
+		s.store(v.Args[1], s.addressFor(v.Args[0], v.Args[1]))
 	case ir.OpAtomic:
 		op := x86.XADD
 		if ir.AtomicOp(v.Aux) == ir.AtomicXchg {

@@ -24,8 +24,9 @@ func (e *emitter) pseudo(p *mir.Placed, dst x86.Reg, args [3]x86.Reg, at x86.Add
 		e.Jump(x86.CALL, 0, callee.label)
 	case opPoll:
 		e.polls = true
-		e.addAt(x86.CMPI, 4, x86.At(x86.R15, 0), 0, x86.Memory)
-		e.Jump(x86.JCC, x86.NotEqual, e.abandon)
+		// The flag is 0 or all ones. Unlike a comparison with a constant, this one fuses with its jump.
+		e.addAt(x86.CMP, 4, x86.At(x86.R15, 0), 0, x86.RSP, x86.Memory)
+		e.Jump(x86.JCC, x86.Below, e.abandon)
 	case opFence:
 		e.add(x86.MFENCE, 0)
 	case opSet:

@@ -26,14 +26,14 @@ func (a *allocator) enter(b *mir.Block) {
 		}
 	}
 	if len(b.Preds) > 1 {
-		a.inheritDirt(b)
+		a.merge(b)
 	}
 	var wanted []mir.Value
-	var crowded [mir.NumClasses]bool
+	var excess pressure
 	if b.IsHeader() {
-		wanted, crowded = a.chooseInvariants(b.Loop)
+		wanted, excess = a.chooseInvariants(b.Loop)
 	}
-	a.placePhis(b, primary, crowded)
+	a.placePhis(b, primary, excess)
 	for _, v := range wanted {
 		if free := a.Target.Registers[a.Insts[v].Class] &^ a.used; free != 0 {
 			a.assign(v, a.pick(v, free), false)
@@ -41,27 +41,42 @@ func (a *allocator) enter(b *mir.Block) {
 	}
 }
 
-// inheritDirt spares the other predecessors a store of a value that stays in a register.
-func (a *allocator) inheritDirt(b *mir.Block) {
+// merge spares the other predecessors a store of a value that stays in a register, and a load of one
+// that may never be needed.
+func (a *allocator) merge(b *mir.Block) {
+	everywhere := a.used
 	for _, pred := range b.Preds {
 		if pred.Index >= b.Index || pred.Cold && !b.Cold {
 			continue
 		}
 		from := &a.blocks[pred.Index].exit
-		for set := from.dirty; set != 0; set = set.Rest() {
-			a.dirty |= a.values[from.holds[set.First()]].reg.Set()
+		var held mir.RegSet
+		for set := from.used; set != 0; set = set.Rest() {
+			here := a.values[from.holds[set.First()]].reg.Set()
+			if held |= here; from.dirty.Has(set.First()) {
+				a.dirty |= here
+			}
+		}
+		everywhere &= held
+	}
+	for set := a.used &^ everywhere &^ a.dirty; set != 0; set = set.Rest() {
+		if r := set.First(); !a.isPinned(r) {
+			a.release(r)
 		}
 	}
 }
 
 // chooseInvariants gives the registers that the loop's own values leave over to the values from
 // outside that it uses most. It drops the others, and returns the chosen ones that are in no register
-// yet, and in which classes the loop's own values do not fit.
-func (a *allocator) chooseInvariants(loop *mir.Loop) (wanted []mir.Value, crowded [mir.NumClasses]bool) {
+// yet, and how many registers the loop's own values lack.
+func (a *allocator) chooseInvariants(loop *mir.Loop) (wanted []mir.Value, excess pressure) {
 	live := a.in[loop.Header.Index]
 	var outer, needed pressure
 	for _, u := range live {
 		a.values[u.value].weight = 0
+	}
+	for _, phi := range loop.Header.Phis {
+		a.values[phi.Value].weight = 0
 	}
 	peak, calls := a.weighUses(loop)
 	candidates := a.scratch[:0]
@@ -69,6 +84,8 @@ func (a *allocator) chooseInvariants(loop *mir.Loop) (wanted []mir.Value, crowde
 		in, state := &a.Insts[u.value], &a.values[u.value]
 		if !in.Is(mir.Constant) {
 			outer[in.Class]++
+		} else if !loop.Innermost {
+			continue // its liveness does not reach across an inner loop
 		}
 		if state.weight >= loop.Header.Frequency {
 			needed[in.Class]++
@@ -83,11 +100,13 @@ func (a *allocator) chooseInvariants(loop *mir.Loop) (wanted []mir.Value, crowde
 	var budget pressure
 	for class := mir.General; class < mir.NumClasses; class++ {
 		budget[class] = int32(a.Target.Registers[class].Len()) - (peak[class] - outer[class])
-		if crowded[class] = budget[class] < 0 || calls; crowded[class] {
-			budget[class] = 0
-		} else if needed[class] > budget[class] {
+		if needed[class] > max(budget[class], 0) {
 			budget[class]-- // for loading the others
 		}
+		if calls {
+			budget[class] = -mir.MaxRegs
+		}
+		excess[class] = max(-budget[class], 0)
 	}
 	var keep mir.RegSet
 	wanted = candidates[:0]
@@ -103,7 +122,7 @@ func (a *allocator) chooseInvariants(loop *mir.Loop) (wanted []mir.Value, crowde
 		a.release((a.used &^ keep).First())
 	}
 	a.scratch = candidates
-	return wanted, crowded
+	return wanted, excess
 }
 
 // weighUses adds up what the loop would pay for each value that is not in a register. It also returns
@@ -134,27 +153,32 @@ func (a *allocator) weighUses(loop *mir.Loop) (peak pressure, calls bool) {
 	return peak, calls
 }
 
-// placePhis gives each phi a register, if possible that of its argument from primary, or leaves it in memory.
-func (a *allocator) placePhis(b, primary *mir.Block, crowded [mir.NumClasses]bool) {
+// placePhis gives each phi a register, if possible that of its argument from primary, or leaves it in
+// memory. A loop that lacks registers takes them from the phis that it uses least.
+func (a *allocator) placePhis(b, primary *mir.Block, excess pressure) {
 	if len(b.Phis) == 0 {
 		return
 	}
-	slices.SortStableFunc(b.Phis, func(x, y mir.PhiNode) int { return cmp.Compare(a.next[x.Value], a.next[y.Value]) })
-	from, edge := &a.blocks[primary.Index].exit, b.PredIndex(primary)
-	var room, taken pressure
-	for class, registers := range a.Target.Registers {
-		if room[class] = int32((registers &^ a.used).Len()); crowded[class] {
-			room[class] -= 2
-		}
+	var room, taken, count pressure
+	for _, phi := range b.Phis {
+		count[a.Insts[phi.Value].Class]++
 	}
+	for class, registers := range a.Target.Registers {
+		room[class] = min(int32((registers &^ a.used).Len()), count[class]-excess[class])
+	}
+	slices.SortStableFunc(b.Phis, func(x, y mir.PhiNode) int {
+		return cmp.Or(cmp.Compare(a.values[y.Value].weight, a.values[x.Value].weight), cmp.Compare(a.next[x.Value], a.next[y.Value]))
+	})
+	from, edge := &a.blocks[primary.Index].exit, b.PredIndex(primary)
 	pending := make([]mir.Value, 0, mir.MaxRegs)
 	for _, phi := range b.Phis {
 		v, arg := phi.Value, phi.Args[edge]
 		class, r := a.Insts[v].Class, from.find(arg)
-		inMemory := r == mir.NoReg && !a.Insts[arg].Is(mir.Constant)
-		distant := a.next[v] >= loopExitDistance
-		if taken[class] >= room[class] || crowded[class] && distant || !b.IsHeader() && inMemory && (distant || room[class]-taken[class] < 4) {
-			a.values[v].needsSlot = true
+		free := (a.Target.Registers[class] &^ a.used).Len() - len(pending)
+		inMemory := !b.IsHeader() && r == mir.NoReg && !a.Insts[arg].Is(mir.Constant)
+		atOnce := a.next[v] < soon && taken[class] < int32(a.Target.Registers[class].Len()/4) && excess[class] > 0
+		if taken[class] >= room[class] && !atOnce || inMemory && (a.next[v] >= loopExitDistance || free < spareRegisters) {
+			a.leaveInMemory(b, phi)
 			continue
 		}
 		taken[class]++
@@ -167,6 +191,15 @@ func (a *allocator) placePhis(b, primary *mir.Block, crowded [mir.NumClasses]boo
 	}
 	for _, v := range pending {
 		a.assign(v, a.pick(v, a.Target.Registers[a.Insts[v].Class]&^a.used), true)
+	}
+}
+
+func (a *allocator) leaveInMemory(b *mir.Block, phi mir.PhiNode) {
+	a.values[phi.Value].needsSlot = true
+	for i, arg := range phi.Args {
+		if b.Preds[i].Index >= b.Index {
+			a.values[arg].boundForSlot = true
+		}
 	}
 }
 

@@ -2,8 +2,11 @@ package regalloc
 
 import "github.com/weftcl/weft/exec/internal/codegen/mir"
 
-// soon is the distance within which a second use makes it worth keeping a value in a spare register.
-const soon = 24
+// A value is loaded before it must be if it will be used again soon, and there are registers to spare.
+const (
+	soon           = 24
+	spareRegisters = 3
+)
 
 // allocateInst places one instruction; after gives the next uses of its arguments and result.
 func (a *allocator) allocateInst(v mir.Value, after *[mir.NumArgs + 1]int32) {
@@ -67,7 +70,6 @@ func (a *allocator) foldOperand(in *mir.Inst, s *step, after *[mir.NumArgs + 1]i
 	if best < 0 {
 		return
 	}
-	const spareRegisters = 3
 	free := a.Target.Registers[a.Insts[in.Args[best]].Class] &^ a.used
 	if after[best] > a.now+soon || int(after[best]) >= len(a.block.Insts) || free.Len() < spareRegisters {
 		a.fold(s, best, in.Args[best], 0)
@@ -168,7 +170,7 @@ func (a *allocator) tie(v mir.Value, s *step, operands mir.RegSet) mir.Reg {
 		return dying
 	}
 	r := a.victim(tied)
-	if a.dirty.Has(r) || a.next[a.holds[r]] <= a.now+soon || a.cheapness(r) == 1 {
+	if a.dirty.Has(r) || a.next[a.holds[r]] <= a.now+soon || a.isPinned(r) {
 		if free&^operands != 0 {
 			r = a.pick(v, free&^operands)
 		} else {

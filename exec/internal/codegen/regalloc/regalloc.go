@@ -22,14 +22,16 @@ type file struct {
 }
 
 type valueState struct {
-	reg       mir.Reg   // where it is now
-	last      mir.Reg   // where it was last, or for a phi still to come, where its arguments are
-	needsSlot bool      // it is in memory at some point
-	storeOnce bool      // it is stored where it is defined
-	flowsTo   mir.Value // a phi whose register it should take
-	stores    float32   // the summed frequency of the places where it is stored otherwise
-	weight    float32   // scratch for a loop's header
-	slot      int32
+	reg          mir.Reg   // where it is now
+	last         mir.Reg   // where it was last, or for a phi still to come, where its arguments are
+	needsSlot    bool      // it is in memory at some point
+	storeOnce    bool      // it is stored where it is defined
+	usedLater    bool      // scratch for findHints
+	boundForSlot bool      // it goes round a loop in memory, so storing it costs nothing more
+	flowsTo      mir.Value // a phi whose register it should take
+	stores       float32   // the summed frequency of the places where it is stored otherwise
+	weight       float32   // scratch for a loop's header
+	slot         int32
 }
 
 type blockState struct {
@@ -89,9 +91,12 @@ func (a *allocator) findHints() {
 	for _, b := range a.Blocks {
 		for _, phi := range b.Phis {
 			for i, arg := range phi.Args {
-				state := &a.values[arg]
-				if arg != phi.Value && !a.Insts[arg].Is(mir.Constant) &&
-					(state.flowsTo == mir.None || b.Preds[i].Frequency > a.frequencyOf(state.flowsTo) || b.Preds[i].Index >= b.Index && b.Loop == a.loopOf(arg)) {
+				state, pred := &a.values[arg], b.Preds[i]
+				if arg == phi.Value || a.Insts[arg].Is(mir.Constant) {
+					continue
+				}
+				closesLoop := pred.Index >= b.Index && b.Loop == a.loopOf(arg)
+				if state.flowsTo == mir.None || closesLoop || pred.Frequency > a.frequencyOf(state.flowsTo) {
 					state.flowsTo = phi.Value
 				}
 			}
@@ -99,17 +104,31 @@ func (a *allocator) findHints() {
 	}
 	for _, b := range slices.Backward(a.Blocks) {
 		for _, v := range slices.Backward(b.Insts) {
-			in, phi := &a.Insts[v], a.values[v].flowsTo
-			if phi == mir.None || slices.Contains(in.Args[:], phi) {
-				continue
+			in := &a.Insts[v]
+			if phi := a.values[v].flowsTo; phi != mir.None && !slices.Contains(in.Args[:], phi) {
+				a.passHint(in, phi)
 			}
-			for _, i := range tieOrder {
-				if arg := in.Args[i]; a.Info(in).Tied&(1<<i) != 0 && arg > mir.None && a.Insts[arg].Block == b.Index &&
-					a.Insts[arg].Op != mir.Phi && a.values[arg].flowsTo == mir.None {
-					a.values[arg].flowsTo = phi
-					break
+			for _, arg := range in.Args {
+				if arg > mir.None {
+					a.values[arg].usedLater = true
 				}
 			}
+		}
+	}
+}
+
+// passHint hands a hint on to an argument that has its last use in the instruction.
+func (a *allocator) passHint(in *mir.Inst, phi mir.Value) {
+	for _, i := range tieOrder {
+		arg, tied := in.Args[i], a.Info(in).Tied
+		if arg <= mir.None || tied != 0 && tied&(1<<i) == 0 {
+			continue
+		}
+		source, state := &a.Insts[arg], &a.values[arg]
+		if source.Class == in.Class && source.Op != mir.Phi && !source.Is(mir.Constant) && !state.usedLater &&
+			state.flowsTo == mir.None && a.loopOf(arg) == a.Blocks[in.Block].Loop {
+			state.flowsTo = phi
+			return
 		}
 	}
 }
@@ -256,15 +275,21 @@ func (a *allocator) victim(among mir.RegSet) (best mir.Reg) {
 // would drop it anyway.
 func (a *allocator) cheapness(r mir.Reg) int64 {
 	v, loop := a.holds[r], a.block.Loop
-	switch invariant := loop != nil && !loop.Contains(a.Insts[v].Block); {
-	case invariant && a.blocks[loop.Header.Index].entry.holds[r] == v:
+	switch {
+	case a.isPinned(r):
 		return 1
-	case invariant || a.Insts[v].Is(mir.Constant):
+	case loop != nil && !loop.Contains(a.Insts[v].Block) || a.Insts[v].Is(mir.Constant) || a.values[v].boundForSlot:
 		return 8
 	case a.dirty.Has(r):
 		return 2
 	}
 	return 4
+}
+
+// isPinned reports whether r holds the value from outside that the current loop's header gave it.
+func (a *allocator) isPinned(r mir.Reg) bool {
+	v, loop := a.holds[r], a.block.Loop
+	return loop != nil && !loop.Contains(a.Insts[v].Block) && a.blocks[loop.Header.Index].entry.holds[r] == v
 }
 
 var noArgs = [mir.NumArgs]mir.Reg{mir.NoReg, mir.NoReg, mir.NoReg, mir.NoReg, mir.NoReg}
