@@ -112,6 +112,15 @@ func TestHalfAndNativeMath(t *testing.T) {
 	}
 }
 
+func TestCheapSinesOfHugeAnglesStayInRange(t *testing.T) {
+	inputs := slices.DeleteFunc(mathInputs(clFloat, "sin(x)"), func(in mathArguments) bool { return !isFinite(in.x) })
+	for _, call := range []string{"half_sin(x)", "half_cos(x)", "native_sin(x)", "native_cos(x)"} {
+		for i, got := range evaluateMath(t, clFloat, call, inputs) {
+			assert.InDelta(t, 0, got, 1+1e-6, "%s at %v", call, inputs[i].x)
+		}
+	}
+}
+
 // Each component of a vector gets what the scalar would, also through pointers and beside scalar arguments.
 func TestMathOnVectors(t *testing.T) {
 	calls := []string{"fmax(x, ys[0])", "fmin(x, ys[0])", "ldexp(x, ns[0])", "nextafter(x, y)", "fract(x, &w)"}

@@ -16,13 +16,13 @@ $T $NAME($T x, $T y) { return x / y; }
 @for T in float*
 $T half_powr($T x, $T y) { return powr(x, y); }
 
-// Their arguments end at 2^16, short of the slow path.
+// Their arguments end at 2^16, short of the slow path. Far beyond that the rest is arbitrary, but still small.
 @for F:PHASE in sin:0 cos:1
 @vectors
 float half_$F(float x) {
 	uint k;
 	float r = __weft_split_angle(x, &k);
-	return __weft_sine(r, k + $PHASE);
+	return __weft_sine(__ir_fmin(1.0f, __ir_fmax(-1.0f, r)), k + $PHASE);
 }
 
 @for NAME in half_tan native_tan; T in float*
