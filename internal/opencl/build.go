@@ -188,24 +188,38 @@ func (c *Context) linkInputs(device *Device, inputs []*Program) ([]*clc.Program,
 	return parts, nil
 }
 
-// beginBuild reserves the builds of some devices, or of all if there is no list, and returns their
-// indices. The program must have one of the origins.
+// buildTargets returns the indices of some of the program's devices with their sub-devices, or of all if
+// there is no list.
+func (p *Program) buildTargets(devices []*Device) ([]int, error) {
+	if malformed(devices) {
+		return nil, malformedList(khr.INVALID_VALUE, "the list of devices")
+	}
+	var named []*Device
+	for _, device := range devices {
+		i, err := device.findIn(p.devices, "program")
+		if err != nil {
+			return nil, err
+		}
+		named = append(named, p.devices[i])
+	}
+	var targets []int
+	for i, device := range p.devices {
+		if devices == nil || device.indexIn(named) >= 0 {
+			targets = append(targets, i)
+		}
+	}
+	return targets, nil
+}
+
+// beginBuild reserves the builds for some devices, and returns their indices. The program must have one
+// of the origins.
 func (p *Program) beginBuild(devices []*Device, verb string, origins ...origin) ([]int, error) {
 	if err := p.check(); err != nil {
 		return nil, err
 	}
-	if malformed(devices) {
-		return nil, malformedList(khr.INVALID_VALUE, "the list of devices")
-	}
-	if devices == nil {
-		devices = p.devices
-	}
-	targets := make([]int, len(devices))
-	for i, device := range devices {
-		var err error
-		if targets[i], err = device.findIn(p.devices, "program"); err != nil {
-			return nil, err
-		}
+	targets, err := p.buildTargets(devices)
+	if err != nil {
+		return nil, err
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()

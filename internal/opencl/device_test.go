@@ -67,4 +67,8 @@ func TestSubDevices(t *testing.T) {
 	assert.NoError(t, errorOf(must(c.NewQueue(parts[0], 0)).Task(k, blocking)))
 	assertCode(t, khr.INVALID_PROGRAM_EXECUTABLE, errorOf(must(c.NewQueue(parts[1], 0)).Task(k, blocking)))
 	assertCode(t, khr.INVALID_DEVICE, errorOf(c.NewQueue(f.device, 0)))
+
+	family := must(must(f.platform.NewContext(nil, []*Device{parts[0], f.device})).NewProgram([][]byte{{}}))
+	require.NoError(t, family.Build([]*Device{f.device}, ""))
+	assert.Equal(t, int32(khr.BUILD_SUCCESS), must(family.BuildInfo(parts[0], khr.PROGRAM_BUILD_STATUS)))
 }
