@@ -9,6 +9,7 @@ import (
 // barrier is a place where the group stops, and the state that it needs to go on from there.
 type barrier struct {
 	resume *ir.Block // starts just after the barrier, and has one predecessor
+	at     *ir.Block // stands for it in the group's analysis
 	// live values are used later. Those not recomputed are saved, as are the inputs of those that are.
 	live, saved []*ir.Value
 	// partial is set if some work-items may have returned by now.
@@ -40,10 +41,10 @@ func (p *program) findBarriers(k *kernel) *cut {
 	for i := 0; i < len(k.Blocks); i++ {
 		b := k.Blocks[i]
 		if at := slices.IndexFunc(b.Values, isBarrier); at >= 0 {
-			stop := &barrier{resume: b.SplitAt(at + 1)}
+			resume := b.SplitAt(at + 1)
 			b.Values = b.Values[:at]
-			ir.NewBuilder(b).Jump(stop.resume)
-			c.barriers, c.resumes[stop.resume] = append(c.barriers, stop), stop
+			ir.NewBuilder(b).Jump(resume)
+			c.addBarrier(resume, resume)
 		}
 	}
 	if fl := newFlow(k.Func); fl != nil {
@@ -54,17 +55,69 @@ func (p *program) findBarriers(k *kernel) *cut {
 		if c.group = p.analyze(fl, 1, params, nil); c.splitInductions() {
 			c.group = p.analyze(fl, 1, params, nil)
 		}
+		c.isolateLoopTests()
 	}
 	c.findLiveValues()
 	c.chooseSavedValues()
 	return c
 }
 
+func (c *cut) addBarrier(resume, at *ir.Block) {
+	stop := &barrier{resume: resume, at: at}
+	c.barriers, c.resumes[resume] = append(c.barriers, stop), stop
+}
+
+func (c *cut) holdsBarrier(loop *ir.Loop) bool {
+	return slices.ContainsFunc(loop.Blocks, func(b *ir.Block) bool { return c.resumes[b] != nil })
+}
+
+// isolateLoopTests adds barriers behind the test of a loop that follows a barrier directly. The test is
+// then a region that runs once, and the loop's body and what follows the loop are regions apart.
+func (c *cut) isolateLoopTests() {
+	for i := 0; i < len(c.barriers); i++ {
+		test := c.loopTestAfter(c.barriers[i].resume)
+		if test == nil {
+			continue
+		}
+		for _, succ := range slices.Clone(test.Succs) {
+			c.addBarrier(test.SplitEdge(succ).SplitEdge(succ), test)
+		}
+	}
+}
+
+// loopTestAfter returns the block that leaves a barrier loop, if only the group as a whole has work to
+// do from b to there.
+func (c *cut) loopTestAfter(b *ir.Block) *ir.Block {
+	known := func(b *ir.Block) bool { return int(b.ID) < len(c.group.plans) }
+	for range c.Blocks {
+		if known(b) && !c.isGroupWork(b) || len(b.Succs) == 0 || c.resumes[b.Succs[0]] != nil {
+			return nil
+		}
+		if len(b.Succs) == 1 {
+			b = b.Succs[0]
+			continue
+		}
+		loops := c.group.loops
+		loop := loops.Of(b)
+		if loop != nil && c.holdsBarrier(loop) && known(b.Succs[0]) && loops.Contains(loop, b.Succs[0]) != loops.Contains(loop, b.Succs[1]) {
+			return b
+		}
+		break
+	}
+	return nil
+}
+
+func (c *cut) isGroupWork(b *ir.Block) bool {
+	return c.group.plans[b.ID].full && !slices.ContainsFunc(b.Values, func(v *ir.Value) bool {
+		return hasSideEffects(v) || !c.group.shapes[v.ID].isUniform() && !c.isRecomputed(v)
+	})
+}
+
 // splitInductions rewrites an index or pointer that starts differently in each work-item and advances
 // alike in all, around a barrier, as start + distance. The distance is shared, and the stride survives.
 func (c *cut) splitInductions() (changed bool) {
 	for _, loop := range c.group.loops.Loops {
-		if !slices.ContainsFunc(loop.Blocks, func(b *ir.Block) bool { return c.resumes[b] != nil }) {
+		if !c.holdsBarrier(loop) {
 			continue
 		}
 		back := loop.Header.PredIndex(loop.Latches[0])
@@ -106,123 +159,4 @@ func splitInduction(phi *ir.Value, back int, step *ir.Value) {
 	header.Values[phis-1] = phi
 	phi.Reset(next.Op, start, distance)
 	phi.Aux = next.Aux
-}
-
-// findLiveValues walks back from each use to the definition, noting the barriers on the way.
-func (c *cut) findLiveValues() {
-	uses := make([][]*ir.Block, c.NumValues())
-	eachValue(c.Func, func(v *ir.Value) {
-		for i, arg := range v.Args {
-			if use := useBlock(v, i); arg.Block != nil && arg.Block != use {
-				uses[arg.ID] = append(uses[arg.ID], use)
-			}
-		}
-	})
-	liveIn := make([]*ir.Value, c.NumBlocks()) // the last value found live at the start of each block
-	eachValue(c.Func, func(v *ir.Value) {
-		for work := uses[v.ID]; len(work) > 0; {
-			b := work[len(work)-1]
-			work = work[:len(work)-1]
-			if b == v.Block || liveIn[b.ID] == v {
-				continue
-			}
-			liveIn[b.ID] = v
-			if stop := c.resumes[b]; stop != nil {
-				stop.live = append(stop.live, v)
-			}
-			work = append(work, b.Preds...)
-		}
-	})
-}
-
-func (c *cut) chooseSavedValues() {
-	for _, stop := range c.barriers {
-		stop.partial = c.group == nil || !c.group.plans[stop.resume.ID].full
-		if stop.partial && !c.tracksAlive {
-			c.aliveSlot, c.tracksAlive = c.reserve(4, 4), true
-		}
-		seen := map[*ir.Value]bool{}
-		for _, v := range stop.live {
-			c.save(stop, v, seen)
-		}
-	}
-	for _, stop := range c.barriers {
-		for _, v := range stop.saved {
-			if _, placed := c.slots[v]; !placed && !c.shared[v] {
-				size := slotStride(v.Type)
-				c.slots[v] = c.reserve(size, min(size, 8))
-			}
-		}
-	}
-}
-
-func (c *cut) save(stop *barrier, v *ir.Value, seen map[*ir.Value]bool) {
-	if v.Block == nil || seen[v] {
-		return
-	}
-	seen[v] = true
-	if c.isRecomputed(v) {
-		for _, arg := range v.Args {
-			c.save(stop, arg, seen)
-		}
-		return
-	}
-	stop.saved = append(stop.saved, v)
-	sharedSoFar, met := c.shared[v]
-	c.shared[v] = (sharedSoFar || !met) && c.group != nil && c.group.shapeAt(v, stop.resume).isUniform()
-}
-
-const (
-	maxRecomputeCost = 24
-	unrecomputable   = maxRecomputeCost + 1
-)
-
-// isRecomputed reports whether v is a short formula over IDs and shared values. Working it out again is
-// cheaper than a slot, and keeps its stride in sight.
-func (c *cut) isRecomputed(v *ir.Value) bool {
-	return c.group != nil && c.group.shapes[v.ID].isVarying() && c.recomputeCost(v) <= maxRecomputeCost
-}
-
-func (c *cut) recomputeCost(v *ir.Value) int {
-	cost, known := c.costs[v]
-	if known {
-		return cost
-	}
-	cost = 1
-	if !v.Op.Is(ir.Pure) || v.Type.IsFloat() || v.Type.IsVector() {
-		cost = unrecomputable
-	}
-	for i, arg := range v.Args {
-		switch {
-		case cost > maxRecomputeCost || arg.Block == nil || c.group.argShape(v, i).isUniform():
-		case c.group.shapes[arg.ID].isUniform():
-			cost = unrecomputable
-		default:
-			cost += c.recomputeCost(arg)
-		}
-	}
-	c.costs[v] = cost
-	return cost
-}
-
-// storedType is how a value of type t is kept in memory.
-func storedType(t ir.Type) ir.Type {
-	if t.IsBool() {
-		return ir.I32.Like(t)
-	}
-	return t
-}
-
-func slotStride(t ir.Type) int64 { return int64(storedType(t).Size()) }
-
-func storeValue(b *ir.Builder, pointer, x *ir.Value) {
-	b.Store(pointer, b.Convert(ir.OpSExt, storedType(x.Type), x))
-}
-
-func loadValue(b *ir.Builder, t ir.Type, pointer *ir.Value) *ir.Value {
-	x := b.Load(storedType(t), pointer)
-	if t.IsBool() {
-		return b.BinaryInt(ir.OpNe, x, 0)
-	}
-	return x
 }

@@ -1,10 +1,6 @@
 package spmd
 
-import (
-	"math"
-
-	"github.com/weftcl/weft/internal/ir"
-)
+import "github.com/weftcl/weft/internal/ir"
 
 // The cost model counts issue slots, roughly, for baseWidth work-items.
 const (
@@ -32,6 +28,10 @@ func (p *program) lanesPay(k *kernel) bool {
 		for _, v := range b.Values {
 			inLanes += weight * idle * a.costInLanes(v)
 			alone += weight * baseWidth * a.costAlone(v)
+		}
+		if loop := fl.loopHeadedBy(b); loop != nil {
+			d := a.demandOf(loop, a.laneSize)
+			inLanes += weight * float64(2*max(d.carried+2-registers, 0)+max(min(d.invariant, d.carried+d.invariant-registers), 0))
 		}
 	}
 	return inLanes < alone
@@ -110,17 +110,21 @@ func (a *analysis) accessCost(v *ir.Value, t ir.Type) float64 {
 	case address.isUniform(), address.stride == int64(t.Size()) && !t.IsVector():
 		return size
 	case t.IsVector():
-		return math.Max(transposeCost*size, irregular)
+		return max(transposeCost*size, irregular)
 	}
 	return irregular
 }
 
 func (a *analysis) costAlone(v *ir.Value) float64 {
 	switch {
-	case isFree(v):
+	case isFree(v), v.Op == ir.OpSplat && v.Args[0].Op == ir.OpLoad:
 		return 0
 	case v.Op == ir.OpCall:
 		return callCost
+	case a.shapes[v.ID].isUniform() && a.loops.Of(v.Block) != nil:
+		return 0.5 // interleaved work-items share it
+	case v.Type.IsInt() && !a.shapes[v.ID].isVarying():
+		return 0.5 // other ports do it
 	case v.Op == ir.OpBranch && a.diverges(v.Block):
 		return scalarBranchCost
 	case v.Op == ir.OpLoad && a.loops.Of(v.Block) != nil && a.argShape(v, 0).stride == int64(v.Type.Size()):
@@ -166,7 +170,9 @@ func (a *analysis) demandOf(loop *ir.Loop, size func(*ir.Value) int) loopDemand 
 				}
 				continue
 			}
-			d.size += size(v)
+			if !movesLanes(v) {
+				d.size += size(v)
+			}
 			d.irregular = d.irregular || a.isIrregular(v)
 			for _, arg := range v.Args {
 				if arg.Block != nil && !outside[arg] && !a.loops.Contains(loop, arg.Block) {
@@ -187,17 +193,19 @@ func (a *analysis) isIrregular(v *ir.Value) bool {
 	return v.Op == ir.OpCall && !v.Block.Cold
 }
 
+// laneSize returns the vector registers that v takes at baseWidth.
+func (a *analysis) laneSize(v *ir.Value) int {
+	if !a.shapes[v.ID].isVarying() || v.Op == ir.OpPtrAdd {
+		return 0
+	}
+	return laneRegisters(v.Type)
+}
+
 // bestWidth returns enough lanes to hide the latency of the hottest loops, within the registers.
 func (a *analysis) bestWidth() int {
-	size := func(v *ir.Value) int {
-		if !a.shapes[v.ID].isVarying() || isFree(v) && v.Op != ir.OpPhi || v.Op == ir.OpExtract || v.Op == ir.OpConcat {
-			return 0
-		}
-		return laneRegisters(v.Type)
-	}
-	demands := a.hottestLoops(size)
+	demands := a.hottestLoops(a.laneSize)
 	if len(demands) == 0 {
-		return a.bestStraightWidth(size)
+		return a.bestStraightWidth()
 	}
 	units := MaxWidth / baseWidth
 	for _, d := range demands {
@@ -223,12 +231,13 @@ func (d loopDemand) units() int {
 
 // bestStraightWidth serves a region with no loop, where the processor overlaps iterations by itself
 // unless they are long. Small bodies go wide to spread the cost of the loop over the work-items.
-func (a *analysis) bestStraightWidth(size func(*ir.Value) int) int {
+func (a *analysis) bestStraightWidth() int {
 	total, irregular := 0, false
 	eachValue(a.f, func(v *ir.Value) {
 		if !v.Block.Cold {
-			total += size(v)
-			irregular = irregular || a.isIrregular(v)
+			total += a.laneSize(v)
+			// Partners that an exclusive or picks are often close, and then only a narrow guess holds.
+			irregular = irregular || a.isIrregular(v) || v.Op == ir.OpXor && a.isGuess(v)
 		}
 	})
 	switch {

@@ -25,18 +25,18 @@ func (g *groupEmitter) emitItems(r *region, args []*ir.Value) {
 	g.countTo(extent[2], func(z *ir.Value) {
 		g.countTo(extent[1], func(y *ir.Value) {
 			args[l.at+1], args[l.at+2] = y, z
-			if r.width == 1 {
-				g.countTo(extent[0], func(x *ir.Value) { l.emitCopies(x, 1, nil, nil) })
+			if end := l.shorten(extent[0]); r.width == 1 {
+				g.countTo(end, func(x *ir.Value) { l.emitCopies(x, 1, nil, nil) })
 			} else {
-				l.emitRow(extent[0])
+				l.emitRow(end)
 			}
 		})
 	})
 }
 
 // rowsAreMultipleOf reports whether every row is known to hold a multiple of n work-items.
-func (k *kernel) rowsAreMultipleOf(n int) bool {
-	return n == 1 || k.knowsLocalSize() && k.rowLength()%n == 0
+func (l *itemLoop) rowsAreMultipleOf(n int) bool {
+	return l.region.bound == nil && l.k.knowsLocalSize() && l.k.rowLength()%n == 0
 }
 
 // rowLength returns the work-items of one group along the walk, or 0 if that is unknown.
@@ -57,7 +57,7 @@ func (l *itemLoop) emitRow(end *ir.Value) {
 	head, fallback, next := l.enter(l.newBlock()), l.newBlock(), l.newBlock()
 	x := l.read(position)
 	stop := exactly(l.BinaryInt(ir.OpAdd, x, int64(r.width)))
-	if !l.k.rowsAreMultipleOf(r.width) {
+	if !l.rowsAreMultipleOf(r.width) {
 		l.leaveUnless(l.Binary(ir.OpSLe, stop, end), fallback)
 	}
 	if r.interleaved {
@@ -69,7 +69,9 @@ func (l *itemLoop) emitRow(end *ir.Value) {
 	l.Jump(next)
 	if len(fallback.Preds) > 0 {
 		l.Block = fallback
+		noted := len(l.remarks)
 		l.emitNarrow(l.declare(x), l.Binary(ir.OpSMin, stop, end))
+		l.remarks = l.remarks[:noted] // they would only describe the edges
 		l.Jump(next)
 	}
 	l.Block = next
@@ -90,7 +92,7 @@ func (l *itemLoop) emitNarrow(position *variable, end *ir.Value) {
 		l.emitCopies(x, 1, nil, nil)
 	} else {
 		var mask *ir.Value
-		if !l.k.rowsAreMultipleOf(width) {
+		if !l.rowsAreMultipleOf(width) {
 			mask = l.Binary(ir.OpSLt, l.ramp(ir.I32, 1, width), l.Splat(l.Binary(ir.OpSub, end, x), width))
 		}
 		l.args[l.at] = x

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weftcl/weft/internal/ir"
+	"github.com/weftcl/weft/internal/opt"
 )
 
 // region is the code of one work-item from the kernel's start, or from a barrier, to the next barriers.
@@ -16,6 +17,9 @@ type region struct {
 	successors       []*region
 	// mayFinish is set if the group may be done after this region.
 	mayFinish bool
+
+	// tracksAlive is set if work-items that return must be told from those that wait at a barrier.
+	tracksAlive bool
 
 	regionPlan
 }
@@ -62,7 +66,7 @@ type extractor struct {
 func (c *cut) extract(from *barrier) {
 	r := from.region
 	r.Func = ir.NewFunc(c.Name, ir.Void)
-	r.Pos = c.kernel.Pos
+	r.Pos, r.tracksAlive = c.kernel.Pos, c.tracksAlive
 	x := &extractor{
 		cut: c, emitter: newEmitter(r.Func), from: from, region: r, values: make([]*ir.Value, c.NumValues()),
 		variables: map[*ir.Value]*variable{}, phis: map[*ir.Value]*variable{},
@@ -78,6 +82,7 @@ func (c *cut) extract(from *barrier) {
 		x.copyBlock(b)
 	}
 	x.finish()
+	opt.Promote(r.Func) // for its removal of the state that the region does not use
 }
 
 // survey returns the region's blocks in reverse postorder, and finds its successors.

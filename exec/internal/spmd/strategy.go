@@ -88,6 +88,7 @@ type regionPlan struct {
 	// once is set if every work-item would do the very same thing.
 	once  bool
 	loops bool
+	bound *bound
 }
 
 func (p *program) planRegion(k *kernel, r *region, s strategy) {
@@ -98,7 +99,10 @@ func (p *program) planRegion(k *kernel, r *region, s strategy) {
 	if r.flow = newFlow(r.Func); r.flow == nil {
 		return
 	}
-	r.loops = len(r.flow.loops.Loops) > 0
+	r.loops, r.bound = len(r.flow.loops.Loops) > 0, k.findBound(r)
+	if r.bound != nil && r.bound.limit.IsInt(0) && k.Width == 0 {
+		return // only the first of each row has work
+	}
 	if s.lanes {
 		p.planLanes(k, r, s)
 		p.remarks = append(p.remarks, Remark{regionPos(r), fmt.Sprintf("%d work-items run as SIMD lanes", r.width)})
