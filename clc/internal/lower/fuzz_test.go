@@ -1,9 +1,12 @@
 package lower_test
 
 import (
+	"flag"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,7 +26,7 @@ func translate(t *testing.T, text string) {
 	log, names := source.NewLog(), token.NewTable()
 	syntax.Reserve(names)
 	preprocessor := preprocess.New(log, names, preprocess.Config{Version: 300})
-	stream := preprocessor.Run("fuzz.cl", []byte(text))
+	stream := preprocessor.Run("fuzz.cl", []byte(prelude+text))
 	unit := check.Check(log, names, stream, check.Options{Version: 300, Separate: true, Snippet: preprocessor.Snippet})
 	if log.Failed() {
 		require.Contains(t, log.String(), "error: ")
@@ -32,31 +35,67 @@ func translate(t *testing.T, text string) {
 	module := lower.Lower(log, unit, lower.Options{})
 	for _, f := range module.Funcs {
 		if !log.Failed() && len(f.Blocks) > 0 {
-			require.NoError(t, ir.Verify(f))
+			require.NoError(t, ir.Verify(f), text)
 		}
 	}
 }
 
-// FuzzFrontEnd starts from the paragraphs of the tests of diagnostics and of running programs.
-func FuzzFrontEnd(f *testing.F) {
-	noise := regexp.MustCompile(`/\*.*?\*/|#include.*|CHECK|SAME|RUN`)
-	for _, pattern := range []string{"testdata/*.cl", "../check/testdata/*.cl"} {
+// prelude stands in for check.h, and is quicker to compile.
+const prelude = `#define TEST kernel void test(global int *checks, int zero)
+#define CHECK(...) *checks += !(__VA_ARGS__)
+#define SAME(x, ...) ((x) == (__VA_ARGS__))
+#define HAS_TYPE(T, ...) (T)(__VA_ARGS__)
+#define RUN(...) ({ __VA_ARGS__; })
+#define BOTH(want, x, op, y) ((x) op (y))
+#define CAST(want, T, x) (T)(x)
+`
+
+// samples returns the programs that run, and the paragraphs of those that test diagnostics.
+func samples(t testing.TB) (texts []string) {
+	noise := regexp.MustCompile(`/\*.*?\*/|#include.*`)
+	for pattern, separator := range map[string]string{"testdata/*.cl": "\x00", "../check/testdata/*.cl": "\n\n"} {
 		paths, err := filepath.Glob(pattern)
-		require.NoError(f, err)
+		require.NoError(t, err)
 		for _, path := range paths {
 			file, err := os.ReadFile(path)
-			require.NoError(f, err)
-			text := strings.ReplaceAll(noise.ReplaceAllString(string(file), ""), "TEST", "kernel void test(int zero)")
-			f.Add(text)
-			for paragraph := range strings.SplitSeq(text, "\n\n") {
-				f.Add(paragraph)
-			}
+			require.NoError(t, err)
+			texts = append(texts, strings.Split(noise.ReplaceAllString(string(file), ""), separator)...)
 		}
 	}
+	slices.Sort(texts)
+	return texts
+}
+
+func FuzzFrontEnd(f *testing.F) {
+	for _, text := range samples(f) {
+		f.Add(text)
+	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if strings.Contains(text, "#") {
-			t.Skip("directives have a fuzz target of their own, and can read files")
+		if strings.Contains(strings.ReplaceAll(text, "\\\n", ""), "include") {
+			t.Skip("the result would depend on this machine's files")
 		}
 		translate(t, text)
 	})
 }
+
+// TestMutatedPrograms changes whole tokens, and so gets further than a fuzzer of bytes does in a short time.
+func TestMutatedPrograms(t *testing.T) {
+	texts, word := samples(t), regexp.MustCompile(`[\w.]*\w\s*|[-+<>=!&|]+\s*|\S\s*`)
+	programs := make([][]string, len(texts))
+	for i, text := range texts {
+		programs[i] = word.FindAllString(text, -1)
+	}
+	for seed := range uint64(*mutations) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		tokens := slices.Clone(programs[random.IntN(len(programs))])
+		for range 1 + random.IntN(3) {
+			at, from := random.IntN(len(tokens)), random.IntN(len(tokens))
+			added := slices.Clone(tokens[from:min(from+random.IntN(3), len(tokens))])
+			tokens = append(slices.Replace(tokens, at, at+random.IntN(2), added...), " ")
+		}
+		text := strings.Join(tokens, "")
+		require.NotPanics(t, func() { translate(t, text) }, text)
+	}
+}
+
+var mutations = flag.Int("mutations", 1000, "how many programs TestMutatedPrograms tries")
