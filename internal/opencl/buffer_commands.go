@@ -73,7 +73,7 @@ func (q *Queue) CopyBufferRect(from, to *Mem, fromRect, toRect Rect, size *[3]ui
 	if err != nil {
 		return nil, err
 	}
-	if from == to && source.rowPitch != target.rowPitch && source.slicePitch != target.slicePitch {
+	if from == to && (source.rowPitch != target.rowPitch || source.slicePitch != target.slicePitch) {
 		return nil, invalidValue("a copy within one buffer has different pitches on its two sides")
 	}
 	return q.copy(khr.COMMAND_COPY_BUFFER_RECT, part{to, target}, part{from, source}, o)

@@ -76,6 +76,7 @@ func TestCodesOfBufferCalls(t *testing.T) {
 			errorOf(q.ReadBufferRect(b, Rect{zero.Origin, 4, 0}, zero, box, host, blocking)),
 			errorOf(q.ReadBufferRect(b, Rect{zero.Origin, 8, 20}, zero, box, host, blocking)),
 			errorOf(q.ReadBufferRect(b, Rect{&[3]uint64{0, 0, 1 << 60}, 8, 16}, zero, box, host, blocking)),
+			errorOf(q.CopyBufferRect(b, b, zero, Rect{&[3]uint64{0, 0, 4}, 8, 32}, box, blocking)),
 			errorOf(q.FillBuffer(b, host, 3, 0, 6, blocking)), errorOf(q.FillBuffer(b, host, 4, 2, 8, blocking)),
 			mapError(q.MapBuffer(b, khr.MAP_READ|khr.MAP_WRITE_INVALIDATE_REGION, 0, 4, blocking)),
 			errorOf(q.Unmap(b, host, blocking)), errorOf(q.Migrate(nil, 0, blocking)),

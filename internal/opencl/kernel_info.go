@@ -49,6 +49,9 @@ func (k *Kernel) WorkGroupInfo(device *Device, hasDevice bool, name uint32) (any
 	}
 	switch name {
 	case khr.KERNEL_WORK_GROUP_SIZE:
+		if size := k.requiredLocalSize(); size[0] != 0 {
+			return min(size[0]*size[1]*size[2], feature.MaxWorkGroupSize), nil
+		}
 		return uint64(feature.MaxWorkGroupSize), nil
 	case khr.KERNEL_COMPILE_WORK_GROUP_SIZE:
 		return k.requiredLocalSize(), nil

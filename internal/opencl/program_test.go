@@ -77,3 +77,8 @@ func TestLocalMemoryCountsVariablesAndArguments(t *testing.T) {
 	require.NoError(t, k.SetLocal(0, 8))
 	assert.Equal(t, uint64(1128), must(clone.WorkGroupInfo(nil, false, khr.KERNEL_LOCAL_MEM_SIZE)))
 }
+
+func TestRequiredSizeIsTheKernelsLargestGroup(t *testing.T) {
+	k := newFixture(t).kernel("kernel __attribute__((reqd_work_group_size(4, 2, 3))) void k() {}")
+	assert.Equal(t, uint64(24), must(k.WorkGroupInfo(nil, false, khr.KERNEL_WORK_GROUP_SIZE)))
+}

@@ -3,9 +3,10 @@
 // A [Context] builds programs and owns memory. Functions such as [Launch], [Read] and [Fill] describe
 // commands, which a [Queue] runs at once with [Queue.Run] or in the background with [Queue.Enqueue].
 //
-// Everything is safe for concurrent use. Whatever has a Close method holds resources that the garbage
-// collector does not free. Objects may be closed in any order, and more than once: each lives on until
-// nothing uses it, commands in a queue included.
+// Whatever has a Close method holds resources that the garbage collector does not free. Objects may be
+// closed in any order, and more than once: each lives on until nothing uses it, commands in a queue
+// included. Everything is safe for concurrent use, but for closing an object while another goroutine
+// passes it to a call.
 //
 // Every error is an [*Error], and matches its OpenCL code: errors.Is(err, cl.ErrInvalidKernelName).
 package cl
