@@ -249,7 +249,10 @@ func (s *folder) phiFacts(phi *ir.Value, depth int) facts {
 func (s *folder) lastCount(phi *ir.Value, latch *ir.Block, depth int) (int64, bool) {
 	header := phi.Block
 	end := header.Terminator()
-	if end == nil || end.Op != ir.OpBranch || len(header.Succs[0].Preds) > 1 || !s.scope.Dominates(header.Succs[0], latch) {
+	if end == nil {
+		end = s.scratch.queue[len(s.scratch.queue)-1] // the header is the open block
+	}
+	if end.Op != ir.OpBranch || len(header.Succs[0].Preds) > 1 || !s.scope.Dominates(header.Succs[0], latch) {
 		return 0, false
 	}
 	test := end.Args[0].Resolved()

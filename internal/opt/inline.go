@@ -7,8 +7,8 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
-// MaxInlined is the most values that inlining copies into one function.
-const MaxInlined = 8 << 20
+// MaxInlined is the most values that inlining copies for one kernel.
+const MaxInlined = 4 << 20
 
 // ErrTooLarge is the panic of Kernel when it reaches MaxInlined.
 var ErrTooLarge error = tooLarge{}
@@ -22,7 +22,7 @@ func (tooLarge) Error() string {
 // The budgets of inlining, in operations. A real call is dear in vector code, where no register survives it
 // and an array that it is given must stay in memory, so they are generous.
 const (
-	tinySize      = 12     // no larger than its call
+	tinySize      = 16     // no larger than its call
 	smallSize     = 80     // inlined wherever it is not cold
 	growthBudget  = 3000   // for all further copies of one function
 	privateBudget = 12000  // the same, if it works on the caller's private memory
@@ -33,7 +33,6 @@ const (
 // copied knowing its constant arguments, and one that only dead code calls is never looked at.
 type inliner struct {
 	*folder
-	copied    int
 	positions []ir.Pos
 }
 
@@ -91,8 +90,10 @@ func (in *inliner) accepts(call *ir.Value) bool {
 		return true
 	case callee.Inline == ir.InlineNever:
 		return false
-	case in.NumValues() > crowdedSize || in.copied > MaxInlined/2:
-		return summary.size <= tinySize && in.copied <= MaxInlined/2
+	case in.program.inlined > MaxInlined/2:
+		return false
+	case in.NumValues() > crowdedSize:
+		return summary.size <= tinySize
 	case callee.Inline == ir.InlineAlways, summary.size <= tinySize:
 		return true
 	case callee.Pos == nil && (summary.readsFormat || slices.ContainsFunc(call.Args, isLiteral)):
@@ -118,7 +119,7 @@ func (in *inliner) copyBody(source *ir.Func, args []*ir.Value, pos *ir.Pos) []*i
 		summary.template = newTemplate(source)
 	}
 	t := summary.template
-	if in.copied += t.size; in.copied > MaxInlined {
+	if in.program.inlined += t.size; in.program.inlined > MaxInlined {
 		panic(ErrTooLarge)
 	}
 	t.begin(source.Params, args)

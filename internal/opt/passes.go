@@ -64,8 +64,8 @@ type stage struct {
 var (
 	kernelPasses = []stage{
 		{12, []pass{passPromote, passCopies, passSimplify, passDeadCode, passIfConvert, passThread, passUnroll}},
-		{1, []pass{passPromote, passLoads, passSimplify, passDeadCode, passDivide, passHoist, passReassociate, passDeadCode}},
-		{3, []pass{passHoist, passRegisters, passRotate, passPromote}},
+		{1, []pass{passPromote, passLoads, passSimplify, passDeadCode, passDivide}},
+		{3, []pass{passHoist, passReassociate, passDeadCode, passHoist, passRegisters, passRotate, passPromote}},
 		{1, []pass{passLoads, passDeadStores, passSink}},
 		{3, []pass{passSimplify, passDeadCode, passIfConvert}},
 		{1, []pass{passDeadCode}},

@@ -11,6 +11,7 @@ type program struct {
 	launch    Launch
 	kernel    *ir.Func
 	summaries map[*ir.Func]*summary
+	inlined   int        // values copied so far, into all functions
 	order     []*summary // callees before their callers
 }
 
@@ -94,7 +95,7 @@ func (p *program) summarize(s *summary, v *ir.Value) {
 		s.needsKernel, s.shared = s.needsKernel || callee.needsKernel, s.shared || callee.shared
 		s.readsFormat = s.readsFormat || callee.readsFormat
 		if callee.needsKernel || !callee.neverInlined {
-			size = callee.size
+			size += callee.size
 		}
 	case ir.OpLoad, ir.OpStore, ir.OpPtrAdd:
 		if v.Args[0].Type.Space == ir.SpacePrivate {

@@ -21,8 +21,11 @@ type reassociator struct {
 	*folder
 	uses     []int32
 	interior []bool // by value ID: a link of a longer chain
-	operands []operand
 	changed  bool
+
+	// The chain at hand. A link is fixed if all its operands are constant or invariant.
+	operands          []operand
+	links, fixedLinks int
 }
 
 func reassociate(f *function) bool {
@@ -66,36 +69,44 @@ func (r *reassociator) isInterior(v *ir.Value) bool {
 	return int(v.ID) < len(r.interior) && r.interior[v.ID]
 }
 
-// gather lists the operands under the link v, and counts the links that it passes.
-func (r *reassociator) gather(v *ir.Value, negated bool, links *int) {
+// gather lists the operands under the link v, counts the links, and returns the greatest depth among the operands.
+func (r *reassociator) gather(v *ir.Value, negated bool) (deepest int) {
+	r.links++
+	deepest = -1
 	for i, arg := range v.Args {
 		arg, negated := arg.Resolved(), negated != (v.Op == ir.OpSub && i == 1)
-		if r.isInterior(arg) && *links < maxOperands-1 {
-			*links++
-			r.gather(arg, negated, links)
-			continue
+		if r.isInterior(arg) && r.links < maxOperands-1 {
+			deepest = max(deepest, r.gather(arg, negated))
+		} else {
+			r.operands = append(r.operands, operand{arg, negated, r.depthOf(arg)})
+			deepest = max(deepest, r.depthOf(arg))
 		}
-		loop := r.nest.Of(r.block)
-		for loop != nil && !r.nest.Contains(loop, arg.Block) {
-			loop = loop.Parent
-		}
-		depth := pick(arg.IsConst(), -1, 0)
-		if loop != nil {
-			depth = loop.Depth
-		}
-		r.operands = append(r.operands, operand{arg, negated, depth})
 	}
+	if deepest < r.nest.Depth(r.block) {
+		r.fixedLinks++
+	}
+	return deepest
+}
+
+func (r *reassociator) depthOf(v *ir.Value) int {
+	for loop := r.nest.Of(r.block); loop != nil; loop = loop.Parent {
+		if r.nest.Contains(loop, v.Block) {
+			return loop.Depth
+		}
+	}
+	return pick(v.IsConst(), -1, 0)
 }
 
 func (r *reassociator) regroup(v *ir.Value) *ir.Value {
-	op, links := r.chainOp(v), 1
+	op := r.chainOp(v)
 	if op == ir.OpInvalid || r.isInterior(v) {
 		return nil
 	}
-	r.operands = r.operands[:0]
-	r.gather(v, false, &links)
+	r.operands, r.links, r.fixedLinks = r.operands[:0], 0, 0
+	r.gather(v, false)
 	slices.SortStableFunc(r.operands, func(a, b operand) int { return a.depth - b.depth })
-	if links == 1 || r.operands[1].depth >= r.nest.Depth(v.Block) {
+	// There is a gain only if the fixed operands could share more links than they do.
+	if next := r.fixedLinks + 1; next == len(r.operands) || r.operands[next].depth >= r.nest.Depth(v.Block) {
 		return nil
 	}
 	r.changed = true
