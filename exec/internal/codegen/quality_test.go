@@ -94,14 +94,14 @@ b4:
 }
 
 func TestAWideExpressionDoesNotSpill(t *testing.T) {
-	p, wide := newProgram(), ir.F32.Vector(32)
+	p, wide := newProgram(), ir.I32.Vector(32)
 	values := []*ir.Value{p.input(wide, ir.Void, 0)}
 	for i := range 9 {
-		values = append(values, p.Unary(ir.OpSqrt, values[i]))
+		values = append(values, p.BinaryInt(ir.OpRotL, values[i], 5))
 	}
 	sum := values[9]
 	for _, x := range values {
-		sum = p.Emit(ir.OpFMA, wide, sum, x, x)
+		sum = p.Binary(ir.OpXor, p.Binary(ir.OpAdd, sum, x), x)
 	}
 	p.output(sum, 0)
 	p.Return()

@@ -52,6 +52,14 @@ func (p *span) place(field, w int) int {
 	return p.origin + w/perLane*p.stride + field*perLane + w%perLane
 }
 
+// isSquare reports whether each record fills half a register, so that a transposition sorts the words.
+func (p *span) isSquare() bool { return p.RecordSize() == xmmBytes && p.len*p.laneBytes == ymmBytes }
+
+// placeInRow is like place, for a row of the square.
+func (p *span) placeInRow(row, w int) int {
+	return p.origin + (row+w/halfWords*len(p.fields))*p.stride + w%halfWords
+}
+
 // spread lays out the words of a register for each field as they are in memory, with filler in the gaps.
 func (p *span) spread(filler word, source func(field int) mir.Value) (memory [maxSpanRegisters * registerWords]word) {
 	for i := range memory {
@@ -89,6 +97,19 @@ func (s *selector) loadSpan(b *batch) {
 			memory[i] = word{r, uint32(i - start)}
 		}
 	}
+	if p.isSquare() {
+		var rows square
+		for i := range b.fields {
+			var words recipe
+			for w := range words {
+				words[w] = memory[p.placeInRow(i, w)]
+			}
+			rows[i] = s.permute(words[:])
+		}
+		columns := s.transpose(rows, b.laneBytes, b.size)
+		copy(b.fields, columns[:])
+		return
+	}
 	for k := range b.fields {
 		var words recipe
 		for w := range b.len * b.laneBytes / wordBytes {
@@ -101,6 +122,16 @@ func (s *selector) loadSpan(b *batch) {
 func (s *selector) storeSpan(b *batch) {
 	p := s.span(b)
 	memory := p.spread(word{}, func(field int) mir.Value { return b.fields[field] })
+	if p.isSquare() {
+		var columns square
+		copy(columns[:], b.fields)
+		rows := s.transpose(columns, b.laneBytes, b.size)
+		for i := range b.fields {
+			for w := range registerWords {
+				memory[p.placeInRow(i, w)] = word{rows[i], uint32(w)}
+			}
+		}
+	}
 	for first := 0; first < p.words; first += registerWords {
 		at, r := p.start.Plus(first*wordBytes), s.permute(memory[first:][:registerWords])
 		if b.mask == mir.None {

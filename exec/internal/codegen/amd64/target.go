@@ -77,6 +77,9 @@ var target = sync.OnceValue(func() *mir.Target {
 		t.Ops[op] = describe(op)
 	}
 	t.Ops = append(t.Ops, pseudoOps[:]...)
+	for op := range t.Ops {
+		t.Ops[op].Latency = latency(x86.Op(op))
+	}
 	return t
 })
 
@@ -122,6 +125,22 @@ func describe(op x86.Op) (info mir.OpInfo) {
 		info.Traits = mir.PrefersTie
 	}
 	return info
+}
+
+func latency(op x86.Op) uint8 {
+	switch {
+	case op >= x86.VDIVPS && op <= x86.VDIVSD, op >= x86.VSQRTPS && op <= x86.VSQRTSD, op >= opUDiv && op <= opSRem:
+		return 12
+	case op == x86.VPMULLD, op >= x86.VROUNDPS && op <= x86.VROUNDSD, op == opLane32, op == opLane64:
+		return 8
+	case op >= x86.VADDPS && op <= x86.VCVTPS2PH, op >= x86.VPMULDQ && op <= x86.VPMADDWD:
+		return 4
+	}
+	switch op {
+	case x86.IMUL, x86.IMULI, x86.VPERMPS, x86.VPERMQ, x86.VPERM2F128, x86.VINSERTF128, x86.VEXTRACTF128, x86.VMOVMSKPS:
+		return 3
+	}
+	return 1
 }
 
 // native is the expand.Machine for this target.

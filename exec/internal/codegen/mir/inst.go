@@ -176,6 +176,7 @@ type OpInfo struct {
 	// Tied has bit i set if the result may replace argument i; one of those it must replace.
 	// Foldable has bit i set if argument i may be the memory operand.
 	Tied, Foldable uint8
+	Latency        uint8  // in cycles, roughly
 	Clobbers       RegSet // overwritten before the arguments are read
 }
 

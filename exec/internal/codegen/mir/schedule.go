@@ -1,54 +1,56 @@
 package mir
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
-// Selection emits each wide operation for all its lanes before the next, which is best for hiding
-// latency and worst for register pressure. The scheduler takes each run of instructions between two
-// effects and, if it does not fit the vector registers, tries orders that finish ever narrower groups
-// of lanes one after another. It rates each by playing it on a register file with ideal replacement.
+// Selection emits each wide operation for all its lanes before the next, and the operations in source
+// order. That may need too many registers, or leave the processor waiting on one chain while another lies
+// beyond its window. The scheduler takes each run of instructions between two effects, estimates what it
+// loses in either way, and keeps the best of a few other orders, each made by sorting on a key.
 type scheduler struct {
 	*Func
-	registers int
-	left      []int32 // the uses of each value that are not in an earlier run of this block
-	outside   []bool  // the value is used in another block than its own
-	member    []int32 // equals run for the instructions of the current run
-	run       int32
-	group     []uint8
-	next      []int32
-	nextUses  [][BaseArg + 1]int32 // for each instruction, of its arguments and then its result
+	values []scheduled
+	run    []Value
+	number int32 // of the current run
+	model  model
 
+	counts              []int32
 	sorted, trial, best []Value
+	bestTime            int32
 }
 
-// Schedule reorders instructions where that saves spills.
+type scheduled struct {
+	run     int32 // the number of its run
+	left    int32 // its uses in later runs of the current block
+	key     int32
+	next    int32 // see model
+	ready   int32
+	outside bool // it is used in another block than its own
+}
+
+// Schedule reorders instructions where that saves time.
 func (f *Func) Schedule() {
-	n := len(f.Insts)
-	s := &scheduler{
-		Func: f, registers: f.Target.Registers[Vector].Len(), left: make([]int32, n), outside: make([]bool, n),
-		member: make([]int32, n), group: make([]uint8, n), next: make([]int32, n),
-	}
+	s := &scheduler{Func: f, values: make([]scheduled, len(f.Insts))}
 	s.findOutsideUses()
 	for _, b := range f.Blocks {
-		if len(b.Insts) > s.registers && !b.Cold {
+		if len(b.Insts) > shortestRun && !b.Cold {
 			s.block(b)
 		}
 	}
 }
 
+const shortestRun = 20
+
 func (s *scheduler) findOutsideUses() {
 	for _, b := range s.Blocks {
 		for _, phi := range b.Phis {
 			for _, arg := range phi.Args {
-				s.outside[arg] = true
+				s.values[arg].outside = true
 			}
 		}
 		for _, v := range b.Insts {
 			for _, arg := range s.Insts[v].Args {
 				if arg > None && s.Insts[arg].Block != b.Index {
-					s.outside[arg] = true
+					s.values[arg].outside = true
 				}
 			}
 		}
@@ -63,10 +65,9 @@ func (s *scheduler) block(b *Block) {
 		if !in.Is(Effects) && (!in.Is(SetsFlags) || !s.Insts[b.Insts[i+1]].Is(Effects)) {
 			continue
 		}
-		run := b.Insts[start:i]
-		s.countUses(run, -1)
-		if len(run) > s.registers {
-			s.reorder(run)
+		s.run = b.Insts[start:i]
+		if s.countUses(s.run, -1); len(s.run) >= shortestRun {
+			s.reorder()
 		}
 		s.countUses(b.Insts[i:i+1], -1)
 		start = i + 1
@@ -77,79 +78,139 @@ func (s *scheduler) countUses(insts []Value, step int32) {
 	for _, v := range insts {
 		for _, arg := range s.Insts[v].Args {
 			if arg > None {
-				s.left[arg] += step
+				s.values[arg].left += step
 			}
 		}
 	}
 }
 
-func (s *scheduler) reorder(run []Value) {
-	s.run++
+func (s *scheduler) inRun(v Value) bool { return v > None && s.values[v].run == s.number }
+
+func (s *scheduler) reorder() {
+	s.number++
 	var sliceBits uint8
-	for _, v := range run {
-		s.member[v] = s.run
+	for _, v := range s.run {
+		s.values[v].run = s.number
 		sliceBits |= s.Insts[v].Slice
 	}
-	bestCost := s.traffic(run)
-	s.best = s.best[:0]
-	for shift, previous := 8, -1; shift >= 0 && bestCost > 0; shift-- {
-		groups := int(sliceBits>>shift) + 1
-		if groups == previous || shift == 0 && sliceBits&1 == 0 {
-			continue
+	given := s.estimate(s.run)
+	// The model is rough, so another order must win clearly.
+	s.best, s.bestTime = s.best[:0], given.total-given.total/32
+	if given.spills > given.total/16 {
+		for shift := 3; shift >= 0; shift-- {
+			if sliceBits>>shift&1 != 0 && s.try(s.keyBySlice(shift)).spills == 0 {
+				break
+			}
 		}
-		previous = groups
-		s.sortByGroup(run, shift)
-		s.sinkLoads()
-		if cost := s.traffic(s.trial) + serialCost(len(run), groups, shift); cost < bestCost {
-			bestCost, s.best, s.trial = cost, s.trial, s.best
+		for _, results := range [...]int32{8, 4, 1} {
+			if keys := s.keyByResult(results); keys > 1 && s.try(keys).spills == 0 {
+				break
+			}
 		}
 	}
-	copy(run, s.best)
-}
-
-// serialCost is the price, in memory accesses, of the parallelism that an order gives up. The processor
-// overlaps short groups by itself.
-func serialCost(insts, groups, shift int) int {
-	const window = 64
-	switch {
-	case groups == 1:
-		return 0
-	case insts/groups < window:
-		return insts / 64
-	case shift <= 1:
-		return insts / 8
+	if given.stalls > given.total/8 {
+		s.try(s.keyByUrgency())
 	}
-	return insts / (8 << shift)
+	copy(s.run, s.best)
 }
 
-// sortByGroup orders the run by Slice >> shift, moving an instruction to a later group if it must
-// wait for one.
-func (s *scheduler) sortByGroup(run []Value, shift int) {
-	var starts [257]int32
-	for i, v := range run {
+// try sorts the run by keys below a bound, and keeps the order if it is the best so far.
+func (s *scheduler) try(keys int32) estimate {
+	s.counts = slices.Grow(s.counts[:0], int(keys)+1)[:keys+1]
+	clear(s.counts)
+	for _, v := range s.run {
+		s.counts[s.values[v].key+1]++
+	}
+	for i := range keys {
+		s.counts[i+1] += s.counts[i]
+	}
+	s.sorted = append(s.sorted[:0], s.run...)
+	for _, v := range s.run {
+		s.sorted[s.counts[s.values[v].key]] = v
+		s.counts[s.values[v].key]++
+	}
+	s.sinkLoads()
+	e := s.estimate(s.trial)
+	if e.total < s.bestTime {
+		s.bestTime, s.best, s.trial = e.total, s.trial, s.best
+	}
+	return e
+}
+
+// keyBySlice finishes one group of lanes before the next. An instruction that needs a later group joins it.
+func (s *scheduler) keyBySlice(shift int) (keys int32) {
+	for i, v := range s.run {
 		in := &s.Insts[v]
-		group := in.Slice >> shift
+		key := int32(in.Slice >> shift)
 		for _, arg := range in.Args {
-			if arg > None && s.member[arg] == s.run {
-				group = max(group, s.group[arg])
+			if s.inRun(arg) {
+				key = max(key, s.values[arg].key)
 			}
 		}
 		if in.Is(ReadsFlags) {
-			group = max(group, s.group[run[i-1]])
-			s.group[run[i-1]] = group
+			setter := &s.values[s.run[i-1]]
+			key = max(key, setter.key)
+			setter.key = key
 		}
-		s.group[v] = group
+		s.values[v].key, keys = key, max(keys, key+1)
 	}
-	for _, v := range run {
-		starts[int(s.group[v])+1]++
+	return keys
+}
+
+// keyByResult computes a few of the run's final results at a time, with only what they need.
+func (s *scheduler) keyByResult(perGroup int32) (keys int32) {
+	const needed = never
+	for _, v := range s.run {
+		s.values[v].key = 0
+		for _, arg := range s.Insts[v].Args {
+			if s.inRun(arg) {
+				s.values[arg].key = needed
+			}
+		}
 	}
-	for i := range 256 {
-		starts[i+1] += starts[i]
+	var results int32
+	for _, v := range s.run {
+		if state := &s.values[v]; s.Insts[v].Is(SetsFlags) {
+			state.key = needed
+		} else if state.key != needed {
+			if state.key = results / perGroup; s.Insts[v].Class == Vector {
+				results++
+			}
+			keys = state.key + 1
+		}
 	}
-	s.sorted = append(s.sorted[:0], run...)
-	for _, v := range run {
-		s.sorted[starts[s.group[v]]] = v
-		starts[s.group[v]]++
+	s.pullArguments(func(Value) int32 { return 0 })
+	return keys
+}
+
+// keyByUrgency starts each instruction as late as the longest chain allows, which interleaves the chains.
+func (s *scheduler) keyByUrgency() (keys int32) {
+	for _, v := range s.run {
+		s.values[v].key = 0
+	}
+	s.pullArguments(func(arg Value) int32 { return s.latency(&s.Insts[arg]) })
+	var earliest int32
+	for _, v := range s.run {
+		earliest = min(earliest, s.values[v].key)
+	}
+	for _, v := range s.run {
+		s.values[v].key -= earliest
+	}
+	return 1 - earliest
+}
+
+// pullArguments lowers the key of each instruction to that of its users, less its lead.
+func (s *scheduler) pullArguments(lead func(arg Value) int32) {
+	for i, v := range slices.Backward(s.run) {
+		in, user := &s.Insts[v], &s.values[v]
+		for _, arg := range in.Args {
+			if s.inRun(arg) {
+				s.values[arg].key = min(s.values[arg].key, user.key-lead(arg))
+			}
+		}
+		if in.Is(ReadsFlags) {
+			s.values[s.run[i-1]].key = user.key
+		}
 	}
 }
 
@@ -165,105 +226,17 @@ func (s *scheduler) sinkLoads() {
 				continue
 			}
 			sinks = false
-			if s.member[arg] == s.run && s.group[arg] == waiting {
-				s.trial, s.group[arg] = append(s.trial, arg), placed
+			if s.inRun(arg) && s.values[arg].key == waiting {
+				s.trial, s.values[arg].key = append(s.trial, arg), placed
 			}
 		}
-		if s.group[v] = waiting; !sinks {
-			s.trial, s.group[v] = append(s.trial, v), placed
+		if s.values[v].key = waiting; !sinks {
+			s.trial, s.values[v].key = append(s.trial, v), placed
 		}
 	}
 	for _, v := range s.sorted {
-		if s.group[v] == waiting {
+		if s.values[v].key == waiting {
 			s.trial = append(s.trial, v)
 		}
 	}
-}
-
-const (
-	afterRun = math.MaxInt32 - 1
-	never    = math.MaxInt32
-)
-
-// competes reports whether v needs a vector register. A constant is as good in memory.
-func (s *scheduler) competes(v Value) bool {
-	return v > None && s.Insts[v].Class == Vector && !s.Insts[v].Is(Constant)
-}
-
-func (s *scheduler) findNextUses(order []Value) {
-	block := s.Insts[order[0]].Block
-	atEnd := func(v Value) {
-		if s.next[v] = never; s.left[v] > 0 || s.outside[v] && s.Insts[v].Block == block {
-			s.next[v] = afterRun
-		}
-	}
-	for _, v := range order {
-		atEnd(v)
-		for _, arg := range s.Insts[v].Args[:BaseArg] {
-			if arg > None {
-				atEnd(arg)
-			}
-		}
-	}
-	s.nextUses = slices.Grow(s.nextUses[:0], len(order))[:len(order)]
-	for i, v := range slices.Backward(order) {
-		s.nextUses[i][BaseArg] = s.next[v]
-		for k, arg := range s.Insts[v].Args[:BaseArg] {
-			if arg > None {
-				s.nextUses[i][k], s.next[arg] = s.next[arg], int32(i)
-			}
-		}
-	}
-}
-
-// traffic counts the spills and reloads that an order needs. A value is reloaded for free the first
-// time, since that is the same in every order.
-func (s *scheduler) traffic(order []Value) (cost int) {
-	type resident struct {
-		value Value
-		next  int32
-		dirty bool
-	}
-	var storage [MaxRegs]resident
-	file := storage[:0]
-	admit := func(r resident) {
-		if r.next == never {
-			return
-		}
-		if file = append(file, r); len(file) < s.registers {
-			return
-		}
-		victim := 0
-		for i := range file {
-			if file[i].next > file[victim].next {
-				victim = i
-			}
-		}
-		if cost++; file[victim].dirty {
-			cost++
-		}
-		file[victim], file = file[len(file)-1], file[:len(file)-1]
-	}
-	s.findNextUses(order)
-	for i, v := range order {
-		for k := BaseArg - 1; k >= 0; k-- {
-			arg := s.Insts[v].Args[k]
-			if !s.competes(arg) {
-				continue
-			}
-			next := s.nextUses[i][k]
-			switch at := slices.IndexFunc(file, func(r resident) bool { return r.value == arg }); {
-			case at < 0:
-				admit(resident{value: arg, next: next})
-			case next == never:
-				file[at], file = file[len(file)-1], file[:len(file)-1]
-			default:
-				file[at].next = next
-			}
-		}
-		if s.competes(v) {
-			admit(resident{value: v, next: s.nextUses[i][BaseArg], dirty: true})
-		}
-	}
-	return cost
 }

@@ -1,0 +1,138 @@
+package mir
+
+import (
+	"math"
+	"slices"
+)
+
+// estimate is the time that a run takes, in slots, and how much of it is lost.
+type estimate struct{ total, spills, stalls int32 }
+
+// A plain out-of-order processor, much like any of the last ten years.
+const (
+	slotsPerCycle = 4
+	window        = 64 // instructions that may be waiting for their arguments
+	loadLatency   = 5  // in cycles
+	vectorSlots   = 2
+	storeSlots    = 3
+	reloadSlots   = 1
+)
+
+// Next uses that lie beyond the run.
+const (
+	afterRun = math.MaxInt32 - 1
+	never    = math.MaxInt32
+)
+
+// model is a register file that evicts the value whose next use is farthest.
+type model struct {
+	files    [NumClasses][]resident
+	nextUses [][NumArgs + 1]int32 // for each instruction, of its arguments and then its result
+}
+
+type resident struct {
+	value Value
+	next  int32
+	dirty bool
+}
+
+func (s *scheduler) latency(in *Inst) int32 {
+	if in.Is(Reads) {
+		return int32(s.Info(in).Latency) + loadLatency
+	}
+	return int32(s.Info(in).Latency)
+}
+
+func (s *scheduler) findNextUses(order []Value) {
+	block := s.Insts[order[0]].Block
+	atEnd := func(v Value) {
+		state := &s.values[v]
+		if state.next, state.ready = never, 0; state.left > 0 || state.outside && s.Insts[v].Block == block {
+			state.next = afterRun
+		}
+	}
+	for _, v := range order {
+		atEnd(v)
+		for _, arg := range s.Insts[v].Args {
+			if arg > None && !s.inRun(arg) {
+				atEnd(arg)
+			}
+		}
+	}
+	s.model.nextUses = slices.Grow(s.model.nextUses[:0], len(order))[:len(order)]
+	for i, v := range slices.Backward(order) {
+		uses := &s.model.nextUses[i]
+		uses[NumArgs] = s.values[v].next
+		for k, arg := range s.Insts[v].Args {
+			if arg > None {
+				uses[k], s.values[arg].next = s.values[arg].next, int32(i)
+			}
+		}
+	}
+}
+
+// estimate plays an order on the model. A value from before the run is loaded for free the first time,
+// since that is the same in every order, and a constant is as good in memory.
+func (s *scheduler) estimate(order []Value) (e estimate) {
+	s.findNextUses(order)
+	for class := range s.model.files {
+		s.model.files[class] = s.model.files[class][:0]
+	}
+	var starts [window]int32
+	for i, v := range order {
+		in, uses := &s.Insts[v], &s.model.nextUses[i]
+		stall := max(starts[i%window]-e.total, 0)
+		start, spills := e.total+stall, int32(0)
+		for k := NumArgs - 1; k >= 0; k-- {
+			if arg := in.Args[k]; arg > None && !s.Insts[arg].Is(Constant) {
+				start = max(start, s.values[arg].ready)
+				spills += s.touch(arg, uses[k])
+			}
+		}
+		if in.Class != NoResult {
+			spills += s.admit(in.Class, resident{value: v, next: uses[NumArgs], dirty: true})
+		}
+		starts[i%window], s.values[v].ready = start, start+slotsPerCycle*int32(s.Info(in).Latency)
+		e.stalls, e.spills, e.total = e.stalls+stall, e.spills+spills, e.total+stall+spills+1
+		if in.Class == Vector {
+			e.total += vectorSlots - 1
+		}
+	}
+	return e
+}
+
+// touch uses a value, and returns the slots that this costs.
+func (s *scheduler) touch(v Value, next int32) int32 {
+	class := s.Insts[v].Class
+	file := s.model.files[class]
+	for i := len(file) - 1; i >= 0; i-- {
+		if file[i].value == v {
+			if file[i].next = next; next == never {
+				file[i], s.model.files[class] = file[len(file)-1], file[:len(file)-1]
+			}
+			return 0
+		}
+	}
+	return s.admit(class, resident{value: v, next: next})
+}
+
+func (s *scheduler) admit(class Class, r resident) (slots int32) {
+	if r.next == never {
+		return 0
+	}
+	file := append(s.model.files[class], r)
+	if len(file) > s.Target.Registers[class].Len() {
+		victim := 0
+		for i := range file {
+			if file[i].next > file[victim].next {
+				victim = i
+			}
+		}
+		if slots = reloadSlots; file[victim].dirty {
+			slots += storeSlots
+		}
+		file[victim], file = file[len(file)-1], file[:len(file)-1]
+	}
+	s.model.files[class] = file
+	return slots
+}
