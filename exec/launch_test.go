@@ -211,6 +211,29 @@ entry:
 	})
 }
 
+func TestOverrunOfAPrivateArrayIsAFault(t *testing.T) {
+	onBothEngines(t, parse(t, `kernel @k(%n i64) {
+entry:
+  %a = alloca ptr.private "a" size 16 align 8
+  jump -> loop
+loop:
+  %i = phi i64 entry: 0, loop: %next
+  %at = ptradd ptr.private %a, %i [8]
+  store.volatile %at, %n
+  %next = add i64 %i, 1
+  %again = slt bool %next, %n
+  branch %again -> loop, done
+done:
+  return
+}`), func(t *testing.T, kernel *exec.Kernel) {
+		for _, n := range []int64{700, 1 << 20} { // over the frame, and on into the guard
+			var fault *exec.Fault
+			assert.ErrorAs(t, kernel.Run(t.Context(), linear(1, 1, longArg(n))), &fault)
+		}
+		assert.NoError(t, kernel.Run(t.Context(), linear(1, 1, longArg(2))))
+	})
+}
+
 // Each group counts itself in, then waits until the count reaches n.
 const rendezvous = `kernel @k(%count ptr.global, %n i64) {
 entry:

@@ -5,14 +5,18 @@
 #define INFO_CODE 8
 #define INFO_ADDRESS 16
 #define CONTEXT_R15 96
-#define CONTEXT_RSP 160
 #define CONTEXT_RIP 168
+
+// GOROUTINE loads the thread's current goroutine, which is 0 on a thread that Go does not know.
+#define GOROUTINE(r) MOVQ TLS, r; MOVQ 0(r)(TLS*1), r
 
 // func enter(c *control)
 //
 // Its frame saves BP, and the ABI wrapper restores R14 and X15.
 TEXT ·enter(SB), NOSPLIT, $8-8
 	MOVQ    c+0(FP), R15
+	GOROUTINE(AX)
+	MOVQ    AX, control_caller(R15)
 	LEAQ    abandon<>(SB), AX
 	MOVQ    AX, control_abandon(R15)
 	STMXCSR control_goMode(R15)
@@ -22,6 +26,7 @@ TEXT ·enter(SB), NOSPLIT, $8-8
 	MOVQ    (control_args+16)(R15), DX
 	MOVQ    (control_args+24)(R15), CX
 	CALL    onPrivateStack<>(SB)
+	MOVQ    $0, control_caller(R15)
 	MOVQ    AX, control_result(R15)
 	LDMXCSR control_goMode(R15)
 	VZEROUPPER
@@ -44,8 +49,9 @@ TEXT abandon<>(SB), NOSPLIT|NOFRAME, $0-0
 
 // void handler(int signal, siginfo_t *info, ucontext_t *context)
 //
-// A signal is ours if the hardware raised it, R15 points at a control block, and RSP lies in that
-// block's stack. Any other goes to the chained handler, as if the kernel had called that one.
+// A signal is ours if the hardware raised it, R15 points at a control block, and this thread is
+// in a call through that block. RSP tells nothing, since a function that overruns a private array
+// restores it from the spoilt frame. Any other signal goes to the chained handler, as if from the kernel.
 TEXT handler<>(SB), NOSPLIT|NOFRAME, $0-0
 	CMPL  INFO_CODE(SI), $0
 	JLE   chain
@@ -55,11 +61,11 @@ TEXT handler<>(SB), NOSPLIT|NOFRAME, $0-0
 	SUBQ  CX, AX
 	TESTQ $~((const_maxThreads-1)*const_controlSize), AX
 	JNZ   chain
-	MOVQ  CONTEXT_RSP(DX), AX
-	CMPQ  AX, control_low(R8)
-	JCS   chain
-	CMPQ  AX, control_high(R8)
-	JCC   chain
+	GOROUTINE(AX)
+	TESTQ AX, AX
+	JZ    chain
+	CMPQ  AX, control_caller(R8)
+	JNE   chain
 
 	MOVL DI, DI
 	MOVQ DI, control_signal(R8)

@@ -99,6 +99,7 @@ func TestFaultsAreErrors(t *testing.T) {
 	assert.Equal(t, Fault{Offset: 1, Address: 0x123, Signal: syscall.SIGSEGV}, fault(load, 0x123))
 	assert.Equal(t, Fault{Offset: 1, Signal: syscall.SIGSEGV}, fault(load, 1<<62), "non-canonical")
 	assert.Equal(t, Fault{Offset: -1, Address: 0x40, Signal: syscall.SIGSEGV}, fault("\x57"+ret, 0x40), "push rdi")
+	assert.Equal(t, Fault{Offset: 3, Address: 0x40, Signal: syscall.SIGSEGV}, fault("\x48\x89\xfc"+ret, 0x40), "mov rsp, rdi")
 	assert.Equal(t, syscall.SIGILL, fault("\x0f\x0b", 0).Signal, "ud2")
 	assert.Equal(t, syscall.SIGFPE, fault("\xf7\xf7", 0).Signal, "div edi")
 	assert.True(t, fault("\xe8\xfb\xff\xff\xff", 0).StackOverflow, "call to itself")

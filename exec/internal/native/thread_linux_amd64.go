@@ -25,12 +25,12 @@ type control struct {
 	abandoned   uint64
 	signal      uint64 // 0 unless the call faulted
 	pc, address uint64
-	low, high   uint64    // the stack with its guards
+	caller      uint64    //nolint:unused // the goroutine in a call, or 0; only assembly uses it
 	top         uint64    // RSP before the call
 	mode        uint32    // MXCSR
 	goMode      uint32    //nolint:unused // only assembly uses it
 	goSP        uint64    //nolint:unused // only assembly uses it
-	_           [120]byte // keeps neighbours off each other's cache lines
+	_           [128]byte // keeps neighbours off each other's cache lines
 }
 
 const (
@@ -121,7 +121,7 @@ func (t *Thread) Call(code *Code, entry int, stackSize int64, args [4]uint64) (u
 	case c.signal == 0:
 		return 0, ErrCancelled
 	}
-	fault := &Fault{Offset: -1, Address: c.address, Signal: syscall.Signal(c.signal), StackOverflow: c.address-c.low < guardSize}
+	fault := &Fault{Offset: -1, Address: c.address, Signal: syscall.Signal(c.signal), StackOverflow: c.address-abi.Address(t.stack) < guardSize}
 	if offset := c.pc - abi.Address(code.pages); offset < uint64(code.size) {
 		fault.Offset = int(offset)
 	}
@@ -143,16 +143,12 @@ func (t *Thread) mapStack(size int) error {
 		t.unmapStack()
 		return err
 	}
-	c := t.control
-	c.low = abi.Address(stack)
-	c.high = c.low + uint64(size)
-	c.top = c.high - guardSize - stackSlack
+	t.control.top = abi.Address(stack) + uint64(size) - guardSize - stackSlack
 	return nil
 }
 
 func (t *Thread) unmapStack() {
 	if t.stack != nil {
-		t.control.low, t.control.high = 0, 0
 		_ = unix.Munmap(t.stack) // fails only for a slice that Mmap did not return
 		t.stack = nil
 	}
