@@ -101,8 +101,7 @@ constant double __weft_two_over_pi[] = {
 // e^x on [-0.3466, 0.3466]. It adds a relative error of up to 1.54 * 2^-24.
 @plain
 float __weft_exp_poly(float x) {
-	float p = 0x1.0fa32p-07f;
-	p = __ir_fma(p, x, 0x1.573a22p-05f);
+	float p = __ir_fma(x, 0x1.0fa32p-07f, 0x1.573a22p-05f);
 	p = __ir_fma(p, x, 0x1.555a7ap-03f);
 	p = __ir_fma(p, x, 0x1.fffdc6p-02f);
 	p = __ir_fma(p, x, 0x1.fffff6p-01f);
@@ -113,8 +112,7 @@ float __weft_exp_poly(float x) {
 // e^x on [-0.3466, 0.3466]. It adds a relative error of up to 0.03 * 2^-53.
 @plain
 double __weft_exp_poly(double x) {
-	double p = 0x1.ad9f0573e388ap-26;
-	p = __ir_fma(p, x, 0x1.28ad503318b05p-22);
+	double p = __ir_fma(x, 0x1.ad9f0573e388ap-26, 0x1.28ad503318b05p-22);
 	p = __ir_fma(p, x, 0x1.71df0cbb69d54p-19);
 	p = __ir_fma(p, x, 0x1.a0199a1e0efcfp-16);
 	p = __ir_fma(p, x, 0x1.a01a013850c4cp-13);
@@ -131,8 +129,7 @@ double __weft_exp_poly(double x) {
 // 2^x on [-0.5, 0.5]. It adds a relative error of up to 0.05 * 2^-24.
 @plain
 float __weft_exp2_poly(float x) {
-	float p = 0x1.416b6p-13f;
-	p = __ir_fma(p, x, 0x1.5f082ep-10f);
+	float p = __ir_fma(x, 0x1.416b6p-13f, 0x1.5f082ep-10f);
 	p = __ir_fma(p, x, 0x1.3b2dep-07f);
 	p = __ir_fma(p, x, 0x1.c6af7cp-05f);
 	p = __ir_fma(p, x, 0x1.ebfbdcp-03f);
@@ -144,8 +141,7 @@ float __weft_exp2_poly(float x) {
 // 2^x on [-0.5, 0.5]. It adds a relative error of up to 0.04 * 2^-53.
 @plain
 double __weft_exp2_poly(double x) {
-	double p = 0x1.e810bdd960d75p-32;
-	p = __ir_fma(p, x, 0x1.e61198e111ab6p-28);
+	double p = __ir_fma(x, 0x1.e810bdd960d75p-32, 0x1.e61198e111ab6p-28);
 	p = __ir_fma(p, x, 0x1.b5260c7dce679p-24);
 	p = __ir_fma(p, x, 0x1.62bfcde303dd8p-20);
 	p = __ir_fma(p, x, 0x1.ffcbfbf93cbb1p-17);
@@ -162,8 +158,7 @@ double __weft_exp2_poly(double x) {
 // 10^x on [-0.1505, 0.1505]. It adds a relative error of up to 0.04 * 2^-24.
 @plain
 float __weft_exp10_poly(float x) {
-	float p = 0x1.a641e4p-03f;
-	p = __ir_fma(p, x, 0x1.156a22p-01f);
+	float p = __ir_fma(x, 0x1.a641e4p-03f, 0x1.156a22p-01f);
 	p = __ir_fma(p, x, 0x1.2bd9fap+00f);
 	p = __ir_fma(p, x, 0x1.046f9cp+01f);
 	p = __ir_fma(p, x, 0x1.53524ap+01f);
@@ -175,8 +170,7 @@ float __weft_exp10_poly(float x) {
 // 10^x on [-0.1505, 0.1505]. It adds a relative error of up to 0.04 * 2^-53.
 @plain
 double __weft_exp10_poly(double x) {
-	double p = 0x1.f85ba8775202ep-13;
-	p = __ir_fma(p, x, 0x1.2f6be5ac7937p-10);
+	double p = __ir_fma(x, 0x1.f85ba8775202ep-13, 0x1.2f6be5ac7937p-10);
 	p = __ir_fma(p, x, 0x1.489962fc088cp-08);
 	p = __ir_fma(p, x, 0x1.4116666619672p-06);
 	p = __ir_fma(p, x, 0x1.16e4df1a24644p-04);
@@ -193,8 +187,7 @@ double __weft_exp10_poly(double x) {
 // 2^x on [-0.5, 0.5]. It adds a relative error of up to 1.56 * 2^-24.
 @plain
 float __weft_native_exp2_poly(float x) {
-	float p = 0x1.5bda44p-10f;
-	p = __ir_fma(p, x, 0x1.3ce8acp-07f);
+	float p = __ir_fma(x, 0x1.5bda44p-10f, 0x1.3ce8acp-07f);
 	p = __ir_fma(p, x, 0x1.c6b6d8p-05f);
 	p = __ir_fma(p, x, 0x1.ebf9c2p-03f);
 	p = __ir_fma(p, x, 0x1.62e42ap-01f);
@@ -205,8 +198,7 @@ float __weft_native_exp2_poly(float x) {
 // (e^x - 1 - x) / x^2 on [-0.3466, 0.3466]. It adds a relative error of up to 0.23 * 2^-24.
 @plain
 float __weft_expm1_poly(float x) {
-	float p = 0x1.6b970cp-10f;
-	p = __ir_fma(p, x, 0x1.12254p-07f);
+	float p = __ir_fma(x, 0x1.6b970cp-10f, 0x1.12254p-07f);
 	p = __ir_fma(p, x, 0x1.5556f6p-05f);
 	p = __ir_fma(p, x, 0x1.5554b4p-03f);
 	p = __ir_fma(p, x, 0x1.fffffep-02f);
@@ -216,8 +208,7 @@ float __weft_expm1_poly(float x) {
 // (e^x - 1 - x) / x^2 on [-0.3466, 0.3466]. It adds a relative error of up to 0.17 * 2^-53.
 @plain
 double __weft_expm1_poly(double x) {
-	double p = 0x1.ae97838fbd3e2p-26;
-	p = __ir_fma(p, x, 0x1.28a16e7bb30b7p-22);
+	double p = __ir_fma(x, 0x1.ae97838fbd3e2p-26, 0x1.28a16e7bb30b7p-22);
 	p = __ir_fma(p, x, 0x1.71de674c63bc7p-19);
 	p = __ir_fma(p, x, 0x1.a019a7d5c7d7ep-16);
 	p = __ir_fma(p, x, 0x1.a01a0186d0603p-13);
@@ -232,8 +223,7 @@ double __weft_expm1_poly(double x) {
 // (sinh(r) - r) / r^3 for x = r^2 on [0, 4]. It adds a relative error of up to 0.76 * 2^-24.
 @plain
 float __weft_sinh_poly(float x) {
-	float p = 0x1.931458p-19f;
-	p = __ir_fma(p, x, 0x1.9e65aep-13f);
+	float p = __ir_fma(x, 0x1.931458p-19f, 0x1.9e65aep-13f);
 	p = __ir_fma(p, x, 0x1.1119b8p-07f);
 	p = __ir_fma(p, x, 0x1.55552p-03f);
 	return p;
@@ -242,8 +232,7 @@ float __weft_sinh_poly(float x) {
 // (sinh(r) - r) / r^3 for x = r^2 on [0, 4]. It adds a relative error of up to 0.12 * 2^-53.
 @plain
 double __weft_sinh_poly(double x) {
-	double p = 0x1.aa81c247beac9p-49;
-	p = __ir_fma(p, x, 0x1.ade27f401c4d2p-41);
+	double p = __ir_fma(x, 0x1.aa81c247beac9p-49, 0x1.ade27f401c4d2p-41);
 	p = __ir_fma(p, x, 0x1.6126c82302a17p-33);
 	p = __ir_fma(p, x, 0x1.ae644b9f4ad78p-26);
 	p = __ir_fma(p, x, 0x1.71de3a71f6c7dp-19);
@@ -256,8 +245,7 @@ double __weft_sinh_poly(double x) {
 // (log(1+x) - x) / x^2 on [-0.2929, 0.4142]. It adds a relative error of up to 0.51 * 2^-24.
 @plain
 float __weft_log1p_poly(float x) {
-	float p = 0x1.65f144p-04f;
-	p = __ir_fma(p, x, -0x1.250596p-03f);
+	float p = __ir_fma(x, 0x1.65f144p-04f, -0x1.250596p-03f);
 	p = __ir_fma(p, x, 0x1.317c9cp-03f);
 	p = __ir_fma(p, x, -0x1.535c3p-03f);
 	p = __ir_fma(p, x, 0x1.98d3a2p-03f);
@@ -270,8 +258,7 @@ float __weft_log1p_poly(float x) {
 // (2 atanh(s) - 2s) / s^3 for x = s^2 on [0, 0.02944]. It adds a relative error of up to 0.01 * 2^-53.
 @plain
 double __weft_atanh_poly(double x) {
-	double p = 0x1.2f02ea73b40c2p-03;
-	p = __ir_fma(p, x, 0x1.39a1fde9ad283p-03);
+	double p = __ir_fma(x, 0x1.2f02ea73b40c2p-03, 0x1.39a1fde9ad283p-03);
 	p = __ir_fma(p, x, 0x1.74663c1bf4f36p-03);
 	p = __ir_fma(p, x, 0x1.c71c5218230d5p-03);
 	p = __ir_fma(p, x, 0x1.24924941dd326p-02);
@@ -283,8 +270,7 @@ double __weft_atanh_poly(double x) {
 // (2 atanh(s) - 2s) / (s^3 ln 2) - cubic_high for x = s^2 on [0, 0.02944]. It adds a relative error of up to 0.01 * 2^-24.
 @plain
 float __weft_log2_low_poly(float x) {
-	float p = 0x1.b94a3cp-02f;
-	p = __ir_fma(p, x, 0x1.274c5cp-01f);
+	float p = __ir_fma(x, 0x1.b94a3cp-02f, 0x1.274c5cp-01f);
 	p = __ir_fma(p, x, 0x1.a5f5cap-20f);
 	return p;
 }
@@ -292,8 +278,7 @@ float __weft_log2_low_poly(float x) {
 // (2 atanh(s) - 2s) / (s^3 ln 2) - cubic_high for x = s^2 on [0, 0.02944]. It adds a relative error of up to 0.00 * 2^-53.
 @plain
 double __weft_log2_low_poly(double x) {
-	double p = 0x1.8785eba5bc21p-03;
-	p = __ir_fma(p, x, 0x1.877e75a34a255p-03);
+	double p = __ir_fma(x, 0x1.8785eba5bc21p-03, 0x1.877e75a34a255p-03);
 	p = __ir_fma(p, x, 0x1.c6a20d1b9f952p-03);
 	p = __ir_fma(p, x, 0x1.0c9a5b789fef9p-02);
 	p = __ir_fma(p, x, 0x1.484b1440d8828p-02);
@@ -306,8 +291,7 @@ double __weft_log2_low_poly(double x) {
 // sin(r) / r for x = r^2 on [0, 0.6354]. It adds a relative error of up to 0.07 * 2^-24.
 @plain
 float __weft_sin_poly(float x) {
-	float p = -0x1.9915bep-13f;
-	p = __ir_fma(p, x, 0x1.1106bap-07f);
+	float p = __ir_fma(x, -0x1.9915bep-13f, 0x1.1106bap-07f);
 	p = __ir_fma(p, x, -0x1.555544p-03f);
 	p = __ir_fma(p, x, 0x1p+00f);
 	return p;
@@ -316,8 +300,7 @@ float __weft_sin_poly(float x) {
 // sin(r) / r for x = r^2 on [0, 0.6354]. It adds a relative error of up to 0.04 * 2^-53.
 @plain
 double __weft_sin_poly(double x) {
-	double p = 0x1.5d74b9e8b5566p-33;
-	p = __ir_fma(p, x, -0x1.ae5dfebbc66a8p-26);
+	double p = __ir_fma(x, 0x1.5d74b9e8b5566p-33, -0x1.ae5dfebbc66a8p-26);
 	p = __ir_fma(p, x, 0x1.71de34f500e9fp-19);
 	p = __ir_fma(p, x, -0x1.a01a019b7cffdp-13);
 	p = __ir_fma(p, x, 0x1.111111110f3ecp-07);
@@ -329,8 +312,7 @@ double __weft_sin_poly(double x) {
 // cos(r) for x = r^2 on [0, 0.6354]. It adds a relative error of up to 0.73 * 2^-24.
 @plain
 float __weft_cos_poly(float x) {
-	float p = -0x1.6413dap-10f;
-	p = __ir_fma(p, x, 0x1.553d2cp-05f);
+	float p = __ir_fma(x, -0x1.6413dap-10f, 0x1.553d2cp-05f);
 	p = __ir_fma(p, x, -0x1.ffffacp-02f);
 	p = __ir_fma(p, x, 0x1p+00f);
 	return p;
@@ -339,8 +321,7 @@ float __weft_cos_poly(float x) {
 // cos(r) for x = r^2 on [0, 0.6354]. It adds a relative error of up to 0.68 * 2^-53.
 @plain
 double __weft_cos_poly(double x) {
-	double p = 0x1.1b70e730355aep-29;
-	p = __ir_fma(p, x, -0x1.27deea3e3bba6p-22);
+	double p = __ir_fma(x, 0x1.1b70e730355aep-29, -0x1.27deea3e3bba6p-22);
 	p = __ir_fma(p, x, 0x1.a019f7331887cp-16);
 	p = __ir_fma(p, x, -0x1.6c16c162fe667p-10);
 	p = __ir_fma(p, x, 0x1.555555554dffap-05);
@@ -352,8 +333,7 @@ double __weft_cos_poly(double x) {
 // sin(r) / r for x = r^2 on [0, 2.481]. It adds a relative error of up to 0.11 * 2^-24.
 @plain
 float __weft_native_sin_poly(float x) {
-	float p = 0x1.5dbca2p-19f;
-	p = __ir_fma(p, x, -0x1.9f704ap-13f);
+	float p = __ir_fma(x, 0x1.5dbca2p-19f, -0x1.9f704ap-13f);
 	p = __ir_fma(p, x, 0x1.110ed8p-07f);
 	p = __ir_fma(p, x, -0x1.55554cp-03f);
 	p = __ir_fma(p, x, 0x1p+00f);
@@ -363,8 +343,7 @@ float __weft_native_sin_poly(float x) {
 // cos(r), relative to 1, for x = r^2 on [0, 2.481]. It adds a relative error of up to 0.91 * 2^-24.
 @plain
 float __weft_native_cos_poly(float x) {
-	float p = 0x1.85060ep-16f;
-	p = __ir_fma(p, x, -0x1.6b37c4p-10f);
+	float p = __ir_fma(x, 0x1.85060ep-16f, -0x1.6b37c4p-10f);
 	p = __ir_fma(p, x, 0x1.554fa8p-05f);
 	p = __ir_fma(p, x, -0x1.ffffd2p-02f);
 	p = __ir_fma(p, x, 0x1p+00f);
@@ -374,8 +353,7 @@ float __weft_native_cos_poly(float x) {
 // (asin(r) - r) / r^3 for x = r^2 on [0, 0.25]. It adds a relative error of up to 0.08 * 2^-24.
 @plain
 float __weft_asin_poly(float x) {
-	float p = 0x1.595c1cp-05f;
-	p = __ir_fma(p, x, 0x1.8c3e82p-06f);
+	float p = __ir_fma(x, 0x1.595c1cp-05f, 0x1.8c3e82p-06f);
 	p = __ir_fma(p, x, 0x1.747bb6p-05f);
 	p = __ir_fma(p, x, 0x1.330204p-04f);
 	p = __ir_fma(p, x, 0x1.5555c8p-03f);
@@ -385,8 +363,7 @@ float __weft_asin_poly(float x) {
 // (asin(r) - r) / r^3 for x = r^2 on [0, 0.25]. It adds a relative error of up to 0.13 * 2^-53.
 @plain
 double __weft_asin_poly(double x) {
-	double p = 0x1.05718ca51d887p-05;
-	p = __ir_fma(p, x, -0x1.09ded62a42ac4p-06);
+	double p = __ir_fma(x, 0x1.05718ca51d887p-05, -0x1.09ded62a42ac4p-06);
 	p = __ir_fma(p, x, 0x1.3ffbd93f54eabp-06);
 	p = __ir_fma(p, x, 0x1.abc54938cdbbap-08);
 	p = __ir_fma(p, x, 0x1.8ec4184f43009p-07);
@@ -403,8 +380,7 @@ double __weft_asin_poly(double x) {
 // (atan(r) - r) / r^3 for x = r^2 on [0, 1]. It adds a relative error of up to 0.28 * 2^-24.
 @plain
 float __weft_atan_poly(float x) {
-	float p = 0x1.7eb964p-09f;
-	p = __ir_fma(p, x, -0x1.0c1ec6p-06f);
+	float p = __ir_fma(x, 0x1.7eb964p-09f, -0x1.0c1ec6p-06f);
 	p = __ir_fma(p, x, 0x1.61f28p-05f);
 	p = __ir_fma(p, x, -0x1.3551cep-04f);
 	p = __ir_fma(p, x, 0x1.b4dee6p-04f);
@@ -417,24 +393,16 @@ float __weft_atan_poly(float x) {
 // (atan(r) - r) / r^3 for x = r^2 on [0, 1]. It adds a relative error of up to 0.26 * 2^-53.
 @plain
 double __weft_atan_poly(double x) {
-	double p = -0x1.53ec075b4b1c3p-16;
-	p = __ir_fma(p, x, 0x1.d3c2563890635p-13);
-	p = __ir_fma(p, x, -0x1.312e223f1f737p-10);
-	p = __ir_fma(p, x, 0x1.f971d6d002083p-09);
-	p = __ir_fma(p, x, -0x1.2cf9a968c9cd7p-07);
-	p = __ir_fma(p, x, 0x1.162daae4114ap-06);
-	p = __ir_fma(p, x, -0x1.a72802bf10b05p-06);
-	p = __ir_fma(p, x, 0x1.1716569331e7fp-05);
-	p = __ir_fma(p, x, -0x1.4f456512f7c03p-05);
-	p = __ir_fma(p, x, 0x1.7ee4121462a2ep-05);
-	p = __ir_fma(p, x, -0x1.ad32c30e41eb5p-05);
-	p = __ir_fma(p, x, 0x1.e178194156b2ep-05);
-	p = __ir_fma(p, x, -0x1.11089d2f605d3p-04);
-	p = __ir_fma(p, x, 0x1.3b12b2ee2eceap-04);
-	p = __ir_fma(p, x, -0x1.745d02316f704p-04);
-	p = __ir_fma(p, x, 0x1.c71c709e1ee21p-04);
-	p = __ir_fma(p, x, -0x1.2492491fa2211p-03);
-	p = __ir_fma(p, x, 0x1.9999999984111p-03);
+	double p = __ir_fma(x, -0x1.53ec075b4b1c3p-16, 0x1.d3c2563890635p-13);
+	double square = x * x;
+	p = __ir_fma(p, square, __ir_fma(x, -0x1.312e223f1f737p-10, 0x1.f971d6d002083p-09));
+	p = __ir_fma(p, square, __ir_fma(x, -0x1.2cf9a968c9cd7p-07, 0x1.162daae4114ap-06));
+	p = __ir_fma(p, square, __ir_fma(x, -0x1.a72802bf10b05p-06, 0x1.1716569331e7fp-05));
+	p = __ir_fma(p, square, __ir_fma(x, -0x1.4f456512f7c03p-05, 0x1.7ee4121462a2ep-05));
+	p = __ir_fma(p, square, __ir_fma(x, -0x1.ad32c30e41eb5p-05, 0x1.e178194156b2ep-05));
+	p = __ir_fma(p, square, __ir_fma(x, -0x1.11089d2f605d3p-04, 0x1.3b12b2ee2eceap-04));
+	p = __ir_fma(p, square, __ir_fma(x, -0x1.745d02316f704p-04, 0x1.c71c709e1ee21p-04));
+	p = __ir_fma(p, square, __ir_fma(x, -0x1.2492491fa2211p-03, 0x1.9999999984111p-03));
 	p = __ir_fma(p, x, -0x1.555555555544cp-02);
 	return p;
 }
@@ -442,8 +410,7 @@ double __weft_atan_poly(double x) {
 // x^(-1/3) on [0.7071, 1.414]. It adds a relative error of up to 632.54 * 2^-24.
 @plain
 float __weft_inverse_cbrt_poly(float x) {
-	float p = 0x1.06e5f6p-03f;
-	p = __ir_fma(p, x, -0x1.679e9ap-01f);
+	float p = __ir_fma(x, 0x1.06e5f6p-03f, -0x1.679e9ap-01f);
 	p = __ir_fma(p, x, 0x1.8fb142p+00f);
 	p = __ir_fma(p, x, -0x1.dca0a2p+00f);
 	p = __ir_fma(p, x, 0x1.dfe066p+00f);
@@ -453,8 +420,7 @@ float __weft_inverse_cbrt_poly(float x) {
 // x^(-1/3) on [0.7071, 1.414]. It adds a relative error of up to 8042352127.19 * 2^-53.
 @plain
 double __weft_inverse_cbrt_poly(double x) {
-	double p = 0x1.7e18ad8e3acbcp-04;
-	p = __ir_fma(p, x, -0x1.66f0a380bd235p-01);
+	double p = __ir_fma(x, 0x1.7e18ad8e3acbcp-04, -0x1.66f0a380bd235p-01);
 	p = __ir_fma(p, x, 0x1.207e7faf6da07p+01);
 	p = __ir_fma(p, x, -0x1.02bb1b81e8901p+02);
 	p = __ir_fma(p, x, 0x1.1c0b55163c7b5p+02);
@@ -466,8 +432,7 @@ double __weft_inverse_cbrt_poly(double x) {
 // log(erfc(x)) / x on [0, 4]. It adds a relative error of up to 0.87 * 2^-24.
 @plain
 float __weft_erf_poly(float x) {
-	float p = -0x1.5557c2p-15f;
-	p = __ir_fma(p, x, 0x1.8f63aep-12f);
+	float p = __ir_fma(x, -0x1.5557c2p-15f, 0x1.8f63aep-12f);
 	p = __ir_fma(p, x, -0x1.481024p-10f);
 	p = __ir_fma(p, x, -0x1.b01bb8p-13f);
 	p = __ir_fma(p, x, 0x1.3c91dcp-06f);
@@ -480,26 +445,17 @@ float __weft_erf_poly(float x) {
 // log(erfc(x)) / x on [0, 6]. It adds a relative error of up to 2.32 * 2^-53.
 @plain
 double __weft_erf_poly(double x) {
-	double p = 0x1.d3eb2f1cc249fp-44;
-	p = __ir_fma(p, x, -0x1.4a42265c581ap-38);
-	p = __ir_fma(p, x, 0x1.ade09d6424679p-34);
-	p = __ir_fma(p, x, -0x1.570d53b625f1cp-30);
-	p = __ir_fma(p, x, 0x1.77d96a06a313ep-27);
-	p = __ir_fma(p, x, -0x1.2b099f7a021abp-24);
-	p = __ir_fma(p, x, 0x1.62a6392159bbep-22);
-	p = __ir_fma(p, x, -0x1.3918f24a54104p-20);
-	p = __ir_fma(p, x, 0x1.88392e4b6a96bp-19);
-	p = __ir_fma(p, x, -0x1.181f58437102bp-18);
-	p = __ir_fma(p, x, -0x1.282a13fc6274cp-19);
-	p = __ir_fma(p, x, 0x1.e4923d611ead2p-16);
-	p = __ir_fma(p, x, -0x1.0c98cf2b063d8p-14);
-	p = __ir_fma(p, x, -0x1.b54146a8a0b2bp-16);
-	p = __ir_fma(p, x, 0x1.356c9ea0c1a41p-11);
-	p = __ir_fma(p, x, -0x1.bca73e330b77dp-10);
-	p = __ir_fma(p, x, 0x1.b6b761b6fe29bp-13);
-	p = __ir_fma(p, x, 0x1.3966857041936p-06);
-	p = __ir_fma(p, x, -0x1.a4f4e2a14f214p-04);
-	p = __ir_fma(p, x, -0x1.45f306dc9cbeap-01);
+	double p = __ir_fma(x, 0x1.d3eb2f1cc249fp-44, -0x1.4a42265c581ap-38);
+	double square = x * x;
+	p = __ir_fma(p, square, __ir_fma(x, 0x1.ade09d6424679p-34, -0x1.570d53b625f1cp-30));
+	p = __ir_fma(p, square, __ir_fma(x, 0x1.77d96a06a313ep-27, -0x1.2b099f7a021abp-24));
+	p = __ir_fma(p, square, __ir_fma(x, 0x1.62a6392159bbep-22, -0x1.3918f24a54104p-20));
+	p = __ir_fma(p, square, __ir_fma(x, 0x1.88392e4b6a96bp-19, -0x1.181f58437102bp-18));
+	p = __ir_fma(p, square, __ir_fma(x, -0x1.282a13fc6274cp-19, 0x1.e4923d611ead2p-16));
+	p = __ir_fma(p, square, __ir_fma(x, -0x1.0c98cf2b063d8p-14, -0x1.b54146a8a0b2bp-16));
+	p = __ir_fma(p, square, __ir_fma(x, 0x1.356c9ea0c1a41p-11, -0x1.bca73e330b77dp-10));
+	p = __ir_fma(p, square, __ir_fma(x, 0x1.b6b761b6fe29bp-13, 0x1.3966857041936p-06));
+	p = __ir_fma(p, square, __ir_fma(x, -0x1.a4f4e2a14f214p-04, -0x1.45f306dc9cbeap-01));
 	p = __ir_fma(p, x, -0x1.20dd750429b6cp+00);
 	return p;
 }
@@ -507,8 +463,7 @@ double __weft_erf_poly(double x) {
 // erfc(a) e^(a^2) (a+3) for x = (a-3) / (a+3) on [-1, 0.55]. It adds a relative error of up to 1.99 * 2^-24.
 @plain
 float __weft_erfc_poly(float x) {
-	float p = 0x1.47bf72p-15f;
-	p = __ir_fma(p, x, 0x1.8b2068p-09f);
+	float p = __ir_fma(x, 0x1.47bf72p-15f, 0x1.8b2068p-09f);
 	p = __ir_fma(p, x, -0x1.a1dc1p-10f);
 	p = __ir_fma(p, x, -0x1.b82dap-06f);
 	p = __ir_fma(p, x, 0x1.e9f6b4p-04f);
@@ -522,26 +477,17 @@ float __weft_erfc_poly(float x) {
 // erfc(a) e^(a^2) (a+3) for x = (a-3) / (a+3) on [-1, 0.81]. It adds a relative error of up to 0.75 * 2^-53.
 @plain
 double __weft_erfc_poly(double x) {
-	double p = -0x1.df36029e70087p-29;
-	p = __ir_fma(p, x, -0x1.1c09137832268p-29);
-	p = __ir_fma(p, x, 0x1.4d040f6111794p-25);
-	p = __ir_fma(p, x, 0x1.829837ceca0f2p-25);
-	p = __ir_fma(p, x, -0x1.d4b76de7d6fe3p-23);
-	p = __ir_fma(p, x, -0x1.b28e29eb9b548p-22);
-	p = __ir_fma(p, x, 0x1.08f9d8744fb15p-20);
-	p = __ir_fma(p, x, 0x1.72c04f551908fp-19);
-	p = __ir_fma(p, x, -0x1.3e54df62cc932p-18);
-	p = __ir_fma(p, x, -0x1.2514d5cbd9b42p-16);
-	p = __ir_fma(p, x, 0x1.fdf793b4ded3ap-16);
-	p = __ir_fma(p, x, 0x1.c324c51b2c44ap-14);
-	p = __ir_fma(p, x, -0x1.2238e5fb00facp-12);
-	p = __ir_fma(p, x, -0x1.1f78deb6b703fp-11);
-	p = __ir_fma(p, x, 0x1.8dae39d50a7bp-09);
-	p = __ir_fma(p, x, -0x1.3dd3e7335f01fp-10);
-	p = __ir_fma(p, x, -0x1.b78993d62bf1ep-06);
-	p = __ir_fma(p, x, 0x1.e995f11b1f616p-04);
-	p = __ir_fma(p, x, -0x1.3deb21415de96p-02);
-	p = __ir_fma(p, x, 0x1.2e326945de23ep-01);
+	double p = __ir_fma(x, -0x1.df36029e70087p-29, -0x1.1c09137832268p-29);
+	double square = x * x;
+	p = __ir_fma(p, square, __ir_fma(x, 0x1.4d040f6111794p-25, 0x1.829837ceca0f2p-25));
+	p = __ir_fma(p, square, __ir_fma(x, -0x1.d4b76de7d6fe3p-23, -0x1.b28e29eb9b548p-22));
+	p = __ir_fma(p, square, __ir_fma(x, 0x1.08f9d8744fb15p-20, 0x1.72c04f551908fp-19));
+	p = __ir_fma(p, square, __ir_fma(x, -0x1.3e54df62cc932p-18, -0x1.2514d5cbd9b42p-16));
+	p = __ir_fma(p, square, __ir_fma(x, 0x1.fdf793b4ded3ap-16, 0x1.c324c51b2c44ap-14));
+	p = __ir_fma(p, square, __ir_fma(x, -0x1.2238e5fb00facp-12, -0x1.1f78deb6b703fp-11));
+	p = __ir_fma(p, square, __ir_fma(x, 0x1.8dae39d50a7bp-09, -0x1.3dd3e7335f01fp-10));
+	p = __ir_fma(p, square, __ir_fma(x, -0x1.b78993d62bf1ep-06, 0x1.e995f11b1f616p-04));
+	p = __ir_fma(p, square, __ir_fma(x, -0x1.3deb21415de96p-02, 0x1.2e326945de23ep-01));
 	p = __ir_fma(p, x, -0x1.c44c471baa378p-01);
 	p = __ir_fma(p, x, 0x1.12f21ddd9f5e2p+00);
 	return p;
@@ -550,8 +496,7 @@ double __weft_erfc_poly(double x) {
 // (1/a! - 1) / (a (1-a)) for x = a - 1 on [-1, 1]. It adds a relative error of up to 0.80 * 2^-24.
 @plain
 float __weft_factorial_poly(float x) {
-	float p = 0x1.55f45ep-17f;
-	p = __ir_fma(p, x, -0x1.390798p-13f);
+	float p = __ir_fma(x, 0x1.55f45ep-17f, -0x1.390798p-13f);
 	p = __ir_fma(p, x, 0x1.11b756p-11f);
 	p = __ir_fma(p, x, 0x1.22ae76p-12f);
 	p = __ir_fma(p, x, -0x1.103f1cp-07f);
@@ -565,22 +510,15 @@ float __weft_factorial_poly(float x) {
 // (1/a! - 1) / (a (1-a)) for x = a - 1 on [-1, 1]. It adds a relative error of up to 0.11 * 2^-53.
 @plain
 double __weft_factorial_poly(double x) {
-	double p = 0x1.4b8d215739307p-38;
-	p = __ir_fma(p, x, -0x1.4e7c2159041dcp-36);
-	p = __ir_fma(p, x, -0x1.4bb4733bf4608p-34);
-	p = __ir_fma(p, x, 0x1.74007061040f2p-30);
-	p = __ir_fma(p, x, -0x1.05feb9438c8a1p-27);
-	p = __ir_fma(p, x, 0x1.0b53a26a1e3d9p-27);
-	p = __ir_fma(p, x, 0x1.a8894acf64425p-23);
-	p = __ir_fma(p, x, -0x1.9c5e1c747f4c3p-20);
-	p = __ir_fma(p, x, 0x1.14d62a1a31ccap-18);
-	p = __ir_fma(p, x, 0x1.c252b2a555817p-17);
-	p = __ir_fma(p, x, -0x1.4d7b80afb7ac7p-13);
-	p = __ir_fma(p, x, 0x1.108db52319853p-11);
-	p = __ir_fma(p, x, 0x1.2a4b370a4ad31p-12);
-	p = __ir_fma(p, x, -0x1.103a7156bb6bep-07);
-	p = __ir_fma(p, x, 0x1.a936bdbcd1e4fp-06);
-	p = __ir_fma(p, x, -0x1.6f22255df371p-10);
+	double p = __ir_fma(x, 0x1.4b8d215739307p-38, -0x1.4e7c2159041dcp-36);
+	double square = x * x;
+	p = __ir_fma(p, square, __ir_fma(x, -0x1.4bb4733bf4608p-34, 0x1.74007061040f2p-30));
+	p = __ir_fma(p, square, __ir_fma(x, -0x1.05feb9438c8a1p-27, 0x1.0b53a26a1e3d9p-27));
+	p = __ir_fma(p, square, __ir_fma(x, 0x1.a8894acf64425p-23, -0x1.9c5e1c747f4c3p-20));
+	p = __ir_fma(p, square, __ir_fma(x, 0x1.14d62a1a31ccap-18, 0x1.c252b2a555817p-17));
+	p = __ir_fma(p, square, __ir_fma(x, -0x1.4d7b80afb7ac7p-13, 0x1.108db52319853p-11));
+	p = __ir_fma(p, square, __ir_fma(x, 0x1.2a4b370a4ad31p-12, -0x1.103a7156bb6bep-07));
+	p = __ir_fma(p, square, __ir_fma(x, 0x1.a936bdbcd1e4fp-06, -0x1.6f22255df371p-10));
 	p = __ir_fma(p, x, -0x1.847c812d66681p-03);
 	p = __ir_fma(p, x, 0x1.b0ee6072093cep-02);
 	return p;
@@ -589,8 +527,7 @@ double __weft_factorial_poly(double x) {
 // a! (e/a)^a / sqrt(a) for x = 1/a on [0, 0.5]. It adds a relative error of up to 0.05 * 2^-24.
 @plain
 float __weft_stirling_poly(float x) {
-	float p = 0x1.e9c71p-11f;
-	p = __ir_fma(p, x, 0x1.17a098p-13f);
+	float p = __ir_fma(x, 0x1.e9c71p-11f, 0x1.17a098p-13f);
 	p = __ir_fma(p, x, -0x1.c4b7e2p-08f);
 	p = __ir_fma(p, x, 0x1.1de02cp-07f);
 	p = __ir_fma(p, x, 0x1.abcbep-03f);
@@ -601,20 +538,14 @@ float __weft_stirling_poly(float x) {
 // a! (e/a)^a / sqrt(a) for x = 1/a on [0, 0.5]. It adds a relative error of up to 0.94 * 2^-53.
 @plain
 double __weft_stirling_poly(double x) {
-	double p = 0x1.0d405674bfa12p-10;
-	p = __ir_fma(p, x, -0x1.9f011a003bfd6p-09);
-	p = __ir_fma(p, x, 0x1.a2e9dbebb58c8p-09);
-	p = __ir_fma(p, x, 0x1.348331f5e3517p-11);
-	p = __ir_fma(p, x, -0x1.1d9b78ff4fce7p-08);
-	p = __ir_fma(p, x, 0x1.0436b43e72681p-08);
-	p = __ir_fma(p, x, -0x1.45cc1ee918b49p-11);
-	p = __ir_fma(p, x, -0x1.6de405d001637p-10);
-	p = __ir_fma(p, x, 0x1.576e2da2cd4ccp-13);
-	p = __ir_fma(p, x, 0x1.01b7980c4ff74p-09);
-	p = __ir_fma(p, x, -0x1.2d99121ece668p-11);
-	p = __ir_fma(p, x, -0x1.b879287e9aa75p-08);
-	p = __ir_fma(p, x, 0x1.1d32d70b97fedp-07);
-	p = __ir_fma(p, x, 0x1.abcc42a9da6bbp-03);
+	double p = __ir_fma(x, 0x1.0d405674bfa12p-10, -0x1.9f011a003bfd6p-09);
+	double square = x * x;
+	p = __ir_fma(p, square, __ir_fma(x, 0x1.a2e9dbebb58c8p-09, 0x1.348331f5e3517p-11));
+	p = __ir_fma(p, square, __ir_fma(x, -0x1.1d9b78ff4fce7p-08, 0x1.0436b43e72681p-08));
+	p = __ir_fma(p, square, __ir_fma(x, -0x1.45cc1ee918b49p-11, -0x1.6de405d001637p-10));
+	p = __ir_fma(p, square, __ir_fma(x, 0x1.576e2da2cd4ccp-13, 0x1.01b7980c4ff74p-09));
+	p = __ir_fma(p, square, __ir_fma(x, -0x1.2d99121ece668p-11, -0x1.b879287e9aa75p-08));
+	p = __ir_fma(p, square, __ir_fma(x, 0x1.1d32d70b97fedp-07, 0x1.abcc42a9da6bbp-03));
 	p = __ir_fma(p, x, 0x1.40d931ff62705p+01);
 	return p;
 }

@@ -108,11 +108,30 @@ func (p polynomial) text(f format, terms int, to float64) string {
 
 	text := fmt.Sprintf("\n// %s on [%.4g, %.4g]. It adds a relative error of up to %.2f * 2^-%d.\n",
 		p.about, p.from, to, math.Ldexp(worstError(coefficients, samples), f.bits), f.bits)
-	text += fmt.Sprintf("@plain\n%[1]s __weft_%[2]s_poly(%[1]s x) {\n\t%[1]s p = %[3]s;\n", f.name, p.name, f.literal(coefficients[terms-1]))
-	for _, c := range slices.Backward(coefficients[:terms-1]) {
+	return text + fmt.Sprintf("@plain\n%[1]s __weft_%[2]s_poly(%[1]s x) {\n%[3]s\treturn p;\n}\n", f.name, p.name, f.evaluation(coefficients))
+}
+
+// Horner's rule is one chain of dependent operations, whose latency limits a long polynomial. So from pairsFrom
+// terms on, the chain takes them in pairs, but for the lowest singleTerms, whose rounding matters most.
+const pairsFrom, singleTerms = 14, 1
+
+// evaluation returns statements that leave the value of the polynomial in p.
+func (f format) evaluation(coefficients []float64) string {
+	pair := func(i int) string {
+		return fmt.Sprintf("__ir_fma(x, %s, %s)", f.literal(coefficients[i+1]), f.literal(coefficients[i]))
+	}
+	next := len(coefficients) - 2
+	text := fmt.Sprintf("\t%s p = %s;\n", f.name, pair(next))
+	if len(coefficients) >= pairsFrom {
+		text += fmt.Sprintf("\t%s square = x * x;\n", f.name)
+		for ; next-2 >= singleTerms; next -= 2 {
+			text += fmt.Sprintf("\tp = __ir_fma(p, square, %s);\n", pair(next-2))
+		}
+	}
+	for _, c := range slices.Backward(coefficients[:next]) {
 		text += fmt.Sprintf("\tp = __ir_fma(p, x, %s);\n", f.literal(c))
 	}
-	return text + "\treturn p;\n}\n"
+	return text
 }
 
 func worstError(coefficients []float64, samples []sample) float64 {
