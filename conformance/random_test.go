@@ -3,6 +3,7 @@ package conformance
 import (
 	"flag"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"testing"
 
@@ -20,6 +21,7 @@ var (
 // TestRandomKernels compares the JIT, at every width, with the interpreter on the unoptimized IR.
 // It reduces a kernel that fails, and names the earliest stage of the compiler that gets it wrong.
 func TestRandomKernels(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(1000)) // the heap is tiny, and collecting it would take a third of the time
 	all := kerneltest.Modes()
 	jit := slices.DeleteFunc(slices.Clone(all), func(m kerneltest.Mode) bool { return m.Engine != exec.JIT })
 	for seed := *firstSeed; seed < *firstSeed+*programs; seed++ {

@@ -50,7 +50,7 @@ func (g *generator) chooseRange() {
 		p.Global = [3]uint64{p.Local[0] * (1 + g.Uint64N(4)), 1, 1}
 		p.Offset = [3]uint64{[]uint64{0, 0, 0, 5, 1<<31 - 40, 1 << 33}[g.IntN(6)]}
 		for dim := 1; dim < dims; dim++ {
-			p.Local[dim] = 1 + g.Uint64N(4)
+			p.Local[dim] = []uint64{1, 2, 3, 4, 8, 12}[g.IntN(6)]
 			p.Global[dim] = p.Local[dim] * (1 + g.Uint64N(2))
 			p.Offset[dim] = g.Uint64N(2) * 3
 		}
@@ -105,6 +105,8 @@ var (
 		"for (K = gid; K < (int)n + 40; K += 37 + TOTAL / 4) {loop}", "K = 0; while (K++ < 5 && <b>) {loop}",
 		"K = 0; do {loop} while (++K < (<u> & 3));", "for (K = 0; K < 4; K++) { {loop} if (<b>) goto L; } u2++; L:;",
 		"{ global const uint *p = in + gid; for (K = 0; K < (<g> & 3); K++, p += 64) { u1 += *p; {loop} } }",
+		"for (K = 0; K < (<g> & 31) + 9; K++) { u1 += in[(K & 7) * (int)(n & 255) + x]; {loop} }",
+		"for (K = 0; K < (int)(n & 3) + 33; K++) w0 += convert_float8(vload8(K * (int)(n & 3) + x % 256, in) >> 24);",
 		"K = 0; if (<b> && n % 4 == 0) goto L; for (; K < 2; K++) { u3 += 3; L: {loop} }",
 	}
 	loopExits     = []string{"if (<b>) break;", "if (<b>) continue;"}
@@ -114,11 +116,12 @@ var (
 		"vstore4(<v>, gid, out + 8 * TOTAL);", "out[8 * TOTAL + 4 * gid + (<u> & 3)] += <u>;",
 		"((global uchar *)(out + 12 * TOTAL))[gid] = <u>;", "((global ushort *)(out + 13 * TOTAL))[2 * gid + 1] = <u>;",
 		"((global ulong *)(out + 14 * TOTAL))[gid] += <l>;", "atomic_add(totals + (<u> & 7), <u>);",
-		"atomic_max(totals + 8 + (<g> & 7), <u>);", "atomic_xor(totals + 16, <u>);",
+		"atomic_add(totals + (<g> & 7), <g>);", "atomic_min((global int *)totals + 17, <u>);", "atomic_max(totals + 8 + (<g> & 7), <u>);", "atomic_xor(totals + 16, <u>);",
 		"u0 += atomic_cmpxchg(out + 3 * TOTAL + gid, <u> & 1, <u>);", "if (gid >= n) return;",
 	}
 	localEffects = []string{"atomic_add(tally + (<u> & 3), <u>);", "u1 += atomic_xchg(tile + lid, <u>);", "tile[lid] += <u>;"}
 	groupSteps   = []string{
+		"SYNC if (lid < (<g> & 63)) {} SYNC", "SYNC if (get_local_id(0) == (<g> & 3)) {} SYNC", "SYNC if (lid <= (int)<g> && <b>) {} SYNC",
 		"SYNC u0 += tile[<u> % ITEMS]; SYNC", "tile[lid] = <u>; SYNC u1 ^= tile[ITEMS - 1 - lid]; SYNC",
 		"SYNC u2 += lid >= (int)(<g> & 15) + 16 ? tile[lid - 16] : tally[<g> & 3]; SYNC", "SYNC", "g0 = <g>;",
 		"for (K = ITEMS / 2; K > 0; K /= 4) { SYNC if (lid < K) tile[lid] += tile[lid + K]; } SYNC u3 += tile[0]; SYNC",

@@ -48,18 +48,23 @@ func (p *program) findBarriers(k *kernel) *cut {
 		}
 	}
 	if fl := newFlow(k.Func); fl != nil {
-		params := k.paramShapes(k.Func, varying)
-		for dim := 1; dim < 3; dim++ {
-			params[k.numArgs+int(inputPosition)+dim] = varying
-		}
-		if c.group = p.analyze(fl, 1, params, nil); c.splitInductions() {
-			c.group = p.analyze(fl, 1, params, nil)
+		if c.group = p.analyzeGroup(k, fl); c.splitInductions() {
+			c.group = p.analyzeGroup(k, fl)
 		}
 		c.isolateLoopTests()
 	}
 	c.findLiveValues()
 	c.chooseSavedValues()
 	return c
+}
+
+// analyzeGroup finds what is the same for all work-items of a group, as if they were its lanes.
+func (p *program) analyzeGroup(k *kernel, fl *flow) *analysis {
+	params := k.paramShapes(k.Func, uniform)
+	for dim := range 3 {
+		params[k.numArgs+int(inputPosition)+dim] = varying
+	}
+	return p.analyze(fl, 1, params, nil)
 }
 
 func (c *cut) addBarrier(resume, at *ir.Block) {

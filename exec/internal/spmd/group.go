@@ -113,7 +113,7 @@ func (g *groupEmitter) beginSpan(ids [3]*variable, span *ir.Value) {
 		*g.input(inputGroupID + dim) = id
 		*g.input(inputOrigin + dim) = g.Binary(ir.OpAdd, g.Binary(ir.OpMul, id, size), *g.input(inputGlobalOffset + dim))
 		if size.IsConst() {
-			g.extent[dim] = g.Const(ir.I32, size.Aux)
+			g.extent[g.k.axes[dim]] = g.Const(ir.I32, size.Aux)
 		} else {
 			g.extent[dim] = g.Emit(ir.OpTrunc, ir.I32, size)
 		}

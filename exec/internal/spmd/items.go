@@ -44,7 +44,7 @@ func (k *kernel) rowLength() int {
 	if k.walk == walkFlat {
 		return int(product(k.LocalSize[:]))
 	}
-	return k.LocalSize[0]
+	return k.LocalSize[k.axes[0]]
 }
 
 func (l *itemLoop) emitRow(end *ir.Value) {
@@ -82,9 +82,12 @@ func (l *itemLoop) emitRow(end *ir.Value) {
 // emitNarrow runs the general body from position to end, which is greater.
 func (l *itemLoop) emitNarrow(position *variable, end *ir.Value) {
 	r := l.region
-	width := min(r.width, baseWidth)
-	if r.interleaved {
+	width := r.width
+	switch {
+	case r.interleaved:
 		width = 1
+	case r.wide != nil:
+		width = min(width, baseWidth)
 	}
 	head := l.enter(l.newBlock())
 	x := l.read(position)

@@ -11,6 +11,7 @@ type kernel struct {
 	*ir.Func
 	Options
 	walk        walk
+	axes        [3]int // the dimensions, from the one along which lanes run to the outermost
 	numArgs     int
 	hasBarriers bool
 	localBytes  int64
@@ -66,7 +67,7 @@ var queryInputs = map[ir.Op]input{
 }
 
 func bindInputs(f *ir.Func, options Options) *kernel {
-	k := &kernel{Func: f, Options: options, numArgs: len(f.Params), hasBarriers: containsValue(f, isBarrier)}
+	k := &kernel{Func: f, Options: options, axes: [3]int{0, 1, 2}, numArgs: len(f.Params), hasBarriers: containsValue(f, isBarrier)}
 	for in := range numInputs {
 		f.AddParam(in.valueType())
 	}
@@ -201,14 +202,14 @@ func (k *kernel) localSize(b *ir.Builder, dim int) *ir.Value {
 	return b.Emit(ir.OpTrunc, ir.I32, k.input(b, inputLocalSize+input(dim)))
 }
 
-// item returns the work-item's number within its group.
+// item returns the work-item's number in the walk through its group.
 func (k *kernel) item(b *ir.Builder) *ir.Value {
 	x := k.input(b, inputPosition)
-	if k.walk == walkFlat || k.LocalSize[1]*k.LocalSize[2] == 1 {
+	if k.walk == walkFlat || k.LocalSize[k.axes[1]]*k.LocalSize[2] == 1 {
 		return x
 	}
-	row := b.Binary(ir.OpAdd, b.Binary(ir.OpMul, k.position(b, 2), k.localSize(b, 1)), k.position(b, 1))
-	return exactly(b.Binary(ir.OpAdd, x, b.Binary(ir.OpMul, row, k.localSize(b, 0))))
+	row := b.Binary(ir.OpAdd, b.Binary(ir.OpMul, k.position(b, 2), k.localSize(b, k.axes[1])), k.position(b, 1))
+	return exactly(b.Binary(ir.OpAdd, x, b.Binary(ir.OpMul, row, k.localSize(b, k.axes[0]))))
 }
 
 // paddedItems is the length of each array in the arena's private part. It is an odd number of cache

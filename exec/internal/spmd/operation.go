@@ -27,7 +27,12 @@ func (w *widener) emitValue(v *ir.Value) *ir.Value {
 		return w.store(v)
 	case ir.OpCall:
 		return w.call(v)
-	case ir.OpAtomic, ir.OpCmpXchg, ir.OpMemCopy, ir.OpMemZero:
+	case ir.OpAtomic:
+		if w.argShape(v, 0).isUniform() && ir.AtomicOp(v.Aux) != ir.AtomicXchg {
+			return w.combinedAtomic(v)
+		}
+		return w.laneByLane(v)
+	case ir.OpCmpXchg, ir.OpMemCopy, ir.OpMemZero:
 		return w.laneByLane(v)
 	case ir.OpImageFormat:
 		return w.gather(v.Args[0], v.Type)

@@ -32,6 +32,46 @@ func (w *widener) laneByLane(v *ir.Value) *ir.Value {
 	return w.Load(w.wideType(v.Type), results)
 }
 
+// combinedAtomic makes one update for all lanes, which share the address. Each lane then sees the old
+// value as the lanes before it would have left it.
+func (w *widener) combinedAtomic(v *ir.Value) *ir.Value {
+	update, operand := atomicUpdates[v.Aux], w.byLane(v.Args[1])
+	total := w.declare(w.Const(v.Type, identity(update, v.Type)))
+	var before *ir.Value
+	if w.isUsed(v) {
+		before = w.scratch(w.wideType(v.Type))
+	}
+	if before == nil && update == ir.OpAdd && w.argShape(v, 1).isUniform() {
+		lanes := w.Unary(ir.OpPopCount, w.Emit(ir.OpMaskBits, ir.I64, w.explicit(w.mask)))
+		w.write(total, w.Binary(ir.OpMul, w.Resize(ir.OpZExt, v.Type, lanes), w.scalar(v.Args[1])))
+	} else {
+		w.eachActiveLane(func(lane *ir.Value) {
+			if before != nil {
+				w.Store(w.PtrAdd(before, lane, int64(v.Type.Size())), w.read(total))
+			}
+			w.write(total, w.Binary(update, w.read(total), operand(lane)))
+		})
+	}
+	old := w.emitScalar(w.emitter, v, []*ir.Value{w.scalar(v.Args[0]), w.read(total)})
+	if before == nil {
+		return nil
+	}
+	return w.Binary(update, w.Splat(old, w.width), w.Load(w.wideType(v.Type), before))
+}
+
+// identity returns the operand with which an update changes nothing.
+func identity(update ir.Op, t ir.Type) uint64 {
+	switch update {
+	case ir.OpAnd, ir.OpUMin:
+		return ^uint64(0)
+	case ir.OpSMax:
+		return t.SignBit()
+	case ir.OpSMin:
+		return t.SignBit() - 1
+	}
+	return 0
+}
+
 func (w *widener) isUsed(v *ir.Value) bool {
 	if w.used == nil {
 		w.used = usedValues(w.f)

@@ -42,14 +42,20 @@ func (p *program) chooseStrategy(k *kernel) strategy {
 		s.maxWidth = 1
 	case k.Width > 0:
 		s.lanes, s.maxWidth = k.Width > 1, k.Width
-	case k.walk != walkAcross && k.rowLength() == 1:
+	case k.walk != walkAcross && product(k.LocalSize[:]) == 1:
 		reason, s.maxWidth = "a group has one work-item", 1
 	default:
-		if s.lanes = p.lanesPay(k); !s.lanes {
+		e := p.tryTransposing(k, p.estimate(k))
+		if s.lanes = e.inLanes < e.alone; !s.lanes {
 			reason = "whole vectors and plain loads are cheaper here"
 		}
-		if s.hasPrivateMemory {
-			s.maxWidth = baseWidth // more copies would only crowd the cache
+		switch {
+		case s.hasPrivateMemory:
+			s.maxWidth = p.widthForPrivateMemory(k)
+		case s.lanes:
+			p.tryStripMining(k, e.analysis, e.bestWidth())
+		default:
+			p.tryStripMining(k, e.analysis, e.bestCopies())
 		}
 	}
 	if reason != "" {
@@ -61,20 +67,22 @@ func (p *program) chooseStrategy(k *kernel) strategy {
 	return s
 }
 
-// mayWaitForOthers reports whether a branch in a loop depends on what another work-item may be writing.
-// Lanes in lockstep could wait there for ever, for one that holds a lock and has left the loop.
-func (p *program) mayWaitForOthers(fl *flow) bool {
-	seen := make([]bool, fl.f.NumValues())
-	var observes func(*ir.Value) bool
-	observes = func(v *ir.Value) bool {
-		if seen[v.ID] || fl.loops.Of(v.Block) == nil {
-			return false
+// widthForPrivateMemory returns how many copies of the private variables leave room in the cache.
+func (p *program) widthForPrivateMemory(k *kernel) int {
+	const room = 8 << 10
+	var bytes int64
+	for _, f := range k.CallTree() {
+		for _, v := range f.Entry().Values {
+			if isAlloca(v) {
+				bytes += v.Variable().Size
+			}
 		}
-		seen[v.ID] = true
-		shared := v.Op == ir.OpLoad && v.Flags&ir.Volatile != 0 && v.Args[0].Type.Space != ir.SpacePrivate
-		return shared || p.isSynchronizing(v) || slices.ContainsFunc(v.Args, observes)
 	}
-	return slices.ContainsFunc(fl.order, func(b *ir.Block) bool { return observes(b.Terminator()) })
+	width := 4 * baseWidth
+	for width > baseWidth && bytes*int64(width) > room {
+		width /= 2
+	}
+	return width
 }
 
 // regionPlan is how one region runs.
@@ -128,8 +136,8 @@ func (p *program) isSameForAll(k *kernel, r *region) bool {
 
 func (p *program) planLanes(k *kernel, r *region, s strategy) {
 	params := k.paramShapes(r.Func, consecutive)
-	if r.NumValues() > largeRegion && k.Width == 0 {
-		r.width = baseWidth
+	if k.Width == 0 && size(r.Func) > largeRegion {
+		r.width = k.fitToRows(min(p.analyze(r.flow, baseWidth, params, nil).bestWidth(), s.maxWidth, 2*baseWidth), baseWidth)
 		return
 	}
 	candidates := guessCandidates(r.flow)
@@ -140,6 +148,13 @@ func (p *program) planLanes(k *kernel, r *region, s strategy) {
 	if r.wide == nil || r.width != baseWidth {
 		r.wide = p.analyze(r.flow, r.width, params, candidates)
 	}
+}
+
+func size(f *ir.Func) (values int) {
+	for _, b := range f.Blocks {
+		values += len(b.Values)
+	}
+	return values
 }
 
 // fitToRows halves a width, down to least, until it leaves few work-items of a row to the narrow body.
@@ -158,7 +173,7 @@ func (k *kernel) fitToRows(width, least int) int {
 }
 
 func (p *program) planInterleaving(k *kernel, r *region) {
-	if !r.loops || r.NumValues() > largeRegion {
+	if !r.loops || size(r.Func) > largeRegion {
 		return
 	}
 	candidates := guessCandidates(r.flow)

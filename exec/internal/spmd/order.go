@@ -1,0 +1,118 @@
+package spmd
+
+import (
+	"slices"
+
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// The order in which work-items and the iterations of their loops are visited decides how well memory is
+// used. Work-items do not depend on each other between barriers, so any order is right.
+
+// transposeGain is how much cheaper lanes along dimension 1 must be, as they cannot span groups.
+const transposeGain = 1.5
+
+// tryTransposing runs the lanes along dimension 1 if memory is contiguous that way. It returns the
+// estimate for the order that it chose.
+func (p *program) tryTransposing(k *kernel, current estimate) estimate {
+	if k.walk == walkFlat || k.LocalSize[1] < baseWidth/2 {
+		return current
+	}
+	k.swapPositions()
+	swapped := p.estimate(k)
+	swapped.inLanes *= float64(baseWidth) / float64(min(k.LocalSize[1], baseWidth))
+	if swapped.inLanes*transposeGain > min(current.inLanes, current.alone) {
+		k.swapPositions()
+		return current
+	}
+	k.walk = walkRows
+	p.remarks = append(p.remarks, Remark{k.Pos, "lanes run along dimension 1"})
+	return swapped
+}
+
+func (k *kernel) swapPositions() {
+	positions := k.Params[k.numArgs+int(inputPosition):]
+	positions[0], positions[1] = positions[1], positions[0]
+	positions[0].Aux, positions[1].Aux = positions[1].Aux, positions[0].Aux
+	k.axes[0], k.axes[1] = k.axes[1], k.axes[0]
+}
+
+const (
+	// stripLength is the number of iterations that one work-item runs before the next has its turn.
+	stripLength = 16
+	// farStride is a distance between accesses that hardware prefetchers do not follow.
+	farStride = 1024
+)
+
+// tryStripMining cuts a loop that walks down the columns of a matrix into strips, with a barrier between
+// them, so that the group uses each row while it is in the cache (Kim et al. 2015). That is needed only
+// where the work-items that run together, width of them, cover little of a row.
+func (p *program) tryStripMining(k *kernel, a *analysis, width int) {
+	if k.hasBarriers || k.rowLength() < 2*width || len(a.loops.Loops) != 1 {
+		return
+	}
+	loop := a.loops.Loops[0]
+	walksColumn := func(v *ir.Value) bool {
+		return v.Op == ir.OpLoad && a.loops.Contains(loop, v.Block) && v.Args[0].Type.Space == ir.SpaceGlobal &&
+			a.argShape(v, 0).stride == int64(v.Type.Size()) && width*v.Type.Size() <= cacheLine &&
+			a.advance(v.Args[0], loop, maxFormulaDepth+2) >= farStride
+	}
+	if !containsValue(k.Func, walksColumn) || p.analyzeGroup(k, a.flow).divergent[loop.Index] {
+		return
+	}
+	stripMine(loop)
+	k.hasBarriers = true
+	if k.walk == walkAcross {
+		k.walk = walkRows
+	}
+	p.remark(loop.Header.Terminator(), "the group runs this loop in strips")
+}
+
+// advance estimates by how much v changes from one iteration to the next. An unknown step counts as far.
+func (a *analysis) advance(v *ir.Value, loop *ir.Loop, depth int) int64 {
+	if depth == 0 || !a.loops.Contains(loop, v.Block) {
+		return 0
+	}
+	arg := func(i int) int64 { return a.advance(v.Args[i], loop, depth-1) }
+	magnitude := func(x *ir.Value) int64 {
+		if x.IsConst() {
+			return min(max(x.Int(), -x.Int()), farStride)
+		}
+		return farStride
+	}
+	switch v.Op {
+	case ir.OpPhi:
+		if next := v.Args[max(v.Block.PredIndex(loop.Latches[0]), 0)]; len(next.Args) == 2 && next.Args[0] == v {
+			return magnitude(next.Args[1]) * max(int64(next.Aux), 1)
+		}
+	case ir.OpAdd, ir.OpSub:
+		return arg(0) + arg(1)
+	case ir.OpPtrAdd:
+		return arg(0) + arg(1)*int64(v.Aux)
+	case ir.OpMul:
+		return arg(0)*magnitude(v.Args[1]) + arg(1)*magnitude(v.Args[0])
+	case ir.OpShl:
+		return arg(0) << min(magnitude(v.Args[1]), 10)
+	case ir.OpSExt, ir.OpZExt:
+		return arg(0)
+	}
+	return 0
+}
+
+// stripMine wraps a loop in another, which starts with a barrier and is resumed every stripLength turns.
+func stripMine(loop *ir.Loop) {
+	header, latch := loop.Header, loop.Latches[0]
+	back := header.PredIndex(latch)
+	strip := header.Preds[1-back].SplitEdge(header)
+	for _, phi := range header.Phis() {
+		phi.Args[1-back] = strip.NewPhi(phi.Type, phi.Args[1-back], phi.Args[back])
+	}
+	b := ir.NewBuilder(strip)
+	b.Emit(ir.OpBarrier, ir.Void)
+	left := header.NewPhi(ir.I32, slices.Repeat([]*ir.Value{b.ConstInt(ir.I32, stripLength)}, 2)...)
+	b.Block = latch
+	left.Args[back] = b.BinaryInt(ir.OpAdd, left, -1)
+	more := b.BinaryInt(ir.OpNe, left.Args[back], 0)
+	latch.Terminator().Reset(ir.OpBranch, more)
+	latch.AddEdge(strip)
+}
