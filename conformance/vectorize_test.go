@@ -1,0 +1,75 @@
+package conformance
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/weftcl/weft/clc"
+	"github.com/weftcl/weft/exec"
+	"github.com/weftcl/weft/internal/kerneltest"
+)
+
+// Each body is run in every mode on a 32 by 16 range in groups of 16 by 8, with n = 32. Its remarks and
+// vector IR must have the texts in has, and lack those in lacks.
+var vectorizerCases = []struct{ name, body, has, lacks string }{
+	{"range guard", "if (i < n * 15 + 3) out[i] = in[i];", "SIMD lanes", "is a gather|is masked"},
+	{"clamped index", "out[i] = in[y * n + clamp(x - 1, 0, n - 1)];", "SIMD lanes", "is a gather"},
+	{"index from division", "size_t g = i; out[g] = in[g % (n * 4)] + in[g / (n * 4)];", "SIMD lanes", "is a gather"},
+	{"unsigned index below lane 0", "uint u = i; if (u >= 3) out[u] = in[u - 3];", "SIMD lanes", "is a gather"},
+	{"records", "int4 v = vload4(i, in); out[i] = v.x * v.y + v.z * v.w * (v.x ^ v.w) + v.y / 3;", "loadlanes", "gather"},
+	{"lanes along dimension 1", "int s = 0; for (int k = 0; k < n; k++) s += in[x * n + k] * in[k * n + y]; out[x * 16 + y] = s;", "dimension 1", "is a gather"},
+	{"one atomic for all lanes", "if (in[i] & 2) atomic_inc(out);", "popcount", "lane by lane"},
+	{"tickets", "out[1 + atomic_add(out, 1) % 500] = 7;", "SIMD lanes", "lane by lane"},
+	{"atomic in a counted loop", "for (int k = 0; k < n; k++) if (in[i] * (i + k) % 997 * k * k % 13 == 1 && atomic_inc(out) < 0) out[1] = 1;", "SIMD lanes", "may wait"},
+	{"spin lock", "while (atomic_cmpxchg(out, 0, 1)) ; ((volatile global int *)out)[1] += i; atomic_xchg(out, 0);", "may wait", "run as SIMD"},
+	{"irreducible loop", "int s = 0; if (in[i] & 1) goto b; a: s += 3; b: s += i + 1; if (s < 40) goto a; out[i] = s;", "several entries", "run as SIMD"},
+	{"private array", "int a[40]; for (int k = 0; k < n; k++) a[k] = in[i] * k + i; int s = 0; for (int k = 0; k < n; k++) s += a[n - 1 - k] * s + k; out[i] = s;", "SIMD lanes", "is a gather|not interleaved"},
+	{
+		"pointer that advances across a barrier",
+		`local int t[128]; global const int *p = in + i; int s = 0, me = get_local_id(1) * 16 + get_local_id(0);
+		for (int k = 0; k < n; k++, p += 8) { t[me] = *p; barrier(CLK_LOCAL_MEM_FENCE); s += t[k]; barrier(CLK_LOCAL_MEM_FENCE); }
+		out[i] = s;`,
+		"SIMD lanes", "is a gather",
+	},
+	{
+		"column walk with wide vectors",
+		`double8 s[4] = {0};
+		for (int k = 0; k < n + 5; k++) for (int r = 0; r < 4; r++) s[r] += in[k + r + y] * vload8(k * (n / 8) + x, (global const double *)in);
+		out[i] = as_int2(dot(s[0].lo * s[1].hi + s[2].hi * s[3].lo, s[0].hi * s[1].lo + s[2].lo * s[3].hi) + 1).y;`,
+		"in strips", "run as SIMD",
+	},
+	{
+		"wide vectors stay whole",
+		"float16 v = in[i], s = 0; for (int k = 0; k < n; k++) s = s * v + in[k] + (float16)(0, 1, 2, 3, 4, 5, 6, 7, v.hi); vstore16(as_int16(s), i, out);",
+		"interleaved", "run as SIMD",
+	},
+}
+
+func TestVectorizer(t *testing.T) {
+	for _, c := range vectorizerCases {
+		t.Run(c.name, func(t *testing.T) {
+			program, err := clc.Build([]byte(`kernel void k(global const int *in, global int *out, int n) {
+				int x = get_global_id(0), y = get_global_id(1), i = y * n + x;`+c.body+"}"), "")
+			require.NoError(t, err)
+			in := make([]int32, 4096)
+			for i := range in {
+				in[i] = int32(i * 7 % 11)
+			}
+			launch := kerneltest.Launch{Module: program.Module(), Global: []uint64{32, 16}, Local: []uint64{16, 8}}
+			launch.Compare(t, in, make([]int32, 16*512), int32(32))
+
+			executor := exec.New(exec.Config{})
+			defer executor.Close()
+			listing, err := executor.Load(program.Module()).Kernel("k").Listing([3]int{16, 8})
+			require.NoError(t, err)
+			text := strings.Join(listing.Remarks, "\n") + "\n" + listing.Vector
+			assert.Contains(t, text, c.has)
+			for unwanted := range strings.SplitSeq(c.lacks, "|") {
+				assert.NotContains(t, text, unwanted)
+			}
+		})
+	}
+}
