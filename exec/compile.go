@@ -29,7 +29,7 @@ func (k *Kernel) compile(v *variant) error {
 	if v.key.Stage == tuning.Vectorized {
 		return k.translate(v, f)
 	}
-	object, err := codegen.Compile(f)
+	object, err := codegen.Compile(f, codegen.Options{SmallObjects: v.key.SmallObjects})
 	if err != nil {
 		return k.errorf(ErrCompiler, "%v", err)
 	}
@@ -90,7 +90,7 @@ func (k *Kernel) Listing(local [3]int) (_ *Listing, err error) {
 	for _, remark := range group.Remarks {
 		listing.Remarks = append(listing.Remarks, cmp.Or(remark.Pos, k.source.Pos).String()+": "+remark.Text)
 	}
-	object, err := codegen.Compile(group.Func)
+	object, err := codegen.Compile(group.Func, codegen.Options{SmallObjects: key.SmallObjects})
 	if err != nil {
 		return nil, k.errorf(ErrCompiler, "%v", err)
 	}

@@ -1,7 +1,8 @@
 // Package codegen turns IR into machine code for amd64.
 //
-// Each function passes through these packages, of which only the third knows the machine:
+// Each function passes through these packages, of which only amd64 knows the machine:
 //
+//	induction turns the indexes of loops into pointers that advance
 //	expand    rewrites the operations that have no instructions
 //	split     divides vectors among registers
 //	amd64     selects instructions, and in the end emits them
@@ -15,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/weftcl/weft/exec/internal/codegen/amd64"
+	"github.com/weftcl/weft/exec/internal/codegen/induction"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
 	"github.com/weftcl/weft/exec/internal/codegen/regalloc"
 	"github.com/weftcl/weft/internal/ir"
@@ -40,8 +42,13 @@ type Object struct {
 	code *amd64.Code
 }
 
+// Options are what may be assumed of a program.
+type Options struct {
+	SmallObjects bool // every object is under 2 GB
+}
+
 // Compile translates entry and all that it calls, and consumes them.
-func Compile(entry *ir.Func) (*Object, error) {
+func Compile(entry *ir.Func, options Options) (*Object, error) {
 	sources := entry.CallTree()
 	image := amd64.NewImage(sources)
 	funcs := make([]*mir.Func, len(sources))
@@ -49,6 +56,8 @@ func Compile(entry *ir.Func) (*Object, error) {
 		if len(source.Blocks) == 0 {
 			return nil, fmt.Errorf("%s is called but has no body", source.Name)
 		}
+		source.SortBlocks()
+		induction.Reduce(source, options.SmallObjects)
 		f, err := image.Select(source, source == entry)
 		if err != nil {
 			return nil, fmt.Errorf("generating code for %s: %w", source.Name, err)

@@ -21,9 +21,8 @@ type expander struct {
 	scratch [2]*ir.Value // allocas for a vector's lanes and for its indexes
 }
 
-// Func rewrites f, and leaves its blocks in reverse postorder.
+// Func rewrites f, whose blocks are and remain in reverse postorder.
 func Func(f *ir.Func, native Machine) {
-	f.SortBlocks()
 	e := &expander{Builder: ir.NewBuilder(f.Entry()), native: native}
 	var values []*ir.Value
 	for _, b := range f.Blocks {
