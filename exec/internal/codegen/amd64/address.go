@@ -102,6 +102,8 @@ func (s *selector) scaled(index mir.Value, scale int64) (mir.Value, uint8) {
 func (s *selector) pointer(at mir.Address) mir.Value {
 	o := operation(x86.LEA, 8, 0, []mir.Value{mir.Memory})
 	switch o.SetAddress(at); {
+	case at.Area == mir.Pointer && at.Scale == 1 && at.Disp == 0:
+		return s.op(x86.ADD, 8, at.Base, at.Index)
 	case at.Index != mir.None:
 		return s.Emit(o)
 	case at.Area != mir.Pointer:

@@ -40,14 +40,21 @@ func (s *selector) not(x mir.Value, size uint8) mir.Value {
 	return s.op(x86.VPXOR, size, x, s.ones())
 }
 
+// isMaskedBy reports whether x is already zero wherever mask is.
+func (s *selector) isMaskedBy(x, mask mir.Value) bool {
+	in := &s.Insts[x]
+	return (x86.Op(in.Op) == x86.VPAND || x86.Op(in.Op) == x86.VMASKMOVPS) && slices.Contains(in.Args[:], mask)
+}
+
 func (s *selector) and(x, y mir.Value, size uint8) mir.Value {
 	if s.isLiteral(y, allOnes) {
 		return x
 	}
-	for _, pair := range [...][2]mir.Value{{x, y}, {y, x}} {
-		if o, ok := s.madeBy(pair[0], x86.VPAND); ok && slices.Contains(o.Args[:], pair[1]) {
-			return pair[0]
-		}
+	if s.isMaskedBy(x, y) {
+		return x
+	}
+	if s.isMaskedBy(y, x) {
+		return y
 	}
 	notX, invertX := s.inverseOf(x)
 	notY, invertY := s.inverseOf(y)
@@ -95,7 +102,7 @@ func (s *selector) blend(mask, x, y mir.Value, size uint8) mir.Value {
 	case s.isLiteral(y, allZeros):
 		return s.and(mask, x, size)
 	case s.isLiteral(x, allZeros):
-		return s.op(x86.VPANDN, size, mask, y)
+		return s.and(s.not(mask, size), y, size)
 	case s.isLiteral(x, allOnes):
 		return s.op(x86.VPOR, size, mask, y)
 	}

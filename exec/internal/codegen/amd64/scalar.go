@@ -96,7 +96,9 @@ func (s *selector) multiply(x mir.Value, n int64, size uint8) mir.Value {
 	switch {
 	case n == 1:
 		return x
-	case n == 2 || n == 3 || n == 5 || n == 9:
+	case n == 2:
+		return s.op(x86.ADD, size, x, x)
+	case n == 3 || n == 5 || n == 9:
 		return s.opAt(x86.LEA, size, mir.Address{Area: mir.Pointer, Base: x, Index: x, Scale: uint8(n - 1)}, 0, mir.Memory)
 	case n > 0 && n&(n-1) == 0:
 		return s.opImm(x86.SHLI, size, bits.TrailingZeros64(uint64(n)), x)

@@ -1,5 +1,5 @@
 // Package induction replaces the addresses that step evenly through an innermost loop by pointers that
-// are advanced, so that the loop no longer multiplies, adds and extends indexes. Addresses with the same
+// are advanced, so that the loop no longer multiplies, adds and extends indexes. Many addresses with one
 // step share one offset. It runs last, since other passes understand indexes better than pointers.
 package induction
 
@@ -47,8 +47,10 @@ type stream struct {
 	accesses []*ir.Value
 }
 
-// maxGroups bounds the registers that a loop spends on offsets.
-const maxGroups = 6
+const (
+	maxGroups   = 6 // bounds the registers that a loop spends on offsets
+	maxPointers = 3 // the largest group whose addresses each advance by themselves
+)
 
 func isAccess(v *ir.Value) bool {
 	return v.Op == ir.OpLoad || v.Op == ir.OpStore || v.Op >= ir.OpLoadLanes && v.Op <= ir.OpScatter
@@ -126,7 +128,7 @@ func (r *reducer) rewrite() {
 		}
 		bytes := r.stepBytes(group[0])
 		var shared *ir.Value
-		if len(group) > 1 {
+		if len(group) > maxPointers {
 			shared = r.counter(r.Const(ir.I64, 0), bytes)
 		}
 		for _, s := range group {

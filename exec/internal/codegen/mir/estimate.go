@@ -71,13 +71,30 @@ func (s *scheduler) findNextUses(order []Value) {
 	}
 }
 
-// estimate plays an order on the model. A value from before the run is loaded for free the first time,
-// since that is the same in every order, and a constant is as good in memory.
-func (s *scheduler) estimate(order []Value) (e estimate) {
-	s.findNextUses(order)
+// preload puts in registers what the run takes from earlier in its loop, as far as that fits.
+func (s *scheduler) preload(order []Value) {
 	for class := range s.model.files {
 		s.model.files[class] = s.model.files[class][:0]
 	}
+	loop := s.Blocks[s.Insts[order[0]].Block].Loop
+	for i, v := range order {
+		args := s.Insts[v].Args
+		for k, arg := range args {
+			if arg <= None || s.inRun(arg) || s.values[arg].next != int32(i) || slices.Contains(args[:k], arg) {
+				continue
+			}
+			if in := &s.Insts[arg]; in.Block >= 0 && (loop == nil || loop.Contains(in.Block)) {
+				s.admit(in.Class, resident{value: arg, next: int32(i), dirty: true})
+			}
+		}
+	}
+}
+
+// estimate plays an order on the model. Any other value is loaded for free the first time, since that
+// is the same in every order, and a constant is as good in memory.
+func (s *scheduler) estimate(order []Value) (e estimate) {
+	s.findNextUses(order)
+	s.preload(order)
 	var starts [window]int32
 	for i, v := range order {
 		in, uses := &s.Insts[v], &s.model.nextUses[i]

@@ -95,8 +95,8 @@ func (s *scheduler) reorder() {
 	}
 	given := s.estimate(s.run)
 	// The model is rough, so another order must win clearly.
-	s.best, s.bestTime = s.best[:0], given.total-given.total/32
-	if given.spills > given.total/16 {
+	s.best, s.bestTime = s.best[:0], given.total-given.total/64
+	if given.spills > given.total/32 {
 		for shift := 3; shift >= 0; shift-- {
 			if sliceBits>>shift&1 != 0 && s.try(s.keyBySlice(shift)).spills == 0 {
 				break
