@@ -77,7 +77,8 @@ func (s *selector) recordAddress(b *batch, lane int) mir.Address {
 	at := s.indexable(b.Pointer())
 	if b.IsIndexed() {
 		shape := s.plan.Shape(b.Where())
-		index := s.opImm(byWidth(b.Where().Type, opLane32, opLane64), 8, lane%shape.PerPart*shape.LaneBytes, s.parts(b.Where())[lane/shape.PerPart])
+		part, offset := s.parts(b.Where())[lane/shape.PerPart], lane%shape.PerPart*shape.LaneBytes
+		index := s.opImm(byWidth(b.Where().Type, opLane32, opLane64), 8, offset, part)
 		at.Index, at.Scale = s.scaled(index, int64(b.Aux))
 		return at
 	}

@@ -106,7 +106,15 @@ func (s *selector) blend(mask, x, y mir.Value, size uint8) mir.Value {
 	case s.isLiteral(x, allOnes):
 		return s.op(x86.VPOR, size, mask, y)
 	}
-	return s.op(x86.VBLENDVPS, size, y, x, mask)
+	return s.op(x86.VBLENDVPS, size, y, x, s.signsOf(mask))
+}
+
+// signsOf returns a register whose words have the signs of those of mask.
+func (s *selector) signsOf(mask mir.Value) mir.Value {
+	if o, ok := s.madeBy(mask, x86.VPCMPGTD); ok && s.isLiteral(o.Args[0], allZeros) {
+		return o.Args[1]
+	}
+	return mask
 }
 
 func (s *selector) vectorSelect(v *ir.Value, shape split.Shape) []mir.Value {

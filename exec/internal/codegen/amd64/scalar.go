@@ -217,7 +217,7 @@ func (s *selector) condition(v *ir.Value) x86.Cond {
 		case op == ir.OpAnd:
 			s.op(x86.TEST, 4, s.reg(v.Args[0]), s.reg(v.Args[1]))
 			return x86.NotEqual
-		case op.IsCompare() && op != ir.OpFEq && op != ir.OpFNe || (op == ir.OpAny || op == ir.OpAll) && v.Block == s.Block.Source:
+		case op.IsCompare() && op != ir.OpFEq && op != ir.OpFNe || op == ir.OpAny || op == ir.OpAll:
 			return s.compare(v)
 		}
 	}
@@ -255,8 +255,14 @@ func (s *selector) compare(v *ir.Value) x86.Cond {
 		s.op(x86.CMP, size, s.reg(x), s.reg(y))
 	case n != 0:
 		s.opImm(x86.CMPI, size, n, s.reg(x))
-	default:
+	case x.Op != ir.OpAnd || !s.isNear(x):
 		s.op(x86.TEST, size, s.reg(x), s.reg(x))
+	default:
+		if n, isImmediate = immediate(x.Args[1]); isImmediate {
+			s.opImm(x86.TESTI, size, n, s.reg(x.Args[0]))
+		} else {
+			s.op(x86.TEST, size, s.reg(x.Args[0]), s.reg(x.Args[1]))
+		}
 	}
 	return cond
 }

@@ -49,6 +49,7 @@ func Func(f *ir.Func, native Machine) {
 		}
 	}
 	f.Sweep()
+	splitBranches(f)
 	f.SortBlocks()
 }
 

@@ -59,6 +59,12 @@ func (a Access) IsDense() bool {
 	return ok && stride == a.RecordSize()
 }
 
+// extent returns the bytes from the lowest record to the end of the highest, given a Stride.
+func (a Access) extent() int {
+	stride, _ := a.Stride()
+	return max(stride, -stride)*(a.Lanes()-1) + a.RecordSize()
+}
+
 // variant returns a copy of the access, in no block, with other data.
 func (e *expander) variant(a Access, t ir.Type, data *ir.Value) Access {
 	v := e.NewValue(a.Op, a.Type, a.Args...)
@@ -80,14 +86,19 @@ func (e *expander) lanes(v *ir.Value) *ir.Value {
 	case !a.IsMasked() || e.native(v):
 		return e.keep(v)
 	}
+	if _, ok := a.Stride(); ok && !a.IsStore() && v.Flags&ir.Volatile == 0 && a.extent() <= maxOverread {
+		return e.overread(a)
+	}
 	if !a.IsDense() {
 		return e.masked(a)
 	}
-	return e.either(e.Emit(ir.OpAll, ir.Bool, a.Mask()), func() *ir.Value {
-		whole := e.variant(a, a.Type, a.Data())
-		whole.Args[2] = e.Const(a.Mask().Type, 1)
-		return e.keep(whole.Value)
-	}, func() *ir.Value { return e.masked(a) })
+	return e.either(e.Emit(ir.OpAll, ir.Bool, a.Mask()), func() *ir.Value { return e.unmasked(a) }, func() *ir.Value { return e.masked(a) })
+}
+
+func (e *expander) unmasked(a Access) *ir.Value {
+	whole := e.variant(a, a.Type, a.Data())
+	whole.Args[2] = e.Const(a.Mask().Type, 1)
+	return e.keep(whole.Value)
 }
 
 func (e *expander) singleLane(a Access) *ir.Value {

@@ -59,11 +59,33 @@ func (e *expander) everyLane(a Access) *ir.Value {
 	if a.IsStore() {
 		return e.EmitAux(ir.OpScatter, ir.Void, scale, pointer, indexes, e.Const(mask.Type, 1), e.Concat(fields...))
 	}
-	loaded := e.EmitAux(ir.OpGather, a.Type, scale, pointer, indexes, e.Const(mask.Type, 1))
+	return e.zeroInactive(a, e.EmitAux(ir.OpGather, a.Type, scale, pointer, indexes, e.Const(mask.Type, 1)))
+}
+
+func (e *expander) zeroInactive(a Access, loaded *ir.Value) *ir.Value {
+	n, fields := a.Lanes(), make([]*ir.Value, a.Fields())
 	for k := range fields {
-		fields[k] = e.Select(mask, e.Extract(loaded, k*n, n), e.Const(a.Type.Vector(n), 0))
+		fields[k] = e.Select(a.Mask(), e.Extract(loaded, k*n, n), e.Const(a.Type.Vector(n), 0))
 	}
 	return e.Concat(fields...)
+}
+
+const (
+	pageBytes   = 4096 // the least on any system
+	maxOverread = pageBytes / 16
+)
+
+// overread loads every lane of a short stretch if it lies in one page with a lane that is on, since
+// nothing can tell then. Otherwise, which is rare, it goes lane by lane.
+func (e *expander) overread(a Access) *ir.Value {
+	stride, _ := a.Stride()
+	lowest := e.Emit(ir.OpPtrToInt, ir.I64, e.Offset(a.Pointer(), int64(min(stride*(a.Lanes()-1), 0))))
+	inOnePage := e.BinaryInt(ir.OpULe, e.BinaryInt(ir.OpAnd, lowest, pageBytes-1), int64(pageBytes-a.extent()))
+	safe := e.Binary(ir.OpAnd, inOnePage, e.Emit(ir.OpAny, ir.Bool, a.Mask()))
+	return e.either(safe, func() *ir.Value { return e.zeroInactive(a, e.unmasked(a)) }, func() *ir.Value {
+		e.Block.Cold = true
+		return e.activeLanes(a)
+	})
 }
 
 // The uses of scratch memory.

@@ -43,7 +43,7 @@ func (b *Builder) Emit(o Operation) Value {
 	if o.Area != NoArea && traits&Addresses == 0 {
 		traits |= Reads
 	}
-	if traits&(Effects|Reads|SetsFlags|ReadsFlags) != 0 {
+	if traits&(Effects|Reads|InMemory|SetsFlags|ReadsFlags) != 0 {
 		return b.add(&o, traits, info.Class, b.Block)
 	}
 	entry := b.find(&o)

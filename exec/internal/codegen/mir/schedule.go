@@ -32,7 +32,7 @@ func (f *Func) Schedule() {
 	s := &scheduler{Func: f, values: make([]scheduled, len(f.Insts))}
 	s.findOutsideUses()
 	for _, b := range f.Blocks {
-		if len(b.Insts) > shortestRun && !b.Cold {
+		if !b.Cold {
 			s.block(b)
 		}
 	}
@@ -58,20 +58,42 @@ func (s *scheduler) findOutsideUses() {
 }
 
 func (s *scheduler) block(b *Block) {
-	s.countUses(b.Insts, 1)
+	end := len(b.Insts) - 1
+	if s.Insts[b.Insts[end]].Is(ReadsFlags) {
+		end--
+	}
+	s.countUses(b.Insts[:end], 1)
+	end -= s.delaySteps(b.Insts[:end])
 	start := 0
-	for i, v := range b.Insts {
-		in := &s.Insts[v]
-		if !in.Is(Effects) && (!in.Is(SetsFlags) || !s.Insts[b.Insts[i+1]].Is(Effects)) {
+	for i, v := range b.Insts[:end+1] {
+		if i < end && !s.Insts[v].Is(Effects) {
 			continue
 		}
 		s.run = b.Insts[start:i]
 		if s.countUses(s.run, -1); len(s.run) >= shortestRun {
 			s.reorder()
 		}
-		s.countUses(b.Insts[i:i+1], -1)
-		start = i + 1
+		if start = i + 1; i < end {
+			s.countUses(b.Insts[i:start], -1)
+		}
 	}
+}
+
+// delaySteps moves the steps of counters to the end, where they can overwrite the old values, and
+// returns how many there are.
+func (s *scheduler) delaySteps(insts []Value) int {
+	kept, steps := insts[:0], s.trial[:0]
+	for _, v := range insts {
+		in := &s.Insts[v]
+		if in.Traits == PrefersTie && s.values[v].left == 0 && in.Args[0] > None && s.Insts[in.Args[0]].Op == Phi {
+			steps = append(steps, v)
+		} else {
+			kept = append(kept, v)
+		}
+	}
+	s.countUses(steps, -1)
+	s.trial = steps
+	return copy(insts[len(kept):], steps)
 }
 
 func (s *scheduler) countUses(insts []Value, step int32) {
