@@ -132,7 +132,7 @@ func (c *checker) addressOf(x *syntax.Unary) typed.Expr {
 	case !typed.IsObject(e):
 		return c.fail(x, "cannot take the address of an rvalue of type %s", e.Type().Quoted())
 	}
-	return &typed.Address{Node: node(c.limitDepth(c.pointerType(e.Type(), x), x), x), X: e}
+	return &typed.Address{Node: node(c.limitDepth(c.pointerType(e.Type(), x), x), x), X: expose(e)}
 }
 
 func (c *checker) index(x *syntax.Index) typed.Expr {

@@ -61,6 +61,14 @@ func (c *checker) target(x syntax.Expr, at syntax.Node) typed.Expr {
 		c.log.Errorf(at.Pos(), "cannot assign to '%s', of read-only type %s", ref.Var.Name, t.Quoted()).Note(ref.Var.Pos, "it is declared here")
 		return invalid
 	}
+	return expose(e)
+}
+
+// expose notes that the object e may change.
+func expose(e typed.Expr) typed.Expr {
+	if ref, ok := typed.Whole(e).(*typed.Ref); ok {
+		ref.Var.Exposed = true
+	}
 	return e
 }
 

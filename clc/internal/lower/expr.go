@@ -20,7 +20,12 @@ func (b *function) value(e typed.Expr) *ir.Value {
 	switch e := e.(type) {
 	case *typed.Const:
 		return b.Const(e.T.IR(), e.Bits)
+	case *typed.Ref:
+		return b.bound[e.Var.ID]
 	case *typed.Load:
+		if ref, ok := typed.Whole(e.X).(*typed.Ref); ok && ref.Var.Static == nil && b.bound[ref.Var.ID] != nil {
+			return b.value(e.X)
+		}
 		return b.read(e.X)
 	case *typed.Member:
 		return b.read(e)

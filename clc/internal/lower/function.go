@@ -17,7 +17,8 @@ type function struct {
 	source     *typed.Func
 	floatFlags ir.Flags
 	position   source.Pos
-	variables  []*ir.Value // by ID
+	variables  []*ir.Value // the address of each, by ID
+	bound      []*ir.Value // the value of each that needs no memory, by ID
 	labels     []*ir.Block // by ID
 	loops      int         // around the statement in hand
 	calls      []callSite
@@ -34,18 +35,21 @@ type callSite struct {
 func (l *lowerer) body(fn *typed.Func, f *ir.Func) []callSite {
 	b := &function{
 		Builder: ir.NewBuilder(f.NewBlock()), lowerer: l, source: fn,
-		variables: make([]*ir.Value, fn.NumVars), labels: make([]*ir.Block, fn.NumLabels),
+		variables: make([]*ir.Value, fn.NumVars), bound: make([]*ir.Value, fn.NumVars),
+		labels: make([]*ir.Block, fn.NumLabels),
 	}
 	if l.options.FastMath && !fn.Library {
 		b.floatFlags = ir.FastMath
 	}
 	for i, incoming := range f.Params[len(f.Params)-len(fn.Params):] {
 		param := fn.Params[i]
-		b.at(param.Pos)
-		if to := b.variable(param); param.Type.IsRecord() {
-			b.copy(to.address, incoming, param.Type.Size())
-		} else {
-			b.store(to, incoming)
+		switch b.at(param.Pos); {
+		case b.needsNoMemory(param):
+			b.bound[param.ID] = incoming
+		case param.Type.IsRecord():
+			b.copy(b.variable(param).address, incoming, param.Type.Size())
+		default:
+			b.store(b.variable(param), incoming)
 		}
 	}
 	b.statement(fn.Body)
@@ -106,6 +110,12 @@ func (b *function) label(label *typed.Label) *ir.Block {
 		b.labels[label.ID] = b.NewBlock()
 	}
 	return b.labels[label.ID]
+}
+
+// needsNoMemory reports whether v can simply name its first value, which spares the optimizer a third of
+// the library's code. A user's variables always have memory, so that reports can name them.
+func (b *function) needsNoMemory(v *typed.Var) bool {
+	return b.source.Library && !v.Exposed && !v.Type.IsAggregate()
 }
 
 // variable returns the place of v. A private one is allocated on first use, as a jump may pass its declaration.

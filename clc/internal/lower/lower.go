@@ -1,7 +1,7 @@
 // Package lower turns a checked unit into IR.
 //
 // It starts from the unit's roots and follows calls in the blocks that can run, so a built-in is not
-// even parsed unless live code calls it. Every variable becomes private memory; the optimizer makes SSA.
+// even parsed unless live code calls it. A variable becomes private memory; the optimizer makes SSA.
 package lower
 
 import (

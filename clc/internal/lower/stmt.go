@@ -14,7 +14,11 @@ func (b *function) statement(s typed.Stmt) {
 			b.statement(inner)
 		}
 	case *typed.Declare:
-		b.declare(s)
+		if s.Init != nil && len(s.Init.Parts) == 1 && b.needsNoMemory(s.Var) {
+			b.bound[s.Var.ID] = b.value(s.Init.Parts[0].Value)
+		} else {
+			b.declare(s)
+		}
 	case *typed.If:
 		b.ifChain(s)
 	case *typed.Loop:

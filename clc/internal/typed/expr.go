@@ -200,12 +200,10 @@ type (
 	}
 )
 
-// IsObject reports whether e designates an object or a part of one: whether it is an lvalue.
-func IsObject(e Expr) bool {
+// Whole returns what e is a member or a component of, at any depth, or else e.
+func Whole(e Expr) Expr {
 	for {
 		switch part := e.(type) {
-		case *Ref, *Literal, *Deref:
-			return true
 		case *Member:
 			e = part.X
 		case *Swizzle:
@@ -213,9 +211,18 @@ func IsObject(e Expr) bool {
 		case *Lane:
 			e = part.X
 		default:
-			return false
+			return e
 		}
 	}
+}
+
+// IsObject reports whether e designates an object or a part of one: whether it is an lvalue.
+func IsObject(e Expr) bool {
+	switch Whole(e).(type) {
+	case *Ref, *Literal, *Deref:
+		return true
+	}
+	return false
 }
 
 // Int returns an integer constant, extended as its type demands.

@@ -43,6 +43,8 @@ type Var struct {
 	ID    int // of a variable with no Static, dense within its function
 	// Static is set if the object lives outside private memory.
 	Static *ir.Global
+	// Exposed is set if the variable is assigned, wholly or in part, or has its address taken.
+	Exposed bool
 	// Value is the value of a const scalar whose initializer is a constant.
 	Value *Const
 }
