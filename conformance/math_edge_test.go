@@ -25,6 +25,7 @@ func TestMathResultsThatAreExact(t *testing.T) {
 		{"atanpi(x)", -inf, 0, -0.5}, {"atan2pi(x, y)", 0, -1, 1}, {"atan2pi(x, y)", -1, 0, -0.5},
 		{"atan2pi(x, y)", inf, inf, 0.25}, {"atan2pi(x, y)", -inf, -inf, -0.75},
 		{"atan2(x, y)", inf, -inf, 3 * math.Pi / 4}, {"4 * atan(x)", 1, 0, math.Pi}, {"acos(x)", -1, 0, math.Pi},
+		{"atan(x)", 0x1p25, 0, math.Pi/2 - 0x1p-25},
 		{"pow(x, y)", -1, inf, 1}, {"pow(x, y)", 1, math.NaN(), 1}, {"powr(x, y)", 1, 77, 1}, {"powr(x, y)", 77, 0, 1},
 		{"pow(x, y)", 10, 4, 10000}, {"pow(x, y)", -3, 3, -27}, {"pow(x, y)", 2, -20, 0x1p-20}, {"exp10(x)", 3, 0, 1000},
 		{"log10(x)", 1000, 0, 3}, {"log2(x)", 0x1p-20, 0, -20}, {"cbrt(x)", -343, 0, -7}, {"hypot(x, y)", 5, 12, 13},

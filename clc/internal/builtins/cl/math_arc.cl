@@ -30,7 +30,8 @@ $T acos($T x) {
 $T __weft_arc_tangent($T y, $T x) {
 	$T r = __ir_fmin(x, y) / __ir_fmax(y, x), z = r * r;
 	$T angle = __ir_fma(r * z, __weft_atan_poly(z), r);
-	angle = y > x ? ($T)M_PI_2 - angle : angle;
+	$T lost = ($T)(M_PI_2 - ($T)M_PI_2); // in rounding pi/2 to float: a third of an ulp, which would bias the result
+	angle = y > x ? ($T)M_PI_2 - (angle - lost) : angle;
 	return y == x ? ($T)M_PI_4 : angle;
 }
 
