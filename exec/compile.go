@@ -94,6 +94,12 @@ func (k *Kernel) Listing(local [3]int) (_ *Listing, err error) {
 	if err != nil {
 		return nil, k.errorf(ErrCompiler, "%v", err)
 	}
+	spilled := map[string]bool{}
+	for _, pos := range object.Spills() {
+		if remark := cmp.Or(pos, k.source.Pos).String() + ": value is spilled in an inner loop"; !spilled[remark] {
+			spilled[remark], listing.Remarks = true, append(listing.Remarks, remark)
+		}
+	}
 	listing.Assembly = object.Listing()
 	return listing, nil
 }

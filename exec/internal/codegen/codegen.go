@@ -88,6 +88,10 @@ func (o *Object) Position(offset int) *ir.Pos {
 	return o.code.Positions[lines[after-1].Tag]
 }
 
+// Spills returns, for each store that an innermost loop makes for want of registers, the position of the
+// stored value, or nil.
+func (o *Object) Spills() []*ir.Pos { return o.code.Spills }
+
 // Listing returns the instructions in Intel's syntax, each after its offset, with the source lines
 // that they come from.
 func (o *Object) Listing() string {

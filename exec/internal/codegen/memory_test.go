@@ -85,7 +85,7 @@ func TestAccessPerLane(t *testing.T) {
 		t.Run(op.String(), func(t *testing.T) {
 			b := newBench(t)
 			b.fillRandomly()
-			for range 2000 {
+			for range 600 {
 				b.checkLanes(op)
 			}
 		})

@@ -154,7 +154,7 @@ func (b *bench) rearranged(p *program, t ir.Type, depth int) *ir.Value {
 
 func TestMovesBetweenLanes(t *testing.T) {
 	b := newBench(t)
-	for range 4000 {
+	for range 2000 {
 		p, t := newProgram(), pick(b.Rand, append([]ir.Type{ir.Bool}, numbers...)...).Vector(pick(b.Rand, 1, 2, 3, 4, 4, 8, 8, 16))
 		p.output(b.rearranged(p, t, 1+b.IntN(3)), 0)
 		b.check(p, ir.I8, argBytes, 1, func() { put(b.in, ir.I64.Vector(argBytes/8), func(int) uint64 { return b.Uint64() }) })

@@ -4,6 +4,7 @@ package codegen_test
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -108,6 +109,25 @@ func TestAWideExpressionDoesNotSpill(t *testing.T) {
 	assert.NotContains(t, newBench(t).compile(p.Func).object.Listing(), "ymmword ptr [rsp")
 }
 
+func TestOnlyWhatDoesNotFitIsSpilled(t *testing.T) {
+	for lanes, want := range map[int]int{120: 0, 136: 2} {
+		p, t32 := newProgram(), ir.I32.Vector(lanes)
+		loop, exit := p.NewBlock(), p.NewBlock()
+		first := p.input(t32, ir.Void, 0)
+		p.Jump(loop)
+		p.Block, p.Pos = loop, &ir.Pos{Offset: 7}
+		x := loop.NewPhi(t32, first, first)
+		x.Args[1] = p.BinaryInt(ir.OpAShr, x, 1)
+		p.Branch(p.input(ir.Bool, ir.I32, 0), loop, exit)
+		p.Block, p.Pos = exit, nil
+		p.output(x.Args[1], 0)
+		p.Return()
+		spills := newBench(t).compile(p.Func).object.Spills()
+		assert.LessOrEqual(t, len(spills), want)
+		assert.Equal(t, want > 0, slices.Contains(spills, x.Args[1].Pos))
+	}
+}
+
 func TestIdioms(t *testing.T) {
 	f32, i32, i64 := ir.F32.Vector(8), ir.I32.Vector(8), ir.I64.Vector(4)
 	for want, build := range map[string]func(p *program) *ir.Value{
@@ -123,6 +143,7 @@ func TestIdioms(t *testing.T) {
 			x := p.input(f32, ir.Void, 0)
 			return p.Emit(ir.OpFMA, f32, p.Unary(ir.OpFNeg, x), x, p.Unary(ir.OpFNeg, p.input(f32, ir.Void, 32)))
 		},
+		"vbroadcastss": func(p *program) *ir.Value { return p.Splat(p.Extract(p.input(f32, ir.Void, 0), 5, 1), 8) },
 		"vmovups vpermps": func(p *program) *ir.Value {
 			return p.Emit(ir.OpLoadLanes, f32, p.Offset(p.in, 28), p.ConstInt(ir.I64, -4), p.Const(ir.Bool.Vector(8), 1))
 		},

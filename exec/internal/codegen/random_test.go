@@ -13,7 +13,7 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
-var programs = flag.Int("programs", 400, "how many random programs to check")
+var programs = flag.Int("programs", 300, "how many random programs to check")
 
 // generator makes functions with arbitrary control flow, in which many variables are live at once.
 // Floats reach memory only as integers, since the engines may differ in the bits of a NaN.

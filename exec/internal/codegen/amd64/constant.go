@@ -25,6 +25,11 @@ func immediate(v *ir.Value) (int, bool) {
 	return int(v.Int()), v.Int() >= math.MinInt32 && v.Int() <= math.MaxInt32
 }
 
+func isSmall(v *ir.Value) bool {
+	_, ok := immediate(v)
+	return ok
+}
+
 // The Imm of a vector constant that can be made without a load.
 const (
 	allZeros = 1 + iota

@@ -54,8 +54,13 @@ func (im *Image) Emit(index int, f *mir.Func) {
 		}
 		e.Bind(e.label(b))
 		for k := range b.Code {
-			e.Tag = firstPos + b.Code[k].Pos
-			e.inst(&b.Code[k])
+			p := &b.Code[k]
+			if e.Tag = firstPos + p.Pos; p.Op == mir.Spill && e.Hot && b.Loop.Innermost {
+				im.spills = append(im.spills, f.Positions[p.Pos])
+			}
+			if !isIdleTest(b.Code, k) {
+				e.inst(p)
+			}
 		}
 	}
 	if e.Tag, e.Hot = 0, false; e.polls {
@@ -148,6 +153,29 @@ func (e *emitter) inst(p *mir.Placed) {
 		e.Add(in)
 		e.flagsLive = op.Is(x86.Compares) || e.flagsLive && op != x86.CMOV
 	}
+}
+
+// isIdleTest reports whether instruction k tests for zero what the one before has just computed, with
+// that flag set, for the one after.
+func isIdleTest(code []mir.Placed, k int) bool {
+	test := &code[k]
+	if k == 0 || x86.Op(test.Op) != x86.TEST || test.Args[0] != test.Args[1] {
+		return false
+	}
+	before, after := &code[k-1], &code[k+1]
+	if op, cond := x86.Op(after.Op), x86.Cond(after.Imm); op != opBranch || cond != x86.Equal && cond != x86.NotEqual {
+		return false
+	}
+	switch x86.Op(before.Op) {
+	case x86.ADD, x86.ADDI:
+		if before.Dst != before.Args[0] {
+			return false // it may become an LEA
+		}
+	case x86.SUB, x86.SUBI, x86.AND, x86.ANDI, x86.OR, x86.ORI, x86.XOR, x86.XORI, x86.BLSR:
+	default:
+		return false
+	}
+	return before.Dst == test.Args[0] && before.Size == test.Size
 }
 
 // commute orders the arguments as the encoding wants them: that which the result replaces first,

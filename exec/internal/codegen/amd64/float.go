@@ -22,13 +22,10 @@ var floatOps = [ir.OpFLe + 1]struct {
 }{
 	ir.OpFAdd: {op: x86.VADDPS}, ir.OpFSub: {op: x86.VSUBPS}, ir.OpFMul: {op: x86.VMULPS}, ir.OpFDiv: {op: x86.VDIVPS},
 	ir.OpFMin: {op: x86.VMINPS}, ir.OpFMax: {op: x86.VMAXPS}, ir.OpFMA: {op: x86.VFMAPS}, ir.OpSqrt: {op: x86.VSQRTPS},
-	ir.OpFloor: {x86.VROUNDPS, roundQuietly | roundDown}, ir.OpCeil: {x86.VROUNDPS, roundQuietly | roundUp},
-	ir.OpRoundToZero: {x86.VROUNDPS, roundQuietly | roundToZero}, ir.OpRoundToEven: {x86.VROUNDPS, roundQuietly | roundToEven},
+	ir.OpFloor: {x86.VROUNDPS, roundQuietly + roundDown}, ir.OpCeil: {x86.VROUNDPS, roundQuietly + roundUp},
+	ir.OpRoundToZero: {x86.VROUNDPS, roundQuietly + roundToZero}, ir.OpRoundToEven: {x86.VROUNDPS, roundQuietly + roundToEven},
 	ir.OpFEq: {x86.VCMPPS, 0}, ir.OpFLt: {x86.VCMPPS, 1}, ir.OpFLe: {x86.VCMPPS, 2}, ir.OpFNe: {x86.VCMPPS, 4},
 }
-
-// invertPredicate turns the immediate of a vector comparison into that of its opposite.
-const invertPredicate = 4
 
 // floatForm returns the form of a packed single-precision instruction that works on t.
 func floatForm(op x86.Op, t ir.Type) x86.Op {

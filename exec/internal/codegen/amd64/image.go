@@ -16,6 +16,7 @@ type Image struct {
 	asm        x86.Assembler
 	funcs      []function
 	positions  []*ir.Pos // by the tag of a line
+	spills     []*ir.Pos
 }
 
 type function struct {
@@ -48,13 +49,14 @@ type Code struct {
 	StackSize int64 // of a call to the last function
 	Lines     []x86.Line
 	Positions []*ir.Pos // by the tag of a line
+	Spills    []*ir.Pos // where the values come from that innermost loops store for want of registers
 }
 
 // Finish lays out and encodes the image.
 func (im *Image) Finish() *Code {
 	start := mir.AlignUp(int64(len(im.pool.Bytes)), 64)
 	data := slices.Grow(im.pool.Bytes, 64)[:start]
-	code := &Code{Bytes: im.asm.Finish(data), Relocs: im.pool.Relocs, Lines: im.asm.Lines, Positions: im.positions}
+	code := &Code{Bytes: im.asm.Finish(data), Relocs: im.pool.Relocs, Lines: im.asm.Lines, Positions: im.positions, Spills: im.spills}
 	for _, f := range im.funcs {
 		code.Symbols = append(code.Symbols, Symbol{Name: f.name, Offset: im.asm.Offset(f.label)})
 		code.StackSize = f.stackBytes

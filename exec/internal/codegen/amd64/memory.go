@@ -34,6 +34,9 @@ func (s *selector) memory(v *ir.Value) {
 func (s *selector) load(v *ir.Value, at mir.Address) []mir.Value {
 	shape, elemSize := s.plan.Shape(v), v.Type.ElemSize()
 	return s.each(shape, func(i int, size uint8) mir.Value {
+		if inGeneral(v.Type) && elemSize < 4 && s.signed[v.ID] {
+			return s.opAt([...]x86.Op{1: x86.MOVSX8, 2: x86.MOVSX16}[elemSize], 8, at, 0, mir.Memory)
+		}
 		if inGeneral(v.Type) {
 			op := [...]x86.Op{1: x86.MOVZX8, 2: x86.MOVZX16, 4: x86.MOV, 8: x86.MOV}[elemSize]
 			return s.opAt(op, scalarSize(v.Type), at, 0, mir.Memory)

@@ -180,6 +180,12 @@ func (s *selector) follow(r recipe) mir.Value {
 
 func (s *selector) shuffleOne(r *recipe, x mir.Value) mir.Value {
 	size := r.size()
+	for n, op := range [...]x86.Op{x86.VBROADCASTSS, x86.VPBROADCASTQ} {
+		at, ok := s.wordInMemory(r[0], (n+1)*wordBytes)
+		if ok && r.matches(func(i uint32) word { return word{x, r[0].index + i&uint32(n)} }) {
+			return s.opAt(op, size, at, 0, mir.Memory)
+		}
+	}
 	if imm, ok := r.inHalves(); ok {
 		return s.opImm(x86.VPSHUFD, size, imm, x)
 	}

@@ -77,6 +77,14 @@ func (s *selector) rearrange(v *ir.Value) {
 	}
 }
 
+// wordInMemory returns an address from which some bytes, starting with w, can be loaded again. That is
+// quicker than moving them within a register.
+func (s *selector) wordInMemory(w word, bytes int) (mir.Address, bool) {
+	at, ok := s.StillAt(w.source)
+	offset := int(w.index) * wordBytes
+	return at.Plus(offset), ok && offset+bytes <= s.Target.MemoryBytes(&s.Insts[w.source].Operation)
+}
+
 func (s *selector) extract(lane split.Run) mir.Value {
 	v, t := lane.Value, lane.Value.Type
 	switch {
@@ -89,7 +97,12 @@ func (s *selector) extract(lane split.Run) mir.Value {
 	perLane := shape.LaneBytes / wordBytes
 	words := s.wordsOf(s.parts(v), lane.First*perLane, perLane)
 	s.SetLane(lane.First)
-	if t.IsFloat() {
+	switch at, ok := s.wordInMemory(words[0], shape.LaneBytes); {
+	case ok && t.IsFloat():
+		return s.loadBytes(at, shape.LaneBytes)
+	case ok && t.IsInt():
+		return s.opAt(x86.MOV, uint8(shape.LaneBytes), at, 0, mir.Memory)
+	case t.IsFloat():
 		return s.permute(words)
 	}
 	half, index := s.half(words[0].source, int(words[0].index/halfWords)), int(words[0].index%halfWords)

@@ -84,6 +84,9 @@ func (s *selector) integerBinary(v *ir.Value) mir.Value {
 			if not := pair[0]; not.Op == ir.OpXor && not.Args[1].IsInt(-1) && !isImmediate {
 				return s.op(x86.ANDN, size, s.reg(not.Args[0]), s.reg(pair[1]))
 			}
+			if less := pair[0]; less.Op == ir.OpAdd && less.Args[0] == pair[1] && less.Args[1].IsInt(-1) {
+				return s.op(x86.BLSR, size, s.reg(pair[1]))
+			}
 		}
 	}
 	if isImmediate && ops.immediate != 0 {
@@ -144,7 +147,7 @@ func (s *selector) signExtend(r mir.Value, from int, size uint8) mir.Value {
 	switch {
 	case from == 1:
 		return s.op(x86.NEG, size, r)
-	case from == 64 || s.significantBits(r) < from:
+	case from == 64 || s.significantBits(r) < from || s.isSignExtended(r, from):
 		return r
 	case from == 8:
 		return s.op(x86.MOVSX8, size, r)
@@ -152,6 +155,11 @@ func (s *selector) signExtend(r mir.Value, from int, size uint8) mir.Value {
 		return s.op(x86.MOVSX16, size, r)
 	}
 	return s.op(x86.MOVSXD, 8, r)
+}
+
+func (s *selector) isSignExtended(r mir.Value, from int) bool {
+	in := &s.Insts[r]
+	return in.Size == 8 && (x86.Op(in.Op) == x86.MOVSX8 || x86.Op(in.Op) == x86.MOVSX16 && from >= 16)
 }
 
 // extend widens an integer to 64 bits.
@@ -255,14 +263,10 @@ func (s *selector) compare(v *ir.Value) x86.Cond {
 		s.op(x86.CMP, size, s.reg(x), s.reg(y))
 	case n != 0:
 		s.opImm(x86.CMPI, size, n, s.reg(x))
-	case x.Op != ir.OpAnd || !s.isNear(x):
-		s.op(x86.TEST, size, s.reg(x), s.reg(x))
+	case x.Op == ir.OpAnd && s.isNear(x) && isSmall(x.Args[1]):
+		s.opImm(x86.TESTI, size, int(x.Args[1].Int()), s.reg(x.Args[0]))
 	default:
-		if n, isImmediate = immediate(x.Args[1]); isImmediate {
-			s.opImm(x86.TESTI, size, n, s.reg(x.Args[0]))
-		} else {
-			s.op(x86.TEST, size, s.reg(x.Args[0]), s.reg(x.Args[1]))
-		}
+		s.op(x86.TEST, size, s.reg(x), s.reg(x))
 	}
 	return cond
 }

@@ -61,6 +61,10 @@ func (s *selector) integerVector(v *ir.Value, part int, size uint8) mir.Value {
 		return s.shiftLeft(x, count, t, size)
 	case v.Op == ir.OpMul && isConstant(right) && bits.OnesCount64(right.Aux) == 1:
 		return s.shiftLeft(x, bits.TrailingZeros64(right.Aux), t, size)
+	case v.Op == ir.OpMul && isConstant(right) && bits.OnesCount64(right.Aux-1) == 1:
+		return s.op(byWidth(t, x86.VPADDD, x86.VPADDQ), size, s.shiftLeft(x, bits.TrailingZeros64(right.Aux-1), t, size), x)
+	case v.Op == ir.OpMul && isConstant(right) && bits.OnesCount64(right.Aux+1) == 1:
+		return s.op(byWidth(t, x86.VPSUBD, x86.VPSUBQ), size, s.shiftLeft(x, bits.TrailingZeros64(right.Aux+1), t, size), x)
 	case ops.narrowImm != 0 && isConstant(right):
 		return s.opImm(byWidth(t, ops.narrowImm, ops.wideImm), size, count, x)
 	}
@@ -110,10 +114,7 @@ func (s *selector) multiplyNarrow(x, y mir.Value, t ir.Type, size uint8) mir.Val
 }
 
 func (s *selector) multiplyWide(left, right *ir.Value, part int, size uint8) mir.Value {
-	fitsSigned := func(v *ir.Value) bool {
-		_, small := immediate(v)
-		return small || v.Op == ir.OpSExt
-	}
+	fitsSigned := func(v *ir.Value) bool { return isSmall(v) || v.Op == ir.OpSExt }
 	x, y := s.parts(left)[part], s.parts(right)[part]
 	if fitsSigned(left) && fitsSigned(right) {
 		return s.op(x86.VPMULDQ, size, x, y)

@@ -21,7 +21,7 @@ func Reduce(f *ir.Func, smallObjects bool) {
 		}
 		if !outer[l.Index] && !l.Header.Cold && len(l.Header.Preds) == 2 && len(l.Latches) == 1 {
 			back := l.Header.PredIndex(l.Latches[0])
-			r := &reducer{Loop: l, nest: nest, back: back, Builder: ir.NewBuilder(l.Header.Preds[1-back])}
+			r := &reducer{loop: l, nest: nest, back: back, Builder: ir.NewBuilder(l.Header.Preds[1-back])}
 			r.findStreams(dom, smallObjects)
 			r.rewrite()
 		}
@@ -31,7 +31,7 @@ func Reduce(f *ir.Func, smallObjects bool) {
 // reducer works on one loop. Its builder adds to the block before the loop.
 type reducer struct {
 	*ir.Builder
-	*ir.Loop
+	loop    *ir.Loop
 	nest    *ir.LoopNest
 	back    int // the latch's place among the header's predecessors
 	streams map[*ir.Value]*stream
@@ -70,8 +70,8 @@ func undisplaced(p *ir.Value) *ir.Value {
 }
 
 func (r *reducer) findStreams(dom *ir.DomTree, smallObjects bool) {
-	for _, b := range r.Loop.Blocks {
-		everyTime := smallObjects && dom.Dominates(b, r.Latches[0])
+	for _, b := range r.loop.Blocks {
+		everyTime := smallObjects && dom.Dominates(b, r.loop.Latches[0])
 		for _, v := range b.Values {
 			if !isAccess(v) || b.Cold {
 				continue
@@ -118,7 +118,7 @@ func (r *reducer) rewrite() {
 	var added []*ir.Value
 	offset := func(p, index *ir.Value, scale uint64) *ir.Value {
 		v := r.NewValue(ir.OpPtrAdd, p.Type, p, index)
-		v.Aux, v.Block = scale, r.Header
+		v.Aux, v.Block = scale, r.loop.Header
 		added = append(added, v)
 		return v
 	}
@@ -147,12 +147,12 @@ func (r *reducer) rewrite() {
 			}
 		}
 	}
-	r.Header.Values = slices.Insert(r.Header.Values, len(r.Header.Phis()), added...)
+	r.loop.Header.Values = slices.Insert(r.loop.Header.Values, len(r.loop.Header.Phis()), added...)
 }
 
 // counter returns a new integer or pointer that grows by bytes in each iteration.
 func (r *reducer) counter(first, bytes *ir.Value) *ir.Value {
-	phi, latch := r.Header.NewPhi(first.Type, first, first), ir.NewBuilder(r.Latches[0])
+	phi, latch := r.loop.Header.NewPhi(first.Type, first, first), ir.NewBuilder(r.loop.Latches[0])
 	if first.Type.IsPtr() {
 		phi.Args[r.back] = latch.PtrAdd(phi, bytes, 1)
 	} else {

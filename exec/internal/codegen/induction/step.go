@@ -22,7 +22,7 @@ func (s step) times(v *ir.Value) (step, bool) {
 // maxDepth bounds the expressions that are followed, and so the code that is repeated before the loop.
 const maxDepth = 5
 
-func (r *reducer) isInvariant(v *ir.Value) bool { return !r.nest.Contains(r.Loop, v.Block) }
+func (r *reducer) isInvariant(v *ir.Value) bool { return !r.nest.Contains(r.loop, v.Block) }
 
 func neverWraps(v *ir.Value) bool { return v.Type == ir.I64 || v.Flags&ir.NoSignedWrap != 0 }
 
@@ -31,7 +31,7 @@ func (r *reducer) stepOf(v *ir.Value, depth int) (s step, exact, ok bool) {
 	switch {
 	case r.isInvariant(v):
 		return step{}, true, true
-	case v.Op == ir.OpPhi && v.Block == r.Header:
+	case v.Op == ir.OpPhi && v.Block == r.loop.Header:
 		next := v.Args[r.back]
 		if next.Op != ir.OpAdd {
 			break

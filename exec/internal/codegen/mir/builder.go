@@ -11,9 +11,10 @@ type Builder struct {
 	Block *Block
 	Slice uint8
 
-	pos      int32
-	known    []Value // an open-addressed set of the instructions that may be reused
-	numKnown int
+	pos        int32
+	lastEffect Value
+	known      []Value // an open-addressed set of the instructions that may be reused
+	numKnown   int
 }
 
 // NewBuilder returns a builder that appends to the entry.
@@ -43,7 +44,12 @@ func (b *Builder) Emit(o Operation) Value {
 	if o.Area != NoArea && traits&Addresses == 0 {
 		traits |= Reads
 	}
-	if traits&(Effects|Reads|InMemory|SetsFlags|ReadsFlags) != 0 {
+	if traits&(Effects|Reads|SetsFlags|ReadsFlags) != 0 {
+		return b.add(&o, traits, info.Class, b.Block)
+	}
+	block := b.outermost(&o)
+	// Keeping what is read from a slot is no better than reading it again.
+	if traits&InMemory != 0 && block == b.Block {
 		return b.add(&o, traits, info.Class, b.Block)
 	}
 	entry := b.find(&o)
@@ -52,7 +58,7 @@ func (b *Builder) Emit(o Operation) Value {
 			return *entry
 		}
 	}
-	return b.remember(entry, b.add(&o, traits, info.Class, b.outermost(&o)))
+	return b.remember(entry, b.add(&o, traits, info.Class, block))
 }
 
 // Constant returns a value that an instruction without arguments can make anywhere.
@@ -77,9 +83,15 @@ func (b *Builder) Phi(class Class, size uint8) Value {
 func (b *Builder) Pin(first Value) {
 	for i := range b.Insts[first:] {
 		if in := &b.Insts[int(first)+i]; in.Is(Reads) {
-			in.Traits |= Effects
+			in.Traits, b.lastEffect = in.Traits|Effects, first+Value(i)
 		}
 	}
+}
+
+// StillAt returns where v was loaded from, if it is sure to be there still.
+func (b *Builder) StillAt(v Value) (Address, bool) {
+	in := &b.Insts[v]
+	return in.Address(), in.Is(Copies) && in.Is(Reads) && in.Block == b.Block.Index && v > b.lastEffect
 }
 
 func (b *Builder) add(o *Operation, traits Traits, class Class, block *Block) Value {
@@ -88,6 +100,9 @@ func (b *Builder) add(o *Operation, traits Traits, class Class, block *Block) Va
 		b.Insts = append(make([]Inst, 0, 2*len(b.Insts)), b.Insts...)
 	}
 	b.Insts = append(b.Insts, Inst{Operation: *o, Traits: traits, Class: class, Slice: b.Slice, Block: -1, Pos: b.pos})
+	if traits&Effects != 0 {
+		b.lastEffect = v
+	}
 	if block != nil {
 		b.Insts[v].Block = block.Index
 		block.Insts = append(block.Insts, v)
@@ -104,7 +119,7 @@ func (b *Builder) outermost(o *Operation) *Block {
 		}
 	}
 	block := b.Block
-	for !block.Cold && block.Loop != nil && latest < block.Loop.Header.Index {
+	for block.Loop != nil && block.Cold == block.Loop.Header.Cold && latest < block.Loop.Header.Index {
 		block = block.Loop.Before
 	}
 	return block

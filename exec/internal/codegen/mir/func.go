@@ -73,7 +73,7 @@ func NewFunc(target *Target, source *ir.Func) *Func {
 	splitEdges(source)
 	f := &Func{
 		Target: target, dom: ir.Dominators(source),
-		Insts: make([]Inst, 1, 2*source.NumValues()+16), Positions: []*ir.Pos{nil},
+		Insts: make([]Inst, 1, guessSize(source)), Positions: []*ir.Pos{nil},
 		Blocks: make([]*Block, 0, len(source.Blocks)), bySource: make([]*Block, source.NumBlocks()),
 	}
 	f.addBlocks(make([]Block, len(source.Blocks)), f.dom.Order, ir.Loops(f.dom), nil, nil)
@@ -89,6 +89,17 @@ func NewFunc(target *Target, source *ir.Func) *Func {
 		b.estimateFrequency()
 	}
 	return f
+}
+
+// guessSize returns about how many instructions f will take.
+func guessSize(f *ir.Func) int {
+	size := 32
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			size += 1 + v.Type.Size()/32
+		}
+	}
+	return size + size/2
 }
 
 func splitEdges(f *ir.Func) {

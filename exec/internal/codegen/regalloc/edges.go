@@ -76,7 +76,7 @@ func (m *mover) add(s step) {
 
 func (m *mover) storeAtDefinition(v mir.Value, r mir.Reg) {
 	if r != mir.NoReg {
-		m.out = append(m.out, store(m.values[v].slot, r, m.Insts[v].Size))
+		m.out = append(m.out, store(m.values[v].slot, r, &m.Insts[v]))
 	}
 }
 
@@ -208,7 +208,7 @@ func (m *mover) perform(t transfer) {
 		m.out = append(m.out, move(r, mir.Reg(t.from), in.Size))
 	}
 	if !t.to.isReg() {
-		m.out = append(m.out, store(t.to.slot(), r, in.Size))
+		m.out = append(m.out, store(t.to.slot(), r, in))
 	}
 }
 
@@ -223,7 +223,8 @@ func (m *mover) carrier(v mir.Value) mir.Reg {
 			m.borrowSlot = m.newSlot()
 		}
 		m.borrowed = registers.First()
-		m.out = append(m.out, store(m.borrowSlot, m.borrowed, uint8(m.Target.SlotBytes[mir.Vector])))
+		whole := mir.Inst{Operation: mir.Operation{Size: uint8(m.Target.SlotBytes[mir.Vector])}}
+		m.out = append(m.out, store(m.borrowSlot, m.borrowed, &whole))
 	}
 	return m.borrowed
 }

@@ -222,7 +222,7 @@ func (a *allocator) save(r mir.Reg) {
 	if a.dirty.Has(r) {
 		v := a.holds[r]
 		a.countStore(v, a.block)
-		a.code = append(a.code, step{Placed: store(0, r, a.Insts[v].Size), slotOf: v})
+		a.code = append(a.code, step{Placed: store(0, r, &a.Insts[v]), slotOf: v})
 		a.dirty &^= r.Set()
 	}
 }
@@ -306,9 +306,9 @@ func load(to mir.Reg, slot int32, size uint8) mir.Placed {
 	return p
 }
 
-func store(slot int32, from mir.Reg, size uint8) mir.Placed {
-	p := load(mir.NoReg, slot, size)
-	p.Op, p.Args[1] = mir.Spill, from
+func store(slot int32, from mir.Reg, value *mir.Inst) mir.Placed {
+	p := load(mir.NoReg, slot, value.Size)
+	p.Op, p.Args[1], p.Pos = mir.Spill, from, value.Pos
 	return p
 }
 

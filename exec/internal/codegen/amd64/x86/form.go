@@ -120,6 +120,7 @@ const (
 	dV         = form(dwordReg) | form(vector|inRM)<<8
 	gMG        = gM | form(general|inVVVV)<<16
 	gGM        = form(general) | form(general|inVVVV)<<8 | form(general|inRM)<<16
+	toG        = form(general|inVVVV) | form(general|inRM)<<8
 	mG         = form(general|inRM|stored) | form(general)<<8
 	mB         = form(byteReg|inRM|stored) | form(byteReg)<<8
 	mW         = form(wordReg|inRM|stored) | form(wordReg)<<8

@@ -49,6 +49,7 @@ const (
 	SARX
 	RORX
 	ANDN
+	BLSR
 	POPCNT
 	TZCNT
 	LZCNT
