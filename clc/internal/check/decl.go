@@ -171,7 +171,7 @@ func (c *checker) privateVariable(v *typed.Var, x syntax.Expr) *typed.Declare {
 	}
 	data := &ir.Global{Variable: v.Variable(c.log.Set), Space: ir.SpaceConstant}
 	switch {
-	case c.encode(data, 0, declare.Init) != nil:
+	case c.encode(data, declare.Init) != nil:
 	case readOnly:
 		v.Static = data
 		return nil
@@ -235,7 +235,7 @@ func (c *checker) conflict(name syntax.Name, previous source.Pos) {
 func (c *checker) defineConstant(v *typed.Var, x syntax.Expr) {
 	if init := c.initialize(v, x); init != nil {
 		v.Static.Variable = v.Variable(c.log.Set)
-		if culprit := c.encode(v.Static, 0, init); culprit != nil {
+		if culprit := c.encode(v.Static, init); culprit != nil {
 			c.fail(culprit, "the initializer is not a compile-time constant")
 		}
 	}

@@ -83,7 +83,7 @@ func spreadCold(f *ir.Func) {
 // at gives a position to the values that follow.
 func (b *function) at(pos source.Pos) {
 	if pos != b.position && !b.source.Library {
-		b.position, b.Builder.Pos = pos, b.log.Set.IR(pos)
+		b.position, b.Pos = pos, b.log.Set.IR(pos)
 	}
 }
 
@@ -131,5 +131,5 @@ func (b *function) variable(v *typed.Var) place {
 }
 
 func (b *function) temporary(t *types.Type) *ir.Value {
-	return b.Alloca(&ir.Variable{Name: "temporary", Size: t.Size(), Align: t.Align(), Pos: b.Builder.Pos})
+	return b.Alloca(&ir.Variable{Name: "temporary", Size: t.Size(), Align: t.Align(), Pos: b.Pos})
 }

@@ -42,7 +42,7 @@ func TestPrograms(t *testing.T) {
 			require.NoError(t, err)
 			launch := kerneltest.Launch{Module: build(t, string(source), "-Werror -s "+path), Kernel: "test", Global: []uint64{1}}
 			checks := []int32{0}
-			assert.Empty(t, launch.Run(t, checks, int32(0)))
+			assert.Empty(t, launch.Compare(t, checks, int32(0)))
 			assert.Positive(t, checks[0])
 		})
 	}

@@ -35,6 +35,7 @@ OBJECTS(constant, STATIC)
 extern constant int later[];
 constant int *constant addresses[] = {later, &later[2], later + 3 - 2, &static_designated.to.y};
 constant int later[] = {10, 11, 12};
+constant int *constant replaced[] = {later, later, [0] = 0};
 constant char *constant names[] = {"zero", "one" + 1};
 constant int length = sizeof later / sizeof *later;
 constant point origin = (point){1, 2};
@@ -49,6 +50,7 @@ TEST {
 	CHECK_OBJECTS(PRIVATE)
 	CHECK(*addresses[0] == 10 && *addresses[1] == 12 && *addresses[2] == 11 && *addresses[3] == 4);
 	CHECK(names[0][3] == 'o' && names[1][0] == 'n' && origin.y == 2 && ring.next->next->value == 6);
+	CHECK(!replaced[0] && replaced[1] == later);
 	CHECK(own[RUN(1)] == 0.25f && __func__[1] == 'e');
 
 	const int size = 2 + 1;

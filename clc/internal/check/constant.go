@@ -1,7 +1,6 @@
 package check
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/weftcl/weft/clc/internal/syntax"
@@ -29,88 +28,6 @@ func (c *checker) integerConstant(x syntax.Expr, notConstant string) *typed.Cons
 		return nil
 	}
 	return &typed.Const{Node: node(e.Type(), x), Bits: value[0]}
-}
-
-// encode writes init into g from an offset on. It returns the first value that is not constant, if any.
-func (c *checker) encode(g *ir.Global, base int64, init *typed.Init) typed.Expr {
-	for _, part := range init.Parts {
-		start, end := base+part.Offset, base+part.Offset+part.Size
-		if start < int64(len(g.Data)) {
-			clear(g.Data[start:min(end, int64(len(g.Data)))])
-			g.Relocs = slices.DeleteFunc(g.Relocs, func(r ir.Reloc) bool { return r.Offset >= start && r.Offset < end })
-		}
-		if part.Value == nil {
-			continue
-		}
-		if growth := end - int64(len(g.Data)); growth > 0 {
-			if c.constantBytes += growth; c.constantBytes > MaxObjectSize {
-				c.fail(part.Value, "the program has more than %d bytes of constant data", MaxObjectSize)
-				return nil
-			}
-			g.Data = append(g.Data, make([]byte, growth)...)
-		}
-		if !c.encodeValue(g, start, end, part.Value) {
-			return part.Value
-		}
-	}
-	return nil
-}
-
-func (c *checker) encodeValue(g *ir.Global, start, end int64, e typed.Expr) bool {
-	t := e.Type()
-	switch k, folded := e.(*typed.Const); {
-	case folded && !t.IsVector():
-		putLanes(g.Data[start:end], t, k.Bits)
-		return true
-	case t.IsAggregate():
-		return c.encodeCopy(g, start, end, e)
-	case t.IsPointer() || t.Size() == 8 && t.IsInteger():
-		if at, ok := addressIn(e); ok && at.base != nil {
-			g.Relocs = append(g.Relocs, ir.Reloc{Offset: start, Addend: at.offset, Target: at.base})
-			return true
-		}
-	}
-	value := lanesOf(e)
-	putLanes(g.Data[start:end], t, value...)
-	return value != nil
-}
-
-func (c *checker) encodeCopy(g *ir.Global, start, end int64, e typed.Expr) bool {
-	if load, ok := e.(*typed.Load); ok {
-		e = load.X
-	}
-	if literal, ok := e.(*typed.Literal); ok {
-		return c.encode(g, start, literal.Init) == nil
-	}
-	from, ok := locate(e)
-	if !ok || !from.read(g.Data[start:end]) {
-		return false
-	}
-	for _, r := range from.base.Relocs {
-		if r.Offset += start - from.offset; r.Offset >= start && r.Offset < end {
-			g.Relocs = append(g.Relocs, r)
-		}
-	}
-	return true
-}
-
-func putLanes(to []byte, t *types.Type, lanes ...uint64) {
-	size := int(t.LaneSize())
-	for i, bits := range lanes {
-		var word [8]byte
-		binary.LittleEndian.PutUint64(word[:], bits)
-		copy(to[i*size:], word[:size])
-	}
-}
-
-func getLanes(from []byte, t *types.Type) []uint64 {
-	size, lanes := int(t.LaneSize()), make([]uint64, max(t.Lanes, 1))
-	for i := range lanes {
-		var word [8]byte
-		copy(word[:size], from[i*size:])
-		lanes[i] = binary.LittleEndian.Uint64(word[:])
-	}
-	return lanes
 }
 
 // address is a place in a constant object or, with no base, a plain number.
