@@ -23,7 +23,7 @@ var vectorizerCases = []struct{ name, body, has, lacks string }{
 	{"lanes along dimension 1", "int s = 0; for (int k = 0; k < n; k++) s += in[x * n + k] * in[k * n + y]; out[x * 16 + y] = s;", "dimension 1", "is a gather"},
 	{"one atomic for all lanes", "if (in[i] & 2) atomic_inc(out);", "popcount", "lane by lane"},
 	{"tickets", "out[1 + atomic_add(out, 1) % 500] = 7;", "SIMD lanes", "lane by lane"},
-	{"atomic in a counted loop", "for (int k = 0; k < n; k++) if (in[i] * (i + k) % 997 * k * k % 13 == 1 && atomic_inc(out) < 0) out[1] = 1;", "SIMD lanes", "may wait"},
+	{"atomic in a counted loop", "for (int k = 0; k < in[3]; k++) if (in[i] * (i + k) % 997 * k * k % 13 == 1 && atomic_inc(out) < 0) out[1] = 1;", "SIMD lanes", "may wait"},
 	{"spin lock", "while (atomic_cmpxchg(out, 0, 1)) ; ((volatile global int *)out)[1] += i; atomic_xchg(out, 0);", "may wait", "run as SIMD"},
 	{"irreducible loop", "int s = 0; if (in[i] & 1) goto b; a: s += 3; b: s += i + 1; if (s < 40) goto a; out[i] = s;", "several entries", "run as SIMD"},
 	{"private array", "int a[40]; for (int k = 0; k < n; k++) a[k] = in[i] * k + i; int s = 0; for (int k = 0; k < n; k++) s += a[n - 1 - k] * s + k; out[i] = s;", "SIMD lanes", "is a gather|not interleaved"},

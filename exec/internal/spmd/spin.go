@@ -30,6 +30,12 @@ func (p *program) mayWaitForOthers(fl *flow) bool {
 // isCounted reports whether every iteration compares a counter with a fixed limit, to leave the loop.
 func (fl *flow) isCounted(loop *ir.Loop) bool {
 	inside := func(b *ir.Block) bool { return fl.loops.Contains(loop, b) }
+	isFixed := func(v *ir.Value) bool {
+		if v.Op == ir.OpLoad && v.Flags&ir.Volatile == 0 { // it stayed in the loop only for fear of aliasing
+			v = v.Args[0]
+		}
+		return !inside(v.Block)
+	}
 	isCounter := func(v *ir.Value) bool {
 		if v.Op == ir.OpAdd && v.Args[1].IsConst() {
 			v = v.Args[0]
@@ -38,7 +44,7 @@ func (fl *flow) isCounted(loop *ir.Loop) bool {
 			return false
 		}
 		next := v.Args[loop.Header.PredIndex(loop.Latches[0])]
-		return next.Op == ir.OpAdd && next.Args[0] == v && !inside(next.Args[1].Block)
+		return next.Op == ir.OpAdd && next.Args[0] == v && isFixed(next.Args[1])
 	}
 	for b := loop.Latches[0]; inside(b); b = fl.parent[b.ID] {
 		if len(b.Succs) < 2 || inside(b.Succs[0]) && inside(b.Succs[1]) {
@@ -46,7 +52,7 @@ func (fl *flow) isCounted(loop *ir.Loop) bool {
 		}
 		if test := b.Terminator().Args[0]; test.Op >= ir.OpSLt && test.Op <= ir.OpULe {
 			x, y := test.Args[0], test.Args[1]
-			if isCounter(x) && !inside(y.Block) || isCounter(y) && !inside(x.Block) {
+			if isCounter(x) && isFixed(y) || isCounter(y) && isFixed(x) {
 				return true
 			}
 		}
