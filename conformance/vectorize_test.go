@@ -35,6 +35,13 @@ var vectorizerCases = []struct{ name, body, has, lacks string }{
 		"SIMD lanes", "is a gather",
 	},
 	{
+		"conditional barriers in a row",
+		`local int t[128]; int s = i, me = get_local_id(1) * 16 + get_local_id(0);
+		#define STEP(k) if (in[k] & 1) { barrier(CLK_LOCAL_MEM_FENCE); t[me] = s; barrier(CLK_LOCAL_MEM_FENCE); s += t[127 - me]; } s = s * 3 % 1000;
+		STEP(1) STEP(2) STEP(3) STEP(4) STEP(5) STEP(6) STEP(7) STEP(8) STEP(9) out[i] = s;`,
+		"SIMD lanes", "is a gather",
+	},
+	{
 		"column walk with wide vectors",
 		`double8 s[4] = {0};
 		for (int k = 0; k < n + 5; k++) for (int r = 0; r < 4; r++) s[r] += in[k + r + y] * vload8(k * (n / 8) + x, (global const double *)in);

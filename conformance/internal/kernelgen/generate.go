@@ -125,7 +125,7 @@ var (
 		"SYNC u0 += tile[<u> % ITEMS]; SYNC", "tile[lid] = <u>; SYNC u1 ^= tile[ITEMS - 1 - lid]; SYNC",
 		"SYNC u2 += lid >= (int)(<g> & 15) + 16 ? tile[lid - 16] : tally[<g> & 3]; SYNC", "SYNC", "g0 = <g>;",
 		"for (K = ITEMS / 2; K > 0; K /= 4) { SYNC if (lid < K) tile[lid] += tile[lid + K]; } SYNC u3 += tile[0]; SYNC",
-		"if (<g> & 1) {=} else {=}", "if ((<g> + (in[gid + 1024] + gid < gid) - (b + gid < gid)) & 1) {=}", "if ((<g> + (x < 0)) & 1) {=}",
+		"if (<g> & 1) {=} else {=}", "if (<g> & 1) SYNC u0 += <u>; if (<g> & 2) SYNC u1 ^= <u>; if (<g> & 1) SYNC", "if ((<g> + (in[gid + 1024] + gid < gid) - (b + gid < gid)) & 1) {=}", "if ((<g> + (x < 0)) & 1) {=}",
 		"for (K = 0; K < (<g> & 3); K++) {=loop}",
 		"{ global const uint *p = in + gid; for (K = 0; K < (<g> & 3); K++, p += 64) { u1 += *p; SYNC {=loop} } }",
 	}

@@ -17,11 +17,12 @@ func shapesOf(t *testing.T, body string, guess bool) (shapes []shape) {
 	require.NoError(t, err)
 	fl := newFlow(module.Funcs[0])
 	require.NoError(t, ir.Verify(fl.f))
+	p := &program{smallObjects: true}
 	var candidates []bool
 	if guess {
-		candidates = guessCandidates(fl)
+		candidates = p.guessCandidates(fl)
 	}
-	a := (&program{smallObjects: true}).analyze(fl, baseWidth, []shape{consecutive, uniform, uniform}, candidates)
+	a := p.analyze(fl, baseWidth, []shape{consecutive, uniform, uniform}, candidates)
 	for _, b := range fl.order {
 		for _, v := range b.Values {
 			if v.Op == ir.OpStore {

@@ -41,15 +41,16 @@ func (p *program) findBarriers(k *kernel) *cut {
 	for i := 0; i < len(k.Blocks); i++ {
 		b := k.Blocks[i]
 		if at := slices.IndexFunc(b.Values, isBarrier); at >= 0 {
-			resume := b.SplitAt(at + 1)
-			b.Values = b.Values[:at]
-			ir.NewBuilder(b).Jump(resume)
-			c.addBarrier(resume, resume)
+			b.Values = slices.Delete(b.Values, at, at+1)
+			c.cutBlock(b, at)
 		}
 	}
 	if fl := newFlow(k.Func); fl != nil {
 		if c.group = p.analyzeGroup(k, fl); c.splitInductions() {
 			c.group = p.analyzeGroup(k, fl)
+		}
+		if c.cutSharedTails() {
+			c.group = p.analyzeGroup(k, newFlow(k.Func))
 		}
 		c.isolateLoopTests()
 	}
@@ -65,6 +66,43 @@ func (p *program) analyzeGroup(k *kernel, fl *flow) *analysis {
 		params[k.numArgs+int(inputPosition)+dim] = varying
 	}
 	return p.analyze(fl, 1, params, nil)
+}
+
+// cutBlock puts a barrier before the value at an index.
+func (c *cut) cutBlock(b *ir.Block, at int) {
+	resume := b.SplitAt(at)
+	ir.NewBuilder(b).Jump(resume)
+	c.addBarrier(resume, resume)
+}
+
+// maxCopies is the most regions that may run into one block, each with a copy of it, before it is cut off.
+const maxCopies = 3
+
+// cutSharedTails adds barriers behind conditional ones, where the whole group is together again.
+// Otherwise each of n conditional barriers in a row would copy all that follows it.
+func (c *cut) cutSharedTails() (changed bool) {
+	starts := make([][]*ir.Block, c.NumBlocks()) // of the regions that reach each block, up to too many
+	for _, b := range c.group.order {
+		var reaching []*ir.Block
+		for _, pred := range b.Preds {
+			if int(pred.ID) >= len(starts) { // the second half of a block just cut
+				reaching = append(reaching, pred)
+				continue
+			}
+			reaching = append(reaching, starts[pred.ID]...)
+		}
+		slices.SortFunc(reaching, func(a, b *ir.Block) int { return int(a.ID - b.ID) })
+		reaching = slices.Compact(reaching)
+		switch {
+		case c.resumes[b] != nil || b == c.Entry():
+			reaching = []*ir.Block{b}
+		case len(reaching) > maxCopies && c.group.plans[b.ID].full:
+			c.cutBlock(b, len(b.Phis()))
+			changed = true
+		}
+		starts[b.ID] = reaching[:min(len(reaching), maxCopies+1)]
+	}
+	return changed
 }
 
 func (c *cut) addBarrier(resume, at *ir.Block) {
@@ -114,7 +152,7 @@ func (c *cut) loopTestAfter(b *ir.Block) *ir.Block {
 
 func (c *cut) isGroupWork(b *ir.Block) bool {
 	return c.group.plans[b.ID].full && !slices.ContainsFunc(b.Values, func(v *ir.Value) bool {
-		return hasSideEffects(v) || !c.group.shapes[v.ID].isUniform() && !c.isRecomputed(v)
+		return c.group.hasSideEffects(v) || !c.group.shapes[v.ID].isUniform() && !c.isRecomputed(v)
 	})
 }
 

@@ -15,7 +15,7 @@ type bound struct {
 }
 
 // findBound looks for a first branch that compares the position with a limit, and guards every effect.
-func (k *kernel) findBound(r *region) *bound {
+func (p *program) findBound(k *kernel, r *region) *bound {
 	b := r.Entry()
 	for len(b.Succs) == 1 && len(b.Succs[0].Preds) == 1 {
 		b = b.Succs[0]
@@ -26,7 +26,7 @@ func (k *kernel) findBound(r *region) *bound {
 	}
 	position := r.Params[k.numArgs+int(inputPosition)]
 	for side, guarded := range b.Succs {
-		if found := boundFrom(b.Terminator().Args[0], side == 0, position); found != nil && r.actsOnlyUnder(guarded) {
+		if found := boundFrom(b.Terminator().Args[0], side == 0, position); found != nil && p.actsOnlyUnder(r, guarded) {
 			return found
 		}
 	}
@@ -72,10 +72,10 @@ func isFormulaWithout(v, position *ir.Value, depth int) bool {
 }
 
 // actsOnlyUnder reports whether all that a work-item does for itself lies in the blocks below guarded.
-func (r *region) actsOnlyUnder(guarded *ir.Block) bool {
+func (p *program) actsOnlyUnder(r *region, guarded *ir.Block) bool {
 	cells := r.Params[len(r.Params)-len(r.exports):]
 	return len(guarded.Preds) == 1 && !containsValue(r.Func, func(v *ir.Value) bool {
-		if !hasSideEffects(v) || v.Op == ir.OpStore && slices.Contains(cells, v.Args[0]) {
+		if !p.hasSideEffects(v) || v.Op == ir.OpStore && slices.Contains(cells, v.Args[0]) {
 			return false
 		}
 		b := v.Block

@@ -12,10 +12,11 @@ const maxCalleeVariants = 4
 
 // callee holds what is known of a function that stays a real call, and its emitted forms.
 type callee struct {
-	flow         *flow
-	synchronizes bool
-	scalar       *ir.Func
-	variants     []*variant
+	flow           *flow
+	synchronizes   bool
+	hasSideEffects bool
+	scalar         *ir.Func
+	variants       []*variant
 }
 
 // variant is a function widened for arguments of certain shapes. A mask, if any, is its last parameter.
@@ -29,7 +30,7 @@ type variant struct {
 func (p *program) calleeOf(f *ir.Func) *callee {
 	c := p.callees[f]
 	if c == nil {
-		c = &callee{synchronizes: containsValue(f, p.isSynchronizing)}
+		c = &callee{synchronizes: containsValue(f, p.isSynchronizing), hasSideEffects: containsValue(f, p.hasSideEffects)}
 		p.callees[f] = c
 	}
 	return c

@@ -2,6 +2,7 @@ package spmd
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/weftcl/weft/internal/ir"
 )
@@ -12,19 +13,19 @@ import (
 // fails, those work-items start again in the general body. So a guess must precede every side effect.
 
 // guessCandidates marks the values of a region whose shape is worth a guess and safe to guess.
-func guessCandidates(fl *flow) []bool {
+func (p *program) guessCandidates(fl *flow) []bool {
 	steers := steeringValues(fl.f)
 	candidates := make([]bool, len(steers))
 	pastLoop := false
 	for _, b := range fl.order {
 		if loop := fl.loopHeadedBy(b); loop != nil {
-			if loopHasSideEffects(loop) {
+			if slices.ContainsFunc(loop.Blocks, p.blockHasSideEffects) {
 				break
 			}
 			pastLoop = true
 		}
 		for _, v := range b.Values {
-			if hasSideEffects(v) {
+			if p.hasSideEffects(v) {
 				return candidates
 			}
 			// A comparison in or after a loop may well fail, and only when much work would be lost.
@@ -34,9 +35,9 @@ func guessCandidates(fl *flow) []bool {
 	return candidates
 }
 
-func hasSideEffects(v *ir.Value) bool {
+func (p *program) hasSideEffects(v *ir.Value) bool {
 	if v.Op == ir.OpCall {
-		return containsValue(v.Callee(), hasSideEffects)
+		return p.calleeOf(v.Callee()).hasSideEffects
 	}
 	if v.Op == ir.OpStore || v.Op == ir.OpMemZero || v.Op == ir.OpMemCopy {
 		return rootOf(v.Args[0]).Op != ir.OpAlloca
@@ -44,15 +45,8 @@ func hasSideEffects(v *ir.Value) bool {
 	return v.HasEffects() && !v.Op.Is(ir.Terminator)
 }
 
-func loopHasSideEffects(loop *ir.Loop) bool {
-	for _, b := range loop.Blocks {
-		for _, v := range b.Values {
-			if hasSideEffects(v) {
-				return true
-			}
-		}
-	}
-	return false
+func (p *program) blockHasSideEffects(b *ir.Block) bool {
+	return slices.ContainsFunc(b.Values, p.hasSideEffects)
 }
 
 // rootOf returns the pointer from which p was derived by arithmetic alone.

@@ -107,7 +107,7 @@ func (p *program) planRegion(k *kernel, r *region, s strategy) {
 	if r.flow = newFlow(r.Func); r.flow == nil {
 		return
 	}
-	r.loops, r.bound = len(r.flow.loops.Loops) > 0, k.findBound(r)
+	r.loops, r.bound = len(r.flow.loops.Loops) > 0, p.findBound(k, r)
 	if r.bound != nil && r.bound.limit.IsInt(0) && k.Width == 0 {
 		return // only the first of each row has work
 	}
@@ -140,7 +140,7 @@ func (p *program) planLanes(k *kernel, r *region, s strategy) {
 		r.width = k.fitToRows(min(p.analyze(r.flow, baseWidth, params, nil).bestWidth(), s.maxWidth, 2*baseWidth), baseWidth)
 		return
 	}
-	candidates := guessCandidates(r.flow)
+	candidates := p.guessCandidates(r.flow)
 	if r.width = k.Width; r.width == 0 {
 		r.wide = p.analyze(r.flow, baseWidth, params, candidates)
 		r.width = k.fitToRows(min(r.wide.bestWidth(), s.maxWidth), baseWidth)
@@ -176,7 +176,7 @@ func (p *program) planInterleaving(k *kernel, r *region) {
 	if !r.loops || size(r.Func) > largeRegion {
 		return
 	}
-	candidates := guessCandidates(r.flow)
+	candidates := p.guessCandidates(r.flow)
 	eachValue(r.Func, func(v *ir.Value) { candidates[v.ID] = candidates[v.ID] && v.Op.IsCompare() })
 	a := p.analyze(r.flow, baseWidth, k.paramShapes(r.Func, consecutive), candidates)
 	if copies := k.fitToRows(a.bestCopies(), 1); copies > 1 && !slices.ContainsFunc(r.flow.order, a.diverges) {
