@@ -75,6 +75,17 @@ func TestEveryLanewiseOperation(t *testing.T) {
 	}
 }
 
+func TestFieldsOfShiftedLanes(t *testing.T) {
+	b := newBench(t)
+	for range 300 {
+		p, t := newProgram(), pick(b.Rand, integers...).Vector(pick(b.Rand, 1, 4, 8))
+		shifted := p.BinaryInt(pick(b.Rand, ir.OpShl, ir.OpLShr, ir.OpAShr), p.input(t, ir.Void, 0), 4*b.Int64N(16))
+		field := p.BinaryInt(ir.OpAnd, shifted, pick[int64](b.Rand, 0xff, 0xffff, 0xff00ff00, 0xfff, -256))
+		p.output(p.Binary(ir.OpMul, field, p.Const(t, awkward(b.Rand, t))), 0)
+		b.check(p, t, argBytes, 2, func() { put(b.in, t, func(int) uint64 { return b.Uint64() }) })
+	}
+}
+
 func TestBitcastsBetweenAllShapes(t *testing.T) {
 	b := newBench(t)
 	for _, bytes := range []int{2, 4, 6, 8, 12, 16, 24, 32, 40, 64, 128} {

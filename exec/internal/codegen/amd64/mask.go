@@ -56,6 +56,9 @@ func (s *selector) and(x, y mir.Value, size uint8) mir.Value {
 	if s.isMaskedBy(y, x) {
 		return y
 	}
+	if picked := s.pickBytes(x, y, size); picked != mir.None {
+		return picked
+	}
 	notX, invertX := s.inverseOf(x)
 	notY, invertY := s.inverseOf(y)
 	switch {

@@ -1,8 +1,6 @@
 package amd64
 
 import (
-	"encoding/binary"
-	"math"
 	"math/bits"
 
 	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
@@ -134,42 +132,6 @@ func (s *selector) multiplyWide(left, right *ir.Value, part int, size uint8) mir
 		return product
 	}
 	return s.op(x86.VPADDQ, size, product, s.opImm(x86.VPSLLQ, size, 32, cross))
-}
-
-// laneSignificantBits returns a number of bits above which every lane is known to be zero.
-func (s *selector) laneSignificantBits(r mir.Value, laneBytes int) int {
-	in, wide := &s.Insts[r], laneBytes == split.Wide
-	if l := s.literalOf(r); l != nil {
-		var all uint64
-		for i := 0; i < len(l); i += 8 {
-			all |= binary.LittleEndian.Uint64(l[i:])
-		}
-		if !wide {
-			all = all>>32 | all&math.MaxUint32
-		}
-		return bits.Len64(all)
-	}
-	switch op := x86.Op(in.Op); {
-	case op == x86.VPMOVZXBD && !wide:
-		return 8
-	case op == x86.VPMOVZXWD && !wide:
-		return 16
-	case op == x86.VPMOVZXDQ:
-		return 32
-	case op == x86.VPSRLD && !wide || op == x86.VPSRLQ && wide:
-		return 8*laneBytes - int(in.Imm)
-	case op == x86.VPAND && s.literalOf(in.Args[1]) != nil:
-		return s.laneSignificantBits(in.Args[1], laneBytes)
-	}
-	return 8 * laneBytes
-}
-
-// lowBits clears all but the lowest n bits of each lane.
-func (s *selector) lowBits(x mir.Value, n, laneBytes int, size uint8) mir.Value {
-	if s.laneSignificantBits(x, laneBytes) <= n {
-		return x
-	}
-	return s.op(x86.VPAND, size, x, s.repeated(1<<n-1, laneBytes))
 }
 
 func (s *selector) integerCompare(v *ir.Value, part int, size uint8) mir.Value {
