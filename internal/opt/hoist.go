@@ -10,7 +10,7 @@ import (
 type loopBody struct {
 	*ir.Loop
 	*function
-	memory     *aliases
+	memory     *aliases // nil in vectorized code, where work-items share an arena
 	preheader  *ir.Block
 	accesses   []*ir.Value // all that touches memory
 	writes     []*ir.Value
@@ -58,9 +58,11 @@ func (l *loopBody) varies(v *ir.Value) bool { return l.contains(v.Block) }
 // lastCertain returns the last block that the first iteration is sure to reach, if it does not leave at ignored.
 func (l *loopBody) lastCertain(ignored *ir.Block) *ir.Block {
 	last := l.Latches[0]
-	for _, b := range l.Loop.Blocks {
+	for _, b := range l.Blocks {
 		if slices.Contains(b.Succs, l.Header) || b != ignored && exitOf(l.nest, l.Loop, b) != nil {
-			last = l.dom.Common(last, b)
+			for !l.dom.Dominates(last, b) {
+				last = l.dom.Parent(last)
+			}
 		}
 	}
 	return last
@@ -68,12 +70,14 @@ func (l *loopBody) lastCertain(ignored *ir.Block) *ir.Block {
 
 // isInvariantLoad reports whether v is a load that gives the same in every iteration.
 func (l *loopBody) isInvariantLoad(v *ir.Value) bool {
-	if l.memory == nil || v.Op != ir.OpLoad && v.Op != ir.OpImageFormat || v.Flags&ir.Volatile != 0 || l.varies(v.Args[0]) {
+	if v.Op != ir.OpLoad && v.Op != ir.OpImageFormat || v.Flags&ir.Volatile != 0 || l.varies(v.Args[0]) {
 		return false
 	}
+	if constant := v.Args[0].Type.Space == ir.SpaceConstant; constant || l.memory == nil {
+		return constant
+	}
 	at := l.memory.locate(v.Args[0], int64(v.Type.Size()))
-	return at.base.Type.Space == ir.SpaceConstant ||
-		len(l.writes) <= maxSearched && !slices.ContainsFunc(l.writes, func(write *ir.Value) bool { return l.memory.mayWrite(write, at) })
+	return len(l.writes) <= maxSearched && !slices.ContainsFunc(l.writes, func(write *ir.Value) bool { return l.memory.mayWrite(write, at) })
 }
 
 // hoist moves invariant values to the preheaders, but leaves cold code where it is.
@@ -81,7 +85,7 @@ func hoist(f *function) bool {
 	changed := false
 	for l := range f.loopBodies {
 		last := l.lastCertain(nil)
-		for _, b := range l.Loop.Blocks {
+		for _, b := range l.Blocks {
 			if f.nest.Of(b) != l.Loop || isUnlikely(l.preheader, b) {
 				continue
 			}

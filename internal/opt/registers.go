@@ -61,7 +61,7 @@ func (l *loopBody) keep(store *ir.Value) {
 		build.EmitAux(ir.OpStore, ir.Void, store.Aux, to, build.EmitAux(ir.OpLoad, t, store.Aux, from))
 	}
 	move(l.preheader, variable, pointer)
-	for _, b := range l.Loop.Blocks {
+	for _, b := range l.Blocks {
 		if exit := exitOf(l.nest, l.Loop, b); exit != nil {
 			move(b.SplitEdge(exit), pointer, variable)
 		}
