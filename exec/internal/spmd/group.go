@@ -32,8 +32,8 @@ func (p *program) emitGroup(k *kernel, regions []*region) (f *ir.Func, granule i
 		span = maxSpan
 		if k.knowsLocalSize() {
 			granule = regions[0].width / int(gcd(int64(regions[0].width), int64(k.LocalSize[0])))
-			if regions[0].loops && product(k.LocalSize[1:]) > 1 {
-				span = granule // the rows of a group share data, which long rows would push out of the cache
+			if regions[0].rowsShareData() && product(k.LocalSize[1:]) > 1 {
+				span = granule // long rows would push that data out of the cache
 			}
 		}
 	}

@@ -99,6 +99,11 @@ type regionPlan struct {
 	bound *bound
 }
 
+// rowsShareData reports whether the rows of a group probably read the same memory, rather than stream.
+func (r *regionPlan) rowsShareData() bool {
+	return r.loops || r.wide != nil && containsValue(r.flow.f, r.wide.isIrregular)
+}
+
 func (p *program) planRegion(k *kernel, r *region, s strategy) {
 	r.width, r.once = 1, p.isSameForAll(k, r)
 	if r.once || s.maxWidth == 1 {

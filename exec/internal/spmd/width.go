@@ -160,7 +160,7 @@ func (a *analysis) isIrregular(v *ir.Value) bool {
 	if v.Op == ir.OpLoad || v.Op == ir.OpStore {
 		return !accessType(v).IsVector() && a.accessCost(v, accessType(v)) >= gatherCost
 	}
-	return v.Op == ir.OpCall
+	return v.Op == ir.OpCall && !v.Block.Cold
 }
 
 // chasesLanes reports whether v depends on what each lane loaded or carried in the loop. More lanes then
