@@ -1,6 +1,7 @@
 package clc
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -93,4 +94,13 @@ func TestLinkThroughLibrary(t *testing.T) {
 func TestBuildNeedsDefinitions(t *testing.T) {
 	_, err := Build([]byte("void f(void);\nkernel void k(void) { f(); }"), "")
 	assert.ErrorContains(t, err, "error: 'f' is used but never defined\nkernel void k(void) { f(); }")
+}
+
+func TestRunawayInliningFailsTheBuild(t *testing.T) {
+	source := "int f0(int x) { return x + get_local_id(0); }\n"
+	for i := range 40 {
+		source += fmt.Sprintf("int f%d(int x) { return f%d(f%[2]d(x)); }\n", i+1, i)
+	}
+	_, err := Build([]byte(source+"kernel void k(global int *p) { *p = f40(*p); }"), "")
+	assert.ErrorContains(t, err, ":42:13: error: kernel 'k' grows past 2097152 operations")
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/weftcl/weft/clc/internal/syntax"
 	"github.com/weftcl/weft/clc/internal/token"
 	"github.com/weftcl/weft/internal/ir"
+	"github.com/weftcl/weft/internal/opt"
 )
 
 // unit is one compiled source.
@@ -83,6 +84,12 @@ func linkUnits(kind Kind, units []*unit) (*Program, error) {
 	module := link.Merge(log, modules)
 	if !log.Failed() && kind == Executable {
 		module = link.Complete(log, module)
+	}
+	if !log.Failed() && kind == Executable {
+		for _, kernel := range opt.Oversized(module) {
+			log.Errorf(log.Set.FromIR(kernel.Pos), "kernel '%s' grows past %d operations, as every function that uses "+
+				"a barrier, a work-item function or local memory must be inlined", kernel.Name, opt.MaxInlined)
+		}
 	}
 	if log.Failed() {
 		return nil, &Error{log: log.String()}

@@ -1,23 +1,10 @@
 package opt
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/weftcl/weft/internal/ir"
 )
-
-// MaxInlined is the most values that inlining copies for one kernel.
-const MaxInlined = 4 << 20
-
-// ErrTooLarge is the panic of Kernel when it reaches MaxInlined.
-var ErrTooLarge error = tooLarge{}
-
-type tooLarge struct{}
-
-func (tooLarge) Error() string {
-	return fmt.Sprintf("the kernel has more than %d operations once the calls that must be inlined are", MaxInlined)
-}
 
 // The budgets of inlining, in operations. A real call is dear in vector code, where no register survives it
 // and an array that it is given must stay in memory, so they are generous.
@@ -90,7 +77,7 @@ func (in *inliner) accepts(call *ir.Value) bool {
 		return true
 	case callee.Inline == ir.InlineNever:
 		return false
-	case in.program.inlined > MaxInlined/2:
+	case in.program.inlined > MaxInlined:
 		return false
 	case in.NumValues() > crowdedSize:
 		return summary.size <= tinySize
@@ -119,9 +106,7 @@ func (in *inliner) copyBody(source *ir.Func, args []*ir.Value, pos *ir.Pos) []*i
 		summary.template = newTemplate(source)
 	}
 	t := summary.template
-	if in.program.inlined += t.size; in.program.inlined > MaxInlined {
-		panic(ErrTooLarge)
-	}
+	in.program.inlined += t.size
 	t.begin(source.Params, args)
 	t.folder, t.call = in.folder, &callSite{inliner: in, template: t, pos: pos}
 	t.copyRegion([]edge{{from: in.block, slot: jumpSlot}})

@@ -9,7 +9,11 @@
 // with their blocks all reachable and in reverse postorder.
 package opt
 
-import "github.com/weftcl/weft/internal/ir"
+import (
+	"slices"
+
+	"github.com/weftcl/weft/internal/ir"
+)
 
 // Launch is what is known when a kernel is launched. The zero value assumes nothing.
 type Launch struct {
@@ -32,12 +36,21 @@ type KnownArg struct {
 var VerifyPasses bool
 
 // Kernel returns an optimized deep copy of kernel and of the functions that it still calls. It only reads
-// its input. It panics with ErrTooLarge if the calls that must be inlined come to more than MaxInlined values.
+// its input. The kernel must not be among the Oversized.
 func Kernel(kernel *ir.Func, launch Launch) *ir.Func {
 	if kernel.Kernel != nil && launch.LocalSize == [3]int{} {
 		launch.LocalSize = kernel.Kernel.RequiredLocalSize
 	}
 	return newProgram(kernel, launch).optimized(kernel)
+}
+
+// MaxInlined is the most values that a kernel's calls may bring with them, where they must be inlined.
+const MaxInlined = 1 << 21
+
+// Oversized returns the kernels that are past MaxInlined. It takes linear time, so a build can ask.
+func Oversized(m *ir.Module) []*ir.Func {
+	var p program
+	return slices.DeleteFunc(m.Kernels(), func(kernel *ir.Func) bool { return p.summary(kernel).forced <= MaxInlined })
 }
 
 // Promote turns the allocas that are only accessed at constant offsets into SSA values, and removes dead code.

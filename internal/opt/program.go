@@ -19,6 +19,7 @@ type program struct {
 type summary struct {
 	size   int // operations once everything is inlined, apart from the traffic with variables
 	copies int // how often its body would appear, if inlined
+	forced int // values of the callees that must be inlined, up to just past MaxInlined
 	calls  []*summary
 
 	needsKernel  bool // uses a barrier, a query or a kernel's local variable, which only a kernel can
@@ -94,6 +95,9 @@ func (p *program) summarize(s *summary, v *ir.Value) {
 		s.calls = append(s.calls, callee)
 		s.needsKernel, s.shared = s.needsKernel || callee.needsKernel, s.shared || callee.shared
 		s.readsFormat = s.readsFormat || callee.readsFormat
+		if callee.needsKernel {
+			s.forced = min(s.forced+v.Callee().NumValues()+callee.forced, MaxInlined+1)
+		}
 		if callee.needsKernel || !callee.neverInlined {
 			size += callee.size
 		}
