@@ -33,7 +33,7 @@ func (in *input) compile(kind Kind) (*Program, error) {
 	log.NoWarnings, log.WarningsAreErrors = o.noWarnings || in.fromBinary, o.warningsAreErrors
 	module := in.translate(log, o, kind)
 	if module != nil && kind == Executable {
-		module = link.Complete(log, module)
+		module = complete(log, module)
 	}
 	if log.Failed() {
 		return nil, &Error{log: log.String()}
@@ -83,16 +83,22 @@ func linkUnits(kind Kind, units []*unit) (*Program, error) {
 	log := source.NewLog()
 	module := link.Merge(log, modules)
 	if !log.Failed() && kind == Executable {
-		module = link.Complete(log, module)
-	}
-	if !log.Failed() && kind == Executable {
-		for _, kernel := range opt.Oversized(module) {
-			log.Errorf(log.Set.FromIR(kernel.Pos), "kernel '%s' grows past %d operations, as every function that uses "+
-				"a barrier, a work-item function or local memory must be inlined", kernel.Name, opt.MaxInlined)
-		}
+		module = complete(log, module)
 	}
 	if log.Failed() {
 		return nil, &Error{log: log.String()}
 	}
 	return &Program{kind: kind, module: module, units: units}, nil
+}
+
+// complete makes a module fit to run, or says why it is not.
+func complete(log *source.Log, module *ir.Module) *ir.Module {
+	if module = link.Complete(log, module); log.Failed() {
+		return nil
+	}
+	for _, kernel := range opt.Oversized(module) {
+		log.Errorf(log.Set.FromIR(kernel.Pos), "kernel '%s' grows past %d operations, as every function that uses "+
+			"a barrier, a work-item function or local memory must be inlined", kernel.Name, opt.MaxInlined)
+	}
+	return module
 }
