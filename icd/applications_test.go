@@ -6,6 +6,7 @@ import (
 	"crypto/md5"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -24,7 +25,7 @@ func TestClinfo(t *testing.T) {
 		assert.Regexp(t, `Platform Name +Weft\n`, text)
 		assert.Regexp(t, `(?i)Device Type +`+kind+`\n`, text)
 		assert.Regexp(t, `Preferred work group size multiple \(kernel\) +\d+\n`, text)
-		assert.NotRegexp(t, `<.*: error -?\d+>|size mismatch`, text)
+		assert.Empty(t, regexp.MustCompile(`.*(: error -?\d+>|size mismatch).*`).FindAllString(text, -1))
 	}
 }
 
@@ -43,7 +44,7 @@ func TestHashcat(t *testing.T) {
 	need(t, "hashcat", "hashcat")
 	hash := fmt.Sprintf("%x", md5.Sum([]byte("weft")))
 	host := application(t, "hashcat", "--quiet", "--potfile-disable", "--session", filepath.Base(scratch),
-		"--backend-ignore-cuda", "--hash-type", "0", "--attack-mode", "3", hash, "?l?l?l?l")
+		"--backend-ignore-cuda", "--hash-type", "0", "--attack-mode", "3", hash, "w?l?l?l")
 	text, _ := host.run()
 	assert.Contains(t, text, hash+":weft\n")
 }

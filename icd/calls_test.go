@@ -70,8 +70,10 @@ func TestMarshalling(t *testing.T) {
 }
 
 func TestBadArguments(t *testing.T) {
-	runScenarios(t, "bad_handles", "bad_pointer", "huge_buffer")
+	runScenarios(t, "bad_handles", "bad_pointer")
 }
+
+func TestOutOfMemoryIsAnError(t *testing.T) { runScenarios(t, "out_of_memory") }
 
 func TestEverySlotSurvivesNulls(t *testing.T) {
 	_, log := scenario(t, "every_slot").with("WEFT_LOG=error").run()

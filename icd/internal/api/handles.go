@@ -63,7 +63,7 @@ func (t *table) open(memory []byte, platformHandle, deviceHandle unsafe.Pointer)
 
 // lookup returns nil for a word that is not the handle of a living object.
 func (t *table) lookup(w Word) opencl.Object {
-	if offset := w - t.base; offset < HandleMemory && offset%cellSize == 0 {
+	if offset := w - t.base; offset < Word(len(t.cells))*cellSize && offset%cellSize == 0 {
 		index := offset / cellSize
 		if p := t.pages[index/pageCells].Load(); p != nil {
 			if h := p[index%pageCells].Load(); h != nil {

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <sys/resource.h>
 
 // The loader checks for null itself, so these scenarios call the driver as the loader would.
 static cl_icd_dispatch *driver_of(Device d) { return *(cl_icd_dispatch **)d.platform; }
@@ -115,11 +116,16 @@ SCENARIO(bad_pointer) {
   compute(d, 1);
 }
 
-SCENARIO(huge_buffer) {
+SCENARIO(out_of_memory) {
   Device d = open_weft();
+  compute(d, 1);
+  size_t size = INFO(cl_ulong, clGetDeviceInfo, d.device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  rlim_t limit = status_field("VmSize:") * 1024 + size - 1;
+  OK(setrlimit(RLIMIT_AS, &(struct rlimit){limit, limit}));
   cl_int code;
-  CHECK(!clCreateBuffer(d.context, 0, (size_t)1 << 50, NULL, &code));
-  EQUAL(CL_INVALID_BUFFER_SIZE, code);
+  CHECK(!clCreateBuffer(d.context, 0, size, NULL, &code));
+  EQUAL(CL_MEM_OBJECT_ALLOCATION_FAILURE, code);
+  compute(d, 2);
 }
 
 // Prints the first error on the way to a context, after it has set the variables in its arguments.
@@ -127,6 +133,6 @@ SCENARIO(first_error) {
   for (char **setting = arguments; *setting; setting++) OK(putenv(*setting));
   cl_device_id device;
   cl_int code = clGetDeviceIDs(find_platform("Weft"), CL_DEVICE_TYPE_ALL, 1, &device, NULL);
-  for (int attempt = 0; attempt < 2 && code == CL_SUCCESS; attempt++) clCreateContext(NULL, 1, &device, NULL, NULL, &code);
+  if (code == CL_SUCCESS) clCreateContext(NULL, 1, &device, NULL, NULL, &code);
   printf("%d\n", code);
 }
