@@ -18,13 +18,15 @@ var (
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first random kernel")
 )
 
+const maxFailures = 3
+
 // TestRandomKernels compares the JIT, at every width, with the interpreter on the unoptimized IR.
 // It reduces a kernel that fails, and names the earliest stage of the compiler that gets it wrong.
 func TestRandomKernels(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(1000)) // the heap is tiny, and collecting it would take a third of the time
 	all := kerneltest.Modes()
 	jit := slices.DeleteFunc(slices.Clone(all), func(m kerneltest.Mode) bool { return m.Engine != exec.JIT })
-	for seed := *firstSeed; seed < *firstSeed+*programs; seed++ {
+	for seed, failures := *firstSeed, 0; seed < *firstSeed+*programs && failures < maxFailures; seed++ {
 		program := kernelgen.Generate(seed)
 		if _, err := firstMismatch(program, jit); err == nil {
 			continue
@@ -35,7 +37,8 @@ func TestRandomKernels(t *testing.T) {
 			return err != nil && failed == mode
 		})
 		_, err := firstMismatch(program, all)
-		t.Fatalf("seed %d, %v: %v\n%s", seed, mode, err, program.Source())
+		failures++
+		t.Errorf("seed %d, %v: %v\n%s", seed, mode, err, program.Source())
 	}
 }
 

@@ -42,6 +42,14 @@ var vectorizerCases = []struct{ name, body, has, lacks string }{
 		"SIMD lanes", "is a gather",
 	},
 	{
+		"early return before conditional barriers",
+		`int s = in[i]; barrier(CLK_LOCAL_MEM_FENCE); if (i >= 500) return;
+		for (int k = 0; k < 2; k++) barrier(CLK_LOCAL_MEM_FENCE);
+		if (n & 2) barrier(CLK_LOCAL_MEM_FENCE); s++; if (n & 32) barrier(CLK_LOCAL_MEM_FENCE); s *= 3; if (n & 1) barrier(CLK_LOCAL_MEM_FENCE);
+		out[i] = s;`,
+		"SIMD lanes", "is a gather",
+	},
+	{
 		"column walk with wide vectors",
 		`double8 s[4] = {0};
 		for (int k = 0; k < n + 5; k++) for (int r = 0; r < 4; r++) s[r] += in[k + r + y] * vload8(k * (n / 8) + x, (global const double *)in);

@@ -12,9 +12,7 @@ type barrier struct {
 	at     *ir.Block // stands for it in the group's analysis
 	// live values are used later. Those not recomputed are saved, as are the inputs of those that are.
 	live, saved []*ir.Value
-	// partial is set if some work-items may have returned by now.
-	partial bool
-	region  *region
+	region      *region
 }
 
 // cut holds a kernel's barriers, and says how each value gets across them.
@@ -49,10 +47,13 @@ func (p *program) findBarriers(k *kernel) *cut {
 		if c.group = p.analyzeGroup(k, fl); c.splitInductions() {
 			c.group = p.analyzeGroup(k, fl)
 		}
-		if c.cutSharedTails() {
-			c.group = p.analyzeGroup(k, newFlow(k.Func))
+		// A work-item that skips a barrier on its way to the end must meet none of ours.
+		if !slices.ContainsFunc(c.barriers, c.isPartial) {
+			if c.cutSharedTails() {
+				c.group = p.analyzeGroup(k, newFlow(k.Func))
+			}
+			c.isolateLoopTests()
 		}
-		c.isolateLoopTests()
 	}
 	c.findLiveValues()
 	c.chooseSavedValues()
@@ -67,6 +68,9 @@ func (p *program) analyzeGroup(k *kernel, fl *flow) *analysis {
 	}
 	return p.analyze(fl, 1, params, nil)
 }
+
+// isPartial reports whether some work-items may pass a barrier by, or have returned before it.
+func (c *cut) isPartial(stop *barrier) bool { return c.group == nil || !c.group.plans[stop.at.ID].full }
 
 // cutBlock puts a barrier before the value at an index.
 func (c *cut) cutBlock(b *ir.Block, at int) {

@@ -116,12 +116,12 @@ func (x *extractor) survey() []*ir.Block {
 // restore brings back the state at the barrier, and lets work-items that have returned pass.
 func (x *extractor) restore() {
 	b := x.Builder
-	if x.from.partial {
+	if x.region.number == 1 {
+		x.setAlive(1)
+	} else if x.isPartial(x.from) {
 		returned := x.newBlock()
 		ir.NewBuilder(returned).Return()
 		x.leaveUnless(loadValue(b, ir.Bool, x.itemArray(b, x.aliveSlot, 4)), returned)
-	} else if x.region.number == 1 {
-		x.setAlive(1)
 	}
 	for _, v := range x.from.saved {
 		if x.shared[v] {

@@ -31,8 +31,7 @@ func (c *cut) findLiveValues() {
 
 func (c *cut) chooseSavedValues() {
 	for _, stop := range c.barriers {
-		stop.partial = c.group == nil || !c.group.plans[stop.at.ID].full
-		if stop.partial && !c.tracksAlive {
+		if c.isPartial(stop) && !c.tracksAlive {
 			c.aliveSlot, c.tracksAlive = c.reserve(4, 4), true
 		}
 		seen := map[*ir.Value]bool{}
