@@ -9,6 +9,8 @@ import (
 	"strings"
 )
 
+var ctsName = regexp.MustCompile(`(?m)^\t.+$`)
+
 // findCTSTests asks every test_ program under a folder for its tests. A group is named after its folder.
 func findCTSTests(folder string) ([]test, error) {
 	var tests []test
@@ -21,10 +23,14 @@ func findCTSTests(folder string) ([]test, error) {
 			return fmt.Errorf("%s --list: %w", program, err)
 		}
 		dir := filepath.Dir(program)
-		for line := range strings.Lines(string(list)) {
-			if name := strings.TrimSpace(line); strings.HasPrefix(line, "\t") {
-				tests = append(tests, test{filepath.Base(dir) + "/" + name, []string{program, "-w", name}, dir, judgeCTS})
+		names := ctsName.FindAllString(string(list), -1)
+		for _, name := range names {
+			name = strings.TrimSpace(name)
+			command := []string{program, "-w"}
+			if len(names) > 1 { // a program with one test may take a name for a filter, and then run nothing
+				command = append(command, name)
 			}
+			tests = append(tests, test{filepath.Base(dir) + "/" + name, command, dir, judgeCTS})
 		}
 		return nil
 	})
