@@ -1,0 +1,55 @@
+package conformance
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/weftcl/weft/internal/feature"
+)
+
+func TestImportsRunOneWay(t *testing.T) {
+	const module = "github.com/weftcl/weft/"
+	layer := func(path string) int {
+		for i, prefixes := range [][]string{{"cmd", "icd", "conformance", "internal/kerneltest"}, {"runtime", "internal/opencl"}, {"clc", "exec"}} {
+			for _, prefix := range prefixes {
+				if strings.HasPrefix(path, prefix) {
+					return i
+				}
+			}
+		}
+		return 3
+	}
+	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output()
+	require.NoError(t, err)
+	for line := range strings.Lines(string(listing)) {
+		paths := strings.Fields(line)
+		from := strings.TrimPrefix(paths[0], module)
+		for _, path := range paths[1:] {
+			if to, ours := strings.CutPrefix(path, module); ours {
+				assert.LessOrEqual(t, layer(from), layer(to), "%s imports %s", from, to)
+				assert.False(t, layer(from) == 2 && layer(to) == 2 && from[0] != to[0], "%s imports %s", from, to)
+			}
+		}
+	}
+}
+
+func TestManualListsTheFeatureTable(t *testing.T) {
+	manual, err := os.ReadFile("../docs/conformance.md")
+	require.NoError(t, err)
+	for title, kinds := range map[string]feature.Kind{
+		"Extensions":                     feature.PlatformExtension | feature.HostExtension | feature.LanguageExtension,
+		"Optional parts of OpenCL C 3.0": feature.LanguageFeature,
+	} {
+		var names []string
+		for _, f := range feature.Of(kinds) {
+			names = append(names, "`"+f.Name+"`")
+		}
+		row := "| " + title + " | " + strings.Join(names, ", ") + " |\n"
+		assert.True(t, strings.Contains(string(manual), row), "docs/conformance.md should have the row\n%s", row)
+	}
+}
