@@ -318,14 +318,15 @@ float __weft_cos_poly(float x) {
 	return p;
 }
 
-// cos(r) for x = r^2 on [0, 0.6354]. It adds a relative error of up to 0.68 * 2^-53.
+// cos(r) for x = r^2 on [0, 0.6354]. It adds a relative error of up to 0.00 * 2^-53.
 @plain
 double __weft_cos_poly(double x) {
-	double p = __ir_fma(x, 0x1.1b70e730355aep-29, -0x1.27deea3e3bba6p-22);
-	p = __ir_fma(p, x, 0x1.a019f7331887cp-16);
-	p = __ir_fma(p, x, -0x1.6c16c162fe667p-10);
-	p = __ir_fma(p, x, 0x1.555555554dffap-05);
-	p = __ir_fma(p, x, -0x1.fffffffffff81p-02);
+	double p = __ir_fma(x, -0x1.8f8842582303dp-37, 0x1.1ee9a20e94f0cp-29);
+	p = __ir_fma(p, x, -0x1.27e4f79dcd908p-22);
+	p = __ir_fma(p, x, 0x1.a01a019c1d30ap-16);
+	p = __ir_fma(p, x, -0x1.6c16c16c14b9fp-10);
+	p = __ir_fma(p, x, 0x1.5555555555549p-05);
+	p = __ir_fma(p, x, -0x1p-01);
 	p = __ir_fma(p, x, 0x1p+00);
 	return p;
 }

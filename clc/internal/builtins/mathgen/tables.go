@@ -129,7 +129,8 @@ func polynomials() []polynomial {
 			}},
 
 		{"sin", "sin(r) / r for x = r^2", 0, both(quarterPi * quarterPi), [2]int{4, 7}, one, relative(overRoot(bm.Sin))},
-		{"cos", "cos(r) for x = r^2", 0, both(quarterPi * quarterPi), [2]int{4, 7}, one, relative(cosOfRoot)},
+		// The tangent adds up the errors of both, and needs the eighth term for a safe margin.
+		{"cos", "cos(r) for x = r^2", 0, both(quarterPi * quarterPi), [2]int{4, 8}, one, relative(cosOfRoot)},
 		{"native_sin", "sin(r) / r for x = r^2", 0, both(halfPi * halfPi), [2]int{5, 0}, one, relative(overRoot(bm.Sin))},
 		{"native_cos", "cos(r), relative to 1, for x = r^2", 0, both(halfPi * halfPi), [2]int{5, 0}, one,
 			func(z number, _ format) (number, number) { return cosOfRoot(z), bm.Of(1) }},
