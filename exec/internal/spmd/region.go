@@ -66,7 +66,7 @@ type extractor struct {
 func (c *cut) extract(from *barrier) {
 	r := from.region
 	r.Func = ir.NewFunc(c.Name, ir.Void)
-	r.Pos, r.tracksAlive = c.kernel.Pos, c.tracksAlive
+	r.Pos, r.tracksAlive = c.Pos, c.tracksAlive
 	x := &extractor{
 		cut: c, emitter: newEmitter(r.Func), from: from, region: r, values: make([]*ir.Value, c.NumValues()),
 		variables: map[*ir.Value]*variable{}, phis: map[*ir.Value]*variable{},
@@ -180,7 +180,7 @@ func (x *extractor) copyValue(v *ir.Value) *ir.Value {
 	for _, arg := range v.Args {
 		args = append(args, x.form(arg))
 	}
-	x.Builder.Pos = v.Pos
+	x.Pos = v.Pos
 	return x.EmitLike(v, v.Type, args...)
 }
 
