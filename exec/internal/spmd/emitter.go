@@ -1,6 +1,10 @@
 package spmd
 
-import "github.com/weftcl/weft/internal/ir"
+import (
+	"slices"
+
+	"github.com/weftcl/weft/internal/ir"
+)
 
 // emitter builds a function in which variables may be assigned many times. Reads are placeholders
 // until finish, when the whole graph is known and phis can be placed (after Braun et al. 2013).
@@ -8,6 +12,7 @@ type emitter struct {
 	*ir.Builder
 	reads []pendingRead
 	phis  []*ir.Value
+	heads []bool // by block ID: every cycle passes through one
 }
 
 // variable holds the last value assigned in each block.
@@ -92,6 +97,7 @@ func (e *emitter) countTo(count *ir.Value, body func(i *ir.Value)) {
 // finish resolves every read and leaves the function swept and sorted.
 func (e *emitter) finish() {
 	e.SortBlocks()
+	e.findHeads()
 	for _, r := range e.reads {
 		if r.block == e.Entry() || len(r.block.Preds) == 0 {
 			r.placeholder.ReplaceWith(e.Undef(r.variable.t))
@@ -111,27 +117,53 @@ func (e *emitter) valueAtEnd(v *variable, b *ir.Block) *ir.Value {
 	return e.valueAtStart(v, b, true)
 }
 
+// findHeads marks the targets of backward edges.
+func (e *emitter) findHeads() {
+	seen := make([]bool, e.NumBlocks())
+	e.heads = make([]bool, e.NumBlocks())
+	for _, b := range e.Blocks {
+		e.heads[b.ID] = slices.ContainsFunc(b.Preds, func(pred *ir.Block) bool { return !seen[pred.ID] })
+		seen[b.ID] = true
+	}
+}
+
 // valueAtStart finds what v holds on entry to b. If b does not assign v, that is its last value too.
+// Only a head gets a phi before its inputs are known: most variables merely pass through most joins.
 func (e *emitter) valueAtStart(v *variable, b *ir.Block, unassigned bool) *ir.Value {
 	var x *ir.Value
-	switch len(b.Preds) {
-	case 0:
+	if e.heads[b.ID] {
+		x = e.newPhi(v, b)
+		if unassigned {
+			v.last[b] = x
+		}
+	}
+	inputs := make([]*ir.Value, 0, 4)
+	for _, pred := range b.Preds {
+		inputs = append(inputs, e.valueAtEnd(v, pred))
+	}
+	switch {
+	case x != nil:
+		x.Args = append(x.Args, inputs...)
+	case unassigned && v.last[b] != nil: // found meanwhile, on the way round a loop
+		x = v.last[b]
+	case len(inputs) == 0:
 		x = e.Undef(v.t)
-	case 1:
-		x = e.valueAtEnd(v, b.Preds[0])
+	case slices.ContainsFunc(inputs, func(input *ir.Value) bool { return input != inputs[0] }):
+		x = e.newPhi(v, b)
+		x.Args = append(x.Args, inputs...)
 	default:
-		x = b.NewPhi(v.t)
-		e.phis = append(e.phis, x)
+		x = inputs[0]
 	}
 	if unassigned {
 		v.last[b] = x
 	}
-	if len(b.Preds) > 1 {
-		for _, pred := range b.Preds {
-			x.Args = append(x.Args, e.valueAtEnd(v, pred))
-		}
-	}
 	return x
+}
+
+func (e *emitter) newPhi(v *variable, b *ir.Block) *ir.Value {
+	phi := b.NewPhi(v.t)
+	e.phis = append(e.phis, phi)
+	return phi
 }
 
 func (e *emitter) removeTrivialPhis() (removed bool) {
