@@ -97,3 +97,20 @@ func (t *DomTree) Common(a, b *Block) *Block {
 	}
 	return a
 }
+
+// Frontiers returns, by block ID, the joins at which each block's dominance ends. The function must
+// have no unreachable blocks.
+func (t *DomTree) Frontiers() [][]*Block {
+	frontiers := make([][]*Block, len(t.nodes))
+	for _, join := range t.Order {
+		for _, b := range join.Preds {
+			for ; b != t.Parent(join); b = t.Parent(b) {
+				if known := frontiers[b.ID]; len(known) > 0 && known[len(known)-1] == join {
+					break
+				}
+				frontiers[b.ID] = append(frontiers[b.ID], join)
+			}
+		}
+	}
+	return frontiers
+}

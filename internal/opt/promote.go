@@ -74,7 +74,7 @@ func (p *promoter) lifetimes() []lifetime {
 
 // placePhis gives each slot a phi in the iterated dominance frontier of its writes, as far as it may be live there.
 func (p *promoter) placePhis() {
-	dom, frontiers := p.dominators(), dominanceFrontiers(p.function)
+	dom, frontiers := p.dominators(), p.dominators().Frontiers()
 	p.phis = make([][]assignment, p.NumBlocks())
 	lastPhi := make([]int, p.NumBlocks()) // the last slot to get one there, counted from 1
 	for i, life := range p.lifetimes() {
@@ -91,21 +91,6 @@ func (p *promoter) placePhis() {
 			}
 		}
 	}
-}
-
-func dominanceFrontiers(f *function) [][]*ir.Block {
-	dom, frontiers := f.dominators(), make([][]*ir.Block, f.NumBlocks())
-	for _, join := range f.Blocks {
-		for _, b := range join.Preds {
-			for ; b != dom.Parent(join); b = dom.Parent(b) {
-				if known := frontiers[b.ID]; len(known) > 0 && known[len(known)-1] == join {
-					break
-				}
-				frontiers[b.ID] = append(frontiers[b.ID], join)
-			}
-		}
-	}
-	return frontiers
 }
 
 func (p *promoter) assign(slot int, v *ir.Value) {

@@ -1,29 +1,23 @@
 package spmd
 
-import (
-	"slices"
-
-	"github.com/weftcl/weft/internal/ir"
-)
+import "github.com/weftcl/weft/internal/ir"
 
 // emitter builds a function in which variables may be assigned many times. Reads are placeholders
-// until finish, when the whole graph is known and phis can be placed (after Braun et al. 2013).
+// until finish, when the whole graph is known and phis can be placed.
 type emitter struct {
 	*ir.Builder
-	reads []pendingRead
-	phis  []*ir.Value
-	heads []bool // by block ID: every cycle passes through one
+	unresolved []*variable
 }
 
-// variable holds the last value assigned in each block.
+// variable holds the last value assigned in each block, and the reads that came before any.
 type variable struct {
-	t    ir.Type
-	last map[*ir.Block]*ir.Value
+	t     ir.Type
+	last  map[*ir.Block]*ir.Value
+	reads []pendingRead
 }
 
 type pendingRead struct {
 	placeholder *ir.Value
-	variable    *variable
 	block       *ir.Block
 }
 
@@ -44,9 +38,14 @@ func (e *emitter) read(v *variable) *ir.Value {
 	if x := v.last[e.Block]; x != nil {
 		return x
 	}
+	switch n := len(v.reads); {
+	case n == 0:
+		e.unresolved = append(e.unresolved, v)
+	case v.reads[n-1].block == e.Block:
+		return v.reads[n-1].placeholder
+	}
 	placeholder := e.NewValue(ir.OpInvalid, v.t)
-	e.reads = append(e.reads, pendingRead{placeholder, v, e.Block})
-	e.write(v, placeholder)
+	v.reads = append(v.reads, pendingRead{placeholder, e.Block})
 	return placeholder
 }
 
@@ -92,105 +91,4 @@ func (e *emitter) countTo(count *ir.Value, body func(i *ir.Value)) {
 	next := e.BinaryInt(ir.OpAdd, i, 1)
 	e.write(counter, next)
 	e.repeatIf(e.Binary(ir.OpSLt, next, count), head)
-}
-
-// finish resolves every read and leaves the function swept and sorted.
-func (e *emitter) finish() {
-	e.SortBlocks()
-	e.findHeads()
-	for _, r := range e.reads {
-		if r.block == e.Entry() || len(r.block.Preds) == 0 {
-			r.placeholder.ReplaceWith(e.Undef(r.variable.t))
-			continue
-		}
-		r.placeholder.ReplaceWith(e.valueAtStart(r.variable, r.block, false))
-	}
-	for e.removeTrivialPhis() {
-	}
-	e.Sweep()
-}
-
-func (e *emitter) valueAtEnd(v *variable, b *ir.Block) *ir.Value {
-	if x := v.last[b]; x != nil {
-		return x
-	}
-	return e.valueAtStart(v, b, true)
-}
-
-// findHeads marks the targets of backward edges.
-func (e *emitter) findHeads() {
-	seen := make([]bool, e.NumBlocks())
-	e.heads = make([]bool, e.NumBlocks())
-	for _, b := range e.Blocks {
-		e.heads[b.ID] = slices.ContainsFunc(b.Preds, func(pred *ir.Block) bool { return !seen[pred.ID] })
-		seen[b.ID] = true
-	}
-}
-
-// valueAtStart finds what v holds on entry to b. If b does not assign v, that is its last value too.
-// Only a head gets a phi before its inputs are known: most variables merely pass through most joins.
-func (e *emitter) valueAtStart(v *variable, b *ir.Block, unassigned bool) *ir.Value {
-	var x *ir.Value
-	if e.heads[b.ID] {
-		x = e.newPhi(v, b)
-		if unassigned {
-			v.last[b] = x
-		}
-	}
-	inputs := make([]*ir.Value, 0, 4)
-	for _, pred := range b.Preds {
-		inputs = append(inputs, e.valueAtEnd(v, pred))
-	}
-	switch {
-	case x != nil:
-		x.Args = append(x.Args, inputs...)
-	case unassigned && v.last[b] != nil: // found meanwhile, on the way round a loop
-		x = v.last[b]
-	case len(inputs) == 0:
-		x = e.Undef(v.t)
-	case slices.ContainsFunc(inputs, func(input *ir.Value) bool { return input != inputs[0] }):
-		x = e.newPhi(v, b)
-		x.Args = append(x.Args, inputs...)
-	default:
-		x = inputs[0]
-	}
-	if unassigned {
-		v.last[b] = x
-	}
-	return x
-}
-
-func (e *emitter) newPhi(v *variable, b *ir.Block) *ir.Value {
-	phi := b.NewPhi(v.t)
-	e.phis = append(e.phis, phi)
-	return phi
-}
-
-func (e *emitter) removeTrivialPhis() (removed bool) {
-	for _, phi := range e.phis {
-		if phi.Op != ir.OpPhi {
-			continue
-		}
-		phi.ResolveArgs()
-		if only := onlyInput(phi); only != nil {
-			phi.ReplaceWith(only)
-			removed = true
-		}
-	}
-	return removed
-}
-
-// onlyInput returns the one value, other than itself, that a phi merges, or nil if there are several.
-func onlyInput(phi *ir.Value) *ir.Value {
-	var only *ir.Value
-	for _, arg := range phi.Args {
-		if arg == phi || arg == only {
-			continue
-		}
-		if only != nil {
-			return nil
-		}
-		only = arg
-	}
-	return only
 }
