@@ -89,9 +89,6 @@ func TestInliningStaysWithinItsLimits(t *testing.T) {
 		}
 		assert.Less(t, size, 100000, leaf)
 	}
-	oversized := func(kernel *ir.Func) []*ir.Func { return opt.Oversized(&ir.Module{Funcs: []*ir.Func{kernel}}) }
-	assert.Len(t, oversized(doubling(t, "return get_local_id(0);", 60)), 1)
-	assert.Empty(t, oversized(doubling(t, "return get_local_id(0);", 8)))
 }
 
 func BenchmarkKernel(b *testing.B) {

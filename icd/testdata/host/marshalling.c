@@ -107,7 +107,7 @@ SCENARIO(programs) {
   cl_int status = 1;
   cl_program loaded = NEW(clCreateProgramWithBinary, d.context, 1, &d.device, &size, &binary, &status);
   OK(status);
-  OK(clBuildProgram(loaded, 0, NULL, NULL, NULL, NULL));
+  OK(clBuildProgram(loaded, 0, NULL, "-cl-kernel-arg-info", NULL, NULL));
   cl_kernel kernel;
   cl_uint count;
   EQUAL(CL_INVALID_VALUE, clCreateKernelsInProgram(loaded, 0, &kernel, NULL));
