@@ -23,13 +23,13 @@ func (k *Kernel) compile(v *variant) error {
 	if f = opt.Kernel(f, v.key.Launch); v.key.Stage == tuning.Optimized {
 		return k.translate(v, f)
 	}
-	group := vectorize(f, v.key)
+	group := k.vectorize(f, v.key)
 	f, group.Func = group.Func, nil // the variant keeps the group, and should not keep its IR
 	v.localBytes, v.privateBytes, v.granule = group.LocalBytes, group.PrivateBytes, uint64(group.Granule)
 	if v.key.Stage == tuning.Vectorized {
 		return k.translate(v, f)
 	}
-	object, err := codegen.Compile(f, codegen.Options{SmallObjects: v.key.SmallObjects})
+	object, err := k.generate(f, v.key)
 	if err != nil {
 		return k.errorf(ErrCompiler, "%v", err)
 	}
@@ -55,9 +55,22 @@ func (k *Kernel) translate(v *variant, f *ir.Func) (err error) {
 	return nil
 }
 
-func vectorize(f *ir.Func, key variantKey) *spmd.Group {
+// isa returns the best instruction set that the CPU has and nobody has ruled out.
+func (k *Kernel) isa(key variantKey) codegen.ISA {
+	if native.HasAVX512() && !k.executor.baseline && !key.Baseline {
+		return codegen.AVX512
+	}
+	return codegen.AVX2
+}
+
+func (k *Kernel) generate(f *ir.Func, key variantKey) (*codegen.Object, error) {
+	return codegen.Compile(f, codegen.Options{ISA: k.isa(key), SmallObjects: key.SmallObjects})
+}
+
+func (k *Kernel) vectorize(f *ir.Func, key variantKey) *spmd.Group {
 	return spmd.Vectorize(f, spmd.Options{
 		LocalSize: key.LocalSize, SmallRange: key.SmallRange, SmallObjects: key.SmallObjects, Width: key.Width,
+		Vectors: spmd.Vectors(k.isa(key).Vectors()),
 	})
 }
 
@@ -85,12 +98,12 @@ func (k *Kernel) Listing(local [3]int) (_ *Listing, err error) {
 	key := variantKey{Launch: opt.Launch{LocalSize: local, ZeroOffset: true, SmallRange: true, SmallObjects: true, Disjoint: true}}
 	f := opt.Kernel(k.survey().expanded, key.Launch)
 	listing := &Listing{Optimized: textOf(f)}
-	group := vectorize(f, key)
+	group := k.vectorize(f, key)
 	listing.Vector, listing.Width = textOf(group.Func), group.Width
 	for _, remark := range group.Remarks {
 		listing.Remarks = append(listing.Remarks, cmp.Or(remark.Pos, k.source.Pos).String()+": "+remark.Text)
 	}
-	object, err := codegen.Compile(group.Func, codegen.Options{SmallObjects: key.SmallObjects})
+	object, err := k.generate(group.Func, key)
 	if err != nil {
 		return nil, k.errorf(ErrCompiler, "%v", err)
 	}

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/weftcl/weft/exec/internal/codegen"
 	"github.com/weftcl/weft/exec/internal/native"
 	"github.com/weftcl/weft/exec/internal/pool"
 )
@@ -43,9 +44,11 @@ type Config struct {
 	// Threads is how many threads share a launch. Zero means GOMAXPROCS, which follows the process's
 	// CPU affinity and its container's quota.
 	Threads int
+
+	baseline bool // keeps to AVX2
 }
 
-// ConfigFromEnv reads WEFT_ENGINE and WEFT_THREADS. Either may be unset or empty.
+// ConfigFromEnv reads WEFT_ENGINE, WEFT_THREADS and WEFT_ISA. Each may be unset or empty.
 func ConfigFromEnv() (Config, error) {
 	var c Config
 	switch name := os.Getenv("WEFT_ENGINE"); name {
@@ -61,15 +64,23 @@ func ConfigFromEnv() (Config, error) {
 			return Config{}, fmt.Errorf("WEFT_THREADS is %q, but must be a number from 1 to %d", text, maxThreads)
 		}
 	}
+	switch name := os.Getenv("WEFT_ISA"); name {
+	case "", codegen.AVX512.String():
+	case codegen.AVX2.String():
+		c.baseline = true
+	default:
+		return Config{}, fmt.Errorf("WEFT_ISA is %q, but must be %v or %v", name, codegen.AVX2, codegen.AVX512)
+	}
 	return c, nil
 }
 
 // Executor runs launches.
 type Executor struct {
-	engine  Engine
-	reason  string
-	threads int
-	pool    *pool.Pool[station]
+	engine   Engine
+	baseline bool
+	reason   string
+	threads  int
+	pool     *pool.Pool[station]
 
 	mu     sync.Mutex
 	idle   []*run // kept for their memory
@@ -78,7 +89,7 @@ type Executor struct {
 
 // New returns an executor. Its workers start with the first launch that needs them.
 func New(c Config) *Executor {
-	e := &Executor{engine: Interpreter, reason: "selected", threads: c.Threads}
+	e := &Executor{engine: Interpreter, reason: "selected", threads: c.Threads, baseline: c.baseline}
 	if c.Engine == JIT {
 		if e.reason = native.Unsupported(); e.reason == "" {
 			e.engine = JIT

@@ -32,6 +32,18 @@ func TestConfigFromEnv(t *testing.T) {
 	}
 }
 
+func TestInstructionSetFromEnv(t *testing.T) {
+	for name, baseline := range map[string]bool{"": false, "avx512": false, "avx2": true} {
+		t.Setenv("WEFT_ISA", name)
+		config, err := ConfigFromEnv()
+		require.NoError(t, err)
+		assert.Equal(t, baseline, config.baseline, name)
+	}
+	t.Setenv("WEFT_ISA", "sse2")
+	_, err := ConfigFromEnv()
+	assert.EqualError(t, err, `WEFT_ISA is "sse2", but must be avx2 or avx512`)
+}
+
 func TestExecutorSaysWhatItUses(t *testing.T) {
 	e := New(Config{})
 	assert.Equal(t, runtime.GOMAXPROCS(0), e.Threads())

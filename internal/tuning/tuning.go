@@ -21,6 +21,8 @@ const (
 type Options struct {
 	Stage Stage
 	Width int // SIMD lanes; 0 leaves the choice to the cost model
+	// Baseline keeps to the oldest instruction set that the JIT has for this architecture.
+	Baseline bool
 }
 
 type key struct{}

@@ -42,8 +42,9 @@ type Object struct {
 	code *amd64.Code
 }
 
-// Options are what may be assumed of a program.
+// Options are what may be assumed of a program and of the CPU.
 type Options struct {
+	ISA          ISA
 	SmallObjects bool // every object is under 2 GB
 }
 

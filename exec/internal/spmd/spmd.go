@@ -18,7 +18,15 @@ type Options struct {
 	SmallRange   bool   // every global ID is below 2^31
 	SmallObjects bool   // every object is under 2 GB
 	// Width, a power of two up to MaxWidth, overrides the cost model where lanes are possible at all.
-	Width int
+	Width   int
+	Vectors Vectors
+}
+
+// Vectors describes the vector registers of the machine that the code is for.
+type Vectors struct {
+	Bytes, Registers int
+	// CheapMasks is set if a masked load, store or operation costs no more than a plain one.
+	CheapMasks bool
 }
 
 // MaxWidth is the most work-items that run together.
