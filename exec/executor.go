@@ -128,7 +128,7 @@ func (e *Executor) takeRun() *run {
 	defer e.mu.Unlock()
 	n := len(e.idle)
 	if n == 0 {
-		return newRun()
+		return newRun(e.threads)
 	}
 	r := e.idle[n-1]
 	e.idle = e.idle[:n-1]

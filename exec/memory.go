@@ -76,8 +76,8 @@ func fill(to, pattern []byte) {
 func (e *Executor) inParallel(size, unit int, do func(start, end int)) {
 	units := (size + unit - 1) / unit
 	job := &pool.Job[station]{End: uint64(units), Threads: units}
-	job.Work = func(*station) {
-		for first, end, ok := job.Claim(); ok; first, end, ok = job.Claim() {
+	job.Work = func(_ *station, seat *pool.Seat[station]) {
+		for first, end, ok := seat.Claim(); ok; first, end, ok = seat.Claim() {
 			do(int(first)*unit, min(int(end)*unit, size))
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -51,18 +50,25 @@ type run struct {
 
 	job     pool.Job[station]
 	station station // the caller's
+	posts   []post  // by seat in the job
 	timed   bool
-	busy    atomic.Int64 // the nanoseconds of all threads together, if timed
 
 	stopped atomic.Bool
 	mu      sync.Mutex
-	threads []*native.Thread // those at work, to be cancelled
-	err     error            // the first fault
-	stopPos string           // where the interpreter was cancelled
+	err     error  // the first fault
+	stopPos string // where the interpreter was cancelled
 }
 
-func newRun() *run {
-	r := &run{}
+// post is what one thread of a run shows to the others.
+type post struct {
+	mu     sync.Mutex
+	thread *native.Thread // while at work, to be cancelled
+	busy   time.Duration  // if the run is timed
+	_      pool.Padding
+}
+
+func newRun(threads int) *run {
+	r := &run{posts: make([]post, threads)}
 	r.job.Work = r.work
 	return r
 }
@@ -119,13 +125,13 @@ func (r *run) stop(cause error) {
 		r.err = cause
 	}
 	r.stopped.Store(true)
-	for _, thread := range r.threads {
-		thread.Cancel()
+	for i := range r.posts {
+		r.posts[i].cancel()
 	}
 }
 
-func (r *run) work(s *station) {
-	if err := r.runChunks(s); err != nil {
+func (r *run) work(s *station, seat *pool.Seat[station]) {
+	if err := r.runChunks(s, seat); err != nil {
 		r.stop(err)
 	}
 	if r.stopped.Load() {
@@ -133,22 +139,22 @@ func (r *run) work(s *station) {
 	}
 }
 
-func (r *run) runChunks(s *station) (err error) {
+func (r *run) runChunks(s *station, seat *pool.Seat[station]) (err error) {
 	defer r.kernel.catch(&err)
-	runChunk := (*run).interpret
+	runChunk, post := (*run).interpret, &r.posts[seat.Index]
 	if r.variant.code != nil {
 		if _, err := s.arena.Reserve(r.arenaSize); err != nil {
 			return err
 		}
-		r.enlist(s)
-		defer r.dismiss(s)
+		post.enlist(s)
+		defer post.dismiss()
 		runChunk = (*run).call
 	}
 	if r.timed {
-		defer r.addBusyTime(time.Now())
+		defer post.addBusyTime(time.Now())
 	}
 	for err == nil && !r.stopped.Load() {
-		first, end, ok := r.job.Claim()
+		first, end, ok := seat.Claim()
 		if !ok {
 			break
 		}
@@ -157,25 +163,30 @@ func (r *run) runChunks(s *station) (err error) {
 	return err
 }
 
-func (r *run) addBusyTime(start time.Time) { r.busy.Add(int64(time.Since(start))) }
+func (p *post) addBusyTime(start time.Time) { p.busy += time.Since(start) }
 
-func (r *run) enlist(s *station) {
+func (p *post) enlist(s *station) {
 	if s.thread == nil {
 		s.thread = native.NewThread()
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.threads = append(r.threads, s.thread)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.thread = s.thread
 }
 
-func (r *run) dismiss(s *station) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	i := slices.Index(r.threads, s.thread)
-	r.threads = slices.Delete(r.threads, i, i+1)
-	if r.err != nil {
-		s.thread.Resume()
+func (p *post) cancel() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.thread != nil {
+		p.thread.Cancel()
 	}
+}
+
+func (p *post) dismiss() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.thread.Resume()
+	p.thread = nil
 }
 
 func (r *run) call(s *station, first, end uint64) error {

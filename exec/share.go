@@ -22,7 +22,8 @@ func (r *run) share(limit int) {
 	}
 	threads = min(threads, r.groups)
 	r.job.Grains = [...]uint64{r.header.NumGroups[0], r.variant.granule}
-	if r.timed = threads > 1 && !r.kernel.survey().mayWait; !r.timed {
+	r.job.InOrder = r.kernel.survey().mayWait
+	if r.timed = threads > 1 && !r.job.InOrder; !r.timed {
 		r.runGroups(0, r.groups, threads, 1)
 		return
 	}
@@ -30,19 +31,19 @@ func (r *run) share(limit int) {
 	expected := math.Float64frombits(r.variant.cost.Load()) * items // nanoseconds for each group
 	share := r.groups / threads
 	first, chunk, perGroup := uint64(0), max(min(r.variant.granule, share), 1), expected
-	r.busy.Store(0)
+	var busy time.Duration
 	if expected > 0 {
 		if r.worthwhile(expected, 0, threads) < threads {
 			// The cost may depend on the arguments, so a sample has to confirm that the launch is small.
 			first = max(share/2/chunk, 1) * chunk
-			r.runGroups(0, first, 1, 1)
-			perGroup = max(expected, float64(r.busy.Load())/float64(first))
+			busy = r.runGroups(0, first, 1, 1)
+			perGroup = max(expected, float64(busy)/float64(first))
 			threads = r.worthwhile(perGroup, first, threads)
 		}
 		chunk = max(chunk, uint64(min(float64(chunkWork)/perGroup, float64(share/4))))
 	}
-	r.runGroups(first, r.groups, threads, chunk)
-	measured := float64(r.busy.Load()) / float64(r.groups)
+	busy += r.runGroups(first, r.groups, threads, chunk)
+	measured := float64(busy) / float64(r.groups)
 	r.variant.cost.Store(math.Float64bits(max(measured, expected*costDecay) / items))
 }
 
@@ -52,7 +53,13 @@ func (r *run) worthwhile(perGroup float64, first, limit uint64) uint64 {
 	return uint64(min(perGroup*float64(left)/float64(threadWork), float64(min(limit, left))))
 }
 
-func (r *run) runGroups(first, end, threads, minChunk uint64) {
+// runGroups returns the time of all threads together, if the run is timed.
+func (r *run) runGroups(first, end, threads, minChunk uint64) (busy time.Duration) {
 	r.job.First, r.job.End, r.job.Threads, r.job.MinChunk = first, end, int(threads), minChunk
 	r.kernel.executor.pool.Do(&r.job, &r.station)
+	for i := range max(threads, 1) {
+		busy += r.posts[i].busy
+		r.posts[i].busy = 0
+	}
+	return busy
 }

@@ -2,148 +2,128 @@
 //
 // The caller always works on its own job, so a job never waits for a worker to wake, and it ends even
 // while every worker is busy with another.
+//
+// No lock or cache line is written by all threads. A job has a seat for each, with its own part of the
+// range. The seats form a tree: each invites the workers for those below it, and tells the one above
+// when they have all left.
 package pool
 
 import (
 	"runtime"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 )
 
-const (
-	// spinTime is how long a thread watches for news before it sleeps: about the cost of a wake-up.
-	spinTime = 50 * time.Microsecond
-	// fanOut is how many sleepers each thread wakes, so that no one thread pays for waking all.
-	fanOut = 2
-)
+// spinTime is how long a thread watches for news before it sleeps: about the cost of a wake-up.
+const spinTime = 50 * time.Microsecond
+
+// Padding keeps what one thread writes from sharing a cache line, or its prefetched twin, with another's.
+type Padding [128]byte
 
 // Pool is a set of workers, each with a state of type S. They start when first needed.
 type Pool[S any] struct {
-	size    int
+	workers []worker[S]
 	spins   bool // each thread can have a core
 	release func(*S)
-	exited  sync.WaitGroup
+	// taken stands in a busy worker's offer.
+	taken *Seat[S]
 
-	mu                          sync.Mutex
-	news                        sync.Cond
-	open                        []*Job[S] // those with vacancies, oldest first
-	started, spinning, sleeping int
-	closed                      bool
-	posted                      atomic.Uint32 // counts jobs, for spinners
+	starting sync.Mutex
+	closed   atomic.Bool
+	exited   sync.WaitGroup
+}
+
+type worker[S any] struct {
+	offer  atomic.Pointer[Seat[S]] // nil while the worker is free
+	start  sync.Once
+	asleep atomic.Bool
+	alarm  chan struct{}
+	_      Padding
 }
 
 // New returns a pool of so many workers. Each passes its state to release when it stops.
 func New[S any](workers int, release func(*S)) *Pool[S] {
-	p := &Pool[S]{size: workers, spins: workers < runtime.GOMAXPROCS(0), release: release}
-	p.news.L = &p.mu
+	p := &Pool[S]{workers: make([]worker[S], workers), spins: workers < runtime.GOMAXPROCS(0), release: release, taken: &Seat[S]{}}
+	for i := range p.workers {
+		p.workers[i].alarm = make(chan struct{}, 1)
+	}
 	return p
 }
 
 // Close stops the workers once they are idle. Later jobs run on their callers alone.
 func (p *Pool[S]) Close() {
-	p.mu.Lock()
-	p.closed = true
-	p.news.Broadcast()
-	p.mu.Unlock()
+	p.starting.Lock()
+	p.closed.Store(true)
+	p.starting.Unlock()
+	for i := range p.workers {
+		p.workers[i].wake()
+	}
 	p.exited.Wait()
 }
 
 // Do runs the job to its end. The caller takes part, with the given state.
 func (p *Pool[S]) Do(j *Job[S], state *S) {
-	j.next.Store(j.First)
-	if j.Threads = min(j.Threads, p.size+1); j.Threads <= 1 {
-		j.Threads = 1
-		j.Work(state)
+	j.arrange(p, max(min(j.Threads, len(p.workers)+1), 1))
+	root := &j.seats[0]
+	if len(j.seats) == 1 {
+		j.Work(state, root)
 		return
 	}
-	if j.done == nil {
-		j.done = make(chan struct{}, 1)
-	}
-	j.busy.Store(1)
-	p.mu.Lock()
-	j.vacancies = j.Threads - 1
-	p.open = append(p.open, j)
-	p.posted.Add(1)
-	p.recruit(j)
-	p.mu.Unlock()
-
-	j.Work(state)
-
-	p.mu.Lock()
-	p.withdraw(j)
-	p.mu.Unlock()
-	if j.busy.Add(-1) > 0 {
+	root.occupy(state)
+	if root.staying.Add(-1) > 0 {
 		p.spin(func() bool { return len(j.done) > 0 })
 		<-j.done
 	}
 }
 
-// recruit wakes or starts some of the workers that j still needs. The lock is held.
-func (p *Pool[S]) recruit(j *Job[S]) {
-	for range min(j.vacancies-p.spinning, fanOut) {
-		if p.sleeping > 0 {
-			p.sleeping--
-			p.news.Signal()
-		} else if p.started < p.size && !p.closed {
-			p.started++
-			p.exited.Go(p.serve)
-		}
-	}
-}
-
-func (p *Pool[S]) withdraw(j *Job[S]) {
-	if i := slices.Index(p.open, j); i >= 0 {
-		p.open = slices.Delete(p.open, i, i+1)
-	}
-}
-
-func (p *Pool[S]) serve() {
-	var state S
-	defer p.release(&state)
-	for j := p.join(); j != nil; j = p.join() {
-		j.Work(&state)
-		if j.busy.Add(-1) == 0 {
-			j.done <- struct{}{}
-		}
-	}
-}
-
-// join waits for a job with work left, and returns nil once the pool is closed.
-func (p *Pool[S]) join() *Job[S] {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for rested := false; !p.closed; {
-		switch {
-		case len(p.open) > 0:
-			j := p.open[0]
-			if j.next.Load() >= j.End {
-				p.withdraw(j)
-				continue
-			}
-			if j.vacancies--; j.vacancies == 0 {
-				p.withdraw(j)
-			}
-			j.busy.Add(1)
-			if len(p.open) > 0 {
-				p.recruit(p.open[0])
-			}
-			return j
-		case !rested:
-			seen := p.posted.Load()
-			p.spinning++
-			p.mu.Unlock()
-			rested = !p.spin(func() bool { return p.posted.Load() != seen })
-			p.mu.Lock()
-			p.spinning--
-		default:
-			p.sleeping++
-			p.news.Wait()
-			rested = false
+// offer gives a seat to a free worker, if there is one. The same seat goes to the same worker where it
+// can, so that launches over the same data find it in that core's cache.
+func (p *Pool[S]) offer(seat *Seat[S]) *worker[S] {
+	for i := range p.workers {
+		w := &p.workers[(seat.Index-1+i)%len(p.workers)]
+		if w.offer.Load() == nil && w.offer.CompareAndSwap(nil, seat) {
+			w.start.Do(func() { p.launch(w) })
+			w.wake()
+			return w
 		}
 	}
 	return nil
+}
+
+func (p *Pool[S]) launch(w *worker[S]) {
+	p.starting.Lock()
+	defer p.starting.Unlock()
+	if !p.closed.Load() {
+		p.exited.Go(func() { p.serve(w) })
+	}
+}
+
+func (w *worker[S]) wake() {
+	if w.asleep.Load() {
+		select {
+		case w.alarm <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func (p *Pool[S]) serve(w *worker[S]) {
+	var state S
+	defer p.release(&state)
+	hasNews := func() bool { return w.offer.Load() != nil || p.closed.Load() }
+	for !p.closed.Load() {
+		if seat := w.offer.Load(); seat != nil && w.offer.CompareAndSwap(seat, p.taken) {
+			seat.occupy(&state)
+			w.offer.Store(nil)
+			seat.leave()
+		} else if !p.spin(hasNews) {
+			if w.asleep.Store(true); !hasNews() {
+				<-w.alarm
+			}
+			w.asleep.Store(false)
+		}
+	}
 }
 
 // spin reports whether the condition came true within spinTime.
