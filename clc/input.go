@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 
 	"github.com/weftcl/weft/clc/internal/preprocess"
@@ -19,6 +18,7 @@ type input struct {
 	files   map[string][]byte // read from disk, by the path that found them
 	// fromBinary says that files is complete, and stands for the disk.
 	fromBinary bool
+	disk       fs.FS // nil for the system's
 }
 
 // newInput copies its arguments, which may be a host's memory.
@@ -37,8 +37,12 @@ func (in *input) readFile(path string) ([]byte, error) {
 	if in.fromBinary {
 		return nil, fs.ErrNotExist
 	}
+	disk := in.disk
+	if disk == nil {
+		disk = systemDisk{}
+	}
 	// Like other compilers, pass over include directories that are missing or closed to us.
-	info, err := os.Stat(path)
+	info, err := fs.Stat(disk, path)
 	switch {
 	case err != nil || info.IsDir():
 		return nil, fs.ErrNotExist
@@ -47,7 +51,7 @@ func (in *input) readFile(path string) ([]byte, error) {
 	case info.Size() > preprocess.MaxSourceBytes:
 		return nil, fmt.Errorf("%s exceeds the limit of %d MiB", path, preprocess.MaxSourceBytes>>20)
 	}
-	text, err := os.ReadFile(path)
+	text, err := fs.ReadFile(disk, path)
 	if err == nil {
 		in.files[path] = text
 	}
