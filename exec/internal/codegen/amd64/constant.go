@@ -72,7 +72,7 @@ func (s *selector) signBits(laneBytes int) mir.Value {
 }
 
 // literalOf returns the contents of r, or nil unless it is a vector constant.
-func (s *selector) literalOf(r mir.Value) *mir.Literal {
+func (s *selector) literalOf(r mir.Value) []byte {
 	if in := &s.Insts[r]; in.Is(mir.Constant) && in.Class == mir.Vector {
 		return s.image.pool.LiteralAt(in.Disp)
 	}

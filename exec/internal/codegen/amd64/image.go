@@ -27,7 +27,7 @@ type function struct {
 
 // NewImage returns an image for funcs, which must be selected, and later emitted, in that order.
 func NewImage(funcs []*ir.Func) *Image {
-	im := &Image{pool: mir.NewPool(), indexes: map[*ir.Func]int{}, frameAlign: ymmBytes, positions: []*ir.Pos{nil}}
+	im := &Image{pool: mir.NewPool(ymmBytes), indexes: map[*ir.Func]int{}, frameAlign: ymmBytes, positions: []*ir.Pos{nil}}
 	for i, f := range funcs {
 		im.indexes[f] = i
 		im.funcs = append(im.funcs, function{name: f.Name, label: im.asm.NewLabels(1)})

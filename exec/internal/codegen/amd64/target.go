@@ -69,8 +69,8 @@ var pseudoOps = [numOps - x86.NumOps]mir.OpInfo{
 var target = sync.OnceValue(func() *mir.Target {
 	t := &mir.Target{
 		Ops:         make([]mir.OpInfo, x86.NumOps, numOps),
-		Registers:   [...]mir.RegSet{mir.General: 0xffff &^ (1<<x86.RSP | 1<<x86.R15), mir.Vector: 0xffff << x86.V0},
-		SlotBytes:   [...]int32{mir.General: 8, mir.Vector: ymmBytes},
+		Registers:   [mir.NumClasses]mir.RegSet{mir.General: 0xffff &^ (1<<x86.RSP | 1<<x86.R15), mir.Vector: 0xffff << x86.V0},
+		SlotBytes:   [mir.NumClasses]int32{mir.General: 8, mir.Vector: ymmBytes},
 		MemoryBytes: func(o *mir.Operation) int { return x86.Op(o.Op).MemoryBytes(o.Size) },
 	}
 	for op := range x86.NumOps {
@@ -151,6 +151,8 @@ func native(v *ir.Value) bool {
 		return vector && !wide
 	case ir.OpAShr, ir.OpSMulHi, ir.OpUMulHi, ir.OpFToSI:
 		return !vector || !wide
+	case ir.OpUIToF:
+		return false
 	case ir.OpSIToF:
 		return !vector || v.Args[0].Type.Bits() == 32
 	case ir.OpClz, ir.OpCtz, ir.OpPopCount:

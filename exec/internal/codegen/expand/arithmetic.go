@@ -14,8 +14,6 @@ func (e *expander) arithmetic(v *ir.Value) *ir.Value {
 	switch v.Op {
 	case ir.OpSDiv, ir.OpUDiv, ir.OpSRem, ir.OpURem:
 		return e.divide(v)
-	case ir.OpUIToF:
-		return e.unsignedToFloat(v.Type, v.Args[0])
 	case ir.OpFToUI:
 		return e.floatToUnsigned(v.Type, v.Args[0])
 	}
@@ -51,6 +49,8 @@ func (e *expander) arithmetic(v *ir.Value) *ir.Value {
 	case ir.OpSMulHi:
 		ifNegative := func(x, y *ir.Value) *ir.Value { return e.choose(e.binaryInt(ir.OpSLt, x, 0), y, e.Const(y.Type, 0)) }
 		return e.binary(ir.OpSub, e.binary(ir.OpSub, e.highProduct(x, y), ifNegative(x, y)), ifNegative(y, x))
+	case ir.OpUIToF:
+		return e.unsignedToFloat(v.Type, x)
 	case ir.OpSIToF:
 		if x.Op == ir.OpSExt && x.Args[0].Type.Kind == ir.KindI32 {
 			return e.op(v.Op, v.Type, x.Args[0])

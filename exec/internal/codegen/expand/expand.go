@@ -1,7 +1,7 @@
 // Package expand rewrites the IR operations that a machine has no instructions for into ones that it has.
 //
 // Afterwards, integers of 8 and 16 bits only meet operations whose low bits depend on low bits alone.
-// A scalar division has a divisor that cannot trap. There is no MemCopy, MemZero, FToUI or UIToF, no
+// A scalar division has a divisor that cannot trap. There is no MemCopy, MemZero or FToUI, no
 // atomic update but Add and Xchg on shared memory, and only what the Machine accepts of the rest.
 package expand
 

@@ -22,7 +22,7 @@ func (e *expander) bulk(v *ir.Value) {
 			return next, e.BinaryInt(ir.OpNe, next, done)
 		})
 	}
-	for _, t := range [...]ir.Type{ir.I32.Vector(8), ir.I32.Vector(4), ir.I64, ir.I32, ir.I16, ir.I8} {
+	for _, t := range [...]ir.Type{ir.I32.Vector(16), ir.I32.Vector(8), ir.I32.Vector(4), ir.I64, ir.I32, ir.I16, ir.I8} {
 		for ; size-done >= int64(t.Size()); done += int64(t.Size()) {
 			move(e.ConstInt(ir.I64, done), t)
 		}

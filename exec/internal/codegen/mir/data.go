@@ -5,20 +5,21 @@ import "github.com/weftcl/weft/internal/ir"
 // Reloc asks the loader to write the 64-bit address of byte Target of the image at byte Offset.
 type Reloc struct{ Offset, Target int }
 
-// Literal is the contents of a vector register.
-type Literal [32]byte
+// Literal is the contents of a vector register, of which a target uses as much as it has.
+type Literal [64]byte
 
 // Pool is the Data area, which all functions of an image share.
 type Pool struct {
-	Bytes    []byte
-	Relocs   []Reloc
-	literals map[Literal]int32
-	globals  map[*ir.Global]int32
+	Bytes        []byte
+	Relocs       []Reloc
+	literalBytes int
+	literals     map[Literal]int32
+	globals      map[*ir.Global]int32
 }
 
-// NewPool returns an empty pool.
-func NewPool() *Pool {
-	return &Pool{literals: map[Literal]int32{}, globals: map[*ir.Global]int32{}}
+// NewPool returns an empty pool for a target whose vector registers have the given size.
+func NewPool(vectorBytes int) *Pool {
+	return &Pool{literalBytes: vectorBytes, literals: map[Literal]int32{}, globals: map[*ir.Global]int32{}}
 }
 
 func (p *Pool) reserve(size, align int64) int32 {
@@ -29,9 +30,10 @@ func (p *Pool) reserve(size, align int64) int32 {
 
 // Literal returns where the pool holds l.
 func (p *Pool) Literal(l Literal) Address {
+	clear(l[p.literalBytes:])
 	offset, ok := p.literals[l]
 	if !ok {
-		offset = p.reserve(int64(len(l)), int64(len(l)))
+		offset = p.reserve(int64(p.literalBytes), int64(p.literalBytes))
 		copy(p.Bytes[offset:], l[:])
 		p.literals[l] = offset
 	}
@@ -39,7 +41,7 @@ func (p *Pool) Literal(l Literal) Address {
 }
 
 // LiteralAt returns the literal at an offset that Literal gave.
-func (p *Pool) LiteralAt(offset int32) *Literal { return (*Literal)(p.Bytes[offset:]) }
+func (p *Pool) LiteralAt(offset int32) []byte { return p.Bytes[offset:][:p.literalBytes] }
 
 // Global returns where the pool holds g, adding it and all that it points to.
 func (p *Pool) Global(g *ir.Global) Address {

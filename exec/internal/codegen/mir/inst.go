@@ -31,6 +31,7 @@ const (
 	NoResult Class = iota
 	General
 	Vector
+	Mask // a bit for each lane; not every target has these
 	NumClasses
 )
 
@@ -50,6 +51,7 @@ const (
 	PrefersTie                     // is shorter if the result replaces a Tied argument, but need not
 	InMemory                       // takes its argument from memory, Imm bytes into the value
 	FixedResult                    // gives its result in register Imm, which must be free
+	Broadcasts                     // repeats its operand in every lane, so a load may fold into a user that can too
 )
 
 // Area is what an address is relative to.
@@ -82,7 +84,7 @@ func (a Address) Plus(bytes int) Address {
 
 // The places in Operation.Args of the address's registers, which follow the ordinary arguments.
 const (
-	BaseArg = 3 + iota
+	BaseArg = 4 + iota
 	IndexArg
 	NumArgs
 )
@@ -96,6 +98,8 @@ type Operation struct {
 	Size  uint8 // of the operation, in bytes; so many of the result's bytes have a meaning
 	Area  Area
 	Scale uint8
+	// Broadcast makes the memory operand one element, which serves every lane.
+	Broadcast bool
 }
 
 // Address returns the memory operand.
@@ -167,6 +171,8 @@ type Placed struct {
 	Scale uint8
 	Dst   Reg
 	Args  [NumArgs]Reg
+
+	Broadcast bool
 }
 
 // OpInfo describes an opcode.
@@ -176,6 +182,7 @@ type OpInfo struct {
 	// Tied has bit i set if the result may replace argument i; one of those it must replace.
 	// Foldable has bit i set if argument i may be the memory operand.
 	Tied, Foldable uint8
+	BroadcastBytes uint8  // the size of an element that the memory operand may repeat, or 0
 	Latency        uint8  // in cycles, roughly
 	Clobbers       RegSet // overwritten before the arguments are read
 }

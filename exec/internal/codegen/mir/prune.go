@@ -71,9 +71,9 @@ func (f *Func) foldLoads(b *Block, uses, places []int32) (folded bool) {
 				continue
 			}
 			load := &f.Insts[arg]
-			if load.Is(Copies) && load.Area != NoArea && load.Block == b.Index && places[arg] > lastEffect &&
-				f.Target.MemoryBytes(&in.Operation) <= f.Target.MemoryBytes(&load.Operation) {
+			if load.Area != NoArea && load.Block == b.Index && places[arg] > lastEffect && f.canRead(in, load) {
 				in.Args[i], in.Pos, uses[arg], folded = Memory, load.Pos, 0, true
+				in.Broadcast = load.Is(Broadcasts)
 				in.SetAddress(load.Address())
 				in.Traits |= load.Traits & Reads
 			}
@@ -83,4 +83,12 @@ func (f *Func) foldLoads(b *Block, uses, places []int32) (folded bool) {
 		}
 	}
 	return folded
+}
+
+// canRead reports whether in could read for itself what load does.
+func (f *Func) canRead(in, load *Inst) bool {
+	if load.Is(Broadcasts) {
+		return int(f.Info(in).BroadcastBytes) == f.Target.MemoryBytes(&load.Operation)
+	}
+	return load.Is(Copies) && f.Target.MemoryBytes(&in.Operation) <= f.Target.MemoryBytes(&load.Operation)
 }

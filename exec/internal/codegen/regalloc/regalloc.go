@@ -292,7 +292,7 @@ func (a *allocator) isPinned(r mir.Reg) bool {
 	return loop != nil && !loop.Contains(a.Insts[v].Block) && a.blocks[loop.Header.Index].entry.holds[r] == v
 }
 
-var noArgs = [mir.NumArgs]mir.Reg{mir.NoReg, mir.NoReg, mir.NoReg, mir.NoReg, mir.NoReg}
+var noArgs = [mir.NumArgs]mir.Reg{mir.NoReg, mir.NoReg, mir.NoReg, mir.NoReg, mir.NoReg, mir.NoReg}
 
 func move(to, from mir.Reg, size uint8) mir.Placed {
 	p := mir.Placed{Op: mir.Move, Size: size, Dst: to, Args: noArgs}
@@ -314,7 +314,10 @@ func store(slot int32, from mir.Reg, value *mir.Inst) mir.Placed {
 
 // place returns in without registers.
 func place(in *mir.Inst) mir.Placed {
-	p := mir.Placed{Imm: in.Imm, Disp: in.Disp, Pos: in.Pos, Op: in.Op, Size: in.Size, Area: in.Area, Scale: in.Scale, Dst: mir.NoReg, Args: noArgs}
+	p := mir.Placed{
+		Imm: in.Imm, Disp: in.Disp, Pos: in.Pos, Op: in.Op, Size: in.Size, Area: in.Area, Scale: in.Scale,
+		Broadcast: in.Broadcast, Dst: mir.NoReg, Args: noArgs,
+	}
 	for i, arg := range in.Args[:mir.BaseArg] {
 		if arg == mir.Memory {
 			p.Args[i] = mir.MemoryReg
