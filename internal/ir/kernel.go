@@ -20,7 +20,7 @@ const (
 	ArgSampler                  // an I32 of Sampler bits
 )
 
-// Access is the access qualifier of an image.
+// Access is the access qualifier of an image or a pipe.
 type Access uint8
 
 // The access qualifiers.
@@ -42,6 +42,9 @@ type Arg struct {
 	Image    ImageKind
 	// Const and Volatile qualify what a pointer points to, Restrict the pointer itself.
 	Const, Volatile, Restrict bool
+	// Pipe marks an ArgBuffer that is a pipe, whose packet the Layout and the TypeName describe.
+	// Queue marks an ArgValue that is a queue_t: an I64 that is 0 only for no queue.
+	Pipe, Queue bool
 	// Layout describes the value, or what a pointer points to. It is nil for void and incomplete
 	// types, images and samplers.
 	Layout *Layout

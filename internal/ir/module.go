@@ -11,6 +11,9 @@ import (
 type Module struct {
 	Funcs   []*Func
 	Globals []*Global
+	// Children are the functions that kernels enqueue, once the module is linked. Each takes a generic
+	// pointer to what its block has captured, and then any number of local pointers.
+	Children []*Func
 }
 
 // Kernels returns the functions that the host may launch, in source order.

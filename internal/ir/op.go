@@ -129,12 +129,14 @@ const (
 	OpNumGroups
 	OpWorkDim     // always I32
 	OpPrintBuffer // a global pointer to the launch's printf buffer
+	OpEnqueueLog  // a global pointer to the launch's log of device-side enqueue
 
 	OpImageFormat // (image) the I32 Format of its descriptor, which a launch may know in advance
 	OpBarrier     // Aux holds the fence flags
 	OpPrintf      // (format, arguments...) to I32; engines expand it before they run
 	OpPoll        // abandons the launch if it was cancelled
 	OpCall        // (arguments...) calls Sym, a *Func
+	OpChild       // the I32 index of Sym, a *Func, in Module.Children; linking makes it a constant
 
 	// Terminators: the last value of every block.
 	OpJump
@@ -301,11 +303,13 @@ var ops = [NumOps]struct {
 	OpNumGroups:    {"numgroups", 0, query},
 	OpWorkDim:      {"workdim", 0, query},
 	OpPrintBuffer:  {"printbuffer", 0, query},
+	OpEnqueueLog:   {"enqueuelog", 0, query},
 	OpImageFormat:  {"imageformat", 1, Reads},
 	OpBarrier:      {"barrier", 0, ordered},
 	OpPrintf:       {"printf", Variadic, ordered},
 	OpPoll:         {"poll", 0, Effects},
 	OpCall:         {"call", Variadic, ordered},
+	OpChild:        {"child", 0, Pure},
 	OpJump:         {"jump", 0, Effects | Terminator},
 	OpBranch:       {"branch", 1, Effects | Terminator},
 	OpReturn:       {"return", Variadic, Effects | Terminator},

@@ -185,7 +185,7 @@ func (p *parser) value(b *Block) {
 	case OpAlloca:
 		variable := p.variable(p.quoted())
 		v.Sym = &variable
-	case OpCall:
+	case OpCall, OpChild:
 		callee := refer(p, p.funcs, p.symbol())
 		p.uses = append(p.uses, func() { v.Sym = callee() })
 	}

@@ -145,7 +145,10 @@ func validOther(v *Value, x Type) bool {
 	switch v.Op {
 	case OpWorkDim:
 		return t == I32
-	case OpPrintBuffer:
+	case OpChild:
+		child, _ := v.Sym.(*Func)
+		return child != nil && t == I32
+	case OpPrintBuffer, OpEnqueueLog:
 		return t == Ptr(SpaceGlobal)
 	case OpImageFormat, OpPrintf:
 		return t == I32 && x.IsPtr()

@@ -79,7 +79,7 @@ func (v *Value) Int() int64 { return v.Type.Signed(v.Aux) }
 // HasEffects reports whether v must run even if nothing uses it.
 func (v *Value) HasEffects() bool { return v.Op.Is(Effects) || v.Flags&Volatile != 0 }
 
-// Callee returns the target of an OpCall.
+// Callee returns the target of an OpCall or an OpChild.
 func (v *Value) Callee() *Func { return v.Sym.(*Func) }
 
 // Global returns the object of an OpGlobal.

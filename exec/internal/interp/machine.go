@@ -217,6 +217,8 @@ func (m *Machine) query(in *inst) {
 		uniform = h.WorkDim
 	case ir.OpPrintBuffer:
 		uniform = h.PrintBuffer
+	case ir.OpEnqueueLog:
+		uniform = h.EnqueueLog
 	}
 	for _, lane := range m.lanes {
 		answer := uniform

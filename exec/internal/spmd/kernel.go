@@ -43,14 +43,15 @@ const (
 	inputPrintBuffer = inputWorkDim + 1
 	inputLocal       = inputWorkDim + 2 // the arena's local memory
 	inputPrivate     = inputWorkDim + 3 // the arena's private part
-	numInputs        = inputWorkDim + 4
+	inputEnqueueLog  = inputWorkDim + 4
+	numInputs        = inputWorkDim + 5
 )
 
 func (in input) valueType() ir.Type {
 	switch {
 	case in < inputOrigin:
 		return ir.I32
-	case in == inputPrintBuffer:
+	case in == inputPrintBuffer, in == inputEnqueueLog:
 		return ir.Ptr(ir.SpaceGlobal)
 	case in == inputLocal:
 		return ir.Ptr(ir.SpaceLocal)
@@ -63,7 +64,7 @@ func (in input) valueType() ir.Type {
 var queryInputs = map[ir.Op]input{
 	ir.OpGroupID: inputGroupID, ir.OpGlobalOffset: inputGlobalOffset, ir.OpGlobalSize: inputGlobalSize,
 	ir.OpLocalSize: inputLocalSize, ir.OpNumGroups: inputNumGroups, ir.OpWorkDim: inputWorkDim,
-	ir.OpPrintBuffer: inputPrintBuffer,
+	ir.OpPrintBuffer: inputPrintBuffer, ir.OpEnqueueLog: inputEnqueueLog,
 }
 
 func bindInputs(f *ir.Func, options Options) *kernel {
