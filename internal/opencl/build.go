@@ -25,6 +25,9 @@ func (c *Context) load(binary *clc.Program) *executable {
 		return nil
 	}
 	module := binary.Module()
+	if c.session != nil {
+		c.session.AddModule(module)
+	}
 	return &executable{loaded: c.platform.executor.Load(module), kernels: module.Kernels()}
 }
 

@@ -151,6 +151,9 @@ func (c *command) perform() (failure *Error) {
 	if cancel == nil {
 		cancel = context.Background()
 	}
+	if c.launch.inspected != nil {
+		cancel = c.launch.inspected.In(cancel)
+	}
 	switch err := c.launch.kernel.Run(cancel, &c.launch.Launch); {
 	case err == nil:
 		return nil

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/khr"
 )
 
@@ -16,6 +17,7 @@ type Context struct {
 	notify      atomic.Pointer[func(*Error)]
 	destructors destructors
 	scheduler   scheduler
+	session     *inspect.Session // nil unless launches are watched
 }
 
 // NewContext is clCreateContext.
@@ -61,7 +63,7 @@ func (p *Platform) newContext(properties properties, devices []*Device) (*Contex
 	if len(devices) == 0 {
 		return nil, invalidValue("a context needs a device")
 	}
-	c := &Context{platform: p, properties: properties}
+	c := &Context{platform: p, properties: properties, session: p.config.Session}
 	for _, d := range devices {
 		if err := d.check(); err != nil {
 			return nil, err

@@ -191,7 +191,7 @@ func (m *Mem) allocateImage(desc *ImageDesc, host unsafe.Pointer) error {
 	}
 	m.layOut(layout)
 	if m.flags&khr.MEM_COPY_HOST_PTR != 0 {
-		view{layout, m.bytes()}.copyFrom(m.context.platform.executor, view{inHost, hostBytes(host, inHost.end())})
+		view{layout, m.bytes()}.copyFrom(m.context, view{inHost, hostBytes(host, inHost.end())})
 	}
 	return nil
 }

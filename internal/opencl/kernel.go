@@ -21,7 +21,8 @@ type Kernel struct {
 
 // signature is what a kernel shares with its clones.
 type signature struct {
-	name string
+	name     string
+	position *ir.Pos
 	*ir.Kernel
 	entries []entry // one for each of the program's devices
 	offsets []int   // of each argument in the values
@@ -99,6 +100,7 @@ func (p *Program) signatureOf(code *executable, name string) (*signature, error)
 	if s.Kernel == nil {
 		return nil, Errorf(khr.INVALID_KERNEL_NAME, "there is no kernel %q; the program has [%s]", name, strings.Join(code.kernelNames(), " "))
 	}
+	s.position = code.kernels[slices.IndexFunc(code.kernels, func(f *ir.Func) bool { return f.Name == name })].Pos
 	for i, b := range p.builds {
 		if b.code == nil {
 			continue

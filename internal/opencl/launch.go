@@ -8,6 +8,7 @@ import (
 
 	"github.com/weftcl/weft/exec"
 	"github.com/weftcl/weft/internal/feature"
+	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/khr"
 )
@@ -16,7 +17,8 @@ import (
 type launch struct {
 	entry
 	exec.Launch
-	values []byte
+	values    []byte
+	inspected *inspect.Launch // nil unless a session watches
 }
 
 func (l *launch) emptied() launch {
@@ -57,6 +59,7 @@ func (q *Queue) enqueueKernel(kind uint32, k *Kernel, r Range, o Order) (*Event,
 	c := newCommand(kind)
 	e.code.hold()
 	c.launch.entry, c.launch.Output, c.launch.Threads = e, q.context.platform.config.Output, q.device.units
+	c.launch.inspected = k.inspection(o.Cancel)
 	if err = c.captureArguments(k); err == nil {
 		err = c.launch.setRange(r, k.requiredLocalSize())
 	}
@@ -79,6 +82,7 @@ func (c *command) captureArguments(k *Kernel) error {
 			return k.ArgError(khr.INVALID_KERNEL_ARGS, uint32(i), "is not set")
 		}
 		if a.mem != nil && !c.use(a.mem) {
+			k.reportReleased(l.inspected, i)
 			return k.ArgError(khr.INVALID_MEM_OBJECT, uint32(i), "has been released since it was set")
 		}
 		var arg exec.Arg
@@ -180,6 +184,9 @@ func (q *Queue) NativeKernel(f func(args []byte), args []byte, buffers []*Mem, p
 			return nil, err
 		}
 		binary.NativeEndian.PutUint64(copied[offset:], uint64(uintptr(part{mem: buffers[i]}.address())))
+	}
+	for _, m := range buffers {
+		q.context.memory().Written(m.bytes())
 	}
 	return q.enqueue(khr.COMMAND_NATIVE_KERNEL, o, func() { f(copied) }, buffers...)
 }

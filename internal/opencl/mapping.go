@@ -120,7 +120,11 @@ func (q *Queue) mapPart(kind uint32, p part, flags uint64, o Order) (unsafe.Poin
 	if err := mapped.register(); err != nil {
 		return nil, nil, err
 	}
-	event, err := q.enqueue(kind, o, nil, p.mem)
+	var work func()
+	if memory := q.context.memory(); memory != nil && flags != khr.MAP_READ {
+		work = func() { p.view().eachRun(memory.Written) } // what the host does with it is out of sight
+	}
+	event, err := q.enqueue(kind, o, work, p.mem)
 	if err != nil {
 		p.mem.takeMapping(func(other *mapping) bool { return other == mapped })
 		return nil, nil, err

@@ -98,6 +98,9 @@ func (m *Mem) allocate(size uint64, host unsafe.Pointer) (err error) {
 	} else if m.memory, err = exec.Allocate(int64(size)); err != nil {
 		return &Error{Code: khr.MEM_OBJECT_ALLOCATION_FAILURE, Reason: err}
 	}
+	if m.flags&(khr.MEM_USE_HOST_PTR|khr.MEM_COPY_HOST_PTR) == 0 {
+		m.context.memory().Allocated(m.bytes())
+	}
 	m.context.hold()
 	m.create()
 	return nil
@@ -248,6 +251,9 @@ func (q *Queue) admit(check func(*Mem) error, mems ...*Mem) error {
 func (m *Mem) destroy() {
 	m.destructors.run()
 	m.forgetMappings()
+	if m.parent == nil && m.flags&khr.MEM_USE_HOST_PTR == 0 {
+		m.context.memory().Freed(m.bytes())
+	}
 	m.memory.Free()
 	if m.parent != nil {
 		drop(m.parent)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weftcl/weft/exec"
 	"github.com/weftcl/weft/internal/feature"
+	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/khr"
 )
 
@@ -16,6 +17,8 @@ type Config struct {
 	exec.Config
 	DeviceType uint64    // CL_DEVICE_TYPE_CPU or CL_DEVICE_TYPE_GPU
 	Output     io.Writer // takes the text of printf
+	// Session, if not nil, watches the launches of every context that has none of its own.
+	Session *inspect.Session
 }
 
 // ConfigFromEnv reads the WEFT_ variables.
@@ -35,7 +38,8 @@ func ConfigFromEnv() (Config, error) {
 	if value := os.Getenv("WEFT_LOG"); value != "" && value != "error" {
 		return Config{}, invalidValue("WEFT_LOG is %q; it must be error, or empty", value)
 	}
-	return config, nil
+	config.Session, err = sessionFromEnv()
+	return config, err
 }
 
 // standardOutput follows os.Stdout, which a Go program may replace.

@@ -3,8 +3,6 @@ package opencl
 import (
 	"math"
 	"math/bits"
-
-	"github.com/weftcl/weft/exec"
 )
 
 // A region is a box of bytes in linear memory. Its rows ascend and do not overlap. Every transfer, of
@@ -118,22 +116,34 @@ type view struct {
 func (v view) rowBytes(i uint64) []byte { return v.memory[v.row(i):][:v.size[0]] }
 func (v view) spanBytes() []byte        { return v.memory[v.offset:v.end()] }
 
-func (v view) copyFrom(e *exec.Executor, from view) {
+func (v view) copyFrom(c *Context, from view) {
+	move := func(to, from []byte) {
+		c.platform.executor.Copy(to, from)
+		c.memory().Copied(to, from)
+	}
 	if v.packed() && from.packed() {
-		e.Copy(v.spanBytes(), from.spanBytes())
+		move(v.spanBytes(), from.spanBytes())
 		return
 	}
 	for i := range v.rows() {
-		e.Copy(v.rowBytes(i), from.rowBytes(i))
+		move(v.rowBytes(i), from.rowBytes(i))
 	}
 }
 
-func (v view) fill(e *exec.Executor, pattern []byte) {
+func (v view) fill(c *Context, pattern []byte) {
+	v.eachRun(func(run []byte) {
+		c.platform.executor.Fill(run, pattern)
+		c.memory().Written(run)
+	})
+}
+
+// eachRun visits the view's bytes: all at once if they have no gaps, and else by rows.
+func (v view) eachRun(visit func([]byte)) {
 	if v.packed() {
-		e.Fill(v.spanBytes(), pattern)
+		visit(v.spanBytes())
 		return
 	}
 	for i := range v.rows() {
-		e.Fill(v.rowBytes(i), pattern)
+		visit(v.rowBytes(i))
 	}
 }

@@ -44,7 +44,7 @@ func (q *Queue) transfer(kind uint32, d direction, device part, host region, bas
 	if d == hostWrites {
 		to, from = from, to
 	}
-	return q.enqueue(kind, o, func() { to.copyFrom(q.context.platform.executor, from) }, device.mem)
+	return q.enqueue(kind, o, func() { to.copyFrom(q.context, from) }, device.mem)
 }
 
 // copy enqueues a copy between memory objects.
@@ -58,7 +58,7 @@ func (q *Queue) copy(kind uint32, to, from part, o Order) (*Event, error) {
 	if to.overlaps(from) {
 		return nil, Errorf(khr.MEM_COPY_OVERLAP, "the source and the destination share memory")
 	}
-	return q.enqueue(kind, o, func() { to.view().copyFrom(q.context.platform.executor, from.view()) }, to.mem, from.mem)
+	return q.enqueue(kind, o, func() { to.view().copyFrom(q.context, from.view()) }, to.mem, from.mem)
 }
 
 // fill enqueues the repetition of a pattern, which it keeps.
@@ -66,7 +66,7 @@ func (q *Queue) fill(kind uint32, to part, pattern []byte, o Order) (*Event, err
 	if err := to.checkBounds(); err != nil {
 		return nil, err
 	}
-	return q.enqueue(kind, o, func() { to.view().fill(q.context.platform.executor, pattern) }, to.mem)
+	return q.enqueue(kind, o, func() { to.view().fill(q.context, pattern) }, to.mem)
 }
 
 // Migrate is clEnqueueMigrateMemObjects.
