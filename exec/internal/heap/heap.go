@@ -80,7 +80,14 @@ func AllocateGuarded(size int64) (Block, error) {
 	if size < 0 || size > math.MaxInt/2 {
 		return Block{}, fmt.Errorf("%w: %d bytes is not a possible size", ErrOutOfMemory, size)
 	}
+	if block, ok := spares.take(size); ok {
+		clear(block.Bytes)
+		return block, nil
+	}
 	bytes, whole, err := mapGuarded(int(size))
+	if err != nil && spares.dropAll() {
+		bytes, whole, err = mapGuarded(int(size))
+	}
 	if err != nil {
 		return Block{}, fmt.Errorf("%w: mapping %d bytes: %w", ErrOutOfMemory, size, err)
 	}
@@ -118,7 +125,7 @@ func (b *Block) Free() {
 		_, stride := classify(len(b.Bytes))
 		b.slab.give(b.index, stride)
 	} else if b.whole != nil {
-		unmap(b.whole)
+		spares.give(*b)
 	}
 	*b = Block{}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -64,4 +65,20 @@ func TestImpossibleSizesAreErrors(t *testing.T) {
 		_, err := Allocate(size)
 		assert.ErrorIs(t, err, ErrOutOfMemory)
 	}
+}
+
+func TestFreedLargeBlocksAreReusedWithinBounds(t *testing.T) {
+	list := spareList{expiry: &time.Timer{}} // which never fires
+	for i := range maxSpares + 3 {
+		block, err := AllocateGuarded(largestSmall + 1 + int64(i))
+		require.NoError(t, err)
+		list.give(block)
+	}
+	_, oldest := list.take(largestSmall + 1)
+	newest, ok := list.take(largestSmall + maxSpares + 3)
+	assert.False(t, oldest)
+	assert.True(t, ok)
+	newest.Free()
+	assert.True(t, list.dropAll())
+	assert.Zero(t, list.bytes)
 }
