@@ -1,0 +1,58 @@
+//go:build linux && (amd64 || arm64)
+
+package main
+
+import (
+	"encoding/xml"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestHeaderGivesTheLaunch(t *testing.T) {
+	h, err := parseHeader("// A kernel.\r\n// global: 64 2\r\n// local: 8 1\n// arg: buffer int 3 7 7\n" +
+		"// arg: float 1\n// arg: local 32\n// arg: image 2 3\n// outliers: 0.5\nkernel void run() {}")
+	require.NoError(t, err)
+	assert.Equal(t, [][]uintptr{{64, 2}, {8, 1}}, [][]uintptr{h.global, h.local})
+	assert.Equal(t, []byte{7, 0, 0, 0, 7, 0, 0, 0, 7, 0, 0, 0}, h.args[0].data)
+	assert.Equal(t, argument{kind: "value", elem: elements["float"], data: []byte{0, 0, 0x80, 0x3f}}, h.args[1])
+	assert.EqualValues(t, 32, h.args[2].sizes[0])
+	assert.Len(t, h.args[3].data, 24)
+
+	for _, bad := range []string{"", "// global: x", "// global: 1\n// local: 1 1", "// global: 1\n// arg: quad 1"} {
+		_, err := parseHeader(bad)
+		assert.Error(t, err, bad)
+	}
+}
+
+func TestOnlyFloatsHaveATolerance(t *testing.T) {
+	h, float, integer := &header{tolerance: 0.01}, elements["float"], elements["int"]
+	assert.NoError(t, h.check(float, float.append(nil, 1005), float.append(nil, 1000)))
+	assert.Error(t, h.check(float, float.append(nil, 1015), float.append(nil, 1000)))
+	assert.Error(t, h.check(integer, integer.append(nil, 1005), integer.append(nil, 1000)))
+}
+
+func TestReportLeavesFailuresOutOfTheMeans(t *testing.T) {
+	times := func(run float64) figures { return figures{runTime: run, buildTime: 10 * run} }
+	r := report{
+		drivers: []driver{{name: "A|<"}, {name: "B"}, {name: "Weft"}},
+		kernels: []row{
+			{"one", []figures{times(4), times(2), times(1)}},
+			{"<two>", []figures{nil, times(16), times(2)}},
+			{"three", []figures{times(1), times(1), nil}},
+		},
+		latency: row{figures: make([]figures, 3)},
+	}
+	tables := r.tables()
+	assert.Contains(t, tables, `| Against A\|< |`)
+	assert.Contains(t, tables, "| Run | 4.00x | 4.00x | 4.00x |\n")
+	assert.Contains(t, tables, "| <two> | failed | 16.0 | 2.00 | 8.00x | failed | 160 | 20.0 |\n")
+	assert.Contains(t, tables, "| three | 1.00 | 1.00 | failed | none |")
+
+	var chart struct {
+		Texts []string `xml:"text"`
+	}
+	require.NoError(t, xml.Unmarshal(r.chart(), &chart))
+	assert.Equal(t, []string{"<two>", "8.00x", "one", "2.00x"}, chart.Texts[len(chart.Texts)-4:])
+}

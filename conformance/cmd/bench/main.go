@@ -1,0 +1,155 @@
+//go:build linux && (amd64 || arm64)
+
+// Command bench times the same kernels on several OpenCL drivers, a new process for each measurement,
+// and prints them side by side. Run it from the project's root, after make, on an idle machine.
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+)
+
+const measurementTimeout = 5 * time.Minute
+
+type options struct {
+	kernels, only, weft, chart string
+	rounds                     int
+}
+
+// driver is a name, and the value of OCL_ICD_VENDORS that makes it the only platform.
+type driver struct{ name, vendors string }
+
+func main() {
+	var o options
+	root := &cobra.Command{
+		Use:   "bench [NAME=VENDORS]...",
+		Short: "Time Weft beside other OpenCL drivers",
+		Long: "Each argument names a peer, and its .icd file or the folder that holds it.\n" +
+			"With none, the peers are the drivers in /etc/OpenCL/vendors.",
+		Args: cobra.ArbitraryArgs, SilenceUsage: true,
+		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd, args) },
+	}
+	flags := root.Flags()
+	flags.StringVar(&o.kernels, "kernels", "conformance/testdata/bench", "the `FOLDER` of kernels")
+	flags.StringVar(&o.only, "only", "*", "run the kernels whose names match a `GLOB`")
+	flags.StringVar(&o.weft, "vendors", "build/vendors", "the `FOLDER` that holds Weft's .icd file")
+	flags.StringVar(&o.chart, "chart", "", "also draw the run times in an SVG `FILE`")
+	flags.IntVar(&o.rounds, "rounds", 3, "measurements of which the best counts")
+	root.AddCommand(&cobra.Command{Use: "measure [KERNEL RESULTS]", Hidden: true, RunE: measureInThisProcess})
+	if root.Execute() != nil {
+		os.Exit(1)
+	}
+}
+
+func (o *options) run(cmd *cobra.Command, args []string) error {
+	drivers, err := findPeers(args)
+	if err != nil {
+		return err
+	}
+	weft, err := filepath.Abs(o.weft)
+	if err != nil {
+		return err
+	}
+	paths, _ := filepath.Glob(filepath.Join(o.kernels, o.only+".cl"))
+	if len(paths) == 0 || o.rounds < 1 {
+		return fmt.Errorf("nothing to measure: %d kernels in %s match %q, for %d rounds", len(paths), o.kernels, o.only, o.rounds)
+	}
+	scratch, err := os.MkdirTemp("", "weft-bench")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	r := report{drivers: append(drivers, driver{"Weft", weft})}
+	for _, path := range paths {
+		name := strings.TrimSuffix(filepath.Base(path), ".cl")
+		cmd.PrintErrln(name)
+		r.kernels = append(r.kernels, row{name, o.compare(cmd, r.drivers, path, filepath.Join(scratch, name))})
+	}
+	r.latency = row{figures: o.compare(cmd, r.drivers)}
+	fmt.Print(r.tables())
+	if o.chart != "" {
+		if err := os.WriteFile(o.chart, r.chart(), 0o666); err != nil {
+			return err
+		}
+	}
+	if slices.ContainsFunc(append(r.kernels, r.latency), func(r row) bool { return r.own() == nil }) {
+		return errors.New("a measurement of Weft failed")
+	}
+	return nil
+}
+
+func findPeers(args []string) (peers []driver, err error) {
+	for _, arg := range args {
+		name, vendors, ok := strings.Cut(arg, "=")
+		if !ok {
+			return nil, fmt.Errorf("%q is not NAME=VENDORS", arg)
+		}
+		peers = append(peers, driver{name, vendors})
+	}
+	if len(args) > 0 {
+		return peers, nil
+	}
+	installed, _ := filepath.Glob("/etc/OpenCL/vendors/*.icd")
+	for _, file := range installed {
+		if name := strings.TrimSuffix(filepath.Base(file), ".icd"); name != "weft" {
+			peers = append(peers, driver{name, file})
+		}
+	}
+	if len(peers) == 0 {
+		return nil, errors.New("no other driver is installed: name one as NAME=VENDORS")
+	}
+	return peers, nil
+}
+
+// compare returns each driver's best figures, or nil for one that ever failed. The drivers take turns,
+// so that a drift in the machine's speed is shared.
+func (o *options) compare(cmd *cobra.Command, drivers []driver, args ...string) []figures {
+	best := make([]figures, len(drivers))
+	for round := range o.rounds {
+		for i, d := range drivers {
+			if round > 0 && best[i] == nil {
+				continue
+			}
+			measured, err := d.measure(cmd.Context(), args)
+			if err != nil {
+				cmd.PrintErrf("%s: %v\n", d.name, err)
+			}
+			for name, value := range measured {
+				if round > 0 {
+					measured[name] = min(value, best[i][name])
+				}
+			}
+			best[i] = measured
+		}
+	}
+	return best
+}
+
+func (d driver) measure(ctx context.Context, args []string) (measured figures, err error) {
+	ctx, cancel := context.WithTimeout(ctx, measurementTimeout)
+	defer cancel()
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	child := exec.CommandContext(ctx, self, append([]string{"measure", "--"}, args...)...)
+	child.Env = append(os.Environ(), "OCL_ICD_VENDORS="+d.vendors, "POCL_KERNEL_CACHE=0")
+	var complaint bytes.Buffer
+	child.Stderr = &complaint
+	output, err := child.Output()
+	if err != nil {
+		return nil, fmt.Errorf("%w: %.300s", err, &complaint)
+	}
+	return measured, json.Unmarshal(output, &measured)
+}
