@@ -117,7 +117,7 @@ func passArguments(context *cl.Context, arguments []*argument) (values []any, re
 				reads = append(reads, cl.Read(a.bytes, buffer, 0))
 			}
 		case ir.ArgLocal:
-			values = append(values, cl.LocalBytes(a.length*a.element.size))
+			values = append(values, cl.Local[byte](a.length*a.element.size))
 		default:
 			values = append(values, a.bytes)
 		}

@@ -12,12 +12,14 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/khr"
 	"github.com/weftcl/weft/internal/opencl"
+	"github.com/weftcl/weft/internal/signature"
 )
 
 // binder sets Go values as the arguments of a kernel that serves one launch.
 type binder struct {
+	context  *Context
 	kernel   *opencl.Kernel
-	borrowed []*opencl.Mem // buffers made for slices
+	borrowed []*opencl.Mem // made for Go's own memory
 }
 
 // typedBuffer is any *Buffer[T].
@@ -25,6 +27,15 @@ type typedBuffer interface {
 	get() *opencl.Mem
 	elementType() reflect.Type
 }
+
+// typedLocal is any Local[T].
+type typedLocal interface {
+	size() uint64
+	elementType() reflect.Type
+}
+
+func (n Local[T]) size() uint64            { return bytesIn[T](max(int(n), 0)) }
+func (Local[T]) elementType() reflect.Type { return reflect.TypeFor[T]() }
 
 // close leaves the buffers to the command, which holds them.
 func (b *binder) close() {
@@ -34,19 +45,11 @@ func (b *binder) close() {
 	discard(b.kernel)
 }
 
-func (b *binder) context() *opencl.Context {
-	return answer[*opencl.Context](b.kernel.Info(khr.KERNEL_CONTEXT))
-}
-
 func (b *binder) bindAll(args []any) error {
 	params := b.kernel.Parameters()
 	if len(args) != len(params) {
-		declarations := make([]string, len(params))
-		for i, p := range params {
-			declarations[i] = p.TypeName + " " + p.Name
-		}
-		return opencl.Errorf(khr.INVALID_KERNEL_ARGS, "%s(%s) is given %d arguments",
-			answer[string](b.kernel.Info(khr.KERNEL_FUNCTION_NAME)), strings.Join(declarations, ", "), len(args))
+		return opencl.Errorf(khr.INVALID_KERNEL_ARGS, "wrong number of arguments for %s: got %d, want %d",
+			signature.Of(answer[string](b.kernel.Info(khr.KERNEL_FUNCTION_NAME)), params), len(args), len(params))
 	}
 	for i, arg := range args {
 		if err := b.bind(uint32(i), &params[i], arg); err != nil {
@@ -61,15 +64,9 @@ func (b *binder) bind(index uint32, p *ir.Arg, arg any) error {
 	case ir.ArgBuffer:
 		return b.bindPointer(index, p, arg)
 	case ir.ArgLocal:
-		if size, ok := arg.(LocalBytes); ok {
-			return b.kernel.SetLocal(index, uint64(max(size, 0)))
-		}
-		return b.wrongType(index, arg, "cl.LocalBytes")
+		return b.bindLocal(index, p, arg)
 	case ir.ArgImage:
-		if image, ok := arg.(*Image); ok {
-			return b.kernel.SetObject(index, image.get())
-		}
-		return b.wrongType(index, arg, "a *cl.Image")
+		return b.bindImage(index, arg)
 	case ir.ArgSampler:
 		return b.bindSampler(index, arg)
 	}
@@ -89,7 +86,7 @@ func (b *binder) bindSampler(index uint32, arg any) error {
 	if !ok {
 		return b.wrongType(index, arg, "a cl.Sampler")
 	}
-	sampler, err := options.create(b.context())
+	sampler, err := options.create(b.context.get())
 	if err != nil {
 		return err
 	}
@@ -97,37 +94,84 @@ func (b *binder) bindSampler(index uint32, arg any) error {
 	return b.kernel.SetObject(index, sampler)
 }
 
-func (b *binder) bindPointer(index uint32, p *ir.Arg, arg any) error {
-	buffer, isBuffer := arg.(typedBuffer)
-	slice := reflect.ValueOf(arg)
-	var element reflect.Type
-	switch {
-	case arg == nil:
-		b.kernel.SetNull(index)
-		return nil
-	case isBuffer:
-		element = buffer.elementType()
-	case slice.Kind() == reflect.Slice:
-		element = slice.Type().Elem()
-	default:
-		return b.wrongType(index, arg, "a *cl.Buffer or a slice")
-	}
+func (b *binder) checkElements(index uint32, p *ir.Arg, element reflect.Type) error {
 	if err := matchElement(element, p.Layout); err != nil {
 		return b.kernel.ArgError(khr.INVALID_ARG_VALUE, index, "cannot take elements of %v: %v", element, err)
 	}
-	if isBuffer {
-		return b.kernel.SetObject(index, buffer.get())
+	return nil
+}
+
+func (b *binder) bindLocal(index uint32, p *ir.Arg, arg any) error {
+	local, ok := arg.(typedLocal)
+	if !ok {
+		return b.wrongType(index, arg, "a cl.Local, such as cl.Local[float32](64)")
 	}
-	size := uint64(slice.Len()) * uint64(element.Size())
-	if size == 0 {
-		b.kernel.SetNull(index)
-		return nil
+	if err := b.checkElements(index, p, local.elementType()); err != nil {
+		return err
 	}
-	mem, err := b.context().NewBuffer(nil, khr.MEM_USE_HOST_PTR, size, slice.UnsafePointer())
+	return b.kernel.SetLocal(index, local.size())
+}
+
+func (b *binder) bindImage(index uint32, arg any) error {
+	if image, ok := arg.(*Image); ok {
+		return b.kernel.SetObject(index, image.get())
+	}
+	pixels, stride, desc := pixelsOf(arg)
+	if len(pixels) == 0 {
+		return b.wrongType(index, arg, "a *cl.Image, or an *image.NRGBA, RGBA or Gray that has pixels")
+	}
+	mem, err := desc.create(b.context.get(), opencl.ImageDesc{RowPitch: uint64(stride)}, khr.MEM_USE_HOST_PTR, address(pixels))
 	if err != nil {
 		return err
 	}
 	b.borrowed = append(b.borrowed, mem)
+	return b.kernel.SetObject(index, mem)
+}
+
+func (b *binder) bindPointer(index uint32, p *ir.Arg, arg any) error {
+	if arg == nil {
+		b.kernel.SetNull(index)
+		return nil
+	}
+	if buffer, ok := arg.(typedBuffer); ok {
+		if err := b.checkElements(index, p, buffer.elementType()); err != nil {
+			return err
+		}
+		return b.setBuffer(index, p, buffer.get())
+	}
+	memory := reflect.ValueOf(arg)
+	length := 0
+	switch {
+	case memory.Kind() == reflect.Slice:
+		length = memory.Len()
+	case memory.Kind() != reflect.Pointer:
+		return b.wrongType(index, arg, "a *cl.Buffer, a slice or a pointer")
+	case !memory.IsNil():
+		length = 1
+	}
+	element := memory.Type().Elem()
+	if err := b.checkElements(index, p, element); err != nil {
+		return err
+	}
+	size := uint64(length) * uint64(element.Size())
+	if size == 0 {
+		b.kernel.SetNull(index)
+		return nil
+	}
+	mem, err := b.context.newMem(khr.MEM_USE_HOST_PTR, size, memory.UnsafePointer())
+	if err != nil {
+		return err
+	}
+	b.borrowed = append(b.borrowed, mem)
+	return b.setBuffer(index, p, mem)
+}
+
+func (b *binder) setBuffer(index uint32, p *ir.Arg, mem *opencl.Mem) error {
+	if limit := b.context.limits.ConstantBuffer; p.Space == ir.SpaceConstant {
+		if size := answer[uint64](mem.Info(khr.MEM_SIZE)); exceeds(size, limit) {
+			return b.kernel.ArgError(khr.OUT_OF_RESOURCES, index, "has %d bytes of constant memory, and the device's limit is %d", size, limit)
+		}
+	}
 	return b.kernel.SetObject(index, mem)
 }
 

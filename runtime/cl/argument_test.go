@@ -48,15 +48,22 @@ func TestWrongArgumentsAreExplained(t *testing.T) {
 		{"int x", 1.5, "it is not an integer"},
 		{"float x", "1", "it is not a number"},
 		{"float x", nil, "a value is needed"},
-		{"float4 x", [4]int32{}, "int32 is not float"},
+		{"float4 x", [4]int32{}, "the kernel's float is Go's float32, not int32"},
 		{"float4 x", [3]float32{}, "fewer than 4 lanes"},
-		{"job x", unpadded{}, "field Size is at offset 4, and the kernel's size is at 16"},
-		{"job x", struct{ P *int }{}, "not made of numbers alone"},
-		{"global float4 *x", []float64{0}, "float64 is not float"},
-		{"global job *x", []job{{}}, "36 bytes in Go and 48 in the kernel"},
-		{"global void *x", []string{""}, "not made of numbers alone"},
-		{"global int *x", 3, "takes a *cl.Buffer or a slice, not int"},
-		{"local int *x", 64, "takes cl.LocalBytes, not int"},
+		{"job x", unpadded{}, "field Size is at offset 4, and the kernel's size is at 16; put a field _ [12]byte before it"},
+		{"job x", struct{ P *int }{}, "field P: *int is not a number"},
+		{"global job *x", []struct{ Tag int64 }{{}}, "field Tag: the kernel's char is Go's int8, not int64"},
+		{"global job *x", []struct{ Bias int8 }{{}}, "field Bias is where the kernel has tag"},
+		{"global job *x", &struct{ Tag int8 }{}, "the kernel's field size has no counterpart in Go"},
+		{"global float3 *x", [][3]float32{{}}, "12 bytes in Go and 16 in the kernel; a vector of 3 takes the room of 4"},
+		{"global uchar3 *x", [][3]uint8{{}}, "3 bytes in Go and 4 in the kernel"},
+		{"global int *x", []int{0}, "the kernel's int is Go's int32, not int"},
+		{"local int *x", cl.Local[float32](4), "cannot take elements of float32"},
+		{"global float4 *x", []float64{0}, "float32, not float64"},
+		{"global job *x", []job{{}}, "36 bytes in Go and 48 in the kernel; end it with a field _ [12]byte"},
+		{"global void *x", []string{""}, "string is not a number"},
+		{"global int *x", 3, "takes a *cl.Buffer, a slice or a pointer, not int"},
+		{"local int *x", 64, "takes a cl.Local"},
 		{"sampler_t x", 1, "takes a cl.Sampler"},
 		{"image2d_t x", []byte{}, "takes a *cl.Image"},
 	} {
@@ -65,5 +72,5 @@ func TestWrongArgumentsAreExplained(t *testing.T) {
 		assert.ErrorContains(t, err, test.want)
 	}
 	assert.EqualError(t, f.try(cl.Launch(f.kernel("kernel void k(global int *p, int n) {}"), cl.Global(1), nil)),
-		"clEnqueueNDRangeKernel: CL_INVALID_KERNEL_ARGS: k(int* p, int n) is given 1 arguments")
+		"clEnqueueNDRangeKernel: CL_INVALID_KERNEL_ARGS: wrong number of arguments for k(global int* p, int n): got 1, want 2")
 }

@@ -56,16 +56,25 @@ func createBuffer[T any](c *Context, flags uint64, length int, host unsafe.Point
 	if err := checkPlain[T](); err != nil {
 		return nil, report("clCreateBuffer", c.get(), err)
 	}
-	mem, err := c.get().NewBuffer(nil, flags, bytesIn[T](length), host)
+	mem, err := c.newMem(flags, bytesIn[T](length), host)
 	if err != nil {
 		return nil, report("clCreateBuffer", c.get(), err)
 	}
-	return newBuffer[T](mem, length), nil
+	return newBuffer[T](c, mem, length), nil
 }
 
-func newBuffer[T any](mem *opencl.Mem, length int) *Buffer[T] {
+func (c *Context) newMem(flags, size uint64, host unsafe.Pointer) (*opencl.Mem, error) {
+	if c != nil {
+		if err := c.limits.checkBuffer(size); err != nil {
+			return nil, err
+		}
+	}
+	return c.get().NewBuffer(nil, flags, size, host)
+}
+
+func newBuffer[T any](c *Context, mem *opencl.Mem, length int) *Buffer[T] {
 	b := &Buffer[T]{length: length}
-	b.mem.Store(mem)
+	keep(c, &b.mem, mem)
 	return b
 }
 
@@ -107,7 +116,7 @@ func (b *Buffer[T]) Slice(from, to int, access ...Access) (*Buffer[T], error) {
 	if err != nil {
 		return nil, report("clCreateSubBuffer", b.get(), err)
 	}
-	return newBuffer[T](mem, to-from), nil
+	return newBuffer[T](b.mem.context, mem, to-from), nil
 }
 
 // MapMode says what the host does with a mapped buffer.
@@ -139,7 +148,7 @@ func (b *Buffer[T]) Map(ctx context.Context, q *Queue, mode MapMode, use func([]
 	return use(unsafe.Slice((*T)(start), b.length))
 }
 
-// Close gives up the buffer.
+// Close frees the buffer, once no command or sub-buffer uses it.
 func (b *Buffer[T]) Close() error { return release("clReleaseMemObject", &b.mem) }
 
 // Read is a command that fills dst from a buffer, starting at an offset in the buffer.

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"sync"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -36,15 +38,15 @@ func newFixture(t *testing.T, options *cl.DeviceOptions) *fixture {
 }
 
 func onBothEngines(t *testing.T, test func(f *fixture)) {
-	for _, engine := range []string{"jit", "interp"} {
-		t.Run(engine, func(t *testing.T) { test(newFixture(t, &cl.DeviceOptions{Engine: engine})) })
+	for _, engine := range []cl.Engine{cl.JIT, cl.Interpreter} {
+		t.Run(string(engine), func(t *testing.T) { test(newFixture(t, &cl.DeviceOptions{Engine: engine})) })
 	}
 }
 
 func (f *fixture) kernel(source string) *cl.Kernel {
 	program, err := f.context.Build(source, "")
 	require.NoError(f, err)
-	return keep(f.T, must(keep(f.T, program).Kernel("k")))
+	return must(program.Kernel("k"))
 }
 
 func (f *fixture) try(commands ...cl.Command) error { return f.queue.Run(f.Context(), commands...) }
@@ -64,12 +66,12 @@ func TestRangeAndLocalMemory(t *testing.T) {
 			out[get_global_id(0) - 10] = shared[2 - get_local_id(0)];
 		}`)
 		out := make([]int32, 6)
-		f.run(cl.Launch(k, cl.Global(6).Local(3).Offset(10), out, cl.LocalBytes(12)))
+		f.run(cl.Launch(k, cl.Global(6).Local(3).Offset(10), out, cl.Local[int32](3)))
 		assert.Equal(f, []int32{12, 11, 10, 15, 14, 13}, out)
 
-		f.run(cl.Launch(k, cl.Global(0), []int32{}, cl.LocalBytes(12)))
-		assert.ErrorIs(f, f.try(cl.Launch(k, cl.Global(6).Local(3, 1), out, cl.LocalBytes(12))), cl.ErrInvalidWorkDimension)
-		assert.ErrorIs(f, f.try(cl.Launch(k, cl.Global(-6), out, cl.LocalBytes(12))), cl.ErrInvalidGlobalWorkSize)
+		f.run(cl.Launch(k, cl.Global(0), []int32{}, cl.Local[int32](3)))
+		assert.ErrorIs(f, f.try(cl.Launch(k, cl.Global(6).Local(3, 1), out, cl.Local[int32](3))), cl.ErrInvalidWorkDimension)
+		assert.ErrorIs(f, f.try(cl.Launch(k, cl.Global(-6), out, cl.Local[int32](3))), cl.ErrInvalidGlobalWorkSize)
 	})
 }
 
@@ -78,8 +80,8 @@ func TestFaultIsAnError(t *testing.T) {
 		k := f.kernel("kernel void k(global int *p) {\n p[get_global_id(0)] = 1;\n}")
 		heard := make(chan error, 2)
 		require.NoError(f, f.context.OnError(func(err error) { heard <- err }))
-		event := must(f.queue.Enqueue(cl.Launch(k, cl.Global(1), nil)))
-		dependent := must(f.queue.Enqueue(cl.Marker(), event))
+		event := must(f.queue.Enqueue(t.Context(), cl.Launch(k, cl.Global(1), nil)))
+		dependent := must(f.queue.Enqueue(t.Context(), cl.Marker(), event))
 
 		assert.ErrorIs(f, dependent.Wait(f.Context()), cl.ErrExecStatusErrorForEventsInWaitList)
 		err := event.Wait(f.Context())
@@ -102,6 +104,11 @@ func TestCancelStopsAnEndlessKernel(t *testing.T) {
 		ctx, cancel := context.WithTimeout(f.Context(), 20*time.Millisecond)
 		defer cancel()
 		assert.ErrorIs(f, f.queue.Run(ctx, cl.Launch(k, cl.Global(1), []int32{0})), context.DeadlineExceeded)
+
+		background, stop := context.WithCancelCause(f.Context())
+		event := must(f.queue.Enqueue(background, cl.Launch(k, cl.Global(1), new(int32))))
+		time.AfterFunc(10*time.Millisecond, func() { stop(io.EOF) })
+		assert.ErrorIs(f, event.Wait(f.Context()), io.EOF)
 		f.run(cl.Launch(k, cl.Global(1), []int32{1}))
 	})
 }
@@ -110,7 +117,7 @@ func TestCancelledCommandNeverRuns(t *testing.T) {
 	f := newFixture(t, nil)
 	gate, open, err := f.context.NewEvent()
 	require.NoError(t, err)
-	held := must(f.queue.Enqueue(cl.Marker(), gate))
+	held := must(f.queue.Enqueue(t.Context(), cl.Marker(), gate))
 	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 	defer cancel()
 	assert.ErrorIs(t, f.queue.Run(ctx, cl.Call(func() { t.Error("ran") })), context.DeadlineExceeded)
@@ -124,7 +131,7 @@ func TestEventCarriesTheProgramsError(t *testing.T) {
 	f := newFixture(t, nil)
 	gate, end, err := f.context.NewEvent()
 	require.NoError(t, err)
-	event := must(f.queue.Enqueue(cl.Barrier(), gate))
+	event := must(f.queue.Enqueue(t.Context(), cl.Barrier(), gate))
 	end(io.EOF)
 	end(nil)
 	<-event.Done()
@@ -139,7 +146,7 @@ func TestPartitionAndProfile(t *testing.T) {
 	assert.ErrorIs(t, errorOf(device.Partition(2, 2)), cl.ErrInvalidDevicePartitionCount)
 
 	before := device.Now()
-	event := must(keep(t, must(c.NewQueue(&cl.QueueOptions{Device: parts[1], Profiling: true}))).Enqueue(cl.Marker()))
+	event := must(keep(t, must(c.NewQueue(&cl.QueueOptions{Device: parts[1], Profiling: true}))).Enqueue(t.Context(), cl.Marker()))
 	require.NoError(t, event.Wait(t.Context()))
 	profile := must(event.Profile())
 	assert.IsNonDecreasing(t, []int64{int64(before), int64(profile.Queued), int64(profile.Start), int64(profile.End), int64(device.Now())})
@@ -163,30 +170,72 @@ func TestPrograms(t *testing.T) {
 	linked := keep(t, must(f.context.Link("", keep(t, must(f.context.Load(must(object.Binary())))))))
 	loaded := keep(t, must(f.context.Load(must(linked.Binary()))))
 	assert.Equal(t, []string{"k"}, loaded.KernelNames())
-	k := keep(t, must(loaded.Kernel("k")))
+	k := must(loaded.Kernel("k"))
 	assert.Equal(t, []cl.Param{{Name: "out", Type: "int*", Space: "global"}, {Name: "in", Type: "float4*", Space: "constant", Const: true}}, k.Info().Params)
 	out := []int32{0}
 	f.run(cl.Launch(k, cl.Global(1), out, nil))
 	assert.Equal(t, []int32{5}, out)
 }
 
-func TestClosedObjects(t *testing.T) {
+func TestBuildFSReadsItsOwnFilesAlone(t *testing.T) {
+	f := newFixture(t, nil)
+	files := fstest.MapFS{
+		"my kernels/k.cl": {Data: []byte("#include \"../a.h\"\n#include <b.h>\n#warning old\nkernel void k(global int *n) { *n = A + B; }")},
+		"a.h":             {Data: []byte("#define A 40")},
+		"lib/b.h":         {Data: []byte("#define B 2")},
+		"disk.cl":         {Data: []byte(`#include "cl.go"`)},
+	}
+	program := must(f.context.BuildFS(files, "my kernels/k.cl", "-I lib"))
+	assert.Contains(t, program.Log(), "my kernels/k.cl:3:")
+	var n int32
+	f.run(cl.Launch(must(must(f.context.Load(must(program.Binary()))).Kernel("k")), cl.Global(1), &n))
+	assert.EqualValues(t, 42, n)
+
+	assert.ErrorContains(t, errorOf(f.context.BuildFS(files, "disk.cl", "")), "'cl.go' file not found")
+	assert.ErrorIs(t, errorOf(f.context.BuildFS(files, "missing.cl", "")), fs.ErrNotExist)
+}
+
+func TestLimitsImitateASmallerDevice(t *testing.T) {
+	limits := cl.Limits{GroupSize: 16, LocalMemory: 64, ConstantBuffer: 8, BufferSize: 400}
+	assert.Equal(t, limits, keep(t, must(cl.Open(&cl.DeviceOptions{Limits: limits}))).Info().Limits)
+	f := newFixture(t, &cl.DeviceOptions{Limits: limits})
+	k := f.kernel("kernel void k(global int *size, constant int *c, local int *l) { *size = get_local_size(0); }")
+	var size int32
+	f.run(cl.Launch(k, cl.Global(1000), &size, []int32{1, 2}, cl.Local[int32](16)))
+	assert.EqualValues(t, 10, size)
+
+	assert.ErrorIs(t, f.try(cl.Launch(k, cl.Global(8, 8).Local(8, 4), &size, nil, cl.Local[int32](1))), cl.ErrInvalidWorkGroupSize)
+	assert.ErrorContains(t, f.try(cl.Launch(k, cl.Global(1), &size, nil, cl.Local[int32](17))), "68 bytes of local memory")
+	assert.ErrorContains(t, f.try(cl.Launch(k, cl.Global(1), &size, []int32{1, 2, 3}, cl.Local[int32](1))), "12 bytes of constant memory")
+	assert.ErrorIs(t, errorOf(cl.NewBuffer[int32](f.context, 101)), cl.ErrInvalidBufferSize)
+	fixed := f.kernel("__attribute__((reqd_work_group_size(32, 1, 1))) kernel void k() {}")
+	assert.ErrorIs(t, f.try(cl.Launch(fixed, cl.Global(32))), cl.ErrInvalidWorkGroupSize)
+}
+
+func TestClosingAContextClosesWhatItMade(t *testing.T) {
 	device := must(cl.Open(nil))
 	c := must(cl.NewContext(device))
 	queue, buffer := must(c.NewQueue(nil)), must(cl.BufferOf(c, []int32{4}))
-	for _, object := range []io.Closer{device, device, c, c} {
+	program := must(c.Build("kernel void k() {}", ""))
+	k := must(program.Kernel("k"))
+	require.NoError(t, program.Close())
+	assert.ErrorIs(t, queue.Run(t.Context(), cl.Launch(k, cl.Global(1))), cl.ErrInvalidKernel)
+	assert.ErrorIs(t, errorOf(program.Kernel("k")), cl.ErrInvalidProgram)
+
+	gate, open, err := c.NewEvent()
+	require.NoError(t, err)
+	got := []int32{0}
+	read := must(queue.Enqueue(t.Context(), cl.Read(got, buffer, 0), gate))
+	for _, object := range []io.Closer{device, device, c, c, queue} {
 		require.NoError(t, object.Close())
 	}
-	got := []int32{0}
-	require.NoError(t, queue.Run(t.Context(), cl.Read(got, buffer, 0)))
+	open(nil)
+	require.NoError(t, read.Wait(t.Context()))
 	assert.Equal(t, []int32{4}, got)
-	require.NoError(t, buffer.Close())
 
 	assert.ErrorIs(t, errorOf(cl.NewContext(device)), cl.ErrInvalidDevice)
 	assert.ErrorIs(t, errorOf(c.Build("", "")), cl.ErrInvalidContext)
-	assert.ErrorIs(t, queue.Run(t.Context(), cl.Read(got, buffer, 0)), cl.ErrInvalidMemObject)
-	assert.ErrorIs(t, queue.Run(t.Context(), cl.Launch(nil, cl.Global(1))), cl.ErrInvalidKernel)
-	require.NoError(t, queue.Close())
+	assert.ErrorIs(t, errorOf(buffer.Slice(0, 1)), cl.ErrInvalidMemObject)
 	assert.ErrorIs(t, queue.Run(t.Context(), cl.Marker()), cl.ErrInvalidCommandQueue)
 }
 
@@ -201,10 +250,10 @@ func TestSixteenGoroutines(t *testing.T) {
 		queue := must(f.context.NewQueue(&cl.QueueOptions{OutOfOrder: n%2 == 0}))
 		buffer, got := must(cl.NewBuffer[int32](f.context, 1000)), make([]int32, 1000)
 
-		scaled := must(queue.Enqueue(cl.Launch(own, cl.Global(1000), buffer)))
-		added := must(f.queue.Enqueue(cl.Launch(shared, cl.Global(1000), buffer, n), scaled))
-		read := must(queue.Enqueue(cl.Read(got, buffer, 0), added))
-		for _, object := range []io.Closer{program, own, queue, buffer} {
+		scaled := must(queue.Enqueue(t.Context(), cl.Launch(own, cl.Global(1000), buffer)))
+		added := must(f.queue.Enqueue(t.Context(), cl.Launch(shared, cl.Global(1000), buffer, n), scaled))
+		read := must(queue.Enqueue(t.Context(), cl.Read(got, buffer, 0), added))
+		for _, object := range []io.Closer{program, queue, buffer} {
 			assert.NoError(t, object.Close())
 		}
 		assert.NoError(t, read.Wait(context.Background()))

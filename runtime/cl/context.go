@@ -1,11 +1,18 @@
 package cl
 
-import "github.com/weftcl/weft/internal/opencl"
+import (
+	"sync"
+
+	"github.com/weftcl/weft/internal/khr"
+	"github.com/weftcl/weft/internal/opencl"
+)
 
 // Context holds the programs, memory and queues that may be used together.
 type Context struct {
 	context reference[opencl.Context]
 	device  *opencl.Device // the first
+	limits  Limits
+	open    sync.Map // from each reference that is open to a function that closes it
 }
 
 // NewContext returns a context for a device, or for several partitions of one. With no argument it uses a
@@ -18,16 +25,15 @@ func NewContext(devices ...*Device) (*Context, error) {
 		}
 		devices = []*Device{shared}
 	}
-	var platform *opencl.Platform
-	if devices[0] != nil {
-		platform = devices[0].platform
-	}
 	list := unwrapAll(devices, (*Device).get)
-	context, err := platform.NewContext(nil, list)
+	if list[0] == nil {
+		return nil, report("clCreateContext", nil, opencl.Errorf(khr.INVALID_DEVICE, "the device is nil or closed"))
+	}
+	context, err := devices[0].platform.NewContext(nil, list)
 	if err != nil {
 		return nil, report("clCreateContext", nil, err)
 	}
-	c := &Context{device: list[0]}
+	c := &Context{device: list[0], limits: devices[0].limits}
 	c.context.Store(context)
 	return c, nil
 }
@@ -49,5 +55,11 @@ func (c *Context) OnError(notify func(error)) error {
 	}))
 }
 
-// Close gives up the context. It does not close what was made from it.
-func (c *Context) Close() error { return release("clReleaseContext", &c.context) }
+// Close closes the context and all that was made from it. Commands that are enqueued still run.
+func (c *Context) Close() error {
+	for _, closeObject := range c.open.Range {
+		closeObject.(func())()
+	}
+	c.open.Clear()
+	return release("clReleaseContext", &c.context)
+}

@@ -15,27 +15,43 @@ import (
 type Device struct {
 	device   reference[opencl.Device]
 	platform *opencl.Platform
+	limits   Limits // those of the options, where zero is none
 }
+
+// Engine is a way to run kernels.
+type Engine string
+
+// The engines, which give the same results.
+const (
+	// JIT compiles kernels to vector code. Where it cannot run, the interpreter takes its place.
+	JIT Engine = "jit"
+	// Interpreter is slow, but makes an error of every access outside an object.
+	Interpreter Engine = "interp"
+)
 
 // DeviceOptions configure a device. A zero field takes its value from the environment, or the default.
 type DeviceOptions struct {
-	Engine  string    // "jit" or "interp"; WEFT_ENGINE
+	Engine  Engine    // WEFT_ENGINE, or else the JIT
 	Threads int       // WEFT_THREADS, or else as many as the process may use
 	Output  io.Writer // takes the text of printf, one launch at a time for each queue; os.Stdout
+	Limits  Limits    // lower the device's own, to imitate a smaller one
 }
 
 // Open returns a new device with its own workers. options may be nil. Most programs need only the shared
 // device that [NewContext] uses by default.
 func Open(options *DeviceOptions) (*Device, error) {
 	config, err := opencl.ConfigFromEnv()
-	if err == nil && options != nil {
+	if options == nil {
+		options = &DeviceOptions{}
+	}
+	if err == nil {
 		err = options.apply(&config)
 	}
 	if err != nil {
 		return nil, report("clGetDeviceIDs", nil, err)
 	}
 	platform := opencl.NewPlatform(config)
-	return newDevice(platform, platform.Device()), nil
+	return newDevice(platform, platform.Device(), options.Limits), nil
 }
 
 var sharedDevice = sync.OnceValues(func() (*Device, error) { return Open(nil) })
@@ -43,15 +59,15 @@ var sharedDevice = sync.OnceValues(func() (*Device, error) { return Open(nil) })
 func (o *DeviceOptions) apply(config *opencl.Config) error {
 	switch o.Engine {
 	case "":
-	case exec.JIT.String():
+	case JIT:
 		config.Engine = exec.JIT
-	case exec.Interpreter.String():
+	case Interpreter:
 		config.Engine = exec.Interpreter
 	default:
-		return opencl.Errorf(khr.INVALID_VALUE, "the engine is %q; it must be %s or %s", o.Engine, exec.JIT, exec.Interpreter)
+		return opencl.Errorf(khr.INVALID_VALUE, "the engine is %q; it must be %s or %s", o.Engine, JIT, Interpreter)
 	}
-	if o.Threads < 0 {
-		return opencl.Errorf(khr.INVALID_VALUE, "the number of threads is negative")
+	if l := o.Limits; min(int64(o.Threads), int64(l.GroupSize), l.LocalMemory, l.ConstantBuffer, l.BufferSize) < 0 {
+		return opencl.Errorf(khr.INVALID_VALUE, "the number of threads or a limit is negative")
 	}
 	if o.Threads > 0 {
 		config.Threads = o.Threads
@@ -62,8 +78,8 @@ func (o *DeviceOptions) apply(config *opencl.Config) error {
 	return nil
 }
 
-func newDevice(platform *opencl.Platform, device *opencl.Device) *Device {
-	d := &Device{platform: platform}
+func newDevice(platform *opencl.Platform, device *opencl.Device, limits Limits) *Device {
+	d := &Device{platform: platform, limits: limits}
 	d.device.Store(device)
 	return d
 }
@@ -85,15 +101,13 @@ func (d *Device) Close() error {
 
 // DeviceInfo describes a device. Sizes are in bytes.
 type DeviceInfo struct {
-	Platform      string
-	Name          string
-	Version       string
-	ComputeUnits  int
-	MaxGroupSize  int
-	GlobalMemory  int64
-	MaxBufferSize int64
-	LocalMemory   int64
-	Extensions    []string
+	Platform     string
+	Name         string
+	Version      string
+	ComputeUnits int
+	GlobalMemory int64
+	Limits       Limits
+	Extensions   []string
 }
 
 // Info describes the device. It returns zeros if the device is closed.
@@ -104,15 +118,18 @@ func (d *Device) Info() DeviceInfo {
 	}
 	size := func(name uint32) int64 { return int64(answer[uint64](device.Info(name))) }
 	return DeviceInfo{
-		Platform:      answer[string](d.platform.Info(khr.PLATFORM_NAME)),
-		Name:          answer[string](device.Info(khr.DEVICE_NAME)),
-		Version:       answer[string](device.Info(khr.DEVICE_VERSION)),
-		ComputeUnits:  int(answer[uint32](device.Info(khr.DEVICE_MAX_COMPUTE_UNITS))),
-		MaxGroupSize:  int(size(khr.DEVICE_MAX_WORK_GROUP_SIZE)),
-		GlobalMemory:  size(khr.DEVICE_GLOBAL_MEM_SIZE),
-		MaxBufferSize: size(khr.DEVICE_MAX_MEM_ALLOC_SIZE),
-		LocalMemory:   size(khr.DEVICE_LOCAL_MEM_SIZE),
-		Extensions:    strings.Fields(answer[string](device.Info(khr.DEVICE_EXTENSIONS))),
+		Platform:     answer[string](d.platform.Info(khr.PLATFORM_NAME)),
+		Name:         answer[string](device.Info(khr.DEVICE_NAME)),
+		Version:      answer[string](device.Info(khr.DEVICE_VERSION)),
+		ComputeUnits: int(answer[uint32](device.Info(khr.DEVICE_MAX_COMPUTE_UNITS))),
+		GlobalMemory: size(khr.DEVICE_GLOBAL_MEM_SIZE),
+		Limits: d.limits.within(Limits{
+			GroupSize:      int(size(khr.DEVICE_MAX_WORK_GROUP_SIZE)),
+			LocalMemory:    size(khr.DEVICE_LOCAL_MEM_SIZE),
+			ConstantBuffer: size(khr.DEVICE_MAX_CONSTANT_BUFFER_SIZE),
+			BufferSize:     size(khr.DEVICE_MAX_MEM_ALLOC_SIZE),
+		}),
+		Extensions: strings.Fields(answer[string](device.Info(khr.DEVICE_EXTENSIONS))),
 	}
 }
 
@@ -138,7 +155,7 @@ func (d *Device) Partition(units ...int) ([]*Device, error) {
 	}
 	devices := make([]*Device, len(parts))
 	for i, part := range parts {
-		devices[i] = newDevice(d.platform, part)
+		devices[i] = newDevice(d.platform, part, d.limits)
 	}
 	return devices, nil
 }

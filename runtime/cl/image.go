@@ -79,31 +79,35 @@ type Image struct {
 
 // NewImage returns an image whose bytes are zero.
 func (c *Context) NewImage(desc ImageDesc, access ...Access) (*Image, error) {
-	return createImage(c.get(), desc, opencl.ImageDesc{}, access)
+	return c.createImage(desc, opencl.ImageDesc{}, memFlags(access), nil)
 }
 
 // ImageOn returns an image2d_t or an image1d_buffer_t whose pixels are a buffer's memory. rowPitch counts
 // the buffer's elements from one row to the next, and is 0 for no gaps.
 func ImageOn[T any](b *Buffer[T], desc ImageDesc, rowPitch int, access ...Access) (*Image, error) {
-	context, err := b.get().Info(khr.MEM_CONTEXT)
-	if err != nil {
+	if _, err := b.get().Info(khr.MEM_CONTEXT); err != nil {
 		return nil, report("clCreateImage", nil, err)
 	}
-	return createImage(context.(*opencl.Context), desc, opencl.ImageDesc{Mem: b.get(), HasMem: true, RowPitch: bytesIn[T](rowPitch)}, access)
+	return b.mem.context.createImage(desc, opencl.ImageDesc{Mem: b.get(), HasMem: true, RowPitch: bytesIn[T](rowPitch)}, memFlags(access), nil)
 }
 
-func createImage(c *opencl.Context, desc ImageDesc, full opencl.ImageDesc, access []Access) (*Image, error) {
-	if full.Type, _ = desc.kind(); full.HasMem && full.Type == khr.MEM_OBJECT_IMAGE1D {
-		full.Type = khr.MEM_OBJECT_IMAGE1D_BUFFER
-	}
-	full.Width, full.Height, full.Depth, full.ArraySize = uint64(desc.Width), uint64(desc.Height), uint64(desc.Depth), uint64(desc.Layers)
-	mem, err := c.NewImage(nil, memFlags(access), &opencl.ImageFormat{Order: uint32(desc.Order), Type: uint32(desc.Type)}, &full, nil)
+func (c *Context) createImage(desc ImageDesc, full opencl.ImageDesc, flags uint64, host unsafe.Pointer) (*Image, error) {
+	mem, err := desc.create(c.get(), full, flags, host)
 	if err != nil {
-		return nil, report("clCreateImage", c, err)
+		return nil, report("clCreateImage", c.get(), err)
 	}
 	im := &Image{desc: desc}
-	im.mem.Store(mem)
+	keep(c, &im.mem, mem)
 	return im, nil
+}
+
+// create makes an image. full says only where its memory is.
+func (d ImageDesc) create(c *opencl.Context, full opencl.ImageDesc, flags uint64, host unsafe.Pointer) (*opencl.Mem, error) {
+	if full.Type, _ = d.kind(); full.HasMem && full.Type == khr.MEM_OBJECT_IMAGE1D {
+		full.Type = khr.MEM_OBJECT_IMAGE1D_BUFFER
+	}
+	full.Width, full.Height, full.Depth, full.ArraySize = uint64(d.Width), uint64(d.Height), uint64(d.Depth), uint64(d.Layers)
+	return c.NewImage(nil, flags, &opencl.ImageFormat{Order: uint32(d.Order), Type: uint32(d.Type)}, &full, host)
 }
 
 func (im *Image) get() *opencl.Mem {
@@ -122,7 +126,7 @@ func (im *Image) Bounds() Box {
 	return Box{Size: size}
 }
 
-// Close gives up the image.
+// Close frees the image, once no command uses it.
 func (im *Image) Close() error { return release("clReleaseMemObject", &im.mem) }
 
 // Box is a part of an image, in pixels. An array's layer follows the last coordinate. In the dimensions

@@ -1,8 +1,10 @@
 package cl
 
 import (
+	"io/fs"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/weftcl/weft/internal/khr"
 	"github.com/weftcl/weft/internal/opencl"
@@ -12,7 +14,9 @@ import (
 // [Context.Link].
 type Program struct {
 	program reference[opencl.Program]
-	device  *opencl.Device
+
+	mu      sync.Mutex
+	kernels map[string]*Kernel
 }
 
 // adopt wraps the program that a call made. If the call failed, it disposes of the program.
@@ -21,8 +25,8 @@ func (c *Context) adopt(call string, program *opencl.Program, err error) (*Progr
 		discard(program)
 		return nil, report(call, c.get(), err)
 	}
-	p := &Program{device: c.device}
-	p.program.Store(program)
+	p := &Program{kernels: map[string]*Kernel{}}
+	keep(c, &p.program, program)
 	return p, nil
 }
 
@@ -37,6 +41,12 @@ func (c *Context) Build(source, options string) (*Program, error) {
 	if err == nil {
 		err = program.Build(nil, options)
 	}
+	return c.adopt("clBuildProgram", program, err)
+}
+
+// BuildFS is [Context.Build] for a file of fsys, such as an [embed.FS]. #include and -I look in fsys alone.
+func (c *Context) BuildFS(fsys fs.FS, name, options string) (*Program, error) {
+	program, err := c.get().BuildFS(fsys, name, options)
 	return c.adopt("clBuildProgram", program, err)
 }
 
@@ -82,7 +92,7 @@ func (p *Program) get() *opencl.Program {
 
 // Log returns the compiler's warnings.
 func (p *Program) Log() string {
-	return answer[string](p.get().BuildInfo(p.device, khr.PROGRAM_BUILD_LOG))
+	return answer[string](p.get().BuildInfo(p.program.context.device, khr.PROGRAM_BUILD_LOG))
 }
 
 // Binary returns the program in a form that [Context.Load] takes.
@@ -100,5 +110,12 @@ func (p *Program) KernelNames() []string {
 	return strings.FieldsFunc(names, func(r rune) bool { return r == ';' })
 }
 
-// Close gives up the program.
-func (p *Program) Close() error { return release("clReleaseProgram", &p.program) }
+// Close frees the program and its kernels, once no command uses them.
+func (p *Program) Close() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, k := range p.kernels {
+		_ = release("clReleaseKernel", &k.kernel) // fails only for a reference that was never held
+	}
+	return release("clReleaseProgram", &p.program)
+}

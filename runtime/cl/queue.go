@@ -41,7 +41,7 @@ func (c *Context) NewQueue(options *QueueOptions) (*Queue, error) {
 		return nil, report("clCreateCommandQueueWithProperties", c.get(), err)
 	}
 	q := &Queue{}
-	q.queue.Store(queue)
+	keep(c, &q.queue, queue)
 	return q, nil
 }
 
@@ -80,9 +80,10 @@ func (q *Queue) Run(ctx context.Context, commands ...Command) error {
 }
 
 // Enqueue has a command run in the background once some events are complete; if one of them fails, so
-// does the command. Leave any slice that it reads or writes alone until its event has ended.
-func (q *Queue) Enqueue(command Command, after ...*Event) (*Event, error) {
-	event, err := q.submit(command, opencl.Order{Wait: unwrapAll(after, (*Event).get), WantEvent: true})
+// does the command. The end of ctx fails it too, even a kernel that is running. Leave any slice that it reads
+// or writes alone until its event has ended.
+func (q *Queue) Enqueue(ctx context.Context, command Command, after ...*Event) (*Event, error) {
+	event, err := q.submit(command, opencl.Order{Wait: unwrapAll(after, (*Event).get), WantEvent: true, Cancel: ctx})
 	if err != nil {
 		return nil, err
 	}

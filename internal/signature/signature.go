@@ -1,0 +1,33 @@
+// Package signature spells kernels' declarations for messages.
+package signature
+
+import (
+	"strings"
+
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// Of returns a kernel's name and parameters: "saxpy(float a, global const float* x, global float* y)".
+func Of(name string, params []ir.Arg) string {
+	declarations := make([]string, len(params))
+	for i, p := range params {
+		declarations[i] = strings.TrimSpace(qualifiers(&p) + p.TypeName + " " + p.Name)
+	}
+	return name + "(" + strings.Join(declarations, ", ") + ")"
+}
+
+func qualifiers(p *ir.Arg) string {
+	switch {
+	case p.Access == ir.AccessReadOnly:
+		return "read_only "
+	case p.Access == ir.AccessWriteOnly:
+		return "write_only "
+	case p.Access == ir.AccessReadWrite:
+		return "read_write "
+	case p.Kind != ir.ArgBuffer && p.Kind != ir.ArgLocal:
+		return ""
+	case p.Const && p.Space != ir.SpaceConstant:
+		return p.Space.String() + " const "
+	}
+	return p.Space.String() + " "
+}
