@@ -14,6 +14,7 @@ import (
 	"github.com/weftcl/weft/exec/internal/native"
 	"github.com/weftcl/weft/exec/internal/pool"
 	"github.com/weftcl/weft/internal/opt"
+	"github.com/weftcl/weft/internal/progress"
 )
 
 // station is what a thread needs to run work-groups. It serves one launch after another.
@@ -52,6 +53,7 @@ type run struct {
 	station station // the caller's
 	posts   []post  // by seat in the job
 	timed   bool
+	meter   *progress.Meter // nil unless somebody watches
 
 	stopped atomic.Bool
 	mu      sync.Mutex
@@ -94,6 +96,8 @@ func (r *run) execute(ctx context.Context, threads int) error {
 	if ctx.Done() != nil {
 		defer r.watch(ctx)()
 	}
+	r.meter = progress.From(ctx)
+	r.meter.Begin(r.groups)
 	r.share(threads)
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -158,7 +162,11 @@ func (r *run) runChunks(s *station, seat *pool.Seat[station]) (err error) {
 		if !ok {
 			break
 		}
-		err = runChunk(r, s, first, end)
+		if r.meter != nil {
+			err = r.runMetered(runChunk, s, first, end)
+		} else {
+			err = runChunk(r, s, first, end)
+		}
 	}
 	return err
 }
