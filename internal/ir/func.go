@@ -61,6 +61,17 @@ func (f *Func) AddParam(t Type) *Value {
 // Entry returns the first block.
 func (f *Func) Entry() *Block { return f.Blocks[0] }
 
+// Values yields every value that is in a block.
+func (f *Func) Values(yield func(*Value) bool) {
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if !yield(v) {
+				return
+			}
+		}
+	}
+}
+
 // NumValues bounds the IDs of the values, for tables indexed by them.
 func (f *Func) NumValues() int { return int(f.numValues) }
 
@@ -114,11 +125,13 @@ func (f *Func) Const(t Type, bits uint64) *Value {
 func (f *Func) ConstInt(t Type, n int64) *Value { return f.Const(t, uint64(n)) }
 
 // ConstFloat returns x rounded to t.
-func (f *Func) ConstFloat(t Type, x float64) *Value {
+func (f *Func) ConstFloat(t Type, x float64) *Value { return f.Const(t, floatBits(t, x)) }
+
+func floatBits(t Type, x float64) uint64 {
 	if t.Kind == KindF32 {
-		return f.Const(t, uint64(math.Float32bits(float32(x))))
+		return uint64(math.Float32bits(float32(x)))
 	}
-	return f.Const(t, math.Float64bits(x))
+	return math.Float64bits(x)
 }
 
 // Undef returns the unspecified value of t.

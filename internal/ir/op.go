@@ -130,13 +130,24 @@ const (
 	OpWorkDim     // always I32
 	OpPrintBuffer // a global pointer to the launch's printf buffer
 	OpEnqueueLog  // a global pointer to the launch's log of device-side enqueue
+	OpLane        // the I32 place of the work-item in its sub-group
 
 	OpImageFormat // (image) the I32 Format of its descriptor, which a launch may know in advance
-	OpBarrier     // Aux holds the fence flags
-	OpPrintf      // (format, arguments...) to I32; engines expand it before they run
-	OpPoll        // abandons the launch if it was cancelled
-	OpCall        // (arguments...) calls Sym, a *Func
-	OpChild       // the I32 index of Sym, a *Func, in Module.Children; linking makes it a constant
+
+	// Operations on scalars across a sub-group, which the vectorizer removes. They are convergent: the active
+	// work-items are those that come by any path in the same iteration of every loop around the operation.
+	OpExchange    // (x, I32 lane) the x of that lane modulo SubGroupSize, or zero if it is inactive
+	OpBallot      // (Bool) to I32, with bit i set if lane i is active and true
+	OpCombine     // (x) reduces or scans the active lanes, as Combination(Aux) says
+	OpLaneBarrier // orders memory between the active lanes; Aux holds the fence flags
+
+	OpClock // an I64 count of ticks, which never falls on one thread
+
+	OpBarrier // Aux holds the fence flags
+	OpPrintf  // (format, arguments...) to I32; engines expand it before they run
+	OpPoll    // abandons the launch if it was cancelled
+	OpCall    // (arguments...) calls Sym, a *Func
+	OpChild   // the I32 index of Sym, a *Func, in Module.Children; linking makes it a constant
 
 	// Terminators: the last value of every block.
 	OpJump
@@ -185,6 +196,7 @@ const (
 	Query                          // asks about the launch or the work-item
 	Reads                          // reads memory
 	Effects                        // writes memory or must stay for another reason
+	Lockstep                       // needs the work-items of a sub-group to step together
 	Terminator
 )
 
@@ -305,6 +317,12 @@ var ops = [NumOps]struct {
 	OpPrintBuffer:  {"printbuffer", 0, query},
 	OpEnqueueLog:   {"enqueuelog", 0, query},
 	OpImageFormat:  {"imageformat", 1, Reads},
+	OpLane:         {"lane", 0, query | Lockstep},
+	OpExchange:     {"exchange", 2, Lockstep},
+	OpBallot:       {"ballot", 1, Lockstep},
+	OpCombine:      {"combine", 1, Lockstep},
+	OpLaneBarrier:  {"lanebarrier", 0, ordered | Lockstep},
+	OpClock:        {"clock", 0, ordered},
 	OpBarrier:      {"barrier", 0, ordered},
 	OpPrintf:       {"printf", Variadic, ordered},
 	OpPoll:         {"poll", 0, Effects},
@@ -316,6 +334,16 @@ var ops = [NumOps]struct {
 }
 
 func (op Op) String() string { return ops[op].name }
+
+// OpNamed returns the operation whose String is name.
+func OpNamed(name string) (Op, bool) {
+	for op := range NumOps {
+		if ops[op].name == name {
+			return op, true
+		}
+	}
+	return OpInvalid, false
+}
 
 // Arity returns the number of arguments, or Variadic.
 func (op Op) Arity() int { return ops[op].arity }

@@ -201,12 +201,7 @@ func (p *parser) value(b *Block) {
 // operation = name { "." flag }
 func (p *parser) operation(v *Value) {
 	words := strings.Split(p.token, ".")
-	for op := OpPhi; op < NumOps; op++ {
-		if op.String() == words[0] {
-			v.Op = op
-		}
-	}
-	if v.Op == OpInvalid {
+	if v.Op, _ = OpNamed(words[0]); v.Op < OpPhi {
 		p.unexpected("an operation")
 	}
 	for _, word := range words[1:] {
@@ -289,7 +284,7 @@ func (p *parser) operand(t Type) func() *Value {
 	return func() *Value { return f.Const(t, bits) }
 }
 
-// aux = "[" ( number | update | { lane } ) "]"
+// aux = "[" ( number | update | operation span | { lane } ) "]"
 func (p *parser) aux(v *Value) {
 	if !p.accept("[") {
 		p.uses = append(p.uses, func() { v.Aux = defaultAux(v) })
@@ -302,6 +297,13 @@ func (p *parser) aux(v *Value) {
 			pattern = append(pattern, uint16(p.number()))
 		}
 		v.Sym = pattern
+	case OpCombine:
+		op, ok := OpNamed(p.token)
+		if !ok {
+			p.unexpected("an operation")
+		}
+		p.next()
+		v.Aux = uint64(Combine(op, Span(p.number())))
 	case OpAtomic:
 		update := slices.Index(atomicNames[:], p.token)
 		if update < 0 {

@@ -212,6 +212,8 @@ func (p *printer) aux(v *Value) {
 		p.printf(" %d", pattern)
 	case v.Op == OpAtomic && v.Aux < uint64(len(atomicNames)):
 		p.printf(" [%s]", atomicNames[v.Aux])
+	case v.Op == OpCombine && Combination(v.Aux).Op() < NumOps:
+		p.printf(" [%s %d]", Combination(v.Aux).Op(), Combination(v.Aux).Span())
 	case v.Aux != defaultAux(v) || v.Op == OpExtract || v.Op == OpInsert || v.Op >= OpGlobalID && v.Op <= OpNumGroups:
 		p.printf(" [%d]", v.Aux)
 	}

@@ -30,6 +30,8 @@ func wellTyped(v *Value) bool {
 		return validLaneAccess(v, args)
 	case op <= OpNumGroups:
 		return isIndex(t) && !t.IsVector() && v.Aux < 3
+	case op >= OpExchange && op <= OpLaneBarrier:
+		return validSubGroupOp(v, x, args[1])
 	}
 	return validOther(v, x)
 }
@@ -143,8 +145,10 @@ func validLaneAccess(v *Value, args [4]Type) bool {
 func validOther(v *Value, x Type) bool {
 	t := v.Type
 	switch v.Op {
-	case OpWorkDim:
+	case OpWorkDim, OpLane:
 		return t == I32
+	case OpClock:
+		return t == I64
 	case OpChild:
 		child, _ := v.Sym.(*Func)
 		return child != nil && t == I32

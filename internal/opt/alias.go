@@ -120,7 +120,7 @@ func (a *aliases) mayTouch(v *ir.Value, l location) bool {
 	switch {
 	case a.isHidden(l.object) || v.Op == ir.OpImageFormat:
 		return false
-	case v.Op == ir.OpBarrier || v.Op == ir.OpFence:
+	case v.Op == ir.OpBarrier || v.Op == ir.OpLaneBarrier || v.Op == ir.OpFence:
 		return l.object.Op != ir.OpAlloca
 	case v.Op == ir.OpCall:
 		callee := a.program.summary(v.Callee())

@@ -79,6 +79,10 @@ func (s *folder) derive(v *ir.Value, depth int) facts {
 		return s.phiFacts(v, depth)
 	case op >= ir.OpGlobalID && op <= ir.OpWorkDim:
 		return s.queryFacts(v)
+	case op == ir.OpLane:
+		return between(t, 0, ir.SubGroupSize-1)
+	case op == ir.OpBallot:
+		return between(t, 0, 1<<ir.SubGroupSize-1)
 	case op == ir.OpClz || op == ir.OpCtz || op == ir.OpPopCount:
 		return between(t, 0, int64(t.Bits()))
 	case op >= ir.OpAdd && op <= ir.OpUMax:

@@ -22,7 +22,7 @@ type summary struct {
 	forced int // values of the callees that must be inlined, up to just past MaxInlined
 	calls  []*summary
 
-	needsKernel  bool // uses a barrier, a query or a kernel's local variable, which only a kernel can
+	needsKernel  bool // uses a barrier, a query, a sub-group or a kernel's local variable, which only a kernel can
 	readsFormat  bool
 	shared       bool // touches more than private and constant memory
 	hasPointers  bool // among its own parameters
@@ -109,10 +109,10 @@ func (p *program) summarize(s *summary, v *ir.Value) {
 		size = 0
 	case ir.OpImageFormat:
 		s.readsFormat = true
-	case ir.OpFence, ir.OpPoll, ir.OpPrintf, ir.OpIntToPtr:
+	case ir.OpFence, ir.OpPoll, ir.OpPrintf, ir.OpClock, ir.OpIntToPtr:
 		s.shared = true
 	default:
-		if op == ir.OpBarrier || op.Is(ir.Query) {
+		if op == ir.OpBarrier || op.Is(ir.Query|ir.Lockstep) {
 			s.needsKernel, s.shared = true, true
 		}
 	}

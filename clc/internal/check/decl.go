@@ -107,7 +107,7 @@ func (c *checker) variableType(storage syntax.Storage, d *syntax.Declarator, t *
 		return c.failType(d, "a static or extern variable must be in the __constant address space")
 	case t.Space == types.Global:
 		return c.failType(d, "a function's variable cannot be in the __global address space")
-	case t.Space == types.Local && !c.body.isKernel:
+	case t.Space == types.Local && !c.body.isKernel && !c.inLibrary:
 		return c.failType(d, "only a kernel can have a variable in the __local address space")
 	case t.Space == types.Local && c.ordinary.depth > fileScope+1:
 		return c.failType(d, "a variable in the __local address space must be in the outermost scope of a kernel")

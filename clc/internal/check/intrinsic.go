@@ -10,15 +10,16 @@ import (
 // intrinsic checks __ir_NAME(...), by which the library reaches the IR operation of that name. Only the
 // library can call these, and the IR's verifier checks their operands in its tests.
 func (c *checker) intrinsic(name string, x *syntax.Call) typed.Expr {
-	op := ir.OpCopy // for the two that only change a type
-	for candidate := range ir.NumOps {
-		if candidate.String() == name {
-			op = candidate
-		}
+	op, named := ir.OpNamed(name)
+	if !named {
+		op = ir.OpCopy // for the two that only change a type
 	}
 	arity := op.Arity()
-	if op == ir.OpLoad || op == ir.OpAtomic || op == ir.OpBarrier || op == ir.OpFence || op >= ir.OpGlobalID && op <= ir.OpNumGroups {
+	if op == ir.OpLoad || op == ir.OpAtomic || op == ir.OpBarrier || op == ir.OpLaneBarrier || op == ir.OpFence || op >= ir.OpGlobalID && op <= ir.OpNumGroups {
 		arity++ // a type or the Aux
+	}
+	if op == ir.OpCombine {
+		arity += 2
 	}
 	if !c.takes(x, arity) {
 		return invalid
@@ -41,7 +42,7 @@ func (c *checker) intrinsic(name string, x *syntax.Call) typed.Expr {
 		e.Aux = uint64(e.T.LaneSize())
 	case op == ir.OpStore:
 		e.Aux = uint64(e.Args[1].Type().LaneSize())
-	case op == ir.OpBarrier || op == ir.OpFence:
+	case op == ir.OpBarrier || op == ir.OpLaneBarrier || op == ir.OpFence:
 		e.Aux = ir.FenceLocal | ir.FenceGlobal | ir.FenceImage
 		if flags, ok := c.value(last[0]).(*typed.Const); ok {
 			e.Aux &= flags.Bits
@@ -49,6 +50,10 @@ func (c *checker) intrinsic(name string, x *syntax.Call) typed.Expr {
 	case op == ir.OpAtomic || op == ir.OpCmpXchg:
 		e.T, e.Aux = e.Args[0].Type().Elem.Unqualified(), c.aux(last)
 		c.convertAll(e.Args[1:], e.T)
+	case op.Is(ir.Lockstep):
+		c.subGroupIntrinsic(e, last)
+	case op == ir.OpClock:
+		e.T = types.ULong
 	case op.Is(ir.Query) && len(last) > 0:
 		e.T, e.Aux = types.Size, c.aux(last)
 	case op >= ir.OpAdd && op <= ir.OpRoundToEven:

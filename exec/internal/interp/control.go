@@ -143,7 +143,7 @@ func (m *Machine) follow(e *edge, from strand) {
 	m.observeBlock(e.block)
 	if e.pc <= from.pc && m.inst.op != ir.OpCall {
 		m.poll()
-		if m.spins >= spinLimit {
+		if m.spins >= spinLimit && !m.launch.Program.lockstep {
 			m.spins, m.warp.parked = 0, append(m.warp.parked, strand{e.pc, from.mask})
 			return
 		}

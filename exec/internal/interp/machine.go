@@ -117,6 +117,9 @@ func (m *Machine) bind(l *Launch) error {
 	}
 	items, itemBytes := m.groupSize(), p.entry.private+8*int64(p.entry.rows)
 	m.width = int(max(1, min(int64(items), maxLanes, warpMemory/itemBytes)))
+	if p.lockstep {
+		m.width = ir.SubGroupSize
+	}
 	warps := 1
 	if p.hasBarrier {
 		warps = (items + m.width - 1) / m.width
@@ -190,6 +193,10 @@ func (m *Machine) step(in *inst) {
 		m.fence()
 	case op >= ir.OpLoadLanes && op <= ir.OpScatter:
 		m.perComponent(in)
+	case op.Is(ir.Lockstep):
+		m.subGroup(in)
+	case op == ir.OpClock:
+		m.readClock(in)
 	case op.Is(ir.Query):
 		m.query(in)
 	default:

@@ -30,6 +30,7 @@ type Program struct {
 	numParams   int      // counted in components
 	scratchRows int
 	hasBarrier  bool
+	lockstep    bool
 }
 
 // frame is a function's part of a warp's rows and of a work-item's private memory. It lies above
@@ -85,7 +86,10 @@ func (s slot) at(component int) slot {
 
 // Translate prepares f, in which printf must be expanded. It only reads the IR.
 func Translate(f *ir.Func) (*Program, error) {
-	p := &Program{frames: map[*ir.Func]*frame{}, objects: []Object{{}}}
+	p := &Program{frames: map[*ir.Func]*frame{}, objects: []Object{{}}, lockstep: f.NeedsLockstep()}
+	if p.lockstep {
+		f = converged(f)
+	}
 	t := translator{Program: p, shared: map[uint64]slot{}, globals: map[*ir.Global]int{}}
 	for _, param := range f.Params {
 		p.numParams += param.Type.Len()
