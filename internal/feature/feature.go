@@ -15,7 +15,7 @@ const (
 // Limits that the compiler, the engines and the runtime share.
 const (
 	MaxWorkGroupSize = 4096
-	LocalMemorySize  = 1 << 20
+	LocalMemorySize  = 256 << 10 // more than GPUs offer, and still within the second-level cache
 	PrintfBufferSize = 4 << 20
 )
 
