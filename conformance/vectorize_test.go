@@ -35,6 +35,25 @@ var vectorizerCases = []struct{ name, body, has, lacks string }{
 		"SIMD lanes", "is a gather",
 	},
 	{
+		"pointer that advances in several steps",
+		`global const int *p = in + i; int s = 0;
+		for (int k = 0; k < n; k++) { s += *p; p += n / 8; barrier(CLK_LOCAL_MEM_FENCE); s = s * 3 % 1000 + *p; p -= 1; p += in[k]; }
+		out[i] = s;`,
+		"SIMD lanes", "is a gather",
+	},
+	{
+		"index clamped before a barrier",
+		`local int t[128]; int row = get_local_id(1) * 16, me = get_local_id(0), left = me < in[1] - 6 ? in[0] : me - 1;
+		t[row + me] = in[i]; barrier(CLK_LOCAL_MEM_FENCE);
+		out[i] = 1; if (me > y) out[i] = t[row + left] * 100 + t[row + min(me + 1, 15)];`,
+		"tests whether", "is a gather",
+	},
+	{
+		"border index in a loop that stores",
+		"for (int k = 0, at = x == n - 1 ? 4000 + y : i; k < n / 8; k++, at += 512) out[at] = in[x ? i - 1 + k : i] + k;",
+		"tests whether", "is a gather|is a scatter",
+	},
+	{
 		"conditional barriers in a row",
 		`local int t[128]; int s = i, me = get_local_id(1) * 16 + get_local_id(0);
 		#define STEP(k) if (in[k] & 1) { barrier(CLK_LOCAL_MEM_FENCE); t[me] = s; barrier(CLK_LOCAL_MEM_FENCE); s += t[127 - me]; } s = s * 3 % 1000;

@@ -169,8 +169,8 @@ func (c *cut) splitInductions() (changed bool) {
 		}
 		back := loop.Header.PredIndex(loop.Latches[0])
 		for _, phi := range slices.Clone(loop.Header.Phis()) {
-			if step := c.sharedStep(phi, back); step != nil {
-				splitInduction(phi, back, step)
+			if steps := c.sharedSteps(phi, back); steps != nil {
+				splitInduction(phi, back, steps)
 				changed = true
 			}
 		}
@@ -179,31 +179,52 @@ func (c *cut) splitInductions() (changed bool) {
 	return changed
 }
 
-// sharedStep returns what an iteration adds to a varying phi, if that is the same for the whole group.
-func (c *cut) sharedStep(phi *ir.Value, back int) *ir.Value {
-	next := phi.Args[back]
-	if next.Op != ir.OpAdd && next.Op != ir.OpPtrAdd || phi.Type.IsVector() || c.group.shapes[phi.ID].isUniform() {
-		return nil
-	}
-	at := slices.Index(next.Args, phi)
-	if at < 0 || int(next.Args[1-at].ID) >= len(c.group.shapes) || !c.group.argShape(next, 1-at).isUniform() {
-		return nil
-	}
-	return next.Args[1-at]
+// step is one of the amounts that an iteration adds to a phi, to be multiplied by scale.
+type step struct {
+	amount *ir.Value
+	scale  int64
 }
 
-func splitInduction(phi *ir.Value, back int, step *ir.Value) {
-	header, start, next := phi.Block, phi.Args[1-back], phi.Args[back]
-	latch := ir.NewBuilder(header.Preds[back])
-	if next.Op == ir.OpPtrAdd {
-		step = latch.Convert(ir.OpSExt, ir.I64, step)
+// sharedSteps returns all that an iteration adds to a varying phi, if that is the same for the whole group.
+func (c *cut) sharedSteps(phi *ir.Value, back int) (steps []step) {
+	if phi.Type.IsVector() || c.group.shapes[phi.ID].isUniform() {
+		return nil
 	}
-	distance := header.NewPhi(step.Type, latch.Const(step.Type, 0), latch.Const(step.Type, 0))
-	distance.Args[back] = latch.Binary(ir.OpAdd, distance, step)
+	for v := phi.Args[back]; v != phi; {
+		isShared := func(i int) bool { return int(v.Args[i].ID) < len(c.group.shapes) && c.group.argShape(v, i).isUniform() }
+		switch {
+		case v.Block == nil || c.group.loops.Of(v.Block) != c.group.loops.Of(phi.Block):
+			return nil
+		case (v.Op == ir.OpAdd || v.Op == ir.OpPtrAdd) && isShared(1):
+			steps, v = append(steps, step{v.Args[1], max(int64(v.Aux), 1)}), v.Args[0]
+		case v.Op == ir.OpAdd && isShared(0):
+			steps, v = append(steps, step{v.Args[0], 1}), v.Args[1]
+		case v.Op == ir.OpSub && isShared(1):
+			steps, v = append(steps, step{v.Args[1], -1}), v.Args[0]
+		default:
+			return nil
+		}
+	}
+	return steps
+}
+
+func splitInduction(phi *ir.Value, back int, steps []step) {
+	header, start := phi.Block, phi.Args[1-back]
+	latch, t := ir.NewBuilder(header.Preds[back]), phi.Type
+	if t.IsPtr() {
+		t = ir.I64
+	}
+	distance := header.NewPhi(t, latch.Const(t, 0), latch.Const(t, 0))
+	distance.Args[back] = distance
+	for _, s := range steps {
+		amount := latch.BinaryInt(ir.OpMul, latch.Convert(ir.OpSExt, t, s.amount), s.scale)
+		distance.Args[back] = latch.Binary(ir.OpAdd, distance.Args[back], amount)
+	}
 	// The phi itself becomes the sum, and moves behind the others.
 	at, phis := slices.Index(header.Values, phi), len(header.Phis())
 	copy(header.Values[at:], header.Values[at+1:phis])
 	header.Values[phis-1] = phi
-	phi.Reset(next.Op, start, distance)
-	phi.Aux = next.Aux
+	if phi.Reset(ir.OpAdd, start, distance); phi.Type.IsPtr() {
+		phi.Op, phi.Aux = ir.OpPtrAdd, 1
+	}
 }

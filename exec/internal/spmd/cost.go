@@ -13,6 +13,7 @@ const (
 	scatterCost   = 24
 	maskCost      = 8 // on top of either
 	transposeCost = 4 // for each component of a record
+	trendCost     = 5 // for the test that lanes are consecutive
 	serialCost    = 24
 	callCost      = 30
 	// scalarBranchCost allows for mispredictions where work-items go different ways.
@@ -29,15 +30,17 @@ func (p *program) estimate(k *kernel) estimate {
 	fl := p.calleeOf(k.Func).flow
 	a := p.analyze(fl, baseWidth, k.paramShapes(k.Func, consecutive), steeringIndexes(k.Func))
 	var inLanes, alone float64
+	width := k.fitToRows(p.vectors.lanes(), baseWidth)
 	for _, b := range fl.order {
 		weight, idle := a.weight(b)
 		for _, v := range b.Values {
-			inLanes += weight * idle * a.costInLanes(v)
+			inLanes += weight * idle * a.costInLanes(v, width)
 			alone += weight * baseWidth * a.costAlone(v)
 		}
 		if loop := fl.loopHeadedBy(b); loop != nil {
-			d := a.demandOf(loop, a.laneSize)
-			inLanes += weight * float64(2*max(d.carried+2-registers, 0)+max(min(d.invariant, d.carried+d.invariant-registers), 0))
+			d, registers := a.demandOf(loop, a.laneSize(width)), p.vectors.Registers
+			spills := 2*max(d.carried+2-registers, 0) + max(min(d.invariant, d.carried+d.invariant-registers), 0)
+			inLanes += weight * float64(spills) * baseWidth / float64(width)
 		}
 	}
 	return estimate{a, inLanes, alone}
@@ -78,24 +81,35 @@ func isFree(v *ir.Value) bool {
 
 func movesLanes(v *ir.Value) bool { return v.Op >= ir.OpSplat && v.Op <= ir.OpShuffle }
 
-// laneRegisters returns the registers that a varying value takes at baseWidth.
-func laneRegisters(t ir.Type) int { return t.Len() * max(t.ElemSize()/4, 1) }
-
-// wholeRegisters returns the vector registers that one work-item's value takes.
-func wholeRegisters(t ir.Type) int {
-	return max((t.Len()*max(t.ElemSize(), 4)+registerBytes-1)/registerBytes, 1)
+// registersFor returns how many a value of type t takes for so many work-items.
+func (vs Vectors) registersFor(t ir.Type, width int) int {
+	return t.Len() * max(width*max(t.ElemSize(), 4)/vs.Bytes, 1)
 }
 
-func (a *analysis) costInLanes(v *ir.Value) float64 {
+// wholeRegisters returns the vector registers that one work-item's value takes.
+func (vs Vectors) wholeRegisters(t ir.Type) int {
+	return max((t.Len()*max(t.ElemSize(), 4)+vs.Bytes-1)/vs.Bytes, 1)
+}
+
+// laneSlots returns the cost of a simple operation on a varying value, if width lanes run together.
+func (vs Vectors) laneSlots(t ir.Type, width int) float64 {
+	slots := float64(max(vs.registersFor(t, width), 1)) * baseWidth / float64(width)
+	if width*max(t.ElemSize(), 4) > fullRateBytes && vs.Bytes > fullRateBytes {
+		return slots * issueWidth / wideIssueWidth
+	}
+	return slots
+}
+
+func (a *analysis) costInLanes(v *ir.Value, width int) float64 {
 	t := accessType(v)
-	size := float64(max(laneRegisters(t), 1))
+	size := a.vectors.laneSlots(t, width)
 	switch {
 	case isFree(v) || movesLanes(v):
 		return 0
 	case v.Op == ir.OpLoad || v.Op == ir.OpStore:
-		return a.accessCost(v, t)
+		return a.accessCost(v, size)
 	case !a.shapes[v.ID].isVarying():
-		return float64(max(t.Len(), 1))
+		return float64(max(t.Len(), 1)) * baseWidth / float64(width)
 	case v.Op == ir.OpCall:
 		return callCost
 	case v.Op == ir.OpAtomic && a.argShape(v, 0).isUniform():
@@ -108,8 +122,9 @@ func (a *analysis) costInLanes(v *ir.Value) float64 {
 	return size
 }
 
-func (a *analysis) accessCost(v *ir.Value, t ir.Type) float64 {
-	address, size := a.argShape(v, 0), float64(laneRegisters(t))
+// accessCost takes the cost that the access would have if it were plain.
+func (a *analysis) accessCost(v *ir.Value, size float64) float64 {
+	address, t := a.argShape(v, 0), accessType(v)
 	irregular := float64(gatherCost)
 	if v.Op == ir.OpStore {
 		irregular = scatterCost
@@ -120,6 +135,8 @@ func (a *analysis) accessCost(v *ir.Value, t ir.Type) float64 {
 	switch {
 	case address.isUniform(), address.stride == int64(t.Size()) && !t.IsVector():
 		return size
+	case a.probablyDense[v] && a.smallObjects:
+		return size + trendCost
 	case t.IsVector():
 		return max(transposeCost*size, irregular)
 	}
@@ -145,7 +162,7 @@ func (a *analysis) costAlone(v *ir.Value) float64 {
 		return scalarBranchCost
 	case v.Op == ir.OpLoad && a.loops.Of(v.Block) != nil && a.argShape(v, 0).stride == int64(v.Type.Size()):
 		// Neighbours share cache lines, which a work-item that walks on by itself will lose.
-		return float64(wholeRegisters(v.Type)) + 1 - min(float64(v.Type.Size())/cacheLine, 1)
+		return float64(a.vectors.wholeRegisters(v.Type)) + 1 - min(float64(v.Type.Size())/cacheLine, 1)
 	}
-	return float64(wholeRegisters(accessType(v)))
+	return float64(a.vectors.wholeRegisters(accessType(v)))
 }

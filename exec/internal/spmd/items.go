@@ -87,7 +87,7 @@ func (l *itemLoop) emitNarrow(position *variable, end *ir.Value) {
 	case r.interleaved:
 		width = 1
 	case r.wide != nil:
-		width = min(width, baseWidth)
+		width = min(width, l.vectors.lanes())
 	}
 	head := l.enter(l.newBlock())
 	x := l.read(position)

@@ -236,7 +236,8 @@ func (k *kernel) itemArray(b *ir.Builder, slot, stride int64) *ir.Value {
 	array := k.input(b, inputPrivate)
 	switch {
 	case k.knowsLocalSize():
-		array = b.Offset(array, slot*paddedItems(k.LocalSize))
+		// With the constant last, all arrays of one stride share an address register.
+		return b.Offset(b.PtrAdd(array, k.item(b), stride), slot*paddedItems(k.LocalSize))
 	case slot > 0:
 		items := b.Binary(ir.OpMul, b.Binary(ir.OpMul, k.localSize(b, 0), k.localSize(b, 1)), k.localSize(b, 2))
 		aligned := b.BinaryInt(ir.OpAnd, b.BinaryInt(ir.OpAdd, items, itemPadding-1), -itemPadding)

@@ -8,25 +8,38 @@ import (
 
 func (w *widener) load(v *ir.Value) *ir.Value {
 	pointer, s := v.Args[0], w.argShape(v, 0)
-	var loaded *ir.Value
-	switch t := w.wideType(v.Type); {
+	switch {
 	case s.isUniform():
 		return w.loadComponents(v)
-	case s.isVarying():
-		w.remark(v, "load is a gather")
-		loaded = w.gather(pointer, v.Type)
-	case w.isPlain(s, v.Type):
-		loaded = w.Load(t, w.scalar(pointer))
-	default:
-		loaded = w.Emit(ir.OpLoadLanes, t, w.scalar(pointer), w.ConstInt(ir.I64, s.stride), w.explicit(w.mask))
+	case !s.isVarying():
+		return w.loadStrided(v, w.scalar(pointer), s.stride)
 	}
-	loaded.Flags = v.Flags
-	return loaded
+	a := w.address(pointer)
+	gather := func() *ir.Value { return like(v, w.gather(a, v.Type)) }
+	if !w.followsTrend(v, a) {
+		w.remark(v, "load is a gather")
+		return gather()
+	}
+	w.remark(v, "load tests whether its lanes are consecutive")
+	return w.ifConsecutive(a, func(first *ir.Value) *ir.Value { return w.loadStrided(v, first, a.scale) }, gather)
+}
+
+// like gives an access the flags of its source.
+func like(source, access *ir.Value) *ir.Value {
+	access.Flags = source.Flags
+	return access
+}
+
+func (w *widener) loadStrided(v, first *ir.Value, stride int64) *ir.Value {
+	if w.isPlain(stride, v.Type) {
+		return like(v, w.Load(w.wideType(v.Type), first))
+	}
+	return like(v, w.Emit(ir.OpLoadLanes, w.wideType(v.Type), first, w.ConstInt(ir.I64, stride), w.explicit(w.mask)))
 }
 
 // isPlain reports whether an access of t per lane is one ordinary vector access.
-func (w *widener) isPlain(address shape, t ir.Type) bool {
-	return w.mask == nil && !t.IsVector() && address.stride == int64(t.Size())
+func (w *widener) isPlain(stride int64, t ir.Type) bool {
+	return w.mask == nil && !t.IsVector() && stride == int64(t.Size())
 }
 
 // loadComponents loads a uniform value piece by piece, as each piece is likely to be broadcast.
@@ -39,29 +52,45 @@ func (w *widener) loadComponents(v *ir.Value) *ir.Value {
 	return w.Concat(components...)
 }
 
-func (w *widener) gather(pointer *ir.Value, t ir.Type) *ir.Value {
-	a := w.address(pointer)
+func (w *widener) gather(a laneAddress, t ir.Type) *ir.Value {
 	return w.EmitAux(ir.OpGather, w.wideType(t), uint64(a.scale), a.base, a.index, w.explicit(w.mask))
 }
 
 func (w *widener) store(v *ir.Value) *ir.Value {
-	pointer, s, t := v.Args[0], w.argShape(v, 0), v.Args[1].Type
-	data := w.vector(v.Args[1])
-	storeLanes := func(mask *ir.Value) {
-		w.Emit(ir.OpStoreLanes, ir.Void, w.scalar(pointer), w.ConstInt(ir.I64, s.stride), w.explicit(mask), data).Flags = v.Flags
+	pointer, s, data := v.Args[0], w.argShape(v, 0), w.vector(v.Args[1])
+	if !s.isVarying() && !s.isUniform() {
+		return w.storeStrided(v, w.scalar(pointer), s.stride, data)
 	}
-	switch {
-	case s.isVarying() || s.isUniform():
+	a := w.address(pointer)
+	scatter := func() *ir.Value {
+		like(v, w.EmitAux(ir.OpScatter, ir.Void, uint64(a.scale), a.base, a.index, w.explicit(w.mask), data))
+		return nil
+	}
+	if !w.followsTrend(v, a) {
 		w.remark(v, "store is a scatter")
-		a := w.address(pointer)
-		w.EmitAux(ir.OpScatter, ir.Void, uint64(a.scale), a.base, a.index, w.explicit(w.mask), data).Flags = v.Flags
-	case w.isPlain(s, t):
-		w.Store(w.scalar(pointer), data).Flags = v.Flags
+		return scatter()
+	}
+	w.remark(v, "store tests whether its lanes are consecutive")
+	return w.ifConsecutive(a, func(first *ir.Value) *ir.Value { return w.storeStrided(v, first, a.scale, data) }, scatter)
+}
+
+func (w *widener) storeStrided(v, first *ir.Value, stride int64, data *ir.Value) *ir.Value {
+	storeLanes := func(mask *ir.Value) {
+		like(v, w.Emit(ir.OpStoreLanes, ir.Void, first, w.ConstInt(ir.I64, stride), w.explicit(mask), data))
+	}
+	t := v.Args[1].Type
+	dense := stride == int64(t.Size()) && !t.IsVector()
+	switch {
+	case w.isPlain(stride, t):
+		like(v, w.Store(first, data))
 	case w.mask == nil:
 		storeLanes(nil)
-	case rootOf(pointer).Op == ir.OpAlloca && s.stride == int64(t.Size()) && !t.IsVector():
+	case dense && w.vectors.CheapMasks:
+		w.remark(v, "store is masked")
+		storeLanes(w.mask)
+	case dense && rootOf(v.Args[0]).Op == ir.OpAlloca && !w.argShape(v, 0).isVarying():
 		// Every lane owns its part of interleaved private memory, so it can be rewritten whole.
-		w.Store(w.scalar(pointer), w.Select(w.mask, data, w.Load(data.Type, w.scalar(pointer))))
+		w.Store(first, w.Select(w.mask, data, w.Load(data.Type, first)))
 	default:
 		// A masked store costs ten plain ones on some processors, and masks are often full.
 		w.remark(v, "store is masked")

@@ -35,7 +35,7 @@ func (w *widener) emitValue(v *ir.Value) *ir.Value {
 	case ir.OpCmpXchg, ir.OpMemCopy, ir.OpMemZero:
 		return w.laneByLane(v)
 	case ir.OpImageFormat:
-		return w.gather(v.Args[0], v.Type)
+		return w.gather(w.address(v.Args[0]), v.Type)
 	}
 	return w.onAllLanes(v)
 }

@@ -180,7 +180,7 @@ func (l *privateLayout) place(p *program, b *ir.Builder, alloca *ir.Value, inAre
 		alloca.ReplaceWith(l.k.itemArray(b, l.k.reserve(size, max(variable.Align, 8)), stride))
 		return
 	}
-	variable.Size, variable.Align = size*copies, max(variable.Align, registerBytes)
+	variable.Size, variable.Align = size*copies, max(variable.Align, int64(p.vectors.Bytes))
 	alloca.Sym = &variable
 	p.laneStrides[&variable] = stride
 }

@@ -181,7 +181,11 @@ func (x *extractor) copyValue(v *ir.Value) *ir.Value {
 		args = append(args, x.form(arg))
 	}
 	x.Pos = v.Pos
-	return x.EmitLike(v, v.Type, args...)
+	copied := x.EmitLike(v, v.Type, args...)
+	if x.group != nil && x.group.probablyDense[v] {
+		x.group.probablyDense[copied] = true
+	}
+	return copied
 }
 
 func (x *extractor) copyBlock(b *ir.Block) {

@@ -139,5 +139,5 @@ func (w *widener) spill(vector *ir.Value) laneValue {
 }
 
 func (w *widener) scratch(t ir.Type) *ir.Value {
-	return w.Alloca(&ir.Variable{Name: "lanes", Size: int64(t.Size()), Align: registerBytes})
+	return w.Alloca(&ir.Variable{Name: "lanes", Size: int64(t.Size()), Align: int64(w.vectors.Bytes)})
 }

@@ -29,7 +29,9 @@ type Vectors struct {
 	CheapMasks bool
 }
 
-// MaxWidth is the most work-items that run together.
+func (vs Vectors) lanes() int { return vs.Bytes / 4 }
+
+// MaxWidth is the most work-items that run together under a mask.
 const MaxWidth = 64
 
 // Group is a kernel as a group function; package abi says how to call it.
@@ -60,10 +62,13 @@ func (g *Group) PrivateBytes(localSize [3]int) int64 {
 // program is the state shared by a kernel and all that it calls.
 type program struct {
 	smallObjects bool
+	vectors      Vectors
 	callees      map[*ir.Func]*callee
 	// laneStrides gives the distance between the copies of a private variable in neighbouring lanes.
 	laneStrides map[*ir.Variable]int64
-	remarks     []Remark
+	// probablyDense holds the accesses whose lanes mostly follow each other. See trend.go.
+	probablyDense map[*ir.Value]bool
+	remarks       []Remark
 }
 
 func (p *program) remark(v *ir.Value, text string) {
@@ -76,7 +81,10 @@ const maxRemarks = 200
 
 // Vectorize consumes an optimized kernel, in which every barrier and query is inlined.
 func Vectorize(f *ir.Func, options Options) *Group {
-	p := &program{smallObjects: options.SmallObjects, callees: map[*ir.Func]*callee{}, laneStrides: map[*ir.Variable]int64{}}
+	p := &program{
+		smallObjects: options.SmallObjects, vectors: options.Vectors,
+		callees: map[*ir.Func]*callee{}, laneStrides: map[*ir.Variable]int64{}, probablyDense: map[*ir.Value]bool{},
+	}
 	k := bindInputs(f, options)
 	strategy := p.chooseStrategy(k)
 	if strategy.lanes {
@@ -85,6 +93,9 @@ func Vectorize(f *ir.Func, options Options) *Group {
 		}
 	}
 	p.layOutPrivateMemory(k, strategy)
+	if strategy.lanes {
+		p.findTrends(k)
+	}
 	regions := p.cutRegions(k)
 	group := &Group{LocalBytes: k.localBytes, itemBytes: k.itemBytes}
 	for _, r := range regions {

@@ -8,10 +8,8 @@ import (
 )
 
 const (
-	registerBytes = 32
-	registers     = 16
-	// baseWidth is the number of 32-bit lanes in a register.
-	baseWidth = registerBytes / 4
+	// baseWidth is the fewest lanes that are worth having. Costs are counted for that many.
+	baseWidth = 8
 	// largeRegion is the number of values past which a region gets only one body.
 	largeRegion = 2500
 )
@@ -26,7 +24,7 @@ type strategy struct {
 }
 
 func (p *program) chooseStrategy(k *kernel) strategy {
-	s := strategy{maxWidth: MaxWidth}
+	s := strategy{maxWidth: maxUnits * p.vectors.lanes()}
 	reason := ""
 	for _, f := range k.CallTree() {
 		s.hasPrivateMemory = s.hasPrivateMemory || slices.ContainsFunc(f.Entry().Values, isAlloca)
@@ -78,8 +76,8 @@ func (p *program) widthForPrivateMemory(k *kernel) int {
 			}
 		}
 	}
-	width := 4 * baseWidth
-	for width > baseWidth && bytes*int64(width) > room {
+	width := 4 * p.vectors.lanes()
+	for width > p.vectors.lanes() && bytes*int64(width) > room {
 		width /= 2
 	}
 	return width
@@ -142,15 +140,15 @@ func (p *program) isSameForAll(k *kernel, r *region) bool {
 func (p *program) planLanes(k *kernel, r *region, s strategy) {
 	params := k.paramShapes(r.Func, consecutive)
 	if k.Width == 0 && size(r.Func) > largeRegion {
-		r.width = k.fitToRows(min(p.analyze(r.flow, baseWidth, params, nil).bestWidth(), s.maxWidth, 2*baseWidth), baseWidth)
+		r.width = k.fitToRows(min(p.analyze(r.flow, baseWidth, params, nil).bestWidth(), s.maxWidth, 2*p.vectors.lanes()), baseWidth)
 		return
 	}
 	candidates := p.guessCandidates(r.flow)
 	if r.width = k.Width; r.width == 0 {
-		r.wide = p.analyze(r.flow, baseWidth, params, candidates)
+		r.wide = p.analyze(r.flow, k.fitToRows(p.vectors.lanes(), baseWidth), params, candidates)
 		r.width = k.fitToRows(min(r.wide.bestWidth(), s.maxWidth), baseWidth)
 	}
-	if r.wide == nil || r.width != baseWidth {
+	if r.wide == nil || r.width != r.wide.width {
 		r.wide = p.analyze(r.flow, r.width, params, candidates)
 	}
 }

@@ -6,12 +6,13 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
-// Width is counted in units: baseWidth lanes, or one interleaved work-item. More units hide latency and
-// share the uniform work, until their values no longer fit the registers.
+// Width is counted in units: a register of 32-bit lanes, or one interleaved work-item. More units hide
+// latency and share the uniform work, until their values no longer fit the registers.
 const (
-	maxUnits = MaxWidth / baseWidth
-	// issueWidth is the number of vector operations that a core starts in a cycle.
-	issueWidth = 3
+	maxUnits = 8
+	// issueWidth is the number of vector operations that a core starts in a cycle, and wideIssueWidth
+	// the number on registers of more than fullRateBytes.
+	issueWidth, wideIssueWidth, fullRateBytes = 3, 2, 32
 	// smallBody is the number of operations up to which a body grows just to share the loop's overhead.
 	smallBody = 256
 )
@@ -33,12 +34,14 @@ type demand struct {
 // measure gives the registers that a value takes in one unit; 0 if all units share it.
 type measure func(*ir.Value) int
 
-// laneSize is the measure for lanes.
-func (a *analysis) laneSize(v *ir.Value) int {
-	if !a.shapes[v.ID].isVarying() || v.Op == ir.OpPtrAdd {
-		return 0
+// laneSize is the measure for a unit of so many lanes.
+func (a *analysis) laneSize(width int) measure {
+	return func(v *ir.Value) int {
+		if !a.shapes[v.ID].isVarying() || v.Op == ir.OpPtrAdd || v.Type.IsBool() && a.vectors.CheapMasks {
+			return 0
+		}
+		return a.vectors.registersFor(v.Type, width)
 	}
-	return laneRegisters(v.Type)
 }
 
 // wholeSize is the measure for interleaved work-items.
@@ -46,7 +49,7 @@ func (a *analysis) wholeSize(v *ir.Value) int {
 	if a.shapes[v.ID].isUniform() || !v.Type.IsVector() && !v.Type.IsFloat() {
 		return 0
 	}
-	return wholeRegisters(v.Type)
+	return a.vectors.wholeRegisters(v.Type)
 }
 
 // hottestLoops returns the deepest loops that are expected to run.
@@ -158,7 +161,7 @@ func pressure(blocks []*ir.Block, size measure) (crossing, peak int) {
 // isIrregular reports whether v handles its lanes one at a time.
 func (a *analysis) isIrregular(v *ir.Value) bool {
 	if v.Op == ir.OpLoad || v.Op == ir.OpStore {
-		return !accessType(v).IsVector() && a.accessCost(v, accessType(v)) >= gatherCost
+		return !accessType(v).IsVector() && a.accessCost(v, 1) >= gatherCost
 	}
 	return v.Op == ir.OpCall && !v.Block.Cold
 }
@@ -172,11 +175,13 @@ func (a *analysis) chasesLanes(v *ir.Value, loop *ir.Loop, depth int) bool {
 	})
 }
 
+// need returns the registers that each unit keeps to itself. The code generator finishes one register's
+// worth of an expression before it starts the next, so only some temporaries are needed by all at once.
+func (d demand) need() int { return max(d.crossing, d.carried, d.peak/2) }
+
 // units returns the most units that fit and are of use.
-func (d demand) units() int {
-	// The code generator finishes one register's worth of an expression before it starts the next,
-	// so that only some of the temporaries are needed by all units at once.
-	need, spare := max(d.crossing, d.carried, d.peak/2), 0
+func (d demand) units(vectors Vectors) int {
+	need, spare := d.need(), 0
 	if d.size > 2*d.carried || d.invariant > 0 || d.loads {
 		spare = 2
 	}
@@ -185,7 +190,7 @@ func (d demand) units() int {
 	}
 	wanted := max(smallBody/max(d.size, 1), (issueWidth*d.path+d.size/2)/max(d.size, 1))
 	units := maxUnits
-	for units > 1 && (units*need+spare > registers || units > wanted || d.narrow) {
+	for units > 1 && (units*need+spare > vectors.Registers || units > wanted || d.narrow) {
 		units /= 2
 	}
 	return units
@@ -196,13 +201,39 @@ func (a *analysis) bestWidth() int {
 	loops := a.hottestLoops()
 	if len(loops) == 0 {
 		// Here the core overlaps one run of work-items with the next, and needs less help.
-		return min(a.demandOf(nil, a.laneSize).units(), maxUnits/2) * baseWidth
+		return min(a.widthFor(nil), MaxWidth/2)
 	}
-	units := maxUnits
+	width := maxUnits * a.vectors.lanes()
+	if width > MaxWidth && !a.isPlainArithmetic() {
+		width = MaxWidth
+	}
 	for _, loop := range loops {
-		units = min(units, a.demandOf(loop, a.laneSize).units())
+		width = min(width, a.widthFor(loop))
 	}
-	return units * baseWidth
+	return width
+}
+
+func (a *analysis) widthFor(loop *ir.Loop) int {
+	unit := a.vectors.lanes()
+	d := a.demandOf(loop, a.laneSize(unit))
+	// Half a unit of 64-bit values still fills the registers, and spills fewer.
+	if unit > baseWidth && d.need() > a.vectors.Registers && 3*a.demandOf(loop, a.laneSize(unit/2)).need() <= 2*d.need() {
+		return unit / 2
+	}
+	return d.units(a.vectors) * unit
+}
+
+// isPlainArithmetic reports whether a region can do without masks and without taking lanes one by one.
+func (a *analysis) isPlainArithmetic() bool {
+	return !containsValue(a.f, func(v *ir.Value) bool {
+		switch v.Op {
+		case ir.OpLoad, ir.OpStore:
+			return a.argShape(v, 0).isVarying()
+		case ir.OpBranch:
+			return a.diverges(v.Block)
+		}
+		return v.Op != ir.OpPhi && !v.Op.Is(ir.Pure|ir.Terminator)
+	})
 }
 
 // bestCopies returns how many work-items to interleave.
@@ -211,7 +242,7 @@ func (a *analysis) bestCopies() int {
 	for _, loop := range a.hottestLoops() {
 		d := a.demandOf(loop, a.wholeSize)
 		d.narrow = d.carried == 0
-		units = min(units, d.units())
+		units = min(units, d.units(a.vectors))
 	}
 	return units
 }
