@@ -35,6 +35,22 @@ func (p *program) guessCandidates(fl *flow) []bool {
 	return candidates
 }
 
+// shortRow is a row of a group in which most runs of lanes touch a border.
+const shortRow = 16
+
+// findsGroupBorder reports whether v compares or clamps a local ID, give or take a constant.
+func (k *kernel) findsGroupBorder(r *region, v *ir.Value) bool {
+	if !v.Op.IsCompare() && (v.Op < ir.OpSMin || v.Op > ir.OpUMax) {
+		return false
+	}
+	return slices.ContainsFunc(v.Args, func(x *ir.Value) bool {
+		for x.Op == ir.OpSExt || x.Op == ir.OpZExt || x.Op == ir.OpAdd && x.Args[1].IsConst() {
+			x = x.Args[0]
+		}
+		return x == r.Params[k.numArgs+int(inputPosition)]
+	})
+}
+
 func (p *program) hasSideEffects(v *ir.Value) bool {
 	if v.Op == ir.OpCall {
 		return p.calleeOf(v.Callee()).hasSideEffects

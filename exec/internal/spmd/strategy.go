@@ -144,6 +144,9 @@ func (p *program) planLanes(k *kernel, r *region, s strategy) {
 		return
 	}
 	candidates := p.guessCandidates(r.flow)
+	if row := k.rowLength(); k.walk != walkAcross && row > 0 && row <= shortRow {
+		eachValue(r.Func, func(v *ir.Value) { candidates[v.ID] = candidates[v.ID] && !k.findsGroupBorder(r, v) })
+	}
 	if r.width = k.Width; r.width == 0 {
 		r.wide = p.analyze(r.flow, k.fitToRows(p.vectors.lanes(), baseWidth), params, candidates)
 		r.width = k.fitToRows(min(r.wide.bestWidth(), s.maxWidth), baseWidth)
