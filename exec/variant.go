@@ -62,7 +62,9 @@ func (r *run) describe(l *Launch, options tuning.Options) variantKey {
 
 // generalize forgets the facts that can take many values.
 func (k *Kernel) generalize(key variantKey) variantKey {
-	key.LocalSize, key.ZeroOffset, key.Known = k.source.Kernel.RequiredLocalSize, false, nil
+	if key.ZeroOffset, key.Known = false, nil; key.LocalSize != k.source.Kernel.RequiredLocalSize {
+		key.LocalSize = [3]int{}
+	}
 	return key
 }
 

@@ -33,10 +33,12 @@ type Variable struct {
 	Size, Align int64
 	ElemSize    int64 // of an array's innermost element, so that reports can give an index; else 0
 	Pos         *Pos
+	// Constant data may stand in for a variable that never changes. To OpInSpace it is then private, unless AsGlobal.
+	AsGlobal bool
 }
 
-// Global is an object outside private memory: constant data, or a kernel's variable in local memory,
-// of which every work-group has its own.
+// Global is an object outside private memory: constant data, a variable in global memory that a program's
+// kernels share, or a kernel's variable in local memory, of which every work-group has its own.
 type Global struct {
 	Variable
 	Space  Space
@@ -45,6 +47,9 @@ type Global struct {
 	// Exported globals are matched by name when modules are linked; Declared ones await that.
 	Exported, Declared bool
 }
+
+// IsProgramVariable reports whether the source declared g in global memory.
+func (g *Global) IsProgramVariable() bool { return g.Space == SpaceGlobal || g.AsGlobal }
 
 // Reloc places the address of Target plus Addend at Offset in a global's data.
 type Reloc struct {

@@ -100,13 +100,14 @@ const (
 	OpMaskBits // (mask of up to 64 lanes) to I64, with lane i in bit i
 
 	// Memory. Engines accept any alignment; where Aux is an alignment, it is what the source promised.
+	// The Sym of a load, a store, an atomic update or a fence may be an Ordering.
 	OpAlloca  // in the entry block: private memory for Sym, a *Variable
 	OpPtrAdd  // (pointer, I32 or I64 index) pointer + signed index * Aux, with Aux > 0
 	OpLoad    // (pointer); Aux is the alignment
 	OpStore   // (pointer, x); Aux is the alignment
 	OpMemCopy // (to, from) Aux bytes; the two are equal or disjoint
 	OpMemZero // (pointer) Aux bytes
-	OpAtomic  // (pointer, I32 or I64 x) applies AtomicOp(Aux), sequentially consistent; gives the old value
+	OpAtomic  // (pointer, I32, I64 or a half's I16 x) applies AtomicOp(Aux), sequentially consistent; gives the old value
 	OpCmpXchg // (pointer, expected, x) gives the old value
 	OpFence   // orders memory between threads; Aux holds the fence flags
 
@@ -124,7 +125,8 @@ const (
 	OpLocalID
 	OpGroupID
 	OpGlobalSize
-	OpLocalSize
+	OpLocalSize    // of this work-group, which is smaller where the range ends inside it
+	OpEnqueuedSize // the local size that the launch asked for
 	OpGlobalOffset
 	OpNumGroups
 	OpWorkDim     // always I32
@@ -133,6 +135,7 @@ const (
 	OpLane        // the I32 place of the work-item in its sub-group
 
 	OpImageFormat // (image) the I32 Format of its descriptor, which a launch may know in advance
+	OpInSpace     // (generic pointer) whether it points into Space(Aux); see Variable.AsGlobal
 
 	// Operations on scalars across a sub-group, which the vectorizer removes. They are convergent: the active
 	// work-items are those that come by any path in the same iteration of every loop around the operation.
@@ -156,29 +159,6 @@ const (
 
 	// NumOps is the length of a table indexed by Op.
 	NumOps
-)
-
-// AtomicOp selects the update that OpAtomic makes.
-type AtomicOp uint8
-
-// The atomic updates.
-const (
-	AtomicAdd AtomicOp = iota
-	AtomicXchg
-	AtomicAnd
-	AtomicOr
-	AtomicXor
-	AtomicSMin
-	AtomicSMax
-	AtomicUMin
-	AtomicUMax
-)
-
-// The fence flags of OpBarrier and OpFence, equal to OpenCL C's.
-const (
-	FenceLocal = 1 << iota
-	FenceGlobal
-	FenceImage
 )
 
 // Pattern lists the source lane for each lane of a shuffle.
@@ -311,12 +291,14 @@ var ops = [NumOps]struct {
 	OpGroupID:      {"groupid", 0, query},
 	OpGlobalSize:   {"globalsize", 0, query},
 	OpLocalSize:    {"localsize", 0, query},
+	OpEnqueuedSize: {"enqueuedsize", 0, query},
 	OpGlobalOffset: {"globaloffset", 0, query},
 	OpNumGroups:    {"numgroups", 0, query},
 	OpWorkDim:      {"workdim", 0, query},
 	OpPrintBuffer:  {"printbuffer", 0, query},
 	OpEnqueueLog:   {"enqueuelog", 0, query},
 	OpImageFormat:  {"imageformat", 1, Reads},
+	OpInSpace:      {"inspace", 1, Pure},
 	OpLane:         {"lane", 0, query | Lockstep},
 	OpExchange:     {"exchange", 2, Lockstep},
 	OpBallot:       {"ballot", 1, Lockstep},

@@ -83,7 +83,8 @@ func (p *parser) variable(name string) Variable {
 	return v
 }
 
-// global = "global" symbol space variable [ "exported" ] [ "declared" ] [ "data" string ] { "reloc" number symbol number }
+// global = "global" symbol space variable [ "asglobal" ] [ "exported" ] [ "declared" ] [ "data" string ]
+// { "reloc" number symbol number }
 func (p *parser) global() {
 	name := p.symbol()
 	space, ok := spaceNamed(p.token)
@@ -92,6 +93,7 @@ func (p *parser) global() {
 	}
 	p.next()
 	g := &Global{Space: space, Variable: p.variable(name)}
+	g.AsGlobal = p.accept("asglobal")
 	g.Exported = p.accept("exported")
 	g.Declared = p.accept("declared")
 	if p.accept("data") {
@@ -169,7 +171,7 @@ func (p *parser) block() {
 	}
 }
 
-// value = [ name "=" ] operation [ type ] [ symbol | string variable ] [ operands ] [ aux ] [ "->" labels ]
+// value = [ name "=" ] operation [ type ] [ symbol | string variable ] [ operands ] [ aux ] [ ordering ] [ "->" labels ]
 func (p *parser) value(b *Block) {
 	v := p.f.NewValue(OpInvalid, Void)
 	if strings.HasPrefix(p.token, "%") {
@@ -191,6 +193,7 @@ func (p *parser) value(b *Block) {
 	}
 	p.operands(v)
 	p.aux(v)
+	p.ordering(v)
 	for more := p.accept("->"); more; more = p.accept(",") {
 		succ := refer(p, p.blocks, p.word())
 		p.edges = append(p.edges, func() { b.AddEdge(succ()) })
@@ -219,7 +222,7 @@ func (p *parser) operands(v *Value) {
 	var args []func() *Value
 	var preds []func() *Block
 	line := p.line()
-	for more := p.token != "\n" && p.token != "[" && p.token != "->"; more; more = p.accept(",") {
+	for more := p.token != "\n" && p.token != "[" && p.token != "{" && p.token != "->"; more; more = p.accept(",") {
 		if v.Op == OpPhi {
 			preds = append(preds, refer(p, p.blocks, p.word()))
 			p.expect(":")
@@ -305,14 +308,22 @@ func (p *parser) aux(v *Value) {
 		p.next()
 		v.Aux = uint64(Combine(op, Span(p.number())))
 	case OpAtomic:
-		update := slices.Index(atomicNames[:], p.token)
-		if update < 0 {
-			p.unexpected("an atomic update")
-		}
-		p.next()
-		v.Aux = uint64(update)
+		v.Aux = uint64(p.oneOf(atomicNames[:], "an atomic update"))
 	default:
 		v.Aux = uint64(p.number())
 	}
 	p.expect("]")
+}
+
+// ordering = "{" order scope [ order ] "}"
+func (p *parser) ordering(v *Value) {
+	if !p.accept("{") {
+		return
+	}
+	o := Ordering{Order: Order(p.oneOf(orderNames[:], "an order")), Scope: Scope(p.oneOf(scopeNames[:], "a scope"))}
+	if v.Op == OpCmpXchg {
+		o.Failure = Order(p.oneOf(orderNames[:], "an order"))
+	}
+	p.expect("}")
+	v.Sym = o
 }

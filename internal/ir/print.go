@@ -11,7 +11,9 @@ import (
 // The words of the text form, which docs/ir.md describes.
 var (
 	flagNames     = [...]string{"nsw", "nuw", "volatile", "fast"}
-	atomicNames   = [...]string{"add", "xchg", "and", "or", "xor", "smin", "smax", "umin", "umax"}
+	atomicNames   = [...]string{"add", "xchg", "and", "or", "xor", "smin", "smax", "umin", "umax", "fadd", "fmin", "fmax"}
+	orderNames    = [...]string{OrderRelaxed: "relaxed", OrderAcquire: "acquire", OrderRelease: "release", OrderAcqRel: "acq_rel", OrderSeqCst: "seq_cst"}
+	scopeNames    = [...]string{"work_item", "work_group", "device", "all_devices", "sub_group"}
 	inliningNames = [...]string{InlineAlways: "inline", InlineNever: "noinline"}
 )
 
@@ -104,6 +106,7 @@ func (p *printer) variable(v *Variable) {
 func (p *printer) global(g *Global) {
 	p.printf("global %s %s", p.symbol(g, g.Name), g.Space)
 	p.variable(&g.Variable)
+	p.word(g.AsGlobal, "asglobal")
 	p.word(g.Exported, "exported")
 	p.word(g.Declared, "declared")
 	if len(g.Data) > 0 {
@@ -185,6 +188,11 @@ func (p *printer) value(v *Value) {
 		p.operand(arg, v.Type)
 	}
 	p.aux(v)
+	if o, ok := v.Ordering(); ok {
+		p.printf(" {%s %s", orderNames[o.Order], scopeNames[o.Scope])
+		p.word(v.Op == OpCmpXchg, orderNames[o.Failure])
+		p.WriteByte('}')
+	}
 	if v.Op.Is(Terminator) && v.Block != nil {
 		p.word(len(v.Block.Succs) > 0, "->")
 		for i, succ := range v.Block.Succs {
@@ -214,7 +222,7 @@ func (p *printer) aux(v *Value) {
 		p.printf(" [%s]", atomicNames[v.Aux])
 	case v.Op == OpCombine && Combination(v.Aux).Op() < NumOps:
 		p.printf(" [%s %d]", Combination(v.Aux).Op(), Combination(v.Aux).Span())
-	case v.Aux != defaultAux(v) || v.Op == OpExtract || v.Op == OpInsert || v.Op >= OpGlobalID && v.Op <= OpNumGroups:
+	case v.Aux != defaultAux(v) || v.Op == OpExtract || v.Op == OpInsert || v.Op == OpInSpace || v.Op >= OpGlobalID && v.Op <= OpNumGroups:
 		p.printf(" [%d]", v.Aux)
 	}
 }

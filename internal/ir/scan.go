@@ -2,6 +2,7 @@ package ir
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"text/scanner"
@@ -65,6 +66,16 @@ func (t *tokens) word() string {
 		t.unexpected("a word")
 	}
 	return t.next()
+}
+
+// oneOf returns the index of the next word among names.
+func (t *tokens) oneOf(names []string, wanted string) int {
+	i := slices.Index(names, t.token)
+	if i < 0 || t.token == "" {
+		t.unexpected(wanted)
+	}
+	t.next()
+	return i
 }
 
 func (t *tokens) number() int64 {

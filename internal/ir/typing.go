@@ -119,7 +119,7 @@ func validAccess(v *Value, args [4]Type) bool {
 	case OpMemCopy:
 		return t == Void && operand.IsPtr()
 	case OpAtomic:
-		return (t == I32 || t == I64) && operand == t && v.Aux <= uint64(AtomicUMax)
+		return (t == I32 || t == I64 || t == I16 && !AtomicOp(v.Aux).Combines()) && operand == t && v.Aux <= uint64(AtomicFMax)
 	case OpCmpXchg:
 		return (t == I32 || t == I64) && allOfType(v.Args[1:], t)
 	}
@@ -156,6 +156,8 @@ func validOther(v *Value, x Type) bool {
 		return t == Ptr(SpaceGlobal)
 	case OpImageFormat, OpPrintf:
 		return t == I32 && x.IsPtr()
+	case OpInSpace:
+		return t == Bool && x == Ptr(SpaceGeneric) && v.Aux <= uint64(SpaceLocal) && v.Aux != uint64(SpaceConstant)
 	case OpCall:
 		callee, _ := v.Sym.(*Func)
 		sameType := func(arg, param *Value) bool { return arg.Type == param.Type }

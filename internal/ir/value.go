@@ -24,7 +24,7 @@ type Value struct {
 	Flags Flags
 	Aux   uint64
 	Args  []*Value
-	Sym   any    // *Func, *Global, *Variable or Pattern, as Op says
+	Sym   any    // *Func, *Global, *Variable, Pattern or Ordering, as Op says
 	Block *Block // nil for a Floating operation
 	Pos   *Pos   // nil inside built-ins that are not yet inlined, and for code that the compiler adds
 

@@ -111,6 +111,9 @@ func (s *folder) fold(v *ir.Value) *ir.Value {
 			v.Args[0], v.Args[1] = v.Args[1], v.Args[0]
 		}
 	}
+	if (op.IsCompare() || op == ir.OpPtrToInt) && v.Args[0].Type.IsPtr() {
+		s.uncastOperands(v)
+	}
 	switch {
 	case op < ir.OpAdd:
 		return nil
@@ -130,6 +133,8 @@ func (s *folder) fold(v *ir.Value) *ir.Value {
 		return s.foldMemory(v)
 	case op <= ir.OpImageFormat:
 		return s.foldQuery(v)
+	case op == ir.OpInSpace:
+		return s.foldSpaceTest(v)
 	}
 	return nil
 }

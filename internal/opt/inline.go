@@ -59,6 +59,8 @@ func expand(f *function, source *ir.Func) {
 	for i, param := range args {
 		if sampler := in.knownArg(param, ir.ArgSampler); sampler != nil {
 			args[i] = sampler
+		} else if t := source.Params[i].Type; t != param.Type {
+			args[i] = in.bitcast(t, param)
 		}
 	}
 	result := in.copyBody(source, args, nil)

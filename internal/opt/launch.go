@@ -57,7 +57,7 @@ func (s *folder) queryFacts(v *ir.Value) facts {
 		return between(t, 1, 3)
 	case v.Op == ir.OpLocalID:
 		return between(t, 0, largest-1)
-	case v.Op == ir.OpLocalSize:
+	case v.Op == ir.OpLocalSize, v.Op == ir.OpEnqueuedSize:
 		return between(t, smallest, largest)
 	case v.Op == ir.OpGlobalOffset && launch.ZeroOffset:
 		return between(t, 0, 0)

@@ -17,7 +17,7 @@ import (
 
 // Launch is what is known when a kernel is launched. The zero value assumes nothing.
 type Launch struct {
-	LocalSize    [3]int // 0 where unknown
+	LocalSize    [3]int // 0 where unknown, as it must be if the range ends inside a group
 	ZeroOffset   bool   // every global offset is 0
 	SmallRange   bool   // every global ID and size is below 2^31, so queries become I32 and a sign extension
 	SmallObjects bool   // every object is under 2 GB, so an index needs only 32 bits
@@ -38,10 +38,7 @@ var VerifyPasses bool
 // Kernel returns an optimized deep copy of kernel and of the functions that it still calls. It only reads
 // its input. The kernel must not be among the Oversized.
 func Kernel(kernel *ir.Func, launch Launch) *ir.Func {
-	if kernel.Kernel != nil && launch.LocalSize == [3]int{} {
-		launch.LocalSize = kernel.Kernel.RequiredLocalSize
-	}
-	return newProgram(kernel, launch).optimized(kernel)
+	return newProgram(kernel, launch).optimize(kernel, paramTypes(kernel))
 }
 
 // MaxInlined is the most values that a kernel's calls may bring with them, where they must be inlined.

@@ -19,6 +19,7 @@ const (
 	passSink
 	passUnroll
 	passCopies
+	passSpaces
 	passLoads
 	passDeadStores
 	passHoist
@@ -45,6 +46,7 @@ var passes = [numPasses]struct {
 	passSink:        {name: "sink", run: sinkStores},
 	passUnroll:      {name: "unroll", run: unroll, again: true},
 	passCopies:      {name: "copies", run: forwardCopies},
+	passSpaces:      {name: "spaces", run: inferSpaces},
 	passLoads:       {name: "loads", run: forwardLoads},
 	passDeadStores:  {name: "deadstores", run: removeDeadStores},
 	passHoist:       {name: "hoist", run: hoist},
@@ -63,8 +65,8 @@ type stage struct {
 
 var (
 	kernelPasses = []stage{
-		{12, []pass{passPromote, passCopies, passSimplify, passDeadCode, passIfConvert, passThread, passUnroll}},
-		{1, []pass{passPromote, passLoads, passSimplify, passDeadCode, passDivide}},
+		{12, []pass{passPromote, passCopies, passSpaces, passSimplify, passDeadCode, passIfConvert, passThread, passUnroll}},
+		{1, []pass{passPromote, passLoads, passSpaces, passSimplify, passDeadCode, passDivide}},
 		{3, []pass{passHoist, passReassociate, passDeadCode, passHoist, passRegisters, passRotate, passPromote}},
 		{1, []pass{passLoads, passDeadStores, passSink}},
 		{3, []pass{passSimplify, passDeadCode, passIfConvert}},

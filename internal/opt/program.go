@@ -22,7 +22,7 @@ type summary struct {
 	forced int // values of the callees that must be inlined, up to just past MaxInlined
 	calls  []*summary
 
-	needsKernel  bool // uses a barrier, a query, a sub-group or a kernel's local variable, which only a kernel can
+	needsKernel  bool // uses a barrier, a query, a sub-group, a test of a space or a kernel's local variable
 	readsFormat  bool
 	shared       bool // touches more than private and constant memory
 	hasPointers  bool // among its own parameters
@@ -30,7 +30,7 @@ type summary struct {
 	neverInlined bool
 
 	template  *template
-	optimized *ir.Func
+	optimized []*ir.Func // for pointer arguments in various spaces
 }
 
 // isPure reports whether a call does nothing but compute its result.
@@ -102,7 +102,7 @@ func (p *program) summarize(s *summary, v *ir.Value) {
 			size += callee.size
 		}
 	case ir.OpLoad, ir.OpStore, ir.OpPtrAdd:
-		if v.Args[0].Type.Space == ir.SpacePrivate {
+		if space := v.Args[0].Type.Space; space == ir.SpacePrivate || space == ir.SpaceGeneric {
 			size = 0
 		}
 	case ir.OpAlloca, ir.OpJump, ir.OpReturn, ir.OpBitcast:
@@ -112,26 +112,19 @@ func (p *program) summarize(s *summary, v *ir.Value) {
 	case ir.OpFence, ir.OpPoll, ir.OpPrintf, ir.OpClock, ir.OpIntToPtr:
 		s.shared = true
 	default:
-		if op == ir.OpBarrier || op.Is(ir.Query|ir.Lockstep) {
+		if op == ir.OpBarrier || op == ir.OpInSpace || op.Is(ir.Query|ir.Lockstep) {
 			s.needsKernel, s.shared = true, true
 		}
 	}
 	s.size = min(s.size+size, countLimit)
 }
 
-// optimized returns the optimized copy of a function that stays one.
-func (p *program) optimized(source *ir.Func) *ir.Func {
-	summary := p.summary(source)
-	if summary.optimized != nil {
-		return summary.optimized
-	}
-	f := newFunction(ir.NewFunc(source.Name, source.Result), p, explicitVectors)
+// optimize returns the optimized copy of a function that stays one. Its parameters have the given types.
+func (p *program) optimize(source *ir.Func, params []ir.Type) *ir.Func {
+	f := newFunction(ir.NewFunc(source.Name, source.Result, params...), p, explicitVectors)
 	f.Inline, f.Exported, f.Pos = source.Inline, source.Exported, source.Pos
 	if source == p.kernel {
 		f.Kernel = source.Kernel
-	}
-	for _, param := range source.Params {
-		f.AddParam(param.Type)
 	}
 	if len(source.Blocks) > 0 {
 		expand(f, source)
@@ -139,9 +132,8 @@ func (p *program) optimized(source *ir.Func) *ir.Func {
 	}
 	for v := range f.values {
 		if v.Op == ir.OpCall {
-			v.Sym = p.optimized(v.Callee())
+			p.specialize(v)
 		}
 	}
-	summary.optimized = f.Func
 	return f.Func
 }

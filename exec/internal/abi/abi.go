@@ -15,7 +15,7 @@ import (
 // Align is the alignment of the block, of the arena and of every local argument: that of a long16.
 const Align = 128
 
-// Header starts the block. Dimensions beyond WorkDim have size 1 and offset 0.
+// Header starts the block. Dimensions beyond WorkDim have size 1 and offset 0. NumGroups is rounded up.
 type Header struct {
 	GlobalOffset, GlobalSize, LocalSize, NumGroups [3]uint64
 	WorkDim                                        uint64
@@ -23,6 +23,14 @@ type Header struct {
 	// PrivateOffset is where in the arena work-items keep their state across barriers.
 	// The arena starts with the kernel's local variables; the local arguments follow, then this.
 	PrivateOffset uint64
+}
+
+// GroupSize returns the size of a work-group, which is below LocalSize where the range ends inside it.
+func (h *Header) GroupSize(group [3]uint64) (size [3]uint64) {
+	for d, full := range h.LocalSize {
+		size[d] = min(full, h.GlobalSize[d]-group[d]*full)
+	}
+	return size
 }
 
 // ArgOffsets returns where each argument lies in the block, and the size of the block. Values,

@@ -15,6 +15,10 @@ func (m *Machine) load(in *inst) {
 	if in.value.Flags&ir.Volatile != 0 {
 		m.spins++
 	}
+	if in.value.IsAtomic() {
+		m.atomicAccess(in)
+		return
+	}
 	pointer, d, elem, size := m.row(in.a), m.row(in.dst), in.t.ElemSize(), in.t.Size()
 	each(m.lanes, func(i uint8) {
 		b := m.access(Read, i, pointer[i], uint64(size))
@@ -26,6 +30,10 @@ func (m *Machine) load(in *inst) {
 }
 
 func (m *Machine) store(in *inst) {
+	if in.value.IsAtomic() {
+		m.atomicAccess(in)
+		return
+	}
 	pointer, x, elem, size := m.row(in.a), m.row(in.b), in.t.ElemSize(), in.t.Size()
 	each(m.lanes, func(i uint8) {
 		b := m.access(Write, i, pointer[i], uint64(size))
@@ -86,11 +94,6 @@ func (m *Machine) perComponent(in *inst) {
 	})
 }
 
-var atomicOps = [...]ir.Op{
-	ir.AtomicAdd: ir.OpAdd, ir.AtomicAnd: ir.OpAnd, ir.AtomicOr: ir.OpOr, ir.AtomicXor: ir.OpXor,
-	ir.AtomicSMin: ir.OpSMin, ir.AtomicSMax: ir.OpSMax, ir.AtomicUMin: ir.OpUMin, ir.AtomicUMax: ir.OpUMax,
-}
-
 func (m *Machine) atomic(in *inst) {
 	m.spins++
 	d, pointer, x, y := m.row(in.dst), m.row(in.a), m.row(in.b), m.row(in.c)
@@ -101,21 +104,31 @@ func (m *Machine) atomic(in *inst) {
 				return y[i]
 			case in.op == ir.OpCmpXchg:
 				return old
-			case ir.AtomicOp(in.aux) == ir.AtomicXchg:
-				return x[i]
 			}
-			return ir.Eval(atomicOps[in.aux], in.t, in.t, old, x[i], 0)
+			return ir.AtomicOp(in.aux).Eval(in.t, old, x[i])
 		})
+	})
+}
+
+// atomicAccess runs an atomic load or store, which is sequentially consistent like every update.
+func (m *Machine) atomicAccess(in *inst) {
+	pointer, size := m.row(in.a), uint64(in.t.Size())
+	each(m.lanes, func(i uint8) {
+		if in.op == ir.OpLoad {
+			m.row(in.dst)[i] = update(m.access(Read, i, pointer[i], size), func(old uint64) uint64 { return old })
+		} else {
+			update(m.access(Write, i, pointer[i], size), func(uint64) uint64 { return m.row(in.b)[i] })
+		}
 	})
 }
 
 // awkwardAtomics guards the words that sync/atomic cannot handle.
 var awkwardAtomics sync.Mutex
 
-// update replaces a word of 4 or 8 bytes atomically, and returns its old value.
+// update replaces a word of 2, 4 or 8 bytes atomically, and returns its old value.
 func update(b []byte, next func(old uint64) uint64) uint64 {
 	word := unsafe.Pointer(&b[0])
-	if cpu.IsBigEndian || uintptr(word)%uintptr(len(b)) != 0 {
+	if cpu.IsBigEndian || len(b) == 2 || uintptr(word)%uintptr(len(b)) != 0 {
 		awkwardAtomics.Lock()
 		defer awkwardAtomics.Unlock()
 		old := abi.Decode(b, len(b))

@@ -59,6 +59,7 @@ func (w *warp) resume(strands *[]strand) {
 func (m *Machine) runGroup(index uint64) {
 	count, entry := &m.launch.Header.NumGroups, m.launch.Program.entry
 	m.group = [3]uint64{index % count[0], index / count[0] % count[1], index / count[0] / count[1]}
+	m.size = m.launch.Header.GroupSize(m.group)
 	if m.observer != nil {
 		m.observer.Group(m.group)
 	}

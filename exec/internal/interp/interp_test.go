@@ -67,7 +67,8 @@ entry:
   return
 }`), 1, 1, 5*9)
 	l.Header = &abi.Header{
-		GlobalOffset: [3]uint64{10, 20, 0}, LocalSize: [3]uint64{2, 1, 2}, NumGroups: [3]uint64{1, 2, 1}, WorkDim: 3,
+		GlobalOffset: [3]uint64{10, 20, 0}, GlobalSize: [3]uint64{2, 2, 2},
+		LocalSize: [3]uint64{2, 1, 2}, NumGroups: [3]uint64{1, 2, 1}, WorkDim: 3,
 	}
 	require.Equal(t, []int32{
 		8, 0, 0, 0, 0,

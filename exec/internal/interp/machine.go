@@ -45,12 +45,14 @@ type Machine struct {
 	cells   []uint64
 	regions [regionMask + 1]int // where each starts in cells
 	objects []mapping
+	pins    []pin
 	storage []byte // private and local memory
 	spare   []byte
 
 	warps []warp // those of a group if it has barriers; else one, used in turn
 	warp  *warp
 	group [3]uint64
+	size  [3]uint64 // of the group
 	inst  *inst
 	mask  uint64
 	lanes []uint8 // those of mask
@@ -115,6 +117,7 @@ func (m *Machine) bind(l *Launch) error {
 	if l.Header == nil {
 		m.launch.Header = &oneItem
 	}
+	m.size = m.launch.Header.LocalSize
 	items, itemBytes := m.groupSize(), p.entry.private+8*int64(p.entry.rows)
 	m.width = int(max(1, min(int64(items), maxLanes, warpMemory/itemBytes)))
 	if p.lockstep {
@@ -149,10 +152,7 @@ func (m *Machine) bind(l *Launch) error {
 
 func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
-func (m *Machine) groupSize() int {
-	size := &m.launch.Header.LocalSize
-	return int(size[0] * size[1] * size[2])
-}
+func (m *Machine) groupSize() int { return int(m.size[0] * m.size[1] * m.size[2]) }
 
 func (m *Machine) row(s slot) *row {
 	return (*row)(m.cells[m.regions[s&regionMask]+int(s>>indexShift)*m.width:])
@@ -197,6 +197,8 @@ func (m *Machine) step(in *inst) {
 		m.subGroup(in)
 	case op == ir.OpClock:
 		m.readClock(in)
+	case op == ir.OpInSpace:
+		m.inSpace(in)
 	case op.Is(ir.Query):
 		m.query(in)
 	default:
@@ -215,6 +217,8 @@ func (m *Machine) query(in *inst) {
 	case ir.OpGlobalSize:
 		uniform = h.GlobalSize[dim]
 	case ir.OpLocalSize:
+		uniform = m.size[dim]
+	case ir.OpEnqueuedSize:
 		uniform = h.LocalSize[dim]
 	case ir.OpGlobalOffset:
 		uniform = h.GlobalOffset[dim]
@@ -237,7 +241,7 @@ func (m *Machine) query(in *inst) {
 }
 
 func (m *Machine) localID(lane uint8, dim int) uint64 {
-	size, item := &m.launch.Header.LocalSize, uint32(m.warp.first)+uint32(lane)
+	size, item := &m.size, uint32(m.warp.first)+uint32(lane)
 	for _, below := range size[:dim] {
 		item /= uint32(below)
 	}

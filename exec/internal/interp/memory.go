@@ -15,6 +15,8 @@ type Object struct {
 	// An object in constant space is read-only.
 	Space ir.Space
 	Bytes []byte // of an object in any other space; its length counts, not Size
+	// Pinned lets pointers hold the real address of Bytes, which means the same in every launch.
+	Pinned bool
 
 	offset int64 // of a private object in a work-item's memory
 }
@@ -81,6 +83,7 @@ func (m *Machine) mapObjects(residents int) {
 			o.writable = 0
 		}
 	}
+	m.findPins()
 }
 
 // access returns the bytes at an address for one lane. Those of a read may be a copy.
@@ -99,6 +102,7 @@ func (m *Machine) access(kind AccessKind, lane uint8, address, size uint64) []by
 }
 
 func (m *Machine) accessSlowly(kind AccessKind, lane uint8, address, size uint64) []byte {
+	address = m.virtual(address)
 	if m.launch.HostMemory && address < marker && address >= abi.Slack {
 		pointer := uintptr(address)
 		return unsafe.Slice(*(**byte)(unsafe.Pointer(&pointer)), size)

@@ -85,12 +85,16 @@ func (s slot) at(component int) slot {
 }
 
 // Translate prepares f, in which printf must be expanded. It only reads the IR.
-func Translate(f *ir.Func) (*Program, error) {
+func Translate(f *ir.Func) (*Program, error) { return TranslatePinned(f, nil) }
+
+// TranslatePinned is Translate for a function some of whose globals are pinned objects of each launch,
+// at the given addresses.
+func TranslatePinned(f *ir.Func, pinned map[*ir.Global]uint64) (*Program, error) {
 	p := &Program{frames: map[*ir.Func]*frame{}, objects: []Object{{}}, lockstep: f.NeedsLockstep()}
 	if p.lockstep {
 		f = converged(f)
 	}
-	t := translator{Program: p, shared: map[uint64]slot{}, globals: map[*ir.Global]int{}}
+	t := translator{Program: p, shared: map[uint64]slot{}, globals: map[*ir.Global]int{}, pinned: pinned}
 	for _, param := range f.Params {
 		p.numParams += param.Type.Len()
 	}
@@ -135,6 +139,9 @@ func (t *translator) addObject(object Object) int {
 
 // global returns the address of g, and makes its object on first use.
 func (t *translator) global(g *ir.Global) uint64 {
+	if address, ok := t.pinned[g]; ok {
+		return address
+	}
 	if id, ok := t.globals[g]; ok {
 		return addressOf(id)
 	}

@@ -12,6 +12,7 @@ type translator struct {
 	*Program
 	shared  map[uint64]slot
 	globals map[*ir.Global]int
+	pinned  map[*ir.Global]uint64
 
 	frame *frame
 	homes []home // by value ID

@@ -64,9 +64,9 @@ func (g *groupEmitter) loadArguments(block, arena *ir.Value) {
 		*g.input(inputGlobalSize + dim) = field(ir.I64, unsafe.Offsetof(h.GlobalSize)+8*uintptr(dim))
 		*g.input(inputNumGroups + dim) = field(ir.I64, unsafe.Offsetof(h.NumGroups)+8*uintptr(dim))
 		if g.k.knowsLocalSize() {
-			*g.input(inputLocalSize + dim) = g.ConstInt(ir.I64, int64(g.k.LocalSize[dim]))
+			*g.input(inputEnqueuedSize + dim) = g.ConstInt(ir.I64, int64(g.k.LocalSize[dim]))
 		} else {
-			*g.input(inputLocalSize + dim) = field(ir.I64, unsafe.Offsetof(h.LocalSize)+8*uintptr(dim))
+			*g.input(inputEnqueuedSize + dim) = field(ir.I64, unsafe.Offsetof(h.LocalSize)+8*uintptr(dim))
 		}
 	}
 	*g.input(inputWorkDim) = field(ir.I64, unsafe.Offsetof(h.WorkDim))
@@ -110,20 +110,25 @@ func (g *groupEmitter) eachSpan(first, end *ir.Value, limit int, body func()) {
 
 func (g *groupEmitter) beginSpan(ids [3]*variable, span *ir.Value) {
 	for dim := range input(3) {
-		id, size := g.read(ids[dim]), *g.input(inputLocalSize + dim)
-		*g.input(inputGroupID + dim) = id
-		*g.input(inputOrigin + dim) = g.Binary(ir.OpAdd, g.Binary(ir.OpMul, id, size), *g.input(inputGlobalOffset + dim))
-		if size.IsConst() {
-			g.extent[g.k.axes[dim]] = g.Const(ir.I32, size.Aux)
+		id, size := g.read(ids[dim]), *g.input(inputEnqueuedSize + dim)
+		start, extent := g.Binary(ir.OpMul, id, size), size
+		if dim == 0 && !span.IsConst() {
+			extent = g.Binary(ir.OpMul, span, size)
+		}
+		if !g.k.knowsLocalSize() {
+			left := g.Binary(ir.OpSub, *g.input(inputGlobalSize + dim), start)
+			size, extent = g.Binary(ir.OpUMin, size, left), g.Binary(ir.OpUMin, extent, left)
+		}
+		*g.input(inputGroupID + dim), *g.input(inputLocalSize + dim) = id, size
+		*g.input(inputOrigin + dim) = g.Binary(ir.OpAdd, start, *g.input(inputGlobalOffset + dim))
+		if extent.IsConst() {
+			g.extent[g.k.axes[dim]] = g.Const(ir.I32, extent.Aux)
 		} else {
-			g.extent[dim] = g.Emit(ir.OpTrunc, ir.I32, size)
+			g.extent[dim] = g.Emit(ir.OpTrunc, ir.I32, extent)
 		}
 	}
-	switch one := g.ConstInt(ir.I32, 1); {
-	case g.k.walk == walkFlat:
+	if one := g.ConstInt(ir.I32, 1); g.k.walk == walkFlat {
 		g.extent = [3]*ir.Value{g.ConstInt(ir.I32, product(g.k.LocalSize[:])), one, one}
-	case !span.IsConst():
-		g.extent[0] = g.Binary(ir.OpMul, g.Emit(ir.OpTrunc, ir.I32, span), g.extent[0])
 	}
 }
 

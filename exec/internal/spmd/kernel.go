@@ -37,6 +37,7 @@ const (
 	inputGlobalOffset
 	inputGlobalSize
 	inputLocalSize
+	inputEnqueuedSize
 	inputNumGroups
 
 	inputWorkDim     = inputNumGroups + 3
@@ -64,7 +65,7 @@ func (in input) valueType() ir.Type {
 var queryInputs = map[ir.Op]input{
 	ir.OpGroupID: inputGroupID, ir.OpGlobalOffset: inputGlobalOffset, ir.OpGlobalSize: inputGlobalSize,
 	ir.OpLocalSize: inputLocalSize, ir.OpNumGroups: inputNumGroups, ir.OpWorkDim: inputWorkDim,
-	ir.OpPrintBuffer: inputPrintBuffer, ir.OpEnqueueLog: inputEnqueueLog,
+	ir.OpEnqueuedSize: inputEnqueuedSize, ir.OpPrintBuffer: inputPrintBuffer, ir.OpEnqueueLog: inputEnqueueLog,
 }
 
 func bindInputs(f *ir.Func, options Options) *kernel {
@@ -73,6 +74,7 @@ func bindInputs(f *ir.Func, options Options) *kernel {
 		f.AddParam(in.valueType())
 	}
 	k.bindLocalVariables()
+	k.answerSpaceTests()
 	k.walk = k.chooseWalk()
 	rewrite(f, func(b *ir.Builder, v *ir.Value) {
 		if v.Op.Is(ir.Query) {
@@ -120,7 +122,7 @@ func (k *kernel) chooseWalk() walk {
 	rowLength, rows := k.LocalSize[0], k.LocalSize[1]*k.LocalSize[2]
 	short := rowLength > 0 && rowLength < baseWidth
 	knowsGroups := containsValue(k.Func, func(v *ir.Value) bool {
-		return (v.Op == ir.OpLocalID || v.Op == ir.OpGroupID) && v.Aux == 0
+		return (v.Op == ir.OpLocalID || v.Op == ir.OpGroupID || v.Op == ir.OpLocalSize && !k.knowsLocalSize()) && v.Aux == 0
 	})
 	switch {
 	case short && rows > 1 && (!independent || rowLength == 1 && rows >= baseWidth):

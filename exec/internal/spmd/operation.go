@@ -28,7 +28,7 @@ func (w *widener) emitValue(v *ir.Value) *ir.Value {
 	case ir.OpCall:
 		return w.call(v)
 	case ir.OpAtomic:
-		if w.argShape(v, 0).isUniform() && ir.AtomicOp(v.Aux) != ir.AtomicXchg {
+		if w.argShape(v, 0).isUniform() && ir.AtomicOp(v.Aux).Combines() {
 			return w.combinedAtomic(v)
 		}
 		return w.laneByLane(v)

@@ -19,21 +19,14 @@ func (p *program) emitScalar(e *emitter, v *ir.Value, args []*ir.Value) *ir.Valu
 	return e.EmitLike(v, v.Type, args...)
 }
 
-var atomicUpdates = [...]ir.Op{
-	ir.AtomicAdd: ir.OpAdd, ir.AtomicAnd: ir.OpAnd, ir.AtomicOr: ir.OpOr, ir.AtomicXor: ir.OpXor,
-	ir.AtomicSMin: ir.OpSMin, ir.AtomicSMax: ir.OpSMax, ir.AtomicUMin: ir.OpUMin, ir.AtomicUMax: ir.OpUMax,
-}
-
 // unsharedAtomic updates local memory with plain operations: a work-group runs on one thread.
 func (e *emitter) unsharedAtomic(v *ir.Value, args []*ir.Value) *ir.Value {
-	old, updated := e.Load(v.Type, args[0]), args[1]
-	switch {
-	case v.Op == ir.OpCmpXchg:
-		updated = e.Select(e.Binary(ir.OpEq, old, args[1]), args[2], old)
-	case ir.AtomicOp(v.Aux) != ir.AtomicXchg:
-		updated = e.Binary(atomicUpdates[v.Aux], old, args[1])
+	old := e.Load(v.Type, args[0])
+	if v.Op == ir.OpCmpXchg {
+		e.Store(args[0], e.Select(e.Binary(ir.OpEq, old, args[1]), args[2], old))
+	} else {
+		e.Store(args[0], ir.AtomicOp(v.Aux).Update(e.Emit, old, args[1]))
 	}
-	e.Store(args[0], updated)
 	return old
 }
 

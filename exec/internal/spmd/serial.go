@@ -35,7 +35,7 @@ func (w *widener) laneByLane(v *ir.Value) *ir.Value {
 // combinedAtomic makes one update for all lanes, which share the address. Each lane then sees the old
 // value as the lanes before it would have left it.
 func (w *widener) combinedAtomic(v *ir.Value) *ir.Value {
-	update, operand := atomicUpdates[v.Aux], w.byLane(v.Args[1])
+	update, operand := ir.AtomicOp(v.Aux).Operation(), w.byLane(v.Args[1])
 	total := w.declare(w.Const(v.Type, identity(update, v.Type)))
 	var before *ir.Value
 	if w.isUsed(v) {

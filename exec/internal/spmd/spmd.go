@@ -14,7 +14,7 @@ import (
 
 // Options say what the launches of a group function have in common.
 type Options struct {
-	LocalSize    [3]int // zero if unknown
+	LocalSize    [3]int // zero if unknown, and only then may the range end inside a group
 	SmallRange   bool   // every global ID is below 2^31
 	SmallObjects bool   // every object is under 2 GB
 	// Width, a power of two up to MaxWidth, overrides the cost model where lanes are possible at all.
@@ -84,6 +84,9 @@ func Vectorize(f *ir.Func, options Options) *Group {
 	p := &program{
 		smallObjects: options.SmallObjects, vectors: options.Vectors,
 		callees: map[*ir.Func]*callee{}, laneStrides: map[*ir.Variable]int64{}, probablyDense: map[*ir.Value]bool{},
+	}
+	for _, f := range f.CallTree() {
+		fenceOrderedAccesses(f)
 	}
 	k := bindInputs(f, options)
 	strategy := p.chooseStrategy(k)

@@ -23,8 +23,8 @@ func (s *selector) memory(v *ir.Value) {
 	case ir.OpCmpXchg:
 		s.define(v, s.opAt(opCmpXchg, scalarSize(v.Type), s.address(v.Args[0]), 0, s.reg(v.Args[1]), s.reg(v.Args[2]), mir.Memory))
 	case ir.OpFence:
-		// Local memory belongs to one thread.
-		if v.Aux != ir.FenceLocal {
+		// Local memory belongs to one thread, and the processor reorders only a store with a later load.
+		if o, named := v.Ordering(); v.Aux != ir.FenceLocal && (!named || o.Order == ir.OrderSeqCst) {
 			s.op(opFence, 0)
 		}
 	}

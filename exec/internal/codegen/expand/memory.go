@@ -32,22 +32,19 @@ func (e *expander) bulk(v *ir.Value) {
 func (e *expander) atomic(v *ir.Value) *ir.Value {
 	pointer, x, kind := v.Args[0], v.Args[len(v.Args)-1], ir.AtomicOp(v.Aux)
 	update := func(old *ir.Value) *ir.Value {
-		switch {
-		case v.Op == ir.OpCmpXchg:
+		if v.Op == ir.OpCmpXchg {
 			return e.Select(e.Binary(ir.OpEq, old, v.Args[1]), x, old)
-		case kind == ir.AtomicXchg:
-			return x
 		}
-		return e.binary([...]ir.Op{
-			ir.AtomicAdd: ir.OpAdd, ir.AtomicAnd: ir.OpAnd, ir.AtomicOr: ir.OpOr, ir.AtomicXor: ir.OpXor,
-			ir.AtomicSMin: ir.OpSMin, ir.AtomicSMax: ir.OpSMax, ir.AtomicUMin: ir.OpUMin, ir.AtomicUMax: ir.OpUMax,
-		}[kind], old, x)
+		return kind.Update(func(op ir.Op, t ir.Type, args ...*ir.Value) *ir.Value { return e.place(e.NewValue(op, t, args...)) }, old, x)
 	}
 	// A work-group runs on one thread.
 	if space := pointer.Type.Space; space == ir.SpaceLocal || space == ir.SpacePrivate {
 		old := e.Load(v.Type, pointer)
 		e.Store(pointer, update(old))
 		return old
+	}
+	if v.Type == ir.I16 {
+		return e.halfAtomic(pointer, update)
 	}
 	if v.Op == ir.OpCmpXchg || kind == ir.AtomicAdd || kind == ir.AtomicXchg {
 		return e.keep(v)
@@ -58,4 +55,18 @@ func (e *expander) atomic(v *ir.Value) *ir.Value {
 		return found, e.Binary(ir.OpNe, found, old)
 	})
 	return found
+}
+
+// halfAtomic updates two bytes through the aligned word that holds them.
+func (e *expander) halfAtomic(pointer *ir.Value, update func(old *ir.Value) *ir.Value) (half *ir.Value) {
+	offset := e.binaryInt(ir.OpAnd, e.Emit(ir.OpPtrToInt, ir.I64, pointer), 2)
+	word := e.PtrAdd(pointer, e.binary(ir.OpSub, e.Const(ir.I64, 0), offset), 1)
+	shift := e.binaryInt(ir.OpShl, e.convert(ir.OpTrunc, ir.I32, offset), 3)
+	e.loop(e.Load(ir.I32, word), func(old *ir.Value) (next, again *ir.Value) {
+		half = e.convert(ir.OpTrunc, ir.I16, e.binary(ir.OpLShr, old, shift))
+		change := e.binary(ir.OpShl, e.convert(ir.OpZExt, ir.I32, e.binary(ir.OpXor, half, update(half))), shift)
+		found := e.Emit(ir.OpCmpXchg, ir.I32, word, old, e.binary(ir.OpXor, old, change))
+		return found, e.binary(ir.OpNe, found, old)
+	})
+	return half
 }

@@ -1,0 +1,25 @@
+package interp
+
+import "github.com/weftcl/weft/internal/ir"
+
+func (m *Machine) inSpace(in *inst) {
+	pointer, d := m.row(in.a), m.row(in.dst)
+	each(m.lanes, func(i uint8) {
+		if d[i] = 0; m.spaceOf(pointer[i]) == ir.Space(in.aux) {
+			d[i] = 1
+		}
+	})
+}
+
+// spaceOf answers for OpInSpace.
+func (m *Machine) spaceOf(address uint64) ir.Space {
+	address = m.virtual(address)
+	id := idOf(address)
+	switch {
+	case id == 0 || id >= len(m.objects) || address>>offsetBits != addressOf(id)>>offsetBits, m.objects[id].AsGlobal:
+		return ir.SpaceGlobal
+	case m.objects[id].Space == ir.SpaceConstant:
+		return ir.SpacePrivate
+	}
+	return m.objects[id].Space
+}

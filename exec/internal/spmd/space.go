@@ -1,0 +1,73 @@
+package spmd
+
+import (
+	"slices"
+
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// answerSpaceTests compares addresses for the tests of generic pointers that the optimizer could not decide.
+// Addresses carry no tag, so that using a generic pointer costs nothing. Instead, local memory is one
+// stretch of the arena, and since every test is inlined, the kernel can name each private object.
+func (k *kernel) answerSpaceTests() {
+	if !containsValue(k.Func, func(v *ir.Value) bool { return v.Op == ir.OpInSpace }) {
+		return
+	}
+	objects := k.privateObjects()
+	rewrite(k.Func, func(b *ir.Builder, v *ir.Value) {
+		if v.Op != ir.OpInSpace {
+			return
+		}
+		number := func(pointer *ir.Value) *ir.Value { return b.Emit(ir.OpPtrToInt, ir.I64, pointer) }
+		address, space, found := number(v.Args[0]), ir.Space(v.Aux), b.Const(ir.Bool, 0)
+		include := func(start, size *ir.Value) {
+			found = b.Binary(ir.OpOr, found, b.Binary(ir.OpULt, b.Binary(ir.OpSub, address, start), size))
+		}
+		if space != ir.SpacePrivate {
+			start := number(k.input(b, inputLocal))
+			include(start, b.Binary(ir.OpSub, number(k.input(b, inputPrivate)), start))
+		}
+		if space != ir.SpaceLocal {
+			for _, o := range objects {
+				include(number(o.address), b.ConstInt(ir.I64, o.size+1)) // a pointer may be just past the end
+			}
+		}
+		if space == ir.SpaceGlobal {
+			found = b.Not(found)
+		}
+		v.ReplaceWith(found)
+	})
+}
+
+type privateObject struct {
+	address *ir.Value
+	size    int64
+}
+
+// privateObjects lists the kernel's variables, which it moves to the very start, and what may stand in for
+// variables: aggregate arguments and constant data.
+func (k *kernel) privateObjects() (objects []privateObject) {
+	entry := k.Entry()
+	allocas := slices.DeleteFunc(slices.Clone(entry.Values), func(v *ir.Value) bool { return !isAlloca(v) })
+	entry.Values = slices.Concat(allocas, slices.DeleteFunc(entry.Values, isAlloca))
+	for _, v := range allocas {
+		objects = append(objects, privateObject{v, v.Variable().Size})
+	}
+	for i, arg := range k.Kernel.Args {
+		if arg.Kind == ir.ArgAggregate {
+			objects = append(objects, privateObject{k.Params[i], arg.Layout.Size})
+		}
+	}
+	seen := map[*ir.Global]bool{}
+	for _, f := range k.CallTree() {
+		eachValue(f, func(v *ir.Value) {
+			for _, arg := range v.Args {
+				if arg.Op == ir.OpGlobal && arg.Type.Space == ir.SpaceConstant && !arg.Global().AsGlobal && !seen[arg.Global()] {
+					seen[arg.Global()] = true
+					objects = append(objects, privateObject{k.Address(arg.Global()), arg.Global().Size})
+				}
+			}
+		})
+	}
+	return objects
+}
