@@ -45,7 +45,7 @@ func (in *input) compile(kind Kind) (*Program, error) {
 // translate runs the front end. It returns nil after an error.
 func (in *input) translate(log *source.Log, o *options, kind Kind) *ir.Module {
 	names := token.NewTable()
-	syntax.Reserve(names)
+	syntax.Reserve(names, o.Version)
 	o.Headers, o.ReadFile, o.Has = in.headers, in.readFile, has
 	preprocessor := preprocess.New(log, names, o.Config)
 	stream := preprocessor.Run(o.sourceName, in.source)

@@ -21,6 +21,9 @@ func (r *run) bind(args []Arg) error {
 	if err != nil {
 		return err
 	}
+	if v.program != nil {
+		r.objects = append(r.objects, k.variables.objects...)
+	}
 	r.blockAddress = r.place("the kernel's arguments", ir.SpaceConstant, block)
 	localBytes, arenaEnd := s.localBytes, v.localBytes
 	for i := range args {
@@ -50,7 +53,7 @@ func (r *run) bind(args []Arg) error {
 	if localBytes > feature.LocalMemorySize {
 		return k.errorf(ErrResources, "a work-group needs more than %d bytes of local memory", feature.LocalMemorySize)
 	}
-	if err := r.bindArena(abi.AlignUp(arenaEnd, abi.Align)); err != nil {
+	if err := r.bindArena(abi.AlignUp(arenaEnd+1, abi.Align)); err != nil { // a pointer just past local memory is still local
 		return err
 	}
 	if s.prints != nil {
@@ -154,6 +157,9 @@ func (r *run) find(address uint64, args []Arg) []byte {
 		found = v.program.Constant(address)
 	} else {
 		found = within(abi.Address(v.code.Bytes()), v.code.Bytes())
+	}
+	if variables := r.kernel.variables.block.Bytes; found == nil {
+		found = within(abi.Address(variables), variables)
 	}
 	for i := 0; found == nil && i < len(args); i++ {
 		if args[i].kind == ir.ArgBuffer {

@@ -29,6 +29,7 @@ func (k *Kernel) compile(v *variant) error {
 	if v.key.Stage == tuning.Vectorized {
 		return k.translate(v, f)
 	}
+	k.variables.link(f)
 	object, err := k.generate(f, v.key)
 	if err != nil {
 		return k.errorf(ErrCompiler, "%v", err)
@@ -49,7 +50,7 @@ func (k *Kernel) interpretsSource(options tuning.Options) bool {
 }
 
 func (k *Kernel) translate(v *variant, f *ir.Func) (err error) {
-	if v.program, err = interp.Translate(f); err != nil {
+	if v.program, err = interp.TranslatePinned(f, k.variables.addresses); err != nil {
 		return k.errorf(ErrCompiler, "%v", err)
 	}
 	return nil

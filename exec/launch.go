@@ -69,7 +69,7 @@ type Launch struct {
 	// Dims is 1, 2 or 3. Later entries of Offset, Global and Local are ignored.
 	Dims int
 	// If Local is all zero, it is the kernel's required size or else the executor's choice.
-	// A Global with a zero in it runs nothing.
+	// A Global with a zero in it runs nothing. Where it is no multiple of Local, the last work-groups are smaller.
 	Offset, Global, Local [3]uint64
 	Args                  []Arg
 	// Output gets the text of printf in one Write, when the launch ends. If nil, the text is dropped.

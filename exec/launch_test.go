@@ -156,7 +156,7 @@ func TestBadLaunchesAreRefused(t *testing.T) {
 		"argument 1 (tile) is not set":        linear(1, 1, n, exec.Arg{}),
 		"argument 0 (n) is of the wrong kind": linear(1, 1, tile, tile),
 		"has 1 bytes, not 8":                  linear(1, 1, exec.ValueArg([]byte{0}), tile),
-		"not a multiple of local size 3":      linear(10, 3, n, tile),
+		"local size is zero in dimension 1":   {Dims: 2, Global: [3]uint64{4, 4}, Local: [3]uint64{4}, Args: []exec.Arg{n, tile}},
 		"more than 4096 work-items":           linear(8192, 8192, n, tile),
 		"4 dimensions":                        {Dims: 4, Args: []exec.Arg{n, tile}},
 		"overflows in dimension 1":            {Dims: 2, Global: [3]uint64{1 << 40, 1 << 40}, Args: []exec.Arg{n, tile}},

@@ -31,8 +31,8 @@ func (r *run) setRange(l *Launch) error {
 	for d, size := range k.source.Kernel.RequiredLocalSize {
 		required[d] = uint64(size)
 	}
-	switch r.chosenSize = !given && required[0] == 0; {
-	case r.chosenSize:
+	switch r.sizeVaries = !given && required[0] == 0; {
+	case r.sizeVaries:
 		h.LocalSize = chooseLocalSize(h.GlobalSize, k.survey().cooperates, k.executor.threads)
 	case !given:
 		h.LocalSize = required
@@ -40,12 +40,13 @@ func (r *run) setRange(l *Launch) error {
 		return k.errorf(ErrInvalidLaunch, "local size %v is not the required %v", h.LocalSize, required)
 	}
 	for d, size := range h.LocalSize {
-		if size == 0 || h.GlobalSize[d]%size != 0 {
-			return k.errorf(ErrInvalidLaunch, "global size %d is not a multiple of local size %d in dimension %d", h.GlobalSize[d], size, d)
+		if size == 0 {
+			return k.errorf(ErrInvalidLaunch, "the local size is zero in dimension %d", d)
 		}
-		h.NumGroups[d] = h.GlobalSize[d] / size
+		h.NumGroups[d] = (h.GlobalSize[d]-1)/size + 1
+		r.sizeVaries = r.sizeVaries || h.NumGroups[d]*size != h.GlobalSize[d]
 	}
-	if volume(h.LocalSize) > feature.MaxWorkGroupSize {
+	if max(volume(h.LocalSize), h.LocalSize[0], h.LocalSize[1], h.LocalSize[2]) > feature.MaxWorkGroupSize {
 		return k.errorf(ErrInvalidLaunch, "local size %v has more than %d work-items", h.LocalSize, feature.MaxWorkGroupSize)
 	}
 	r.groups = volume(h.NumGroups)

@@ -16,8 +16,9 @@ type Program struct{ kernels map[string]*Kernel }
 // Load makes a module's kernels available. Each is compiled when it is launched.
 func (e *Executor) Load(module *ir.Module) *Program {
 	p := &Program{kernels: map[string]*Kernel{}}
+	variables := newVariables(module)
 	for _, f := range module.Kernels() {
-		k := &Kernel{executor: e, source: f}
+		k := &Kernel{executor: e, source: f, variables: variables}
 		k.survey = sync.OnceValue(func() *survey { return surveyKernel(f) })
 		p.kernels[f.Name] = k
 	}
@@ -27,7 +28,7 @@ func (e *Executor) Load(module *ir.Module) *Program {
 // Kernel returns the kernel of that name, or nil.
 func (p *Program) Kernel(name string) *Kernel { return p.kernels[name] }
 
-// Close frees the program's machine code, as soon as no launch is running it.
+// Close frees the program's machine code and variables, as soon as no launch is running it.
 func (p *Program) Close() {
 	for _, k := range p.kernels {
 		k.dropVariants()
@@ -36,9 +37,10 @@ func (p *Program) Close() {
 
 // Kernel is a function that can be launched. It holds no arguments.
 type Kernel struct {
-	executor *Executor
-	source   *ir.Func
-	survey   func() *survey
+	executor  *Executor
+	source    *ir.Func
+	survey    func() *survey
+	variables *variables
 
 	compiling sync.Mutex // held to replace variants
 	variants  atomic.Pointer[[]*variant]

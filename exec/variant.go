@@ -29,13 +29,14 @@ func (a *variantKey) equal(b *variantKey) bool {
 }
 
 // describe derives the facts of a launch. A local size of our own choosing is not among them: it changes
-// with the global size, which would cost a compilation for each length of array.
+// with the global size, which would cost a compilation for each length of array. Nor is one that
+// some groups fall short of.
 func (r *run) describe(l *Launch, options tuning.Options) variantKey {
 	if r.kernel.interpretsSource(options) {
 		return variantKey{}
 	}
 	h, facts := &r.header, opt.Launch{SmallRange: true, SmallObjects: true, Disjoint: true, Known: r.known[:0]}
-	if !r.chosenSize {
+	if !r.sizeVaries {
 		facts.LocalSize = toInts(h.LocalSize)
 	}
 	facts.ZeroOffset = h.GlobalOffset == [3]uint64{}
@@ -70,8 +71,9 @@ func (k *Kernel) generalize(key variantKey) variantKey {
 
 // variant is a kernel in a form that an engine runs: either program or code is set.
 type variant struct {
-	key     variantKey
-	program *interp.Program
+	key       variantKey
+	program   *interp.Program
+	variables *variables
 
 	code      *native.Code
 	entry     int
@@ -102,7 +104,10 @@ func (v *variant) retain() bool {
 }
 
 func (v *variant) release() {
-	if v.users.Add(-1) == 0 && v.code != nil {
+	if v.users.Add(-1) > 0 {
+		return
+	}
+	if v.variables.release(); v.code != nil {
 		v.code.Free()
 	}
 }
@@ -142,11 +147,16 @@ func (k *Kernel) variantFor(wanted variantKey) (*variant, error) {
 		return v, nil
 	}
 	key.Known = slices.Clone(key.Known)
-	v = &variant{key: key}
+	v = &variant{key: key, variables: k.variables}
+	if err := k.variables.retain(); err != nil {
+		return nil, err
+	}
+	v.users.Store(1)
+	defer v.release()
 	if err := k.compile(v); err != nil {
 		return nil, err
 	}
-	v.users.Store(2)
+	v.users.Add(2)
 	variants := append(slices.Clip(k.loadVariants()), v)
 	k.variants.Store(&variants)
 	return v, nil

@@ -22,6 +22,10 @@ var (
 	memoryFile string
 	//go:embed cl/atomic.cl
 	atomicFile string
+	//go:embed cl/atomic_c11.cl
+	atomicC11File string
+	//go:embed cl/generic.cl
+	genericFile string
 	//go:embed cl/shuffle.cl
 	shuffleFile string
 	//go:embed cl/image.cl
@@ -37,6 +41,6 @@ var (
 func coreFiles() []string {
 	return []string{
 		listsFile, workItemFile, integerFile, commonFile, geometricFile, relationalFile, convertFile,
-		memoryFile, atomicFile, shuffleFile, imageFile, imageSampleFile, imageTexelFile, clangFile,
+		memoryFile, atomicFile, atomicC11File, genericFile, shuffleFile, imageFile, imageSampleFile, imageTexelFile, clangFile,
 	}
 }

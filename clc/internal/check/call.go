@@ -102,13 +102,21 @@ func isViable(fn *function, args []typed.Expr, worst fit) bool {
 func beats(a, b *function, args []typed.Expr) bool {
 	better := a.builtin == nil && b.builtin != nil
 	for i, arg := range args {
-		fitA, fitB := fitOf(arg, a.params[i]), fitOf(arg, b.params[i])
+		fitA, fitB := rank(arg, a.params[i]), rank(arg, b.params[i])
 		if fitA > fitB {
 			return false
 		}
 		better = better || fitA < fitB
 	}
 	return better
+}
+
+// rank is the fit, except that of two pointers that fit alike, the one that is not generic is better.
+func rank(arg typed.Expr, param *types.Type) int {
+	if param.IsPointer() && param.Elem.Space == types.Generic {
+		return 2*int(fitOf(arg, param)) + 1
+	}
+	return 2 * int(fitOf(arg, param))
 }
 
 // nearest orders the candidates by how badly they miss.
@@ -160,7 +168,7 @@ func (c *checker) callTo(fn *function, name *syntax.Name, args []typed.Expr) typ
 	for i, arg := range args {
 		args[i] = c.assignable(arg, fn.params[i], passing, arg)
 	}
-	callee := c.library.instance(fn, text)
+	callee := c.library.instance(fn, text, args)
 	result := callee.Type.Elem
 	switch {
 	case anyInvalid(args):
@@ -180,7 +188,7 @@ func (c *checker) offerBuiltin(fn *function, name *syntax.Name) {
 	}
 	for _, b := range c.builtin(name.Symbol) {
 		if types.Compatible(fn.Type, types.FuncOf(c.library.typeOf(b.builtin.Result), b.params, false)) {
-			c.library.texts[fn.Func] = b.builtin
+			c.library.texts[fn.Func] = text{b.builtin, orderingsOf(b.params, make([]typed.Expr, len(b.params)))}
 		}
 	}
 }

@@ -22,7 +22,7 @@ import (
 
 func checkSource(text string, version int) (*typed.Unit, *source.Log) {
 	log, names := source.NewLog(), token.NewTable()
-	syntax.Reserve(names)
+	syntax.Reserve(names, version)
 	preprocessor := preprocess.New(log, names, preprocess.Config{Version: version})
 	stream := preprocessor.Run("test.cl", []byte(text))
 	return check.Check(log, names, stream, check.Options{Version: version, Separate: true, Snippet: preprocessor.Snippet}), log

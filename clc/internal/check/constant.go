@@ -30,15 +30,15 @@ func (c *checker) integerConstant(x syntax.Expr, notConstant string) *typed.Cons
 	return &typed.Const{Node: node(e.Type(), x), Bits: value[0]}
 }
 
-// address is a place in a constant object or, with no base, a plain number.
+// address is a place in a static object or, with no base, a plain number.
 type address struct {
 	base   *ir.Global
 	offset int64
 }
 
-// read fills zeroed bytes from the object, if it has them and is defined by now.
+// read fills zeroed bytes from the object, if it is constant, has them and is defined by now.
 func (a address) read(to []byte) bool {
-	if a.base == nil || a.base.Declared || a.offset < 0 || a.offset > a.base.Size-int64(len(to)) {
+	if a.base == nil || a.base.Space != ir.SpaceConstant || a.base.Declared || a.offset < 0 || a.offset > a.base.Size-int64(len(to)) {
 		return false
 	}
 	copy(to, a.base.Data[min(a.offset, int64(len(a.base.Data))):])
@@ -49,7 +49,9 @@ func (a address) read(to []byte) bool {
 func locate(e typed.Expr) (address, bool) {
 	switch e := e.(type) {
 	case *typed.Ref:
-		return address{base: e.Var.Static}, e.Var.Static != nil && e.Var.Static.Space == ir.SpaceConstant
+		return address{base: e.Var.Static}, e.Var.Static != nil && e.Var.Static.Space != ir.SpaceLocal
+	case *typed.Literal:
+		return address{base: e.Var.Static}, e.Var.Static != nil
 	case *typed.Deref:
 		return addressIn(e.X)
 	case *typed.Member:
@@ -82,7 +84,7 @@ func addressIn(e typed.Expr) (address, bool) {
 		}
 		return address{at.base, at.offset + bytes}, ok
 	case *typed.Load:
-		if at, ok := locate(e.X); ok && at.base != nil {
+		if at, ok := locate(e.X); ok && at.base != nil && at.base.Space == ir.SpaceConstant {
 			for _, r := range at.base.Relocs {
 				if r.Offset == at.offset {
 					return address{r.Target, r.Addend}, true

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"github.com/weftcl/weft/clc/internal/source"
 	"github.com/weftcl/weft/clc/internal/syntax"
 	"github.com/weftcl/weft/clc/internal/typed"
 	"github.com/weftcl/weft/clc/internal/types"
@@ -67,8 +66,8 @@ func (c *checker) staticAssert(s *syntax.StaticAssert) {
 func (c *checker) variable(storage syntax.Storage, d *syntax.Declarator, t *types.Type, a attributes) *typed.Declare {
 	t = c.variableType(storage, d, t)
 	v := &typed.Var{Name: c.text(d.Symbol), Type: t, Pos: d.Pos(), Align: max(t.Align(), a.alignment)}
-	if t.Space == types.Constant {
-		c.constantVariable(storage, d, v)
+	if t.Space == types.Constant || t.Space == types.Global {
+		c.staticVariable(storage, d, v)
 		return nil
 	}
 	c.declare(d.Name, &entity{pos: d.Pos(), variable: v})
@@ -98,15 +97,23 @@ func (c *checker) variableType(storage syntax.Storage, d *syntax.Declarator, t *
 	case t.Kind == types.KindSampler && static && t.Quals&types.Const != 0:
 		return c.qualified(t, 0, types.Constant)
 	case t.Space == types.Constant:
+	case t.Space == types.Generic:
+		return c.failType(d, "a variable cannot be in the __generic address space")
+	case static && t.Kind == types.KindSampler:
+		return c.failType(d, "a static or program scope sampler must be const")
+	case static && c.hasGeneric() && (t.Space == types.NoSpace || t.Space == types.Global):
+		return c.inSpace(t, types.Global)
+	case static && c.hasGeneric():
+		return c.failType(d, "a static or program scope variable must be in the __global or __constant address space")
 	case static && t.Space == types.NoSpace && t.Quals&types.Const != 0:
 		c.log.Warnf(d.Pos(), "'%s' names no address space, and is taken to be __constant", c.text(d.Symbol))
 		return c.qualified(t, 0, types.Constant)
 	case c.body == nil:
-		return c.failType(d, "a program scope variable must be in the __constant address space")
+		return c.failType(d, "a program scope variable must be in the __constant address space, before OpenCL C 2.0")
 	case static:
-		return c.failType(d, "a static or extern variable must be in the __constant address space")
+		return c.failType(d, "a static or extern variable must be in the __constant address space, before OpenCL C 2.0")
 	case t.Space == types.Global:
-		return c.failType(d, "a function's variable cannot be in the __global address space")
+		return c.failType(d, "a function's variable cannot be in the __global address space, unless it is static")
 	case t.Space == types.Local && !c.body.isKernel && !c.inLibrary:
 		return c.failType(d, "only a kernel can have a variable in the __local address space")
 	case t.Space == types.Local && c.ordinary.depth > fileScope+1:
@@ -181,63 +188,4 @@ func (c *checker) privateVariable(v *typed.Var, x syntax.Expr) *typed.Declare {
 		declare.Init = &typed.Init{Parts: []typed.Part{whole}, Whole: true}
 	}
 	return declare
-}
-
-func (c *checker) constantVariable(storage syntax.Storage, d *syntax.Declarator, v *typed.Var) {
-	e := &entity{pos: d.Pos(), variable: v}
-	v.Static = &ir.Global{Space: ir.SpaceConstant, Declared: true}
-	if c.body == nil || storage == syntax.Extern {
-		v.Static.Exported = storage != syntax.Static
-		if e = c.link(d.Name, e); e == nil {
-			return
-		}
-		v = e.variable
-	}
-	c.declare(d.Name, e)
-	switch {
-	case d.Init == nil && storage != syntax.Extern:
-		c.fail(d, "a variable in the __constant address space must be initialized")
-	case d.Init == nil:
-		v.Static.Variable = v.Variable(c.log.Set)
-	case !v.Static.Declared:
-		c.redefinition(d.Name, v.Pos)
-	default:
-		v.Pos = d.Pos()
-		c.defineConstant(v, d.Init)
-		c.variables = append(c.variables, v)
-	}
-}
-
-// link returns the entity of an earlier declaration of the same variable, or else e. It is nil on a conflict.
-func (c *checker) link(name syntax.Name, e *entity) *entity {
-	previous := c.linked[name.Symbol]
-	if previous == nil {
-		c.linked[name.Symbol] = e
-		return e
-	}
-	t := e.variable.Type
-	if previous.variable == nil || !types.Compatible(previous.variable.Type, t) && !previous.variable.Type.IsInvalid() {
-		c.conflict(name, previous.pos)
-		return nil
-	}
-	if t.IsComplete() {
-		previous.variable.Type = t
-	}
-	previous.variable.Align = max(previous.variable.Align, e.variable.Align)
-	return previous
-}
-
-func (c *checker) conflict(name syntax.Name, previous source.Pos) {
-	c.log.Errorf(name.Pos(), "conflicting types for '%s'", c.text(name.Symbol)).Note(previous, "the previous declaration is here")
-}
-
-// defineConstant gives its bytes to an object in the constant address space.
-func (c *checker) defineConstant(v *typed.Var, x syntax.Expr) {
-	if init := c.initialize(v, x); init != nil {
-		v.Static.Variable = v.Variable(c.log.Set)
-		if culprit := c.encode(v.Static, init); culprit != nil {
-			c.fail(culprit, "the initializer is not a compile-time constant")
-		}
-	}
-	v.Static.Declared = false
 }

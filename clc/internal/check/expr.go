@@ -6,7 +6,6 @@ import (
 	"github.com/weftcl/weft/clc/internal/token"
 	"github.com/weftcl/weft/clc/internal/typed"
 	"github.com/weftcl/weft/clc/internal/types"
-	"github.com/weftcl/weft/internal/ir"
 )
 
 // value checks x where a value is needed.
@@ -264,9 +263,7 @@ func (c *checker) compoundLiteral(x *syntax.CompoundLiteral) typed.Expr {
 	t := c.typeName(x.Type)
 	v := &typed.Var{Name: "compound literal", Pos: x.Pos(), Align: t.Align()}
 	if c.body == nil || t.Space == types.Constant {
-		v.Type, v.Static = c.inSpace(t, types.Constant), &ir.Global{Space: ir.SpaceConstant}
-		c.defineConstant(v, x.Init)
-		return &typed.Ref{Node: node(v.Type, x), Var: v}
+		return c.staticLiteral(v, t, x)
 	}
 	if t.Space > types.Private {
 		return c.fail(x, "a compound literal cannot be in the %s address space", t.Space)

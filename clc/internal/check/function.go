@@ -13,7 +13,7 @@ import (
 
 // function is what all the declarations of a function say together, or one overload of a built-in.
 type function struct {
-	*typed.Func // nil for a built-in until it is called
+	*typed.Func // nil for a built-in
 	params      []*types.Type
 	builtin     *builtins.Overload
 
@@ -109,7 +109,9 @@ func (c *checker) functionBody(fn *typed.Func, t *types.Type, step *syntax.Step,
 	for i, param := range t.Params {
 		name := step.Params[i].Declarator.Name
 		v := &typed.Var{Name: c.text(name.Symbol), Type: c.inSpace(param, types.Private), Pos: name.Pos(), Align: param.Align()}
-		c.requireSize(v)
+		if c.requireSize(v); c.inLibrary {
+			v.Value = c.library.texts[fn].value(i, name)
+		}
 		if fn.Params[i] = c.allocate(v); name.Symbol != token.None {
 			c.declare(name, &entity{pos: v.Pos, variable: v})
 		}

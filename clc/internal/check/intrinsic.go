@@ -10,12 +10,15 @@ import (
 // intrinsic checks __ir_NAME(...), by which the library reaches the IR operation of that name. Only the
 // library can call these, and the IR's verifier checks their operands in its tests.
 func (c *checker) intrinsic(name string, x *syntax.Call) typed.Expr {
+	if name == "ordered" {
+		return c.ordered(x)
+	}
 	op, named := ir.OpNamed(name)
 	if !named {
 		op = ir.OpCopy // for the two that only change a type
 	}
 	arity := op.Arity()
-	if op == ir.OpLoad || op == ir.OpAtomic || op == ir.OpBarrier || op == ir.OpLaneBarrier || op == ir.OpFence || op >= ir.OpGlobalID && op <= ir.OpNumGroups {
+	if op == ir.OpLoad || op == ir.OpAtomic || op == ir.OpInSpace || op == ir.OpBarrier || op == ir.OpLaneBarrier || op == ir.OpFence || op >= ir.OpGlobalID && op <= ir.OpNumGroups {
 		arity++ // a type or the Aux
 	}
 	if op == ir.OpCombine {
@@ -47,6 +50,8 @@ func (c *checker) intrinsic(name string, x *syntax.Call) typed.Expr {
 		if flags, ok := c.value(last[0]).(*typed.Const); ok {
 			e.Aux &= flags.Bits
 		}
+	case op == ir.OpInSpace:
+		e.T, e.Aux = types.Bool, c.aux(last)
 	case op == ir.OpAtomic || op == ir.OpCmpXchg:
 		e.T, e.Aux = e.Args[0].Type().Elem.Unqualified(), c.aux(last)
 		c.convertAll(e.Args[1:], e.T)

@@ -24,7 +24,7 @@ func (c *checker) kernel(a kernelAttributes, t *types.Type, step *syntax.Step) *
 
 func (c *checker) kernelParameter(t *types.Type, at syntax.Node) {
 	switch {
-	case t.IsPointer() && t.Elem.Space == types.Private:
+	case t.IsPointer() && (t.Elem.Space == types.Private || t.Elem.Space == types.Generic):
 		c.fail(at, "a kernel's pointer parameter must point to the __global, __constant or __local address space")
 	case t.IsPointer() && t.Elem.IsPointer() && c.Version < 200:
 		c.fail(at, "a kernel's parameter cannot be a pointer to a pointer")

@@ -21,13 +21,20 @@ type library struct {
 	*checker
 	overloads map[token.Symbol][]*function
 	spelled   map[string]*types.Type
-	texts     map[*typed.Func]*builtins.Overload // of the functions that may be defined from the library
+	instances map[text]*typed.Func
+	texts     map[*typed.Func]text // of the functions that may be defined from the library
+}
+
+// text is what a function is defined from.
+type text struct {
+	*builtins.Overload
+	orderings
 }
 
 func newLibrary(s *session) *library {
 	return &library{
 		checker: s.newChecker(true), overloads: map[token.Symbol][]*function{},
-		spelled: map[string]*types.Type{}, texts: map[*typed.Func]*builtins.Overload{},
+		spelled: map[string]*types.Type{}, instances: map[text]*typed.Func{}, texts: map[*typed.Func]text{},
 	}
 }
 
@@ -49,6 +56,9 @@ func (c *checker) builtin(symbol token.Symbol) []*function {
 		for j, spelling := range overloads[i].Params {
 			params[j] = l.typeOf(spelling)
 		}
+		if !c.hasGeneric() && takesGeneric(params) && !strings.HasPrefix(name, privatePrefix) {
+			continue
+		}
 		functions[i] = function{params: params, builtin: &overloads[i], overloadable: true}
 		list = append(list, &functions[i])
 	}
@@ -57,13 +67,21 @@ func (c *checker) builtin(symbol token.Symbol) []*function {
 }
 
 // instance returns the function that a call of fn refers to. That of a built-in is made on first use.
-func (l *library) instance(fn *function, name string) *typed.Func {
-	if fn.Func == nil {
-		t := types.FuncOf(l.typeOf(fn.builtin.Result), fn.params, false)
-		fn.Func = &typed.Func{Name: name, LinkName: overloadName(name, t), Type: t, Library: true}
-		l.texts[fn.Func] = fn.builtin
+func (l *library) instance(fn *function, name string, args []typed.Expr) *typed.Func {
+	if fn.builtin == nil {
+		return fn.Func
 	}
-	return fn.Func
+	from := text{fn.builtin, orderingsOf(fn.params, args)}
+	instance := l.instances[from]
+	if instance == nil {
+		t := types.FuncOf(l.typeOf(fn.builtin.Result), fn.params, false)
+		instance = &typed.Func{Name: name, LinkName: overloadName(name, t), Type: t, Library: true}
+		if from.orderings != "" {
+			instance.LinkName += "." + strings.ReplaceAll(string(from.orderings), "-", "")
+		}
+		l.instances[from], l.texts[instance] = instance, from
+	}
+	return instance
 }
 
 // typeOf reads a type of a built-in's signature: qualifiers, a name, and perhaps a star.
@@ -75,6 +93,9 @@ func (l *library) typeOf(spelling string) *types.Type {
 	var t *types.Type
 	words, isPointer := strings.CutSuffix(spelling, "*")
 	for word := range strings.FieldsSeq(words) {
+		if word == "generic" { // which is no keyword in every version
+			word = "__generic"
+		}
 		if !q.Add(l.names.KindOf(l.names.Intern(word))) {
 			l.ordinary.grow(l.names.Len())
 			t = l.namedType(&syntax.Name{Symbol: l.names.Intern(word)})
@@ -113,8 +134,8 @@ func (l *library) declare(name string) {
 
 // define gives fn its body from the library, if it has one there.
 func (l *library) define(fn *typed.Func) {
-	overload := l.texts[fn]
-	if overload == nil {
+	overload, ok := l.texts[fn]
+	if !ok {
 		return
 	}
 	fn.Library, fn.Exported = true, false

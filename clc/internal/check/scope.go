@@ -18,6 +18,7 @@ type entity struct {
 	variable  *typed.Var
 	constant  *typed.Const
 	functions []*function
+	tentative bool // the variable is defined as zero, unless an initializer follows
 }
 
 // The depths of scopes. Those of blocks count up from fileScope.
@@ -140,7 +141,7 @@ func (c *checker) predeclared(name string) *entity {
 	switch name {
 	case "memory_order", "memory_scope", "atomic_flag":
 		return &entity{typ: types.Int.Named(name, 0)}
-	case "atomic_int", "atomic_uint", "atomic_long", "atomic_ulong", "atomic_float", "atomic_double",
+	case "atomic_int", "atomic_uint", "atomic_long", "atomic_ulong", "atomic_half", "atomic_float", "atomic_double",
 		"atomic_size_t", "atomic_ptrdiff_t", "atomic_intptr_t", "atomic_uintptr_t":
 		return &entity{typ: types.Predeclared(strings.TrimPrefix(name, "atomic_")).Named(name, 0)}
 	}

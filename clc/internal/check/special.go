@@ -31,6 +31,9 @@ func (c *checker) special(name string, x *syntax.Call) typed.Expr {
 	if name == "printf" {
 		return c.printf(x)
 	}
+	if c.hasGeneric() && (name == "to_global" || name == "to_local" || name == "to_private") {
+		return c.narrowing(x.Func.(*syntax.Name), x)
+	}
 	form := clangForm(name)
 	switch {
 	case form.check == nil:

@@ -35,11 +35,11 @@ func (s *session) inSpace(t *types.Type, space types.Space) *types.Type {
 	return s.qualified(t, 0, space)
 }
 
-// pointerTo returns the type of a pointer. With no generic address space, private is the default.
+// pointerTo returns the type of a pointer.
 func (s *session) pointerTo(elem *types.Type) *types.Type {
 	pointer := s.pointers[elem]
 	if pointer == nil {
-		pointer = types.PointerTo(s.inSpace(elem, types.Private))
+		pointer = types.PointerTo(s.inSpace(elem, s.defaultSpace()))
 		s.pointers[elem] = pointer
 	}
 	return pointer
@@ -94,8 +94,8 @@ func (c *checker) applyQualifiers(t *types.Type, q syntax.Qualifiers, at syntax.
 	switch {
 	case t.IsInvalid():
 		return t
-	case q.Space == types.Generic && !c.inLibrary:
-		return c.failType(at, "the generic address space needs the feature __opencl_c_generic_address_space")
+	case q.Space == types.Generic && !c.hasGeneric() && !c.inLibrary:
+		return c.failType(at, "the generic address space needs -cl-std=CL3.0")
 	case q.Space != types.NoSpace && t.Space != types.NoSpace && q.Space != t.Space:
 		return c.failType(at, "multiple address spaces specified for a type")
 	case q.Quals&types.Restrict != 0 && !t.Innermost().IsPointer():

@@ -287,5 +287,11 @@ func (b *function) intrinsic(e *typed.Intrinsic) *ir.Value {
 	if b.at(e.At); e.Op == ir.OpCopy {
 		return args[0]
 	}
-	return b.EmitAux(e.Op, e.T.IR(), e.Aux, args...)
+	v := b.EmitAux(e.Op, e.T.IR(), e.Aux, args...)
+	if e.Ordering != nil {
+		if v.Sym = *e.Ordering; e.Op == ir.OpLoad || e.Op == ir.OpStore {
+			v.Flags |= ir.Volatile
+		}
+	}
+	return v
 }

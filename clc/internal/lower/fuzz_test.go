@@ -24,7 +24,7 @@ import (
 // translate runs the front end with no guard against panics. What it accepts must be well formed.
 func translate(t *testing.T, text string) {
 	log, names := source.NewLog(), token.NewTable()
-	syntax.Reserve(names)
+	syntax.Reserve(names, 300)
 	preprocessor := preprocess.New(log, names, preprocess.Config{Version: 300})
 	stream := preprocessor.Run("fuzz.cl", []byte(prelude+text))
 	unit := check.Check(log, names, stream, check.Options{Version: 300, Separate: true, Snippet: preprocessor.Snippet})

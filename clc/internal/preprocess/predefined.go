@@ -32,6 +32,9 @@ func (p *Preprocessor) definition(name string) string {
 	if name == "__kernel_exec" || name == "kernel_exec" {
 		return "(X, typen) __kernel __attribute__((work_group_size_hint(X, 1, 1))) __attribute__((vec_type_hint(typen)))"
 	}
+	if name == "ATOMIC_VAR_INIT" && p.Version >= 200 {
+		return "(value) (value)"
+	}
 	body := p.configured(name)
 	if body == "" {
 		body = constant(name)
@@ -47,10 +50,12 @@ func (p *Preprocessor) configured(name string) string {
 	switch {
 	case name == "__OPENCL_C_VERSION__":
 		return strconv.Itoa(p.Version)
+	case name == "ATOMIC_FLAG_INIT" && p.Version >= 200:
+		return "0"
 	case name == "__FAST_RELAXED_MATH__" && p.FastRelaxedMath,
 		name == "__IMAGE_SUPPORT__" && feature.Has("__opencl_c_images"),
 		strings.HasPrefix(name, "cl_") && offers(feature.LanguageExtension, name),
-		strings.HasPrefix(name, "__opencl_c_") && (p.Version >= 300 || p.scope == &p.library) && offers(feature.LanguageFeature, name):
+		strings.HasPrefix(name, "__opencl_c_") && (p.Version >= 200 || p.scope == &p.library) && offers(feature.LanguageFeature, name):
 		return "1"
 	}
 	return ""

@@ -95,10 +95,13 @@ var keywords = [...]struct {
 	{"true", True}, {"false", False},
 }
 
-// Reserve makes the keywords of OpenCL C known to a table, before any source is preprocessed with it.
-func Reserve(names *token.Table) {
+// Reserve makes the keywords of a version of OpenCL C known to a table, before any source is preprocessed with it.
+func Reserve(names *token.Table, version int) {
 	for _, keyword := range keywords {
 		names.Reserve(keyword.name, keyword.kind)
+	}
+	if version >= 200 {
+		names.Reserve("generic", kwGeneric)
 	}
 }
 

@@ -180,9 +180,10 @@ type (
 	// Intrinsic is one operation of the IR.
 	Intrinsic struct {
 		Node
-		Op   ir.Op
-		Aux  uint64
-		Args []Expr
+		Op       ir.Op
+		Aux      uint64
+		Args     []Expr
+		Ordering *ir.Ordering
 	}
 
 	// Expect is X, which is most often true if Likely and most often false if not.

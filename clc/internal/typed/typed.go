@@ -51,7 +51,7 @@ type Var struct {
 
 // Variable describes v for the IR.
 func (v *Var) Variable(set *source.Set) ir.Variable {
-	variable := ir.Variable{Name: v.Name, Size: v.Type.Size(), Align: v.Align, Pos: set.IR(v.Pos)}
+	variable := ir.Variable{Name: v.Name, Size: v.Type.Size(), Align: v.Align, Pos: set.IR(v.Pos), AsGlobal: v.Type.Space == types.Global}
 	if v.Type.IsArray() {
 		variable.ElemSize = v.Type.Innermost().Size()
 	}

@@ -4,7 +4,7 @@
 2 3 4 8 16
 
 @list writable
-global local private
+global local private generic
 
 @list readable
 writable constant

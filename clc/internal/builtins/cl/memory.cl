@@ -36,8 +36,8 @@ event_t async_work_group_copy($TO $T* to, const $FROM $T* from, size_t count, ev
 	return async_work_group_strided_copy(to, from, count, (size_t)1, event);
 }
 
-@plain
-void wait_group_events(int count, private event_t* events) { __ir_barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
+@for SPACE in private generic
+void wait_group_events(int count, $SPACE event_t* events) { __ir_barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 
 // The hint is left to the processor's own prefetcher.
 @for T in number*

@@ -12,7 +12,7 @@ size_t get_$WHAT(uint dim) {
 // Each has its IR operation and its answer beyond the third dimension.
 @list work_item_queries
 global_id:globalid:0  local_id:localid:0  group_id:groupid:0  global_offset:globaloffset:0
-global_size:globalsize:1  local_size:localsize:1  enqueued_local_size:localsize:1  num_groups:numgroups:1
+global_size:globalsize:1  local_size:localsize:1  enqueued_local_size:enqueuedsize:1  num_groups:numgroups:1
 
 @plain
 size_t get_global_linear_id(void) {
@@ -37,9 +37,3 @@ void $NAME(uint flags) {
 	else
 		__ir_$OP(flags);
 }
-
-@plain
-void work_group_barrier(uint flags, int scope) { barrier(flags); }
-
-@plain
-void atomic_work_item_fence(uint flags, int order, int scope) { mem_fence(flags); }

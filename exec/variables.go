@@ -1,0 +1,95 @@
+package exec
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/weftcl/weft/exec/internal/abi"
+	"github.com/weftcl/weft/exec/internal/heap"
+	"github.com/weftcl/weft/exec/internal/interp"
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// variables is the home of a program's variables in global memory, for as long as any of its kernels has
+// a variant. Pointers to them outlive a launch, so both engines use their real addresses. They may hold
+// pointers to constant data, which therefore moves in with them.
+type variables struct {
+	globals []*ir.Global // nil if the program has no such variable
+
+	mu        sync.Mutex
+	users     int
+	block     heap.Block
+	addresses map[*ir.Global]uint64
+	objects   []interp.Object
+}
+
+func newVariables(module *ir.Module) *variables {
+	if !slices.ContainsFunc(module.Globals, (*ir.Global).IsProgramVariable) {
+		return &variables{}
+	}
+	return &variables{globals: slices.DeleteFunc(slices.Clone(module.Globals), func(g *ir.Global) bool { return g.Space == ir.SpaceLocal })}
+}
+
+func (vs *variables) retain() error {
+	vs.mu.Lock()
+	defer vs.mu.Unlock()
+	if vs.users == 0 && vs.globals != nil {
+		if err := vs.create(); err != nil {
+			return err
+		}
+	}
+	vs.users++
+	return nil
+}
+
+func (vs *variables) release() {
+	vs.mu.Lock()
+	defer vs.mu.Unlock()
+	if vs.users--; vs.users == 0 {
+		vs.block.Free()
+	}
+}
+
+func (vs *variables) create() (err error) {
+	const gap = abi.Align // lets the interpreter tell an overrun from an access to a neighbour
+	size := int64(0)
+	for _, g := range vs.globals {
+		size += g.Align + g.Size + gap
+	}
+	if vs.block, err = heap.Allocate(size); err != nil {
+		return err
+	}
+	vs.addresses, vs.objects = make(map[*ir.Global]uint64, len(vs.globals)), nil
+	free := vs.block.Bytes
+	for _, g := range vs.globals {
+		free = free[-abi.Address(free)&uint64(max(g.Align, 1)-1):]
+		copy(free, g.Data)
+		vs.addresses[g] = abi.Address(free)
+		vs.objects = append(vs.objects, interp.Object{Variable: g.Variable, Space: g.Space, Bytes: free[:g.Size], Pinned: true})
+		free = free[g.Size+gap:]
+	}
+	for i, g := range vs.globals {
+		for _, r := range g.Relocs {
+			abi.Encode(vs.objects[i].Bytes[r.Offset:], 8, vs.addresses[r.Target]+uint64(r.Addend))
+		}
+	}
+	return nil
+}
+
+// link writes the addresses into a function that is about to become machine code, and into its callees.
+func (vs *variables) link(root *ir.Func) {
+	if vs.globals == nil {
+		return
+	}
+	for _, f := range root.CallTree() {
+		for _, b := range f.Blocks {
+			for _, v := range b.Values {
+				for i, arg := range v.Args {
+					if arg.Op == ir.OpGlobal && vs.addresses[arg.Global()] != 0 {
+						v.Args[i] = f.Const(arg.Type, vs.addresses[arg.Global()])
+					}
+				}
+			}
+		}
+	}
+}
