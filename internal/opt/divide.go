@@ -23,7 +23,7 @@ func divisionOf(v *ir.Value) division {
 // a quotient that is needed anyway. It runs late, since a division tells more about its result than its expansion does.
 func expandDivisions(f *function) bool {
 	var blocks []*ir.Block
-	quotients := map[division]bool{}
+	quotients, byOneBit := map[division]bool{}, map[*ir.Value]bool{}
 	for v := range f.values {
 		if !isDivision(v) {
 			continue
@@ -31,7 +31,7 @@ func expandDivisions(f *function) bool {
 		if d := divisionOf(v); d.op == v.Op {
 			quotients[d] = true
 		}
-		blocks = append(blocks, v.Block)
+		blocks, byOneBit[v] = append(blocks, v.Block), hasOneBit(v.Args[1], false, nil)
 	}
 	if blocks == nil {
 		return false
@@ -45,6 +45,12 @@ func expandDivisions(f *function) bool {
 			switch d := divisionOf(v); {
 			case d.y.IsConst() && d.y.Aux > 1:
 				return s.divide(v.Op, d.x, d.y)
+			case byOneBit[v] && (d.op == ir.OpUDiv || s.facts(d.x).nonNegative()):
+				divisor := s.binaryInt(ir.OpUMax, d.y, 1)
+				if d.op == v.Op {
+					return s.binary(ir.OpLShr, d.x, s.emit(ir.OpCtz, v.Type, divisor))
+				}
+				return s.binary(ir.OpAnd, d.x, s.binaryInt(ir.OpAdd, divisor, -1))
 			case d.op != v.Op && quotients[d]:
 				divisor := s.binaryInt(ir.OpUMax, d.y, 1) // as the division takes it
 				return s.binary(ir.OpSub, d.x, s.binary(ir.OpMul, s.binary(d.op, d.x, d.y), divisor))
@@ -54,6 +60,38 @@ func expandDivisions(f *function) bool {
 	}
 	f.sweep()
 	return true
+}
+
+// oneBitClaim is a question to hasOneBit that is still open, and so may be assumed around a loop.
+type oneBitClaim struct {
+	v      *ir.Value
+	halved bool
+}
+
+// hasOneBit reports whether v is 0 or a power of two, as a stride that a loop doubles or halves is.
+// If halved is set, v must not grow either, since the sign bit would spread when it is halved.
+func hasOneBit(v *ir.Value, halved bool, path []oneBitClaim) bool {
+	if v.IsConst() {
+		return v.Aux&(v.Aux-1) == 0 && (!halved || v.Int() >= 0)
+	}
+	claim := oneBitClaim{v, halved}
+	if assumed := slices.Contains(path, claim); assumed || len(path) > maxDepth {
+		return assumed
+	}
+	path = append(path, claim)
+	switch v.Op {
+	case ir.OpPhi:
+		return len(v.Args) == 2 && hasOneBit(v.Args[0], halved, path) && hasOneBit(v.Args[1], halved, path)
+	case ir.OpShl, ir.OpTrunc:
+		return !halved && hasOneBit(v.Args[0], false, path)
+	case ir.OpLShr, ir.OpZExt:
+		return hasOneBit(v.Args[0], halved, path)
+	case ir.OpSDiv:
+		return v.Args[1].IsInt(2) && hasOneBit(v.Args[0], true, path)
+	case ir.OpAShr, ir.OpSExt:
+		return hasOneBit(v.Args[0], true, path)
+	}
+	return false
 }
 
 func (s *folder) divide(op ir.Op, x, divisor *ir.Value) *ir.Value {
