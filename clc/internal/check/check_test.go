@@ -46,7 +46,7 @@ func unmark(marked string) (text string, expected []expectation) {
 }
 
 // TestDiagnostics checks each paragraph of a file after the first one, which they may all use: a log holds
-// only so many errors.
+// only so many errors. Files that end in _2 are OpenCL C 2.0.
 func TestDiagnostics(t *testing.T) {
 	paths, err := filepath.Glob("testdata/*.cl")
 	require.NoError(t, err)
@@ -55,17 +55,21 @@ func TestDiagnostics(t *testing.T) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			file, err := os.ReadFile(path)
 			require.NoError(t, err)
+			version := 120
+			if strings.HasSuffix(path, "_2.cl") {
+				version = 200
+			}
 			shared, rest, _ := strings.Cut(string(file), "\n\n")
 			for paragraph := range strings.SplitSeq(rest, "\n\n") {
-				matchDiagnostics(t, shared+"\n"+paragraph)
+				matchDiagnostics(t, shared+"\n"+paragraph, version)
 			}
 		})
 	}
 }
 
-func matchDiagnostics(t *testing.T, marked string) {
+func matchDiagnostics(t *testing.T, marked string, version int) {
 	text, expected := unmark(marked)
-	_, log := checkSource(text, 120)
+	_, log := checkSource(text, version)
 	where := func(offset int) string {
 		line, _, _ := strings.Cut(text[offset:], "\n")
 		return text[strings.LastIndex(text[:offset], "\n")+1:offset] + "^" + line

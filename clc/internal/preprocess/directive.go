@@ -11,9 +11,10 @@ import (
 // input is a file that is being read.
 type input struct {
 	lexer
-	header *header
-	first  source.Pos // of the first token
-	groups []group
+	header   *header
+	first    source.Pos // of the first token
+	groups   []group
+	searched int // how many places of the search path #include_next passes over
 }
 
 func (p *Preprocessor) push(in *input) {
@@ -62,7 +63,9 @@ func (p *Preprocessor) directive(hash token.Token) token.Token {
 		p.undefine(l)
 		p.expectLineEnd(word)
 	case "include":
-		p.include(name.Pos)
+		p.include(name.Pos, 0)
+	case "include_next":
+		p.include(name.Pos, p.input.searched)
 	case "if", "ifdef", "ifndef":
 		p.openGroup(hash, word)
 	case "elif", "elifdef", "elifndef", "else", "endif":

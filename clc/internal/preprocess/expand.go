@@ -229,12 +229,18 @@ func (p *Preprocessor) replace(m *macro, site source.Pos, c *call) {
 	if len(m.parts) == 0 {
 		return
 	}
-	base := p.log.Set.AddExpansion(&m.Macro, site)
+	out := p.substitute(m, m.parts, c, p.log.Set.AddExpansion(&m.Macro, site), site)
+	m.disabled = true
+	p.frames = append(p.frames, frame{tokens: out, macro: m})
+}
+
+// substitute returns the tokens for some parts of m, the first of which is at base.
+func (p *Preprocessor) substitute(m *macro, parts []part, c *call, base, site source.Pos) []token.Token {
 	out := p.borrow()
 	hasLeft := false // ## has a token on its left, and no empty argument
 	var space token.Flags
-	for i, part := range m.parts {
-		pos := base + source.Pos(i)
+	for i := 0; i < len(parts); i++ {
+		part, pos := parts[i], base+source.Pos(i)
 		own := [1]token.Token{{Kind: part.kind, Text: part.text, Pos: pos}}
 		piece := own[:]
 		switch part.use {
@@ -246,6 +252,18 @@ func (p *Preprocessor) replace(m *macro, site source.Pos, c *call) {
 			p.spend(site, len(piece))
 		case useStringified:
 			own[0] = p.stringify(c.writtenArgument(part.param), pos)
+		case useOptional:
+			if piece = nil; !p.hasVariableArguments(c, site) {
+				i += int(part.param)
+			}
+		case useOptionalStringified:
+			held := parts[i+1:][:part.param]
+			if i += len(held); !p.hasVariableArguments(c, site) {
+				held = nil
+			}
+			tokens := p.substitute(m, held, c, pos+1, site)
+			own[0] = p.stringify(tokens, pos)
+			p.release(tokens)
 		}
 		if !part.glued {
 			hasLeft, space = false, space|part.flags
@@ -265,8 +283,11 @@ func (p *Preprocessor) replace(m *macro, site source.Pos, c *call) {
 			out, hasLeft, space = append(append(out, first), piece[1:]...), true, 0
 		}
 	}
-	m.disabled = true
-	p.frames = append(p.frames, frame{tokens: out, macro: m})
+	return out
+}
+
+func (p *Preprocessor) hasVariableArguments(c *call, site source.Pos) bool {
+	return len(p.expandedArgument(c, int32(len(c.arguments)-1), site)) > 0
 }
 
 // isOptionalAfterComma recognises GCC's ", ## __VA_ARGS__", which pastes nothing but drops the comma

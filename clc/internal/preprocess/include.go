@@ -53,7 +53,7 @@ func (p *Preprocessor) checkSize(more int, pos source.Pos) {
 	}
 }
 
-func (p *Preprocessor) enter(h *header, includedAt source.Pos) {
+func (p *Preprocessor) enter(h *header, searched int, includedAt source.Pos) {
 	p.checkSize(len(h.content.Text), includedAt)
 	p.bytes += len(h.content.Text)
 	if len(p.inputs) > MaxIncludeDepth {
@@ -62,10 +62,10 @@ func (p *Preprocessor) enter(h *header, includedAt source.Pos) {
 	if p.entered++; p.entered > MaxIncludes {
 		p.fatalf(includedAt, "the program includes more than the limit of %d files", MaxIncludes)
 	}
-	p.push(&input{lexer: p.newLexer(h.content, h.text, includedAt), header: h})
+	p.push(&input{lexer: p.newLexer(h.content, h.text, includedAt), header: h, searched: searched})
 }
 
-func (p *Preprocessor) include(pos source.Pos) {
+func (p *Preprocessor) include(pos source.Pos, skip int) {
 	line := p.input.appendLine(nil)
 	if len(line) > 0 {
 		pos = line[0].Pos
@@ -74,13 +74,13 @@ func (p *Preprocessor) include(pos source.Pos) {
 	if name == "" {
 		return
 	}
-	h := p.find(name, quoted, pos)
+	h, searched := p.find(name, quoted, skip, pos)
 	if h == nil {
 		p.fatalf(pos, "'%s' file not found", name)
 	}
 	h.once = h.once || len(p.once) > 0 && p.once[h.identity()]
 	if !h.once && (h.guard == token.None || p.lookup(h.guard) == nil) {
-		p.enter(h, pos)
+		p.enter(h, searched, pos)
 	}
 }
 
@@ -106,32 +106,38 @@ func (p *Preprocessor) headerName(tokens []token.Token, pos source.Pos) (name st
 	return "", false
 }
 
-// find looks beside the including file if the name is quoted, then among the embedded headers,
-// in the include directories, and in the working directory.
-func (p *Preprocessor) find(name string, quoted bool, pos source.Pos) *header {
-	var places []location
-	relative := !filepath.IsAbs(name)
-	if from := p.input.header; quoted && relative {
-		places = append(places, location{filepath.Join(filepath.Dir(from.path), name), from.embedded})
-	}
-	places = append(places, location{filepath.Clean(name), true})
-	if relative {
+// find looks beside the including file if the name is quoted, and then along the search path: among the
+// embedded headers, in the include directories, and in the working directory. For #include_next it passes over
+// the start of that path instead. It also returns how much of the path it has searched.
+func (p *Preprocessor) find(name string, quoted bool, skip int, pos source.Pos) (h *header, searched int) {
+	path := []location{{filepath.Clean(name), true}}
+	if filepath.IsAbs(name) {
+		skip = 0
+	} else {
+		if from := p.input.header; quoted && skip == 0 {
+			if h := p.lookAt(location{filepath.Join(filepath.Dir(from.path), name), from.embedded}, pos); h != nil {
+				return h, p.input.searched
+			}
+		}
 		for _, dir := range p.IncludeDirs {
-			places = append(places, location{path: filepath.Join(dir, name)})
+			path = append(path, location{path: filepath.Join(dir, name)})
 		}
 	}
-	for _, place := range append(places, location{path: filepath.Clean(name)}) {
-		place.path = filepath.ToSlash(place.path)
-		h, known := p.headers[place]
-		if !known {
-			h = p.load(place, pos)
-			p.headers[place] = h
-		}
-		if h != nil {
-			return h
-		}
+	path = append(path, location{path: filepath.Clean(name)})
+	for searched = skip; h == nil && searched < len(path); searched++ {
+		h = p.lookAt(path[searched], pos)
 	}
-	return nil
+	return h, searched
+}
+
+func (p *Preprocessor) lookAt(place location, pos source.Pos) *header {
+	place.path = filepath.ToSlash(place.path)
+	h, known := p.headers[place]
+	if !known {
+		h = p.load(place, pos)
+		p.headers[place] = h
+	}
+	return h
 }
 
 func (p *Preprocessor) load(where location, pos source.Pos) *header {

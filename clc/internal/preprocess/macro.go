@@ -28,17 +28,19 @@ type part struct {
 	use   use
 	glued bool // ## precedes
 	text  token.Symbol
-	param int32
+	param int32 // for __VA_OPT__, how many parts it holds
 }
 
 // use says what a part is replaced by.
 type use uint8
 
 const (
-	useToken       use = iota // itself
-	useExpanded               // an argument with its macros expanded
-	useUnexpanded             // an argument as it was written, next to ##
-	useStringified            // an argument as a string, after #
+	useToken               use = iota // itself
+	useExpanded                       // an argument with its macros expanded
+	useUnexpanded                     // an argument as it was written, next to ##
+	useStringified                    // an argument as a string, after #
+	useOptional                       // __VA_OPT__: the parts that it holds, which follow it, if there are variable arguments
+	useOptionalStringified            // the same as a string, after #
 )
 
 // scope holds macros by name. Predefined ones enter it when their name is first met, so they cost
@@ -172,18 +174,27 @@ func (p *Preprocessor) readParams(l *lexer, m *macro) bool {
 
 func (p *Preprocessor) setBody(m *macro, body []token.Token) bool {
 	m.parts, m.Body = make([]part, 0, len(body)), make([]source.Pos, 0, len(body))
-	glued := false
+	return p.addParts(m, body, "a macro's body")
+}
+
+// addParts appends the parts of a whole body, or of what __VA_OPT__ holds.
+func (p *Preprocessor) addParts(m *macro, body []token.Token, what string) bool {
+	first, glued := len(m.parts), false
 	for i := 0; i < len(body); i++ {
 		tok := body[i]
 		next := part{kind: tok.Kind, flags: tok.Flags, text: tok.Text, glued: glued, param: m.paramIndex(tok)}
 		switch {
 		case tok.Kind == token.HashHash:
 			if i == 0 || i == len(body)-1 {
-				p.log.Errorf(tok.Pos, "'##' cannot appear at either end of a macro's body")
+				p.log.Errorf(tok.Pos, "'##' cannot appear at either end of %s", what)
 				return false
 			}
 			glued = true
 			continue
+		case p.startsOptional(m, body[i:]):
+			next.use = useOptional
+		case tok.Kind == token.Hash && p.startsOptional(m, body[i+1:]):
+			next.use, i = useOptionalStringified, i+1
 		case tok.Kind == token.Hash && m.isFunction:
 			if i++; i == len(body) || m.paramIndex(body[i]) < 0 {
 				p.log.Errorf(tok.Pos, "'#' is not followed by a macro parameter")
@@ -197,11 +208,46 @@ func (p *Preprocessor) setBody(m *macro, body []token.Token) bool {
 			next.use = useExpanded
 		}
 		m.parts, m.Body, glued = append(m.parts, next), append(m.Body, tok.Pos), false
+		if next.use >= useOptional {
+			length, ok := p.addOptional(m, body[i:])
+			if i += length - 1; !ok {
+				return false
+			}
+		}
 	}
-	if len(m.parts) > 0 {
-		m.parts[0].flags = 0
+	if len(m.parts) > first {
+		m.parts[first].flags = 0
 	}
 	return true
+}
+
+func (p *Preprocessor) startsOptional(m *macro, tokens []token.Token) bool {
+	return m.isVariadic && len(tokens) > 0 && tokens[0].Text == p.optional
+}
+
+// addOptional appends the parts that belong to the last one, and returns how many of the tokens it took.
+//
+// optional = "__VA_OPT__" "(" { token } ")"
+func (p *Preprocessor) addOptional(m *macro, tokens []token.Token) (length int, ok bool) {
+	end, depth := 2, 1
+	for ; end < len(tokens) && depth > 0 && tokens[end].Text != p.optional; end++ {
+		switch tokens[end].Kind {
+		case token.LParen:
+			depth++
+		case token.RParen:
+			depth--
+		}
+	}
+	if depth > 0 || tokens[1].Kind != token.LParen {
+		p.log.Errorf(tokens[0].Pos, "__VA_OPT__ needs a pair of parentheses, with no other __VA_OPT__ between them")
+		return 0, false
+	}
+	first := len(m.parts)
+	ok = p.addParts(m, tokens[2:end-1], "__VA_OPT__")
+	if m.parts[first-1].param = int32(len(m.parts) - first); len(m.parts) > first {
+		m.parts[first].glued = true // to __VA_OPT__ itself, which is like an empty argument
+	}
+	return end, ok
 }
 
 func (m *macro) paramIndex(tok token.Token) int32 {

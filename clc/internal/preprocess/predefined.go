@@ -87,10 +87,18 @@ func computedMacro(name string) *macro {
 		return &macro{compute: func(p *Preprocessor, _ token.Token) token.Token {
 			return p.numberToken(len(p.inputs) - 1)
 		}}
-	case "__has_include":
+	case "__has_include", "__has_include_next":
 		return queryMacro(func(p *Preprocessor, operand []token.Token, pos source.Pos) bool {
-			name, quoted := p.headerName(operand, pos)
-			return name != "" && p.find(name, quoted, pos) != nil
+			file, quoted := p.headerName(operand, pos)
+			if file == "" {
+				return false
+			}
+			skip := 0
+			if name == "__has_include_next" {
+				skip = p.input.searched
+			}
+			h, _ := p.find(file, quoted, skip, pos)
+			return h != nil
 		})
 	case "__has_builtin":
 		return nameQueryMacro(func(p *Preprocessor, name string) bool { return p.Has != nil && p.Has(HasBuiltin, name) })

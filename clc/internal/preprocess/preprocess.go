@@ -90,7 +90,7 @@ type Preprocessor struct {
 	spareTokens [][]token.Token
 	spareCalls  []*call
 
-	pragmaOperator, defined, variadic token.Symbol
+	pragmaOperator, defined, variadic, optional token.Symbol
 }
 
 // New returns a preprocessor that reports to log.
@@ -103,6 +103,7 @@ func New(log *source.Log, names *token.Table, config Config) *Preprocessor {
 		pragmas: map[source.Pos]token.Pragma{}, pushed: map[token.Symbol][]*macro{},
 		includes:       includes{headers: map[location]*header{}, once: map[identity]bool{}},
 		pragmaOperator: names.Intern("_Pragma"), defined: names.Intern("defined"), variadic: names.Intern("__VA_ARGS__"),
+		optional: names.Intern("__VA_OPT__"),
 	}
 }
 
@@ -115,7 +116,7 @@ func (p *Preprocessor) Run(name string, data []byte) token.Stream {
 		for _, define := range p.Defines {
 			p.applyOption(define)
 		}
-		p.enter(p.newHeader(location{path: name, embedded: name == Unnamed}, data, source.NoPos), source.NoPos)
+		p.enter(p.newHeader(location{path: name, embedded: name == Unnamed}, data, source.NoPos), 0, source.NoPos)
 	})
 }
 

@@ -53,6 +53,9 @@ func disk(files map[string]string) func(string) ([]byte, error) {
 
 var expansions = []struct{ name, code, want string }{
 	{"longest match", "a+++++b<<=c>>=d...e..f->g", "a ++ ++ + b <<= c >>= d ... e . . f -> g"},
+	{"optional comma", "#define E\n#define F(a, ...) f(a __VA_OPT__(,) __VA_ARGS__)\nF(1) F(1,) F(1, E) F(1, 2, 3)", "f ( 1 ) f ( 1 ) f ( 1 ) f ( 1 , 2 , 3 )"},
+	{"optional pasting", "#define G 7\n#define F(a, b, ...) x ## __VA_OPT__(a (b) b) ## y\nF(G, 2, 3) F(G, , 3) F(G, 2)", "x7 ( 2 ) 2y x7 ( ) y xy"},
+	{"optional string", "#define F(a, ...) #__VA_OPT__( a  a##a ) z\nF(1, 2) F(1) F(, 2)", `"1 11" z "" z "" z`},
 	{"numbers", "1.e+3f 0x1p-2 0xe+1 .5.x 1-2", "1.e+3f 0x1p-2 0xe+1 .5.x 1 - 2"},
 	{"literals", `"a\"/*" '\'' L'x' "\\"x`, `"a\"/*" '\'' L'x' "\\" x`},
 	{"comments", "a/**/b/*/ */c//d\ne", "a b c e"},
@@ -180,11 +183,13 @@ func TestIncludeSearch(t *testing.T) {
 			"first/once.h": "#pragma once\nonce", "second/once.h": "#pragma once\nonce",
 			"first/guard.h": "// c\n#ifndef G\n#define G\nguard\n#endif // G\n",
 			"first/tail.h":  "#ifndef T\n#define T\n#endif\ntail",
-			"first/head.h":  "head\n#ifndef H\n#define H\n#endif",
-			"first/else.h":  "#ifndef E\n#define E\n#else\nagain\n#endif",
+			"first/next.h":  "#include_next \"next.h\"\n1", "second/next.h": "2 __has_include_next(<next.h>) __has_include_next(<cwd.h>)",
+			"first/head.h": "head\n#ifndef H\n#define H\n#endif",
+			"first/else.h": "#ifndef E\n#define E\n#else\nagain\n#endif",
 		}),
 	}
 	for code, want := range map[string]string{
+		"@<next.h>":                     "2 0 1 1",
 		"@<both.h>":                     "embedded",
 		`@"./in/a.h"`:                   "sibling 2",
 		"@<cwd.h> // c\nafter":          "cwd after",
