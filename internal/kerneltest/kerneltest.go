@@ -38,6 +38,8 @@ func (m Mode) String() string {
 		return "optimized"
 	case m.Stage == tuning.Vectorized:
 		return fmt.Sprint("vectorized-", m.Width)
+	case m.Baseline:
+		return fmt.Sprint("baseline-jit-", m.Width)
 	case m.Engine == exec.JIT:
 		return fmt.Sprint("jit-", m.Width)
 	}
@@ -53,6 +55,9 @@ func Modes() []Mode {
 	}
 	for _, width := range widths {
 		modes = append(modes, Mode{exec.JIT, tuning.Options{Width: width}})
+	}
+	for _, width := range []int{16, 0} {
+		modes = append(modes, Mode{exec.JIT, tuning.Options{Width: width, Baseline: true}})
 	}
 	return modes
 }

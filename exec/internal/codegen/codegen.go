@@ -51,7 +51,7 @@ type Options struct {
 // Compile translates entry and all that it calls, and consumes them.
 func Compile(entry *ir.Func, options Options) (*Object, error) {
 	sources := entry.CallTree()
-	image := amd64.NewImage(sources)
+	image := amd64.NewImage(sources, isas[options.ISA].level)
 	funcs := make([]*mir.Func, len(sources))
 	for i, source := range sources {
 		if len(source.Blocks) == 0 {

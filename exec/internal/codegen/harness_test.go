@@ -36,6 +36,7 @@ type bench struct {
 	*rand.Rand
 	thread  *native.Thread
 	in, out []byte
+	isa     codegen.ISA
 }
 
 func newBench(t *testing.T) *bench {
@@ -45,6 +46,21 @@ func newBench(t *testing.T) *bench {
 	b := &bench{T: t, Rand: rand.New(rand.NewPCG(1, 2)), thread: native.NewThread(), in: guarded(t), out: guarded(t)}
 	t.Cleanup(b.thread.Close)
 	return b
+}
+
+// onEachISA runs a test for each instruction set that the CPU has.
+func onEachISA(t *testing.T, test func(b *bench)) {
+	isas := []codegen.ISA{codegen.AVX2}
+	if native.HasAVX512() {
+		isas = append(isas, codegen.AVX512)
+	}
+	for _, isa := range isas {
+		t.Run(isa.String(), func(t *testing.T) {
+			b := newBench(t)
+			b.isa = isa
+			test(b)
+		})
+	}
 }
 
 func guarded(t *testing.T) []byte {
@@ -112,7 +128,7 @@ func cloneTree(entry *ir.Func) *ir.Func {
 func (b *bench) compile(f *ir.Func) *compiled {
 	b.Helper()
 	require.NoError(b, ir.Verify(f))
-	object, err := codegen.Compile(cloneTree(f), codegen.Options{SmallObjects: true})
+	object, err := codegen.Compile(cloneTree(f), codegen.Options{ISA: b.isa, SmallObjects: true})
 	require.NoError(b, err)
 	var relocs []native.Reloc
 	for _, r := range object.Relocs {

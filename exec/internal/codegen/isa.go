@@ -1,5 +1,7 @@
 package codegen
 
+import "github.com/weftcl/weft/exec/internal/codegen/amd64"
+
 // ISA is an instruction set that code can be generated for.
 type ISA uint8
 
@@ -19,9 +21,10 @@ type Vectors struct {
 var isas = [...]struct {
 	name    string
 	vectors Vectors
+	level   amd64.Level
 }{
-	AVX2:   {"avx2", Vectors{Bytes: 32, Registers: 16}},
-	AVX512: {"avx512", Vectors{Bytes: 32, Registers: 16}},
+	AVX2:   {"avx2", Vectors{Bytes: 32, Registers: 16}, amd64.AVX2},
+	AVX512: {"avx512", Vectors{Bytes: 64, Registers: 32, CheapMasks: true}, amd64.AVX512},
 }
 
 func (isa ISA) String() string { return isas[isa].name }

@@ -83,59 +83,63 @@ func (b *bench) fillRandomly() {
 func TestAccessPerLane(t *testing.T) {
 	for op := ir.OpLoadLanes; op <= ir.OpScatter; op++ {
 		t.Run(op.String(), func(t *testing.T) {
-			b := newBench(t)
-			b.fillRandomly()
-			for range 600 {
-				b.checkLanes(op)
-			}
+			onEachISA(t, func(b *bench) {
+				b.fillRandomly()
+				for range 600 {
+					b.checkLanes(op)
+				}
+			})
 		})
 	}
 }
 
 func TestVectorsTouchOnlyTheirOwnBytes(t *testing.T) {
-	b := newBench(t)
-	b.fillRandomly()
-	for _, elem := range numbers {
-		for lanes := 1; lanes <= 17; lanes++ {
-			p, t := newProgram(), elem.Vector(lanes)
-			p.output(p.input(t, ir.Void, bufferBytes-t.Size()), bufferBytes-t.Size())
-			b.check(p, ir.I8, bufferBytes, 1, func() {})
+	onEachISA(t, func(b *bench) {
+		b.fillRandomly()
+		for _, elem := range numbers {
+			for lanes := 1; lanes <= 19; lanes++ {
+				p, t := newProgram(), elem.Vector(lanes)
+				p.output(p.input(t, ir.Void, bufferBytes-t.Size()), bufferBytes-t.Size())
+				b.check(p, ir.I8, bufferBytes, 1, func() {})
+			}
 		}
-	}
+	})
 }
 
 func TestCopyingAndZeroing(t *testing.T) {
-	b := newBench(t)
-	b.fillRandomly()
-	for _, size := range []int64{0, 1, 7, 31, 63, 512, 513, 640, 5000} {
-		p := newProgram()
-		to := p.Offset(p.out, bufferBytes-size)
-		p.EmitAux(ir.OpMemCopy, ir.Void, uint64(size), to, p.Offset(p.in, bufferBytes-size))
-		p.EmitAux(ir.OpMemZero, ir.Void, uint64(size/2), to)
-		b.check(p, ir.I8, bufferBytes, 1, func() {})
-	}
+	onEachISA(t, func(b *bench) {
+		b.fillRandomly()
+		for _, size := range []int64{0, 1, 7, 31, 63, 512, 513, 640, 5000} {
+			p := newProgram()
+			to := p.Offset(p.out, bufferBytes-size)
+			p.EmitAux(ir.OpMemCopy, ir.Void, uint64(size), to, p.Offset(p.in, bufferBytes-size))
+			p.EmitAux(ir.OpMemZero, ir.Void, uint64(size/2), to)
+			b.check(p, ir.I8, bufferBytes, 1, func() {})
+		}
+	})
 }
 
 func TestAtomics(t *testing.T) {
-	b := newBench(t)
-	for _, space := range []ir.Space{ir.SpaceGlobal, ir.SpaceLocal} {
-		for _, t := range []ir.Type{ir.I32, ir.I64} {
-			p := newProgram()
-			old, x := p.input(t, t, 0), p.input(t, t, 8)
-			offset := 0
-			update := func(op ir.Op, aux ir.AtomicOp, args ...*ir.Value) {
-				p.output(old, offset)
-				cell := p.Convert(ir.OpBitcast, ir.Ptr(space), p.Offset(p.out, int64(offset)))
-				p.output(p.EmitAux(op, t, uint64(aux), append([]*ir.Value{cell}, args...)...), offset+8)
-				offset += 16
+	onEachISA(t, func(b *bench) {
+		for _, space := range []ir.Space{ir.SpaceGlobal, ir.SpaceLocal} {
+			for _, t := range []ir.Type{ir.I32, ir.I64} {
+				p := newProgram()
+				old, x := p.input(t, t, 0), p.input(t, t, 8)
+				offset := 0
+				update := func(op ir.Op, aux ir.AtomicOp, args ...*ir.Value) {
+					p.output(old, offset)
+					cell := p.Convert(ir.OpBitcast, ir.Ptr(space), p.Offset(p.out, int64(offset)))
+					p.output(p.EmitAux(op, t, uint64(aux), append([]*ir.Value{cell}, args...)...), offset+8)
+					offset += 16
+				}
+				for kind := range ir.AtomicUMax + 1 {
+					update(ir.OpAtomic, kind, x)
+				}
+				p.EmitAux(ir.OpFence, ir.Void, ir.FenceGlobal)
+				update(ir.OpCmpXchg, 0, old, x)
+				update(ir.OpCmpXchg, 0, x, p.Const(t, 5))
+				b.check(p, t, offset, 20, func() { b.putAwkward(0, t.Vector(4)) })
 			}
-			for kind := range ir.AtomicUMax + 1 {
-				update(ir.OpAtomic, kind, x)
-			}
-			p.EmitAux(ir.OpFence, ir.Void, ir.FenceGlobal)
-			update(ir.OpCmpXchg, 0, old, x)
-			update(ir.OpCmpXchg, 0, x, p.Const(t, 5))
-			b.check(p, t, offset, 20, func() { b.putAwkward(0, t.Vector(4)) })
 		}
-	}
+	})
 }

@@ -206,20 +206,21 @@ func (g *generator) entry(variables, blocks, statements int) *ir.Func {
 }
 
 func TestRandomPrograms(t *testing.T) {
-	b := newBench(t)
-	b.fillRandomly()
-	for seed := range *programs {
-		r := rand.New(rand.NewPCG(uint64(seed), 0))
-		g := &generator{Rand: r, lanes: pick(r, 1, 3, 4, 8, 8, 16, 32, 64)}
-		for range r.IntN(3) {
-			g.callees = append(g.callees, g.callee())
+	onEachISA(t, func(b *bench) {
+		b.fillRandomly()
+		for seed := range *programs {
+			r := rand.New(rand.NewPCG(uint64(seed), 0))
+			g := &generator{Rand: r, lanes: pick(r, 1, 3, 4, 8, 8, 16, 32, 64)}
+			for range r.IntN(3) {
+				g.callees = append(g.callees, g.callee())
+			}
+			f := g.entry(pick(r, 3, 10, 25, 60), pick(r, 1, 2, 5, 12), pick(r, 1, 4, 20))
+			f.Name = fmt.Sprint("seed", seed)
+			c := b.compile(f)
+			c.agree(ir.I8, b.out)
+			c.code.Free()
 		}
-		f := g.entry(pick(r, 3, 10, 25, 60), pick(r, 1, 2, 5, 12), pick(r, 1, 4, 20))
-		f.Name = fmt.Sprint("seed", seed)
-		c := b.compile(f)
-		c.agree(ir.I8, b.out)
-		c.code.Free()
-	}
+	})
 }
 
 func BenchmarkCompile(b *testing.B) {

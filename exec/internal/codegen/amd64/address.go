@@ -27,7 +27,7 @@ func (s *selector) object(v *ir.Value) mir.Address {
 	at, ok := s.locals[v]
 	if !ok {
 		variable := v.Variable()
-		start := mir.AlignUp(s.LocalBytes, max(variable.Align, min(ymmBytes, variable.Size&-variable.Size), 1))
+		start := mir.AlignUp(s.LocalBytes, max(variable.Align, min(int64(s.vectorBytes), variable.Size&-variable.Size), 1))
 		if s.LocalBytes = start + variable.Size; s.LocalBytes > maxAreaBytes {
 			s.fail("private variables take more than %d bytes", maxAreaBytes)
 		}

@@ -23,7 +23,7 @@ func (s *selector) laneSignificantBits(r mir.Value, laneBytes int) int {
 		}
 		return bits.Len64(all)
 	}
-	switch op := x86.Op(in.Op); {
+	switch op := s.plainOp(r); {
 	case op == x86.VPMOVZXBD && !wide:
 		return 8
 	case op == x86.VPMOVZXWD && !wide:
@@ -44,6 +44,15 @@ func (s *selector) laneSignificantBits(r mir.Value, laneBytes int) int {
 		return s.laneSignificantBits(in.Args[1], laneBytes)
 	}
 	return 8 * laneBytes
+}
+
+// plainOp returns the instruction that makes r, whether or not a mask clears some of its lanes.
+func (s *selector) plainOp(r mir.Value) x86.Op {
+	op := x86.Op(s.Insts[r].Op)
+	if op >= zeroing && op < merging {
+		return op - zeroing
+	}
+	return op
 }
 
 // lowBits clears all but the lowest n bits of each lane.

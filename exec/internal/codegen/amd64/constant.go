@@ -1,6 +1,7 @@
 package amd64
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 
@@ -37,15 +38,35 @@ const (
 )
 
 func (s *selector) literal(l mir.Literal) mir.Value {
-	o := operation(x86.VMOVUPS, ymmBytes, 0, []mir.Value{mir.Memory})
-	switch l {
-	case mir.Literal{}:
+	o := operation(x86.VMOVUPS, xmmBytes, 0, []mir.Value{mir.Memory})
+	switch used := l[:s.vectorBytes]; len(used) {
+	case bytes.Count(used, []byte{0}):
 		o.Imm = allZeros
-	case fill(math.MaxUint64):
+	case bytes.Count(used, []byte{math.MaxUint8}):
 		o.Imm = allOnes
 	}
 	o.SetAddress(s.image.pool.Literal(l))
 	return s.Constant(o)
+}
+
+// sizeLiterals makes each literal as wide as its widest user. Touching a whole register of AVX-512 would
+// slow down code that has no other need of them.
+func (s *selector) sizeLiterals() {
+	fit := func(args []mir.Value, size uint8) {
+		for _, arg := range args {
+			if arg > mir.None && s.Insts[arg].Is(mir.Constant) && s.Insts[arg].Class == mir.Vector {
+				s.Insts[arg].Size = max(s.Insts[arg].Size, size)
+			}
+		}
+	}
+	for i := range s.Insts {
+		fit(s.Insts[i].Args[:], s.Insts[i].Size)
+	}
+	for _, b := range s.Blocks {
+		for _, phi := range b.Phis {
+			fit(phi.Args, s.Insts[phi.Value].Size)
+		}
+	}
 }
 
 func fill(bits uint64) (l mir.Literal) {

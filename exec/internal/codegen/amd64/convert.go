@@ -13,49 +13,57 @@ func (s *selector) vectorConvert(v *ir.Value, shape split.Shape) []mir.Value {
 		return s.extendMask(v, shape)
 	}
 	x, fromWide, toWide := s.parts(v.Args[0]), from.Bits() == 64, v.Type.Bits() == 64
-	apply := func(op x86.Op) []mir.Value {
-		return s.each(shape, func(i int, size uint8) mir.Value { return s.op(op, size, x[i]) })
-	}
-	switch op := v.Op; {
-	case op == ir.OpTrunc && fromWide:
-		return s.truncate(x, shape)
-	case op == ir.OpTrunc:
-		return x
-	case op == ir.OpZExt || op == ir.OpSExt:
-		return s.extendLanes(x, from, v.Type, op == ir.OpSExt)
-	case op == ir.OpFExt:
-		return s.widen(x86.VCVTPS2PD, x, shape)
-	case op == ir.OpFNarrow:
-		return s.narrow(x86.VCVTPD2PS, x, shape)
-	case op == ir.OpSIToF && toWide:
-		return s.widen(x86.VCVTDQ2PD, x, shape)
-	case op == ir.OpSIToF:
-		return apply(x86.VCVTDQ2PS)
-	case op == ir.OpFToSI && fromWide:
-		return s.narrow(x86.VCVTTPD2DQ, x, shape)
-	case op == ir.OpFToSI:
-		return apply(x86.VCVTTPS2DQ)
-	}
-	return s.each(shape, func(i int, size uint8) mir.Value {
-		if v.Op == ir.OpHalfToF {
-			return s.op(x86.VCVTPH2PS, size, s.pack(x[i], 2, size))
+	switch op := v.Op; op {
+	case ir.OpTrunc:
+		if fromWide {
+			return s.truncate(x, shape)
 		}
-		return s.unpack(s.opImm(x86.VCVTPS2PH, size, roundToEven, x[i]), 2, size, false)
-	})
+		return x
+	case ir.OpZExt, ir.OpSExt:
+		return s.extendLanes(x, from, v.Type, op == ir.OpSExt)
+	case ir.OpHalfToF:
+		return s.each(shape, func(i int, size uint8) mir.Value { return s.op(x86.VCVTPH2PS, size, s.pack(x[i], 2, size)) })
+	case ir.OpFToHalf:
+		return s.each(shape, func(i int, size uint8) mir.Value {
+			return s.unpack(s.opImm(x86.VCVTPS2PH, size, roundToEven, x[i]), 2, size, false)
+		})
+	}
+	switch ops := conversions[v.Op]; {
+	case toWide && !fromWide:
+		return s.widen(ops.widening, x, shape)
+	case fromWide && !toWide:
+		return s.narrow(ops.narrowing, x, shape)
+	default:
+		return s.each(shape, func(i int, size uint8) mir.Value { return s.op(byWidth(from, ops.narrow, ops.wide), size, x[i]) })
+	}
+}
+
+// conversions gives the instructions by the widths of the lanes before and after.
+var conversions = [...]struct{ narrow, wide, widening, narrowing x86.Op }{
+	ir.OpFExt:    {widening: x86.VCVTPS2PD},
+	ir.OpFNarrow: {narrowing: x86.VCVTPD2PS},
+	ir.OpSIToF:   {x86.VCVTDQ2PS, x86.VCVTQQ2PD, x86.VCVTDQ2PD, x86.VCVTQQ2PS},
+	ir.OpUIToF:   {x86.VCVTUDQ2PS, x86.VCVTUQQ2PD, x86.VCVTUDQ2PD, x86.VCVTUQQ2PS},
+	ir.OpFToSI:   {x86.VCVTTPS2DQ, x86.VCVTTPD2QQ, x86.VCVTTPS2QQ, x86.VCVTTPD2DQ},
 }
 
 func (s *selector) extendMask(v *ir.Value, shape split.Shape) []mir.Value {
-	masks := s.shaped(v.Args[0], shape)
 	if v.Op == ir.OpSExt {
-		return masks
+		return s.masksInLanes(v.Args[0], shape)
 	}
-	return s.each(shape, func(i int, size uint8) mir.Value { return s.and(masks[i], s.repeated(1, shape.LaneBytes), size) })
+	masks, one := s.shaped(v.Args[0], shape), s.repeated(1, shape.LaneBytes)
+	return s.each(shape, func(i int, size uint8) mir.Value {
+		if s.evex {
+			return s.blendByOpmask(masks[i], one, s.zeros(), shape.LaneBytes, size)
+		}
+		return s.and(masks[i], one, size)
+	})
 }
 
 func (s *selector) extendLanes(x []mir.Value, from, to ir.Type, signed bool) []mir.Value {
 	if small := x; from.Bits() < 32 {
 		x = s.each(s.plan.ShapeOf(from), func(i int, size uint8) mir.Value {
-			op := x86.Op(s.Insts[small[i]].Op)
+			op := s.plainOp(small[i])
 			switch {
 			case !signed:
 				return s.lowBits(small[i], from.Bits(), split.Narrow, size)
@@ -76,7 +84,7 @@ func (s *selector) extendLanes(x []mir.Value, from, to ir.Type, signed bool) []m
 
 // widen applies an instruction that makes wide lanes from half a register of narrow ones.
 func (s *selector) widen(op x86.Op, x []mir.Value, to split.Shape) []mir.Value {
-	return s.each(to, func(i int, size uint8) mir.Value { return s.op(op, size, s.half(x[i/2], i%2)) })
+	return s.each(to, func(i int, size uint8) mir.Value { return s.op(op, size, s.piece(x[i/2], i%2, s.vectorBytes/2)) })
 }
 
 // narrow is the opposite of widen.
@@ -84,10 +92,10 @@ func (s *selector) narrow(op x86.Op, x []mir.Value, to split.Shape) []mir.Value 
 	from := s.plan.Layout(to.Lanes, split.Wide)
 	return s.each(to, func(i int, size uint8) mir.Value {
 		low := s.op(op, vectorSize(from.Bytes(2*i)), x[2*i])
-		if size == xmmBytes {
+		if 2*i+1 == len(x) {
 			return low
 		}
-		return s.joinHalves(low, s.op(op, vectorSize(from.Bytes(2*i+1)), x[2*i+1]))
+		return s.join(low, s.op(op, vectorSize(from.Bytes(2*i+1)), x[2*i+1]), size)
 	})
 }
 
@@ -102,34 +110,18 @@ func (s *selector) truncate(x []mir.Value, to split.Shape) []mir.Value {
 	})
 }
 
-// half returns the low or the high half of x, in the low half of a register.
-func (s *selector) half(x mir.Value, which int) mir.Value {
-	if o, ok := s.madeBy(x, x86.VINSERTF128); ok && o.Args[which] > mir.None {
-		return o.Args[which]
-	}
-	if op := x86.Op(s.Insts[x].Op); which == 0 || op == x86.VBROADCASTSS || op == x86.VPBROADCASTQ {
-		return x
-	}
-	if l := s.literalOf(x); l != nil {
-		var moved mir.Literal
-		copy(moved[copy(moved[:], l[xmmBytes:]):], l[xmmBytes:])
-		return s.literal(moved)
-	}
-	return s.opImm(x86.VEXTRACTF128, ymmBytes, 1, x)
-}
-
-func (s *selector) joinHalves(low, high mir.Value) mir.Value {
-	return s.opImm(x86.VINSERTF128, ymmBytes, 1, low, high)
-}
-
 var unpackOps = [...][2]x86.Op{1: {x86.VPMOVZXBD, x86.VPMOVSXBD}, 2: {x86.VPMOVZXWD, x86.VPMOVSXWD}}
+
+func unpackOp(elemSize int, signed bool) x86.Op {
+	if signed {
+		return unpackOps[elemSize][1]
+	}
+	return unpackOps[elemSize][0]
+}
 
 // unpack gives each of the small integers at the start of x a lane.
 func (s *selector) unpack(x mir.Value, elemSize int, size uint8, signed bool) mir.Value {
-	if signed {
-		return s.op(unpackOps[elemSize][1], size, x)
-	}
-	return s.op(unpackOps[elemSize][0], size, x)
+	return s.op(unpackOp(elemSize, signed), size, x)
 }
 
 // pack is the opposite of unpack.
@@ -137,18 +129,21 @@ func (s *selector) pack(x mir.Value, elemSize int, size uint8) mir.Value {
 	if in := &s.Insts[x]; x86.Op(in.Op) == unpackOps[elemSize][0] || x86.Op(in.Op) == unpackOps[elemSize][1] {
 		return in.Args[0]
 	}
+	if s.evex && size > xmmBytes {
+		return s.op([...]x86.Op{1: x86.VPMOVDB, 2: x86.VPMOVDW}[elemSize], size, x)
+	}
 	var pattern mir.Literal
 	for i := range pattern {
-		pattern[i] = byte(i/elemSize%halfWords*wordBytes + i%elemSize)
+		pattern[i] = byte(i/elemSize%blockWords*wordBytes + i%elemSize)
 	}
-	halves := s.op(x86.VPSHUFB, size, x, s.literal(pattern))
+	blocks := s.op(x86.VPSHUFB, size, x, s.literal(pattern))
 	switch {
 	case size == xmmBytes:
-		return halves
+		return blocks
 	case elemSize == 1:
-		return s.op(x86.VUNPCKLPS, xmmBytes, halves, s.half(halves, 1))
+		return s.op(x86.VUNPCKLPS, xmmBytes, blocks, s.block(blocks, 1))
 	}
-	return s.opImm(x86.VPERMQ, ymmBytes, 0b10_00, halves)
+	return s.opImm(x86.VPERMQ, ymmBytes, 0b10_00, blocks)
 }
 
 // bitcast goes through the words that the value would fill in memory.

@@ -110,6 +110,7 @@ func (e *emitter) add(op x86.Op, size uint8, operands ...x86.Reg) { e.addImm(op,
 
 func (e *emitter) address(p *mir.Placed) x86.Address {
 	at := x86.Address{Base: x86.RSP, Index: x86.Reg(p.Args[mir.IndexArg]), Scale: p.Scale, Disp: p.Disp + e.areas[p.Area]}
+	at.Broadcast = p.Broadcast
 	switch p.Area {
 	case mir.Pointer:
 		at.Base = x86.Reg(p.Args[mir.BaseArg])
@@ -119,7 +120,9 @@ func (e *emitter) address(p *mir.Placed) x86.Address {
 	return at
 }
 
-func isVector(r x86.Reg) bool { return r >= x86.V0 && r <= x86.V15 }
+func isVector(r x86.Reg) bool { return r >= x86.V0 && r < x86.K0 }
+
+func isMask(r x86.Reg) bool { return r >= x86.K0 && r <= x86.K7 }
 
 // move copies a whole value between registers, or from memory.
 func (e *emitter) move(to, from x86.Reg, size uint8, at x86.Address) {
@@ -127,19 +130,23 @@ func (e *emitter) move(to, from x86.Reg, size uint8, at x86.Address) {
 	case to == from:
 	case isVector(to):
 		e.addAt(x86.VMOVUPS, max(size, xmmBytes), at, 0, to, from)
+	case isMask(to):
+		e.addAt(x86.KMOVW, opmaskBytes, at, 0, to, from)
 	default:
 		e.addAt(x86.MOV, 8, at, 0, to, from)
 	}
 }
 
 func (e *emitter) inst(p *mir.Placed) {
-	op, at, dst := x86.Op(p.Op), e.address(p), x86.Reg(p.Dst)
+	op, at, dst := x86.Op(p.Op%variantOps), e.address(p), x86.Reg(p.Dst)
 	args := [...]x86.Reg{x86.Reg(p.Args[0]), x86.Reg(p.Args[1]), x86.Reg(p.Args[2])}
 	switch {
 	case p.Op == mir.Move:
 		e.move(dst, args[0], p.Size, at)
 	case p.Op == mir.Spill && isVector(args[1]):
 		e.addAt(x86.VMOVUPSStore, max(p.Size, xmmBytes), at, 0, x86.Memory, args[1])
+	case p.Op == mir.Spill && isMask(args[1]):
+		e.addAt(x86.KMOVWStore, opmaskBytes, at, 0, x86.Memory, args[1])
 	case p.Op == mir.Spill:
 		e.addAt(x86.MOVStore, 8, at, 0, x86.Memory, args[1])
 	case op >= x86.NumOps:
@@ -147,6 +154,16 @@ func (e *emitter) inst(p *mir.Placed) {
 		e.flagsLive = false
 	case !e.idiom(p, dst, args, at):
 		in := x86.Inst{Op: op, Size: p.Size, Address: at, Imm: p.Imm}
+		if mask := x86.Reg(p.Args[maskArg]); mask != x86.NoReg {
+			in.Mask, in.Zeroing = mask, p.Op >= zeroing && p.Op < merging
+		}
+		if p.Op >= merging && !op.Is(x86.Fused) {
+			args = [...]x86.Reg{args[1], args[2], x86.NoReg}
+		}
+		if op.Is(x86.Scatters) {
+			e.move(x86.K7, in.Mask, opmaskBytes, x86.Address{})
+			in.Mask = x86.K7
+		}
 		commute(&in, dst, &args)
 		in.Operands[0] = dst
 		copy(in.Operands[firstArg(op):], args[:])
@@ -196,6 +213,18 @@ func commute(in *x86.Inst, dst x86.Reg, args *[3]x86.Reg) {
 		default:
 			*args, in.Variant = [...]x86.Reg{dst, y, addend}, in.Variant|x86.Order213
 		}
+	case op == x86.VPTERNLOGD:
+		place := func(r x86.Reg, at int) {
+			if i := slices.Index(args[:], r); i >= 0 {
+				args[at], args[i], in.Imm = r, args[at], swapInputs(in.Imm, at, i)
+			}
+		}
+		place(dst, 0)
+		place(x86.Memory, 2)
+	case op == x86.VPERMT2PS && args[0] != dst:
+		in.Op, swap = x86.VPERMI2PS, true
+	case op.Is(x86.Predicated) && args[0] == x86.Memory:
+		in.Imm, swap = x86.Mirror(op, in.Imm), true
 	case !op.Is(x86.Commutes):
 	case op.Is(x86.Tied):
 		swap = args[0] != dst
@@ -220,8 +249,12 @@ func (e *emitter) idiom(p *mir.Placed, dst x86.Reg, args [3]x86.Reg, at x86.Addr
 	switch op := x86.Op(p.Op); {
 	case op == x86.VMOVUPS && p.Imm == allZeros:
 		e.add(x86.VPXOR, xmmBytes, dst, dst, dst)
-	case op == x86.VMOVUPS && p.Imm == allOnes:
-		e.add(x86.VPCMPEQD, ymmBytes, dst, dst, dst)
+	case op == x86.VMOVUPS && p.Imm == allOnes && p.Size < zmmBytes && dst < x86.V16:
+		e.add(x86.VPCMPEQD, p.Size, dst, dst, dst)
+	case op == x86.KMOVW && p.Area == mir.Data && p.Imm == 0:
+		e.add(x86.KXORW, opmaskBytes, dst, x86.K0, x86.K0)
+	case op == x86.KMOVW && p.Imm == allLanes:
+		e.add(x86.KXNORW, opmaskBytes, dst, x86.K0, x86.K0)
 	case op == x86.MOVI && p.Imm == 0 && !e.flagsLive:
 		e.add(x86.XOR, 4, dst, dst)
 	case op == x86.ADDI && dst != args[0]:

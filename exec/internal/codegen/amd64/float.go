@@ -24,7 +24,7 @@ var floatOps = [ir.OpFLe + 1]struct {
 	ir.OpFMin: {op: x86.VMINPS}, ir.OpFMax: {op: x86.VMAXPS}, ir.OpFMA: {op: x86.VFMAPS}, ir.OpSqrt: {op: x86.VSQRTPS},
 	ir.OpFloor: {x86.VROUNDPS, roundQuietly + roundDown}, ir.OpCeil: {x86.VROUNDPS, roundQuietly + roundUp},
 	ir.OpRoundToZero: {x86.VROUNDPS, roundQuietly + roundToZero}, ir.OpRoundToEven: {x86.VROUNDPS, roundQuietly + roundToEven},
-	ir.OpFEq: {x86.VCMPPS, 0}, ir.OpFLt: {x86.VCMPPS, 1}, ir.OpFLe: {x86.VCMPPS, 2}, ir.OpFNe: {x86.VCMPPS, 4},
+	ir.OpFEq: {imm: x86.IfEqual}, ir.OpFNe: {imm: x86.IfNot | x86.IfEqual}, ir.OpFLt: {imm: x86.IfLess}, ir.OpFLe: {imm: x86.IfLessOrEqual},
 }
 
 // floatForm returns the form of a packed single-precision instruction that works on t.
@@ -64,6 +64,9 @@ func (s *selector) float(v *ir.Value, part int, size uint8) mir.Value {
 
 // floatCompare returns one part of a comparison as a mask, even for scalars.
 func (s *selector) floatCompare(v *ir.Value, part int, size uint8) mir.Value {
-	x, y := v.Args[0], v.Args[1]
-	return s.opImm(floatForm(x86.VCMPPS, x.Type), size, floatOps[v.Op].imm, s.parts(x)[part], s.parts(y)[part])
+	x, y, op := v.Args[0], v.Args[1], x86.VCMPPS
+	if s.evex {
+		op = x86.VCMPPSMask
+	}
+	return s.opImm(floatForm(op, x.Type), size, floatOps[v.Op].imm, s.parts(x)[part], s.parts(y)[part])
 }

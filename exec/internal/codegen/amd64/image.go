@@ -10,6 +10,7 @@ import (
 
 // Image collects the constants and functions of one piece of code.
 type Image struct {
+	level      Level
 	pool       *mir.Pool
 	indexes    map[*ir.Func]int
 	frameAlign int64 // of the stack pointer in every function
@@ -26,8 +27,11 @@ type function struct {
 }
 
 // NewImage returns an image for funcs, which must be selected, and later emitted, in that order.
-func NewImage(funcs []*ir.Func) *Image {
-	im := &Image{pool: mir.NewPool(ymmBytes), indexes: map[*ir.Func]int{}, frameAlign: ymmBytes, positions: []*ir.Pos{nil}}
+func NewImage(funcs []*ir.Func, level Level) *Image {
+	im := &Image{
+		level: level, pool: mir.NewPool(level.vectorBytes), indexes: map[*ir.Func]int{},
+		frameAlign: int64(level.vectorBytes), positions: []*ir.Pos{nil},
+	}
 	for i, f := range funcs {
 		im.indexes[f] = i
 		im.funcs = append(im.funcs, function{name: f.Name, label: im.asm.NewLabels(1)})

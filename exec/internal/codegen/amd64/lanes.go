@@ -15,14 +15,21 @@ type batch struct {
 	fields     []mir.Value // one register for each element of the records
 }
 
-// lanes translates a per-lane access batch by batch. It is masked only if it fits a span.
+// lanes translates a per-lane access batch by batch. It is masked only if Level.native accepts it.
 func (s *selector) lanes(a expand.Access) {
-	if a.IsDense() && a.Fields() == 1 && !a.IsMasked() {
+	switch {
+	case isRun(a) && !a.IsMasked():
 		if at := s.addressFor(a.Pointer(), a.Data()); a.IsStore() {
 			s.store(a.Data(), at)
 		} else {
 			s.values[a.ID] = s.load(a.Value, at)
 		}
+		return
+	case isRun(a) && s.evex:
+		s.maskedRun(a)
+		return
+	case fitsScatter(a):
+		s.scatter(a)
 		return
 	}
 	data := s.plan.Shape(a.Data())
@@ -43,7 +50,7 @@ func (s *selector) lanes(a expand.Access) {
 		for k := 0; k < len(b.fields) && a.IsStore(); k++ {
 			b.fields[k] = s.permute(s.wordsOf(s.parts(a.Data()), (k*a.Lanes()+b.first)*perLane, b.len*perLane))
 		}
-		switch span := fitsSpan(a); {
+		switch span := s.fitsSpan(a); {
 		case span && a.IsStore():
 			s.storeSpan(b)
 		case span:

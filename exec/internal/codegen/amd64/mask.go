@@ -15,6 +15,8 @@ func (s *selector) shaped(v *ir.Value, shape split.Shape) []mir.Value {
 	switch {
 	case own == shape:
 		return s.parts(v)
+	case s.evex:
+		return s.reshapeOpmasks(v, shape)
 	case isConstant(v):
 		return s.repeat(s.repeated(laneBits(v), shape.LaneBytes), shape)
 	case own.Lanes == 1:
@@ -29,6 +31,9 @@ func (s *selector) shaped(v *ir.Value, shape split.Shape) []mir.Value {
 
 // inverseOf returns what x is the complement of, if anything.
 func (s *selector) inverseOf(x mir.Value) (mir.Value, bool) {
+	if o, ok := s.madeBy(x, x86.KNOTW); ok {
+		return o.Args[0], true
+	}
 	o, ok := s.madeBy(x, x86.VPXOR)
 	return o.Args[0], ok && s.isLiteral(o.Args[1], allOnes)
 }
@@ -37,13 +42,24 @@ func (s *selector) not(x mir.Value, size uint8) mir.Value {
 	if inverse, ok := s.inverseOf(x); ok {
 		return inverse
 	}
+	if s.isOpmask(x) {
+		return s.op(x86.KNOTW, opmaskBytes, x)
+	}
 	return s.op(x86.VPXOR, size, x, s.ones())
+}
+
+// bitwise emits one of two instructions, for vectors or for mask registers.
+func (s *selector) bitwise(onVectors, onOpmasks x86.Op, size uint8, x, y mir.Value) mir.Value {
+	if s.isOpmask(x) {
+		return s.op(onOpmasks, opmaskBytes, x, y)
+	}
+	return s.op(onVectors, size, x, y)
 }
 
 // isMaskedBy reports whether x is already zero wherever mask is.
 func (s *selector) isMaskedBy(x, mask mir.Value) bool {
 	in := &s.Insts[x]
-	return (x86.Op(in.Op) == x86.VPAND || x86.Op(in.Op) == x86.VMASKMOVPS) && slices.Contains(in.Args[:], mask)
+	return (x86.Op(in.Op) == x86.VPAND || x86.Op(in.Op) == x86.KANDW || x86.Op(in.Op) == x86.VMASKMOVPS) && slices.Contains(in.Args[:], mask)
 }
 
 func (s *selector) and(x, y mir.Value, size uint8) mir.Value {
@@ -63,13 +79,13 @@ func (s *selector) and(x, y mir.Value, size uint8) mir.Value {
 	notY, invertY := s.inverseOf(y)
 	switch {
 	case invertX && invertY:
-		return s.not(s.op(x86.VPOR, size, notX, notY), size)
+		return s.not(s.bitwise(x86.VPOR, x86.KORW, size, notX, notY), size)
 	case invertX:
-		return s.op(x86.VPANDN, size, notX, y)
+		return s.bitwise(x86.VPANDN, x86.KANDNW, size, notX, y)
 	case invertY:
-		return s.op(x86.VPANDN, size, notY, x)
+		return s.bitwise(x86.VPANDN, x86.KANDNW, size, notY, x)
 	}
-	return s.op(x86.VPAND, size, x, y)
+	return s.bitwise(x86.VPAND, x86.KANDW, size, x, y)
 }
 
 func (s *selector) or(x, y mir.Value, size uint8) mir.Value {
@@ -77,10 +93,15 @@ func (s *selector) or(x, y mir.Value, size uint8) mir.Value {
 	if _, invertY := s.inverseOf(y); invertX || invertY {
 		return s.not(s.and(s.not(x, size), s.not(y, size), size), size)
 	}
-	return s.op(x86.VPOR, size, x, y)
+	return s.bitwise(x86.VPOR, x86.KORW, size, x, y)
 }
 
 func (s *selector) logic(v *ir.Value, shape split.Shape) []mir.Value {
+	if s.evex {
+		if parts := s.ternaryLogic(v, shape); parts != nil {
+			return parts
+		}
+	}
 	left, right := constantLast(v)
 	x, y := s.shaped(left, shape), s.shaped(right, shape)
 	return s.each(shape, func(i int, size uint8) mir.Value {
@@ -147,13 +168,21 @@ func (s *selector) maskBits(mask *ir.Value) mir.Value {
 	return result
 }
 
-func (s *selector) partBits(mask mir.Value, shape split.Shape, part int) mir.Value {
-	op, size := x86.VMOVMSKPS, vectorSize(shape.Bytes(part))
-	if shape.LaneBytes == split.Wide {
-		op = x86.VMOVMSKPD
+// laneBitsOf returns a bit for each lane of one register of a mask.
+func (s *selector) laneBitsOf(mask mir.Value, laneBytes int, size uint8) mir.Value {
+	if s.evex {
+		return s.op(x86.KMOVWOut, 4, mask)
 	}
-	bits := s.op(op, size, mask)
-	if shape.Bytes(part) < int(size) {
+	return s.op(byLane(laneBytes, x86.VMOVMSKPS, x86.VMOVMSKPD), size, mask)
+}
+
+func (s *selector) partBits(mask mir.Value, shape split.Shape, part int) mir.Value {
+	size := vectorSize(shape.Bytes(part))
+	bits, lanes := s.laneBitsOf(mask, shape.LaneBytes, size), int(size)/shape.LaneBytes
+	if s.evex {
+		lanes = 8 * opmaskBytes
+	}
+	if shape.Len(part) < lanes {
 		return s.opImm(x86.ANDI, 4, 1<<shape.Len(part)-1, bits)
 	}
 	return bits
@@ -166,7 +195,11 @@ func (s *selector) testMask(mask *ir.Value, all bool) x86.Cond {
 	}
 	shape, parts := s.plan.Shape(mask), slices.Clone(s.parts(mask))
 	size, last := vectorSize(shape.Bytes(0)), len(parts)-1
-	if shape.Bytes(last) < int(size) {
+	lanes := max(int(size)/shape.LaneBytes, wideLanes) // that an instruction on mask registers tests
+	switch {
+	case s.evex && shape.Len(last) < lanes:
+		parts[last] = s.padOpmask(parts[last], shape.Len(last), all)
+	case shape.Bytes(last) < int(size):
 		words := s.wordsOf(parts[last:], 0, shape.Bytes(last)/wordBytes)
 		for len(words) < int(size)/wordBytes {
 			words = append(words, words[0])
@@ -182,10 +215,16 @@ func (s *selector) testMask(mask *ir.Value, all bool) x86.Cond {
 			}
 		}
 	}
-	if inverse, ok := s.inverseOf(parts[0]); ok {
-		return s.testRegister(inverse, !all, size).Not()
+	test := func(mask mir.Value, all bool) x86.Cond {
+		if s.evex {
+			return s.testOpmask(mask, all, lanes)
+		}
+		return s.testRegister(mask, all, size)
 	}
-	return s.testRegister(parts[0], all, size)
+	if inverse, ok := s.inverseOf(parts[0]); ok {
+		return test(inverse, !all).Not()
+	}
+	return test(parts[0], all)
 }
 
 func (s *selector) testRegister(mask mir.Value, all bool, size uint8) x86.Cond {

@@ -65,21 +65,21 @@ func (s *selector) store(v *ir.Value, at mir.Address) {
 	}
 }
 
-// The instructions that move one element of a register's low half from or to memory, by its size.
+// The instructions that move one element of a register's first block from or to memory, by its size.
 var (
-	insertOps  = [...]x86.Op{1: x86.VPINSRB, 2: x86.VPINSRW, 4: x86.VPINSRD}
+	insertOps  = [...]x86.Op{1: x86.VPINSRB, 2: x86.VPINSRW, 4: x86.VPINSRD, 8: x86.VPINSRQ}
 	extractOps = [...]x86.Op{1: x86.VPEXTRBStore, 2: x86.VPEXTRWStore, 4: x86.VPEXTRDStore}
 )
 
 // loadBytes reads exactly n bytes into the start of a register.
 func (s *selector) loadBytes(at mir.Address, n int) mir.Value {
 	var r mir.Value
-	done := 0
+	done, size := 0, int(vectorSize(n))
 	switch {
-	case n == ymmBytes || n == xmmBytes:
+	case n == size:
 		return s.opAt(x86.VMOVUPS, uint8(n), at, 0, mir.Memory)
 	case n > xmmBytes:
-		return s.joinHalves(s.loadBytes(at, xmmBytes), s.loadBytes(at.Plus(xmmBytes), n-xmmBytes))
+		return s.join(s.loadBytes(at, size/2), s.loadBytes(at.Plus(size/2), n-size/2), uint8(size))
 	case n >= 8:
 		r, done = s.opAt(x86.VMOVQ, xmmBytes, at, 0, mir.Memory), 8
 	case n >= 4:
@@ -98,15 +98,17 @@ func (s *selector) loadBytes(at mir.Address, n int) mir.Value {
 
 // storeBytes writes exactly the first n bytes of r.
 func (s *selector) storeBytes(at mir.Address, r mir.Value, n int) {
-	high, isHigh := s.madeBy(r, x86.VEXTRACTF128)
-	switch {
-	case n == xmmBytes && isHigh:
-		s.opAt(x86.VEXTRACTF128Store, ymmBytes, at, 1, mir.Memory, high.Args[0])
-	case n == ymmBytes || n == xmmBytes:
+	o := s.Insts[r].Operation
+	switch op, size := x86.Op(o.Op), int(vectorSize(n)); {
+	case n == xmmBytes && op == x86.VEXTRACTF128:
+		s.opAt(x86.VEXTRACTF128Store, o.Size, at, int(o.Imm), mir.Memory, o.Args[0])
+	case n == ymmBytes && op == x86.VEXTRACTF64X4:
+		s.opAt(x86.VEXTRACTF64X4Store, o.Size, at, int(o.Imm), mir.Memory, o.Args[0])
+	case n == size:
 		s.opAt(x86.VMOVUPSStore, uint8(n), at, 0, mir.Memory, r)
 	case n > xmmBytes:
-		s.storeBytes(at, r, xmmBytes)
-		s.storeBytes(at.Plus(xmmBytes), s.half(r, 1), n-xmmBytes)
+		s.storeBytes(at, r, size/2)
+		s.storeBytes(at.Plus(size/2), s.piece(r, 1, size/2), n-size/2)
 	default:
 		for size, done := 8, 0; size > 0; size /= 2 {
 			if n-done >= size {
@@ -117,7 +119,7 @@ func (s *selector) storeBytes(at mir.Address, r mir.Value, n int) {
 	}
 }
 
-// storeElement writes size bytes from an offset in the low half of r.
+// storeElement writes size bytes from an offset in the first block of r.
 func (s *selector) storeElement(at mir.Address, r mir.Value, size, offset int) {
 	switch {
 	case size == 8 && offset == 0:

@@ -2,6 +2,7 @@ package amd64
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
@@ -10,9 +11,9 @@ import (
 
 // Every move between lanes is planned in words of four bytes.
 const (
-	wordBytes     = 4
-	halfWords     = xmmBytes / wordBytes
-	registerWords = ymmBytes / wordBytes
+	wordBytes  = 4
+	blockWords = xmmBytes / wordBytes
+	maxWords   = zmmBytes / wordBytes
 )
 
 // word is one word of a register. The zero value is a word whose contents do not matter.
@@ -28,8 +29,8 @@ func constantWord(bits uint32) word { return word{inline, bits} }
 // wordsOf lists some words of registers that lie end to end. The result is valid until the next call.
 func (s *selector) wordsOf(parts []mir.Value, first, n int) []word {
 	s.words = s.words[:0]
-	for i := first; i < first+n; i++ {
-		s.words = append(s.words, word{parts[i/registerWords], uint32(i % registerWords)})
+	for i, perPart := first, s.registerWords(); i < first+n; i++ {
+		s.words = append(s.words, word{parts[i/perPart], uint32(i % perPart)})
 	}
 	return s.words
 }
@@ -44,16 +45,17 @@ func (s *selector) wordsAt(x mir.Value, indexes ...uint32) []word {
 }
 
 // recipe says what each word of a register should be.
-type recipe [registerWords]word
+type recipe [maxWords]word
 
 // size returns the smallest size of instruction that can reach all the words.
 func (r *recipe) size() uint8 {
+	last := 0
 	for i, w := range r {
-		if w.source != mir.None && (i >= halfWords || w.index >= halfWords) {
-			return ymmBytes
+		if w.source != mir.None {
+			last = max(last, i, int(w.index))
 		}
 	}
-	return xmmBytes
+	return vectorSize((last + 1) * wordBytes)
 }
 
 // only returns the recipe for the words that come from source.
@@ -76,14 +78,14 @@ func (r *recipe) matches(want func(i uint32) word) bool {
 	return true
 }
 
-// inHalves returns the immediate that picks the words, if each half takes the same ones from itself.
-func (r *recipe) inHalves() (imm int, ok bool) {
+// inBlocks returns the immediate that picks the words, if each block takes the same ones from itself.
+func (r *recipe) inBlocks() (imm int, ok bool) {
 	seen := 0
 	for i, w := range r {
-		shift, index := 2*(i%halfWords), int(w.index%halfWords)
+		shift, index := 2*(i%blockWords), int(w.index%blockWords)
 		switch {
 		case w.source == mir.None:
-		case int(w.index/halfWords) != i/halfWords || seen>>shift&1 != 0 && imm>>shift&3 != index:
+		case int(w.index/blockWords) != i/blockWords || seen>>shift&1 != 0 && imm>>shift&3 != index:
 			return 0, false
 		default:
 			imm, seen = imm|index<<shift, seen|1<<shift
@@ -141,8 +143,8 @@ func (s *selector) mergeConstants(r *recipe) {
 }
 
 func (s *selector) follow(r recipe) mir.Value {
-	sources := make([]mir.Value, 0, registerWords)
-	inLowHalves, inPlace := true, true
+	sources := make([]mir.Value, 0, maxWords)
+	inFirstBlocks, inPlace := true, true
 	for i, w := range r {
 		if w.source == mir.None {
 			continue
@@ -150,7 +152,7 @@ func (s *selector) follow(r recipe) mir.Value {
 		if !slices.Contains(sources, w.source) {
 			sources = append(sources, w.source)
 		}
-		inLowHalves, inPlace = inLowHalves && w.index < halfWords, inPlace && int(w.index) == i
+		inFirstBlocks, inPlace = inFirstBlocks && w.index < blockWords, inPlace && int(w.index) == i
 	}
 	switch {
 	case len(sources) == 0:
@@ -164,18 +166,43 @@ func (s *selector) follow(r recipe) mir.Value {
 			return result
 		}
 	}
-	if inLowHalves && r.size() == ymmBytes && len(sources) > 2 {
+	switch size := r.size(); {
+	case size == xmmBytes || len(sources) == 2:
+	case inFirstBlocks:
 		var low, high recipe
-		copy(low[:], r[:halfWords])
-		copy(high[:], r[halfWords:])
-		return s.joinHalves(s.follow(low), s.follow(high))
+		copy(low[:], r[:size/2/wordBytes])
+		copy(high[:], r[size/2/wordBytes:])
+		return s.join(s.follow(low), s.follow(high), size)
+	case s.evex:
+		s.settle(&r, sources[:len(sources)/2])
+		s.settle(&r, sources[len(sources)/2:])
+		return s.follow(r)
 	}
-	if !inPlace && !inLowHalves {
+	if !inPlace && !inFirstBlocks {
 		if result := s.blendFirst(r); result != mir.None {
 			return result
 		}
 	}
 	return s.blendLast(&r, sources)
+}
+
+// settle moves the words of several sources into one register, each to its place, and has r take them from there.
+func (s *selector) settle(r *recipe, sources []mir.Value) {
+	if len(sources) == 1 {
+		return
+	}
+	var part recipe
+	for i, w := range r {
+		if slices.Contains(sources, w.source) {
+			part[i] = w
+		}
+	}
+	settled := s.follow(part)
+	for i, w := range part {
+		if w.source != mir.None {
+			r[i] = word{settled, uint32(i)}
+		}
+	}
 }
 
 func (s *selector) shuffleOne(r *recipe, x mir.Value) mir.Value {
@@ -186,50 +213,68 @@ func (s *selector) shuffleOne(r *recipe, x mir.Value) mir.Value {
 			return s.opAt(op, size, at, 0, mir.Memory)
 		}
 	}
-	if imm, ok := r.inHalves(); ok {
+	if imm, ok := r.inBlocks(); ok {
 		return s.opImm(x86.VPSHUFD, size, imm, x)
 	}
-	var lowered recipe
-	fromHigh := true
-	for i, w := range r {
-		if w.source != mir.None {
-			lowered[i], fromHigh = word{x, w.index % halfWords}, fromHigh && i < halfWords && w.index >= halfWords
+	for n := uint32(blockWords); n < uint32(size/wordBytes); n *= 2 {
+		if pieces, ok := r.inGroups(n); ok && pieces == (recipe{pieces[0]}) {
+			return s.piece(x, int(pieces[0].index), int(n*wordBytes))
 		}
 	}
 	switch {
-	case fromHigh && lowered.matches(func(i uint32) word { return word{x, i} }):
-		return s.half(x, 1)
 	case r.matches(func(uint32) word { return word{x, 0} }):
 		return s.op(x86.VBROADCASTSS, size, x)
 	case r.matches(func(i uint32) word { return word{x, i % 2} }):
 		return s.op(x86.VPBROADCASTQ, size, x)
 	}
-	if pairs, ok := r.inGroups(2); ok {
-		return s.opImm(x86.VPERMQ, ymmBytes, int(pairs[0].index|pairs[1].index<<2|pairs[2].index<<4|pairs[3].index<<6), x)
+	switch quarters, ok := r.inGroups(uint32(size / 4 / wordBytes)); {
+	case ok && size == ymmBytes:
+		return s.opImm(x86.VPERMQ, size, quarters.fourIndexes(), x)
+	case ok:
+		return s.opImm(x86.VSHUFF32X4, size, quarters.fourIndexes(), x, x)
 	}
+	return s.op(x86.VPERMPS, size, s.indexes(r, x), x)
+}
+
+func (r *recipe) fourIndexes() int {
+	return int(r[0].index | r[1].index<<2 | r[2].index<<4 | r[3].index<<6)
+}
+
+// indexes returns the place of each word in x followed by the other source, if there is one.
+func (s *selector) indexes(r *recipe, x mir.Value) mir.Value {
 	var indexes mir.Literal
+	second := r.size() / wordBytes
 	for i, w := range r {
-		indexes[i*wordBytes] = byte(w.index)
+		if indexes[i*wordBytes] = byte(w.index); w.source != x {
+			indexes[i*wordBytes] += second
+		}
 	}
-	return s.op(x86.VPERMPS, ymmBytes, s.literal(indexes), x)
+	return s.literal(indexes)
 }
 
 // shuffleTwo returns None unless one or two instructions fit.
 func (s *selector) shuffleTwo(r *recipe, x, y mir.Value) mir.Value {
 	size := r.size()
 	for high, op := range [...]x86.Op{x86.VUNPCKLPS, x86.VUNPCKHPS} {
-		if r.matches(func(i uint32) word { return word{[...]mir.Value{x, y}[i%2], i&halfWords + uint32(2*high) + i/2%2} }) {
+		if r.matches(func(i uint32) word {
+			return word{[...]mir.Value{x, y}[i%2], i&^(blockWords-1) + uint32(2*high) + i/2%2}
+		}) {
 			return s.op(op, size, x, y)
 		}
 	}
-	if halves, ok := r.inGroups(halfWords); ok {
-		if halves[0].index == 0 && halves[1].index == 0 {
-			return s.joinHalves(x, y)
-		}
+	switch halves, ok := r.inGroups(uint32(size / 2 / wordBytes)); {
+	case !ok || size == xmmBytes:
+	case halves[0].index == 0 && halves[1].index == 0:
+		return s.join(x, y, size)
+	case !s.evex:
 		return s.opImm(x86.VPERM2F128, ymmBytes, int(halves[0].index|(2+halves[1].index)<<4), x, y)
 	}
-	if result := s.shufflePairs(r, x, y); result != mir.None || size == xmmBytes {
+	_, fromY := r.only(y)
+	switch result := s.shufflePairs(r, x, y); {
+	case result != mir.None || size == xmmBytes && (!s.evex || bits.OnesCount(uint(fromY)) == 1):
 		return result
+	case s.evex:
+		return s.permuteTwo(r, x, y)
 	}
 	crossed := recipe{r[0], r[1], r[4], r[5], r[2], r[3], r[6], r[7]}
 	if result := s.shufflePairs(&crossed, x, y); result != mir.None {
@@ -238,9 +283,23 @@ func (s *selector) shuffleTwo(r *recipe, x, y mir.Value) mir.Value {
 	return mir.None
 }
 
-// shufflePairs fills each half with two words of x and two of y, if that is what r wants.
+// permuteTwo takes any words of two registers with one instruction of AVX-512.
+func (s *selector) permuteTwo(r *recipe, x, y mir.Value) mir.Value {
+	size := r.size()
+	n, shift := uint32(size/wordBytes), r[0].index
+	if r.matches(func(i uint32) word { return word{[...]mir.Value{x, y}[(i+shift)/n%2], (i + shift) % n} }) {
+		return s.opImm(x86.VALIGND, size, int(shift), y, x)
+	}
+	blocks, ok := r.inGroups(blockWords)
+	if ok && size == zmmBytes && blocks.matches(func(i uint32) word { return word{[...]mir.Value{x, y}[i/2%2], blocks[i].index} }) {
+		return s.opImm(x86.VSHUFF32X4, size, blocks.fourIndexes(), x, y)
+	}
+	return s.op(x86.VPERMT2PS, size, x, s.indexes(r, x), y)
+}
+
+// shufflePairs fills each block with two words of x and two of y, if that is what r wants.
 func (s *selector) shufflePairs(r *recipe, x, y mir.Value) mir.Value {
-	imm, ok := r.inHalves()
+	imm, ok := r.inBlocks()
 	if !ok || !r.matches(func(i uint32) word { return word{[...]mir.Value{x, y}[i/2%2], r[i].index} }) {
 		return mir.None
 	}
@@ -280,8 +339,16 @@ func (s *selector) blendLast(r *recipe, sources []mir.Value) mir.Value {
 		case size == xmmBytes && places == 1<<place && index != place:
 			result = s.opImm(x86.VINSERTPS, size, index<<6|place<<4, result, source)
 		default:
-			result = s.opImm(x86.VBLENDPS, size, places, result, s.follow(part))
+			result = s.blendWords(places, result, s.follow(part), size)
 		}
 	}
 	return result
+}
+
+// blendWords returns x with the words of y in some places.
+func (s *selector) blendWords(places int, x, y mir.Value, size uint8) mir.Value {
+	if s.evex {
+		return s.blendByOpmask(s.opmask(places), y, x, wordBytes, size)
+	}
+	return s.opImm(x86.VBLENDPS, size, places&0xff, x, y)
 }

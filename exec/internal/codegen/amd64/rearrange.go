@@ -33,12 +33,17 @@ func (s *selector) vectorPart(v *ir.Value, part int) mir.Value {
 }
 
 func (s *selector) broadcast(scalar *ir.Value, shape split.Shape) []mir.Value {
-	r := s.toVector(scalar)
-	if !isConstant(scalar) {
-		s.SetLane(0)
-		r = s.op(byWidth(scalar.Type, x86.VBROADCASTSS, x86.VPBROADCASTQ), vectorSize(shape.Bytes(0)), r)
+	s.SetLane(0)
+	switch t, size := scalar.Type, vectorSize(shape.Bytes(0)); {
+	case s.evex && t.IsBool():
+		return s.repeat(s.opmaskOf(scalar), shape)
+	case isConstant(scalar):
+		return s.repeat(s.toVector(scalar), shape)
+	case s.evex && inGeneral(t) && scalar.Op != ir.OpLoad && scalar.Op != ir.OpExtract:
+		return s.repeat(s.op(byWidth(t, x86.VPBROADCASTDIn, x86.VPBROADCASTQIn), size, s.reg(scalar)), shape)
+	default:
+		return s.repeat(s.op(byWidth(t, x86.VBROADCASTSS, x86.VPBROADCASTQ), size, s.toVector(scalar)), shape)
 	}
-	return s.repeat(r, shape)
 }
 
 // rearrange translates the moves between lanes. Those of whole registers take no instruction.
@@ -53,8 +58,8 @@ func (s *selector) rearrange(v *ir.Value) {
 		perLane := shape.LaneBytes / wordBytes
 		var converted *ir.Value
 		var parts []mir.Value
-		s.values[v.ID] = s.each(shape, func(i int, _ uint8) mir.Value {
-			words := make([]word, 0, registerWords)
+		s.values[v.ID] = s.each(shape, func(i int, size uint8) mir.Value {
+			words := make([]word, 0, maxWords)
 			for lane, end := shape.First(i), shape.First(i)+shape.Len(i); lane < end; {
 				run := split.Trace(split.Run{Value: v, First: lane, Len: end - lane})
 				lane += run.Len
@@ -66,11 +71,14 @@ func (s *selector) rearrange(v *ir.Value) {
 					continue
 				case source == converted:
 				case source.Type.IsVector():
-					converted, parts = source, s.shaped(source, s.plan.ShapeOf(source.Type))
+					converted, parts = source, s.masksInLanes(source, s.plan.ShapeOf(source.Type))
 				default:
 					converted, parts = source, s.repeat(s.toVector(source), s.plan.Shape(source))
 				}
 				words = append(words, s.wordsOf(parts, run.First*perLane, run.Len*perLane)...)
+			}
+			if v.Type.IsBool() {
+				return s.maskFromWords(s.permute(words), size)
 			}
 			return s.permute(words)
 		})
@@ -94,6 +102,10 @@ func (s *selector) extract(lane split.Run) mir.Value {
 		return s.reg(v.Args[0])
 	}
 	shape := s.plan.Shape(v)
+	if s.inOpmasks(t) {
+		bits := s.op(x86.KMOVWOut, 4, s.parts(v)[lane.First/shape.PerPart])
+		return s.opImm(x86.ANDI, 4, 1, s.opImm(x86.SHRI, 4, lane.First%shape.PerPart, bits))
+	}
 	perLane := shape.LaneBytes / wordBytes
 	words := s.wordsOf(s.parts(v), lane.First*perLane, perLane)
 	s.SetLane(lane.First)
@@ -105,15 +117,15 @@ func (s *selector) extract(lane split.Run) mir.Value {
 	case t.IsFloat():
 		return s.permute(words)
 	}
-	half, index := s.half(words[0].source, int(words[0].index/halfWords)), int(words[0].index%halfWords)
+	block, index := s.block(words[0].source, int(words[0].index/blockWords)), int(words[0].index%blockWords)
 	var r mir.Value
 	switch {
 	case index == 0:
-		r = s.op(byWidth(t, x86.VMOVDOut, x86.VMOVQOut), xmmBytes, half)
+		r = s.op(byWidth(t, x86.VMOVDOut, x86.VMOVQOut), xmmBytes, block)
 	case t.Bits() == 64:
-		r = s.opImm(x86.VPEXTRQ, xmmBytes, 1, half)
+		r = s.opImm(x86.VPEXTRQ, xmmBytes, 1, block)
 	default:
-		r = s.opImm(x86.VPEXTRD, xmmBytes, index, half)
+		r = s.opImm(x86.VPEXTRD, xmmBytes, index, block)
 	}
 	if t.IsBool() {
 		return s.opImm(x86.ANDI, 4, 1, r)

@@ -6,11 +6,11 @@ import (
 	"github.com/weftcl/weft/exec/internal/codegen/split"
 )
 
-// Records that lie far apart move one by one, sixteen bytes at a time. Each half of a register then
+// Records that lie far apart move one by one, sixteen bytes at a time. Each block of a register then
 // holds a square of records by fields, which a transposition turns into fields by records.
 
 // square is the rows of that matrix: four for narrow lanes, and two for wide ones.
-type square [halfWords]mir.Value
+type square [blockWords]mir.Value
 
 func (s *selector) transpose(rows square, laneBytes int, size uint8) square {
 	const lowPairs, highPairs = 0b01_00_01_00, 0b11_10_11_10
@@ -29,7 +29,7 @@ func (s *selector) transpose(rows square, laneBytes int, size uint8) square {
 }
 
 func (s *selector) loadRecords(b *batch) {
-	var addresses [registerWords]mir.Address
+	var addresses [maxWords]mir.Address
 	record := func(lane, field int) mir.Address {
 		if addresses[lane].Area == mir.NoArea {
 			addresses[lane] = s.recordAddress(b, lane)
@@ -47,10 +47,9 @@ func (s *selector) loadRecords(b *batch) {
 		var rows square
 		for i := range side {
 			if rows[i] = rows[0]; i < b.len {
-				rows[i] = s.loadBytes(record(i, k), n*b.laneBytes)
-			}
-			if i+side < b.len {
-				rows[i] = s.joinHalves(rows[i], s.loadBytes(record(i+side, k), n*b.laneBytes))
+				rows[i] = s.joinBlocks((b.len-i+side-1)/side, func(block int) mir.Value {
+					return s.loadBytes(record(i+block*side, k), n*b.laneBytes)
+				})
 			}
 		}
 		columns := s.transpose(rows, b.laneBytes, b.size)
@@ -58,14 +57,14 @@ func (s *selector) loadRecords(b *batch) {
 	}
 }
 
-// loadField reads one element for each lane. Broadcasts from memory and blends leave the shuffle port free.
+// loadField reads one element for each lane. Broadcasts from memory and blends leave the shuffle port free,
+// but AVX-512 would need a mask register for each lane.
 func (s *selector) loadField(b *batch, address func(lane int) mir.Address) mir.Value {
-	if size := b.ElemSize(); size < b.laneBytes {
-		r := s.zeros()
-		for lane := range b.len {
-			r = s.opAt(insertOps[size], xmmBytes, address(lane), lane, r, mir.Memory)
-		}
-		return s.unpack(r, size, b.size, s.signed[b.ID])
+	switch size := b.ElemSize(); {
+	case size < b.laneBytes:
+		return s.unpack(s.insertElements(b.len, size, address), size, b.size, s.signed[b.ID])
+	case s.evex:
+		return s.insertElements(b.len, size, address)
 	}
 	broadcast, perLane := byWidth(b.Type, x86.VBROADCASTSS, x86.VPBROADCASTQ), b.laneBytes/wordBytes
 	r := s.opAt(broadcast, b.size, address(0), 0, mir.Memory)
@@ -73,6 +72,19 @@ func (s *selector) loadField(b *batch, address func(lane int) mir.Address) mir.V
 		r = s.opImm(x86.VBLENDPS, b.size, (1<<perLane-1)<<(lane*perLane), r, s.opAt(broadcast, b.size, address(lane), 0, mir.Memory))
 	}
 	return r
+}
+
+// insertElements reads n elements, and packs them at the start of a register.
+func (s *selector) insertElements(n, size int, address func(i int) mir.Address) mir.Value {
+	perBlock := xmmBytes / size
+	return s.joinBlocks((n+perBlock-1)/perBlock, func(block int) mir.Value {
+		first := block * perBlock
+		r := s.loadBytes(address(first), size)
+		for i := first + 1; i < min(first+perBlock, n); i++ {
+			r = s.opAt(insertOps[size], xmmBytes, address(i), i-first, r, mir.Memory)
+		}
+		return r
+	})
 }
 
 // storeRecords writes the lanes in order, since their records may overlap.
@@ -83,13 +95,13 @@ func (s *selector) storeRecords(b *batch) {
 		for k := 0; k < len(b.fields); {
 			n := min(len(b.fields)-k, side)
 			if n == 1 || size < b.laneBytes {
-				s.storeElement(at.Plus(k*size), s.half(b.fields[k], lane/side), size, lane%side*b.laneBytes)
+				s.storeElement(at.Plus(k*size), s.block(b.fields[k], lane/side), size, lane%side*b.laneBytes)
 				k++
 				continue
 			}
 			if pair := b.fields[k:]; n == 2 && size == split.Narrow {
 				op := [...]x86.Op{x86.VUNPCKLPS, x86.VUNPCKHPS}[lane%side/2]
-				s.storeElement(at.Plus(k*size), s.half(s.op(op, b.size, pair[0], pair[1]), lane/side), 2*size, lane%2*2*size)
+				s.storeElement(at.Plus(k*size), s.block(s.op(op, b.size, pair[0], pair[1]), lane/side), 2*size, lane%2*2*size)
 				break
 			}
 			var columns square
@@ -97,7 +109,7 @@ func (s *selector) storeRecords(b *batch) {
 				columns[i] = b.fields[k+min(i, n-1)]
 			}
 			row := s.transpose(columns, b.laneBytes, b.size)[lane%side]
-			s.storeBytes(at.Plus(k*size), s.half(row, lane/side), n*size)
+			s.storeBytes(at.Plus(k*size), s.block(row, lane/side), n*size)
 			k += n
 		}
 	}

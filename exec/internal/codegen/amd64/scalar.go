@@ -6,6 +6,7 @@ import (
 
 	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
+	"github.com/weftcl/weft/exec/internal/codegen/split"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -29,7 +30,7 @@ func (s *selector) scalar(v *ir.Value) mir.Value {
 	case op <= ir.OpRoundToEven:
 		return s.float(v, 0, xmmBytes)
 	case op == ir.OpFEq || op == ir.OpFNe:
-		return s.opImm(x86.ANDI, 4, 1, s.op(x86.VMOVDOut, xmmBytes, s.floatCompare(v, 0, xmmBytes)))
+		return s.opImm(x86.ANDI, 4, 1, s.laneBitsOf(s.floatCompare(v, 0, xmmBytes), split.Narrow, xmmBytes))
 	case op.IsCompare() || op == ir.OpAny || op == ir.OpAll:
 		return s.opImm(opSet, 4, int(s.compare(v)))
 	case op == ir.OpMaskBits:
@@ -119,7 +120,7 @@ func (s *selector) significantBits(r mir.Value) int {
 		return 1
 	case op == x86.MOVZX8 || op == x86.VMOVMSKPS || op == x86.VMOVMSKPD:
 		return 8
-	case op == x86.MOVZX16:
+	case op == x86.MOVZX16 || op == x86.KMOVWOut:
 		return 16
 	case op == x86.MOVI || op == x86.ANDI && in.Imm >= 0:
 		return bits.Len64(uint64(in.Imm))
@@ -205,12 +206,25 @@ func byWidth(t ir.Type, narrow, wide x86.Op) x86.Op {
 	return narrow
 }
 
+// byLane is byWidth for lanes of some bytes.
+func byLane(laneBytes int, narrow, wide x86.Op) x86.Op {
+	if laneBytes == split.Wide {
+		return wide
+	}
+	return narrow
+}
+
 func (s *selector) scalarSelect(v *ir.Value) mir.Value {
 	condition, x, y := v.Args[0], s.reg(v.Args[1]), s.reg(v.Args[2])
 	if inGeneral(v.Type) {
 		return s.opImm(x86.CMOV, scalarSize(v.Type), int(s.condition(condition)), y, x)
 	}
-	if condition.Op >= ir.OpFEq && condition.Op <= ir.OpFLe && condition.Args[0].Type.Bits() >= v.Type.Bits() {
+	switch compares := condition.Op >= ir.OpFEq && condition.Op <= ir.OpFLe; {
+	case s.evex && compares:
+		return s.blendByOpmask(s.floatCompare(condition, 0, xmmBytes), x, y, v.Type.ElemSize(), xmmBytes)
+	case s.evex:
+		return s.blendByOpmask(s.op(x86.KMOVWIn, opmaskBytes, s.reg(condition)), x, y, v.Type.ElemSize(), xmmBytes)
+	case compares && condition.Args[0].Type.Bits() >= v.Type.Bits():
 		return s.blend(s.floatCompare(condition, 0, xmmBytes), x, y, xmmBytes)
 	}
 	return s.blend(s.toVector(condition), x, y, xmmBytes)

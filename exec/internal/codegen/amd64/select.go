@@ -15,12 +15,14 @@ import (
 // as a branch does its comparison, leaves that value's own instructions for mir.Func.Prune.
 type selector struct {
 	*mir.Builder
+	Level
 	image   *Image
 	isEntry bool
 	plan    *split.Plan
 	values  [][]mir.Value // by IR value: its registers
 	locals  map[*ir.Value]mir.Address
-	signed  []bool // by IR value: something extends its sign
+	signed  []bool  // by IR value: something extends its sign
+	uses    []int32 // by IR value
 	storage []mir.Value
 	words   []word
 	err     error
@@ -29,14 +31,18 @@ type selector struct {
 // Select translates f, consuming it. The image must already hold its callees. The entry takes its
 // arguments and gives its result in registers.
 func (im *Image) Select(f *ir.Func, isEntry bool) (*mir.Func, error) {
-	expand.Func(f, native)
-	s := &selector{image: im, isEntry: isEntry, plan: split.NewPlan(f, ymmBytes), Builder: mir.NewBuilder(mir.NewFunc(target(), f))}
-	s.locals = map[*ir.Value]mir.Address{}
+	expand.Func(f, im.level.native)
+	s := &selector{Level: im.level, image: im, isEntry: isEntry, plan: split.NewPlan(f, im.level.vectorBytes)}
+	s.Builder = mir.NewBuilder(mir.NewFunc(s.target(), f))
+	s.locals, s.uses = map[*ir.Value]mir.Address{}, make([]int32, f.NumValues())
 	s.values, s.signed = make([][]mir.Value, f.NumValues()), make([]bool, f.NumValues())
 	for _, b := range f.Blocks {
 		for _, v := range b.Values {
 			if v.Op == ir.OpSExt {
 				s.signed[v.Args[0].ID] = true
+			}
+			for _, arg := range v.Args {
+				s.uses[arg.ID]++
 			}
 		}
 	}
@@ -58,6 +64,7 @@ func (im *Image) Select(f *ir.Func, isEntry bool) (*mir.Func, error) {
 	for _, s.Block = range slices.Backward(s.Blocks) {
 		s.terminator(s.Block.Source.Terminator())
 	}
+	s.sizeLiterals()
 	return s.Func, s.err
 }
 
@@ -117,7 +124,10 @@ func (s *selector) each(shape split.Shape, build func(part int, size uint8) mir.
 }
 
 func vectorSize(bytes int) uint8 {
-	if bytes > xmmBytes {
+	switch {
+	case bytes > ymmBytes:
+		return zmmBytes
+	case bytes > xmmBytes:
 		return ymmBytes
 	}
 	return xmmBytes
@@ -140,6 +150,8 @@ func (s *selector) parts(v *ir.Value) []mir.Value {
 		r = s.pointer(s.object(v))
 	case inGeneral(v.Type):
 		r = s.integer(v.Aux)
+	case s.inOpmasks(v.Type):
+		r = s.opmaskOf(v)
 	default:
 		r = s.repeated(laneBits(v), s.plan.Shape(v).LaneBytes)
 	}
@@ -194,8 +206,11 @@ func (s *selector) madeBy(r mir.Value, op x86.Op) (mir.Operation, bool) {
 
 func (s *selector) phi(v *ir.Value) {
 	s.values[v.ID] = s.each(s.plan.Shape(v), func(_ int, size uint8) mir.Value {
-		if inGeneral(v.Type) {
+		switch {
+		case inGeneral(v.Type):
 			return s.Phi(mir.General, 8)
+		case s.inOpmasks(v.Type):
+			return s.Phi(mir.Mask, opmaskBytes)
 		}
 		return s.Phi(mir.Vector, size)
 	})
@@ -258,35 +273,47 @@ func (s *selector) call(v *ir.Value) {
 	for _, arg := range v.Args {
 		at = s.send(arg, at)
 	}
-	s.OutgoingBytes = max(s.OutgoingBytes, int64(at.Disp))
+	bytes := at.Disp
 	s.opImm(opCall, 0, s.image.indexes[v.Callee()])
 	if v.Type != ir.Void {
 		s.values[v.ID], at = s.receive(v.Type, start)
-		s.OutgoingBytes = max(s.OutgoingBytes, int64(at.Disp))
+		bytes = max(bytes, at.Disp)
 	}
+	s.OutgoingBytes = max(s.OutgoingBytes, mir.AlignUp(int64(bytes), int64(s.vectorBytes)))
+}
+
+// passing returns the instructions that move a part of an argument or result, given the part's size as a vector.
+func (s *selector) passing(t ir.Type, vectorSize uint8) (load, store x86.Op, size uint8) {
+	switch {
+	case inGeneral(t):
+		return x86.MOV, x86.MOVStore, 8
+	case s.inOpmasks(t):
+		return x86.KMOVW, x86.KMOVWStore, opmaskBytes
+	}
+	return x86.VMOVUPS, x86.VMOVUPSStore, vectorSize
+}
+
+// nextSlot returns an aligned place from at on, and moves at past it.
+func nextSlot(at *mir.Address, size uint8) mir.Address {
+	at.Disp = int32(mir.AlignUp(int64(at.Disp), int64(size))) + int32(size)
+	return at.Plus(-int(size))
 }
 
 // send stores an argument or result, and returns the place of the next.
 func (s *selector) send(v *ir.Value, at mir.Address) mir.Address {
 	shape := s.plan.ShapeOf(v.Type)
 	for i, part := range s.shaped(v, shape) {
-		if inGeneral(v.Type) {
-			s.opAt(x86.MOVStore, 8, at, 0, mir.Memory, part)
-		} else {
-			s.opAt(x86.VMOVUPSStore, vectorSize(shape.Bytes(i)), at, 0, mir.Memory, part)
-		}
-		at = at.Plus(ymmBytes)
+		_, store, size := s.passing(v.Type, vectorSize(shape.Bytes(i)))
+		s.opAt(store, size, nextSlot(&at, size), 0, mir.Memory, part)
 	}
 	return at
 }
 
 // receive is the opposite of send.
 func (s *selector) receive(t ir.Type, at mir.Address) ([]mir.Value, mir.Address) {
-	parts := s.each(s.plan.ShapeOf(t), func(i int, size uint8) mir.Value {
-		if inGeneral(t) {
-			return s.opAt(x86.MOV, 8, at, 0, mir.Memory)
-		}
-		return s.opAt(x86.VMOVUPS, size, at.Plus(i*ymmBytes), 0, mir.Memory)
+	parts := s.each(s.plan.ShapeOf(t), func(_ int, size uint8) mir.Value {
+		load, _, size := s.passing(t, size)
+		return s.opAt(load, size, nextSlot(&at, size), 0, mir.Memory)
 	})
-	return parts, at.Plus(len(parts) * ymmBytes)
+	return parts, at
 }

@@ -12,17 +12,21 @@ import (
 
 const maxSpanRegisters = 4
 
+type spanWords [maxSpanRegisters * maxWords]word
+
 // fitsSpan reports whether that is possible, and quicker than moving each record.
-func fitsSpan(a expand.Access) bool {
+func (l Level) fitsSpan(a expand.Access) bool {
 	stride, ok := a.Stride()
 	distance := max(stride, -stride)
 	if !ok || a.ElemSize() < split.Narrow || stride%wordBytes != 0 {
 		return false
 	}
-	bytes := distance*(min(a.Lanes(), ymmBytes/a.ElemSize())-1) + a.RecordSize()
+	bytes := distance*(min(a.Lanes(), l.vectorBytes/a.ElemSize())-1) + a.RecordSize()
 	switch {
-	case a.IsMasked():
-		return distance >= a.RecordSize() && bytes <= maxSpanRegisters*ymmBytes
+	case a.IsMasked() || a.IsStore() && l.evex:
+		return distance >= a.RecordSize() && bytes <= maxSpanRegisters*l.vectorBytes
+	case l.evex:
+		return bytes <= maxSpanRegisters*zmmBytes
 	case a.IsStore() && distance != a.RecordSize():
 		return false
 	}
@@ -52,16 +56,18 @@ func (p *span) place(field, w int) int {
 	return p.origin + w/perLane*p.stride + field*perLane + w%perLane
 }
 
-// isSquare reports whether each record fills half a register, so that a transposition sorts the words.
-func (p *span) isSquare() bool { return p.RecordSize() == xmmBytes && p.len*p.laneBytes == ymmBytes }
+// isSquare reports whether each record fills half a register of AVX2, so that a transposition sorts the words.
+func (s *selector) isSquare(p *span) bool {
+	return !s.evex && p.RecordSize() == xmmBytes && p.len*p.laneBytes == ymmBytes
+}
 
 // placeInRow is like place, for a row of the square.
 func (p *span) placeInRow(row, w int) int {
-	return p.origin + (row+w/halfWords*len(p.fields))*p.stride + w%halfWords
+	return p.origin + (row+w/blockWords*len(p.fields))*p.stride + w%blockWords
 }
 
 // spread lays out the words of a register for each field as they are in memory, with filler in the gaps.
-func (p *span) spread(filler word, source func(field int) mir.Value) (memory [maxSpanRegisters * registerWords]word) {
+func (p *span) spread(filler word, source func(field int) mir.Value) (memory spanWords) {
 	for i := range memory {
 		memory[i] = filler
 	}
@@ -75,33 +81,38 @@ func (p *span) spread(filler word, source func(field int) mir.Value) (memory [ma
 
 // spanMask returns the mask for the register of the span that starts at a word, and its size.
 func (s *selector) spanMask(p *span, first int) (mir.Value, uint8) {
-	memory := p.spread(constantWord(0), func(int) mir.Value { return p.mask })
-	size := vectorSize((p.words - first) * wordBytes)
-	return s.permute(memory[first:][:size/wordBytes]), size
+	lanes := s.ones()
+	if p.mask != mir.None {
+		lanes = s.maskInLanes(p.mask, p.laneBytes, p.size)
+	}
+	memory := p.spread(constantWord(0), func(int) mir.Value { return lanes })
+	size := vectorSize(min(p.words-first, s.registerWords()) * wordBytes)
+	return s.maskFromWords(s.permute(memory[first:][:size/wordBytes]), size), size
 }
 
 func (s *selector) loadSpan(b *batch) {
-	p := s.span(b)
-	var memory [maxSpanRegisters * registerWords]word
-	for first := 0; first < p.words; first += registerWords {
+	p, n := s.span(b), s.registerWords()
+	var memory spanWords
+	for first := 0; first < p.words; first += n {
 		var r mir.Value
 		start := first
-		if b.mask != mir.None {
-			mask, size := s.spanMask(&p, first)
-			r = s.opAt(x86.VMASKMOVPS, size, p.start.Plus(first*wordBytes), 0, mask, mir.Memory)
+		if b.mask == mir.None {
+			start = max(min(first, p.words-n), 0)
+			r = s.loadBytes(p.start.Plus(start*wordBytes), min(p.words, n)*wordBytes)
+		} else if mask, size := s.spanMask(&p, first); s.evex {
+			r = s.loadUnder(mask, x86.VMOVUPS, size, p.start.Plus(first*wordBytes))
 		} else {
-			start = max(min(first, p.words-registerWords), 0)
-			r = s.loadBytes(p.start.Plus(start*wordBytes), min(p.words, registerWords)*wordBytes)
+			r = s.opAt(x86.VMASKMOVPS, size, p.start.Plus(first*wordBytes), 0, mask, mir.Memory)
 		}
-		for i := first; i < min(start+registerWords, p.words); i++ {
+		for i := first; i < min(start+n, p.words); i++ {
 			memory[i] = word{r, uint32(i - start)}
 		}
 	}
-	if p.isSquare() {
+	if s.isSquare(&p) {
 		var rows square
 		for i := range b.fields {
 			var words recipe
-			for w := range words {
+			for w := range n {
 				words[w] = memory[p.placeInRow(i, w)]
 			}
 			rows[i] = s.permute(words[:])
@@ -110,6 +121,7 @@ func (s *selector) loadSpan(b *batch) {
 		copy(b.fields, columns[:])
 		return
 	}
+	s.pairFields(&p, &memory)
 	for k := range b.fields {
 		var words recipe
 		for w := range b.len * b.laneBytes / wordBytes {
@@ -119,25 +131,48 @@ func (s *selector) loadSpan(b *batch) {
 	}
 }
 
+// pairFields puts each half of two fields in one register. Then the whole of a field, and each register
+// of a long span, needs only two, which AVX-512 shuffles at once.
+func (s *selector) pairFields(p *span, memory *spanWords) {
+	const half = maxWords / 2
+	if !s.evex || p.words <= 3*maxWords || p.len*p.laneBytes != zmmBytes {
+		return
+	}
+	for k := 0; k+1 < len(p.fields); k += 2 {
+		for first := 0; first < maxWords; first += half {
+			var words recipe
+			for w := range words {
+				words[w] = memory[p.place(k+w/half, first+w%half)]
+			}
+			pair := s.permute(words[:])
+			for w := range words {
+				memory[p.place(k+w/half, first+w%half)] = word{pair, uint32(w)}
+			}
+		}
+	}
+}
+
 func (s *selector) storeSpan(b *batch) {
-	p := s.span(b)
+	p, n := s.span(b), s.registerWords()
 	memory := p.spread(word{}, func(field int) mir.Value { return b.fields[field] })
-	if p.isSquare() {
+	if s.isSquare(&p) {
 		var columns square
 		copy(columns[:], b.fields)
 		rows := s.transpose(columns, b.laneBytes, b.size)
 		for i := range b.fields {
-			for w := range registerWords {
+			for w := range n {
 				memory[p.placeInRow(i, w)] = word{rows[i], uint32(w)}
 			}
 		}
 	}
-	for first := 0; first < p.words; first += registerWords {
-		at, r := p.start.Plus(first*wordBytes), s.permute(memory[first:][:registerWords])
-		if b.mask == mir.None {
-			s.storeBytes(at, r, min(p.words-first, registerWords)*wordBytes)
+	s.pairFields(&p, &memory)
+	for first := 0; first < p.words; first += n {
+		at, r := p.start.Plus(first*wordBytes), s.permute(memory[first:][:n])
+		if b.mask == mir.None && max(p.stride, -p.stride)*wordBytes == b.RecordSize() {
+			s.storeBytes(at, r, min(p.words-first, n)*wordBytes)
+		} else if mask, size := s.spanMask(&p, first); s.evex {
+			s.storeUnder(mask, x86.VMOVUPSStore, size, at, r)
 		} else {
-			mask, size := s.spanMask(&p, first)
 			s.opAt(x86.VMASKMOVPSStore, size, at, 0, mir.Memory, mask, r)
 		}
 	}

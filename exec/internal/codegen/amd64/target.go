@@ -1,7 +1,9 @@
-// Package amd64 selects and emits instructions for amd64 with AVX2, FMA, F16C, BMI1, BMI2 and LZCNT.
+// Package amd64 selects and emits instructions for amd64 with AVX2, FMA, F16C, BMI1, BMI2 and LZCNT, and
+// at a second level with AVX-512 F, CD, VL, BW and DQ as well.
 //
 // A scalar integer lies in the low bits of a general register, with anything above them, and a Bool
-// is 0 or 1. Floats and vectors lie in vector registers as package split says. Calls within an image
+// is 0 or 1. Floats and vectors lie in vector registers as package split says, but AVX-512
+// keeps masks in mask registers. Calls within an image
 // pass everything in memory, at the bottom of the caller's frame, and keep no register.
 package amd64
 
@@ -18,7 +20,24 @@ import (
 const (
 	xmmBytes = 16
 	ymmBytes = 32
+	zmmBytes = 64
 )
+
+// Level is a set of instructions.
+type Level struct {
+	// evex stands for all of AVX-512. It rules out the instructions that cannot name its upper registers.
+	evex        bool
+	vectorBytes int
+}
+
+// The levels.
+var (
+	AVX2   = Level{vectorBytes: ymmBytes}
+	AVX512 = Level{evex: true, vectorBytes: zmmBytes}
+)
+
+// registerWords returns the words in a vector register.
+func (l Level) registerWords() int { return l.vectorBytes / wordBytes }
 
 // Pseudo-instructions, which the emitter turns into short sequences. Imm is a condition where flags are read.
 const (
@@ -41,6 +60,17 @@ const (
 	opLane32  // (vector) the sign-extended lane Imm bytes into it
 	opLane64
 	numOps
+)
+
+// A mask register is an instruction's last argument. Where lanes of a vector result may be off, the opcode
+// has one of these added, to say what they hold.
+const (
+	maskArg = 3
+
+	zeroing = 1 * variantOps
+	merging = 2 * variantOps // the old value: a new first argument, or the addend of a multiply-add
+
+	variantOps = 320 // at least numOps
 )
 
 const raxAndRdx mir.RegSet = 1<<x86.RAX | 1<<x86.RDX
@@ -66,22 +96,51 @@ var pseudoOps = [numOps - x86.NumOps]mir.OpInfo{
 	opLane64 - x86.NumOps:   {Class: mir.General, Traits: mir.InMemory},
 }
 
-var target = sync.OnceValue(func() *mir.Target {
+var (
+	avx2Target   = sync.OnceValue(func() *mir.Target { return newTarget(AVX2) })
+	avx512Target = sync.OnceValue(func() *mir.Target { return newTarget(AVX512) })
+)
+
+func (l Level) target() *mir.Target {
+	if l.evex {
+		return avx512Target()
+	}
+	return avx2Target()
+}
+
+func newTarget(l Level) *mir.Target {
 	t := &mir.Target{
-		Ops:         make([]mir.OpInfo, x86.NumOps, numOps),
+		Ops:         make([]mir.OpInfo, merging+x86.NumOps),
 		Registers:   [mir.NumClasses]mir.RegSet{mir.General: 0xffff &^ (1<<x86.RSP | 1<<x86.R15), mir.Vector: 0xffff << x86.V0},
-		SlotBytes:   [mir.NumClasses]int32{mir.General: 8, mir.Vector: ymmBytes},
-		MemoryBytes: func(o *mir.Operation) int { return x86.Op(o.Op).MemoryBytes(o.Size) },
+		SlotBytes:   [mir.NumClasses]int32{mir.General: 8, mir.Vector: int32(l.vectorBytes), mir.Mask: 8},
+		MemoryBytes: func(o *mir.Operation) int { return x86.Op(o.Op % variantOps).MemoryBytes(o.Size) },
+	}
+	if l.evex {
+		t.Registers[mir.Vector] |= 0xffff << x86.V16
+		t.Registers[mir.Mask] = 0xfe << x86.K0 // the first cannot mask an instruction
 	}
 	for op := range x86.NumOps {
-		t.Ops[op] = describe(op)
+		info := describe(op)
+		if info.Latency = latency(op); l.evex {
+			info.BroadcastBytes = uint8(op.LaneBytes())
+		}
+		t.Ops[op] = info
+		info.Traits &^= mir.Copies | mir.Broadcasts
+		t.Ops[op+zeroing] = info
+		if op.Is(x86.Fused) {
+			info.Tied, info.Foldable = 0b100, 0b011
+		} else {
+			info.Tied, info.Foldable = 0b001, info.Foldable<<1
+		}
+		t.Ops[op+merging] = info
 	}
-	t.Ops = append(t.Ops, pseudoOps[:]...)
-	for op := range t.Ops {
-		t.Ops[op].Latency = latency(x86.Op(op))
+	for op := x86.NumOps; op < numOps; op++ {
+		info := &t.Ops[:variantOps][op]
+		*info = pseudoOps[op-x86.NumOps]
+		info.Latency = latency(op)
 	}
 	return t
-})
+}
 
 // firstArg returns the operand of op that is its first argument in machine IR.
 func firstArg(op x86.Op) int {
@@ -95,10 +154,14 @@ func describe(op x86.Op) (info mir.OpInfo) {
 	switch {
 	case op.Is(x86.Compares):
 		info.Traits = mir.SetsFlags
+	case op.Is(x86.Scatters):
+		return mir.OpInfo{Traits: mir.Effects, Clobbers: 1 << x86.K7}
 	case !op.HasResult():
 		return mir.OpInfo{Traits: mir.Effects}
 	case op.IsVector(0):
 		info.Class = mir.Vector
+	case op.IsMask(0):
+		info.Class = mir.Mask
 	default:
 		info.Class = mir.General
 	}
@@ -109,9 +172,9 @@ func describe(op x86.Op) (info mir.OpInfo) {
 		info.Foldable = 1 << arg &^ info.Tied
 	}
 	switch {
-	case op.Is(x86.Fused):
+	case op.Is(x86.Fused) || op == x86.VPTERNLOGD:
 		info.Tied, info.Foldable = 0b111, 0b111
-	case op.Is(x86.Commutes):
+	case op.Is(x86.Commutes | x86.Predicated):
 		info.Tied, info.Foldable = info.Tied*0b11, 0b11
 	case op.Is(x86.Copies):
 		info.Traits = mir.Copies
@@ -119,6 +182,10 @@ func describe(op x86.Op) (info mir.OpInfo) {
 		info.Traits = mir.Addresses
 	}
 	switch op {
+	case x86.VBROADCASTSS, x86.VPBROADCASTQ:
+		info.Traits = mir.Broadcasts
+	case x86.VPERMT2PS:
+		info.Tied = 0b11
 	case x86.CMOV:
 		info.Traits = mir.ReadsFlags
 	case x86.ADD, x86.ADDI:
@@ -131,10 +198,12 @@ func latency(op x86.Op) uint8 {
 	switch {
 	case op >= x86.VDIVPS && op <= x86.VDIVSD, op >= x86.VSQRTPS && op <= x86.VSQRTSD, op >= opUDiv && op <= opSRem:
 		return 12
-	case op == x86.VPMULLD, op >= x86.VROUNDPS && op <= x86.VROUNDSD, op == opLane32, op == opLane64:
+	case op == x86.VPMULLD, op == x86.VPMULLQ, op >= x86.VROUNDPS && op <= x86.VROUNDSD, op == opLane32, op == opLane64:
 		return 8
-	case op >= x86.VADDPS && op <= x86.VCVTPS2PH, op >= x86.VPMULDQ && op <= x86.VPMADDWD:
+	case op >= x86.VADDPS && op <= x86.VCVTPS2PH, op >= x86.VPMULDQ && op <= x86.VPMADDWD, op >= x86.VCVTUDQ2PS && op <= x86.VPMOVDW:
 		return 4
+	case op >= x86.VPBROADCASTDIn && op <= x86.VEXTRACTF64X4, op >= x86.VCMPPSMask && op <= x86.VPTESTNMQ, op >= x86.KUNPCKBW && op <= x86.KORTESTW:
+		return 3
 	}
 	switch op {
 	case x86.IMUL, x86.IMULI, x86.VPERMPS, x86.VPERMQ, x86.VPERM2F128, x86.VINSERTF128, x86.VEXTRACTF128, x86.VMOVMSKPS:
@@ -143,24 +212,30 @@ func latency(op x86.Op) uint8 {
 	return 1
 }
 
-// native is the expand.Machine for this target.
-func native(v *ir.Value) bool {
+// native is the expand.Machine for the level.
+func (l Level) native(v *ir.Value) bool {
 	vector, wide := v.Type.IsVector(), v.Type.Bits() == 64
+	evex := vector && l.evex
 	switch v.Op {
 	case ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax, ir.OpAbs:
-		return vector && !wide
-	case ir.OpAShr, ir.OpSMulHi, ir.OpUMulHi, ir.OpFToSI:
+		return evex || vector && !wide
+	case ir.OpAShr, ir.OpFToSI:
+		return evex || !vector || !wide
+	case ir.OpSMulHi, ir.OpUMulHi:
 		return !vector || !wide
 	case ir.OpUIToF:
-		return false
+		return evex
 	case ir.OpSIToF:
-		return !vector || v.Args[0].Type.Bits() == 32
-	case ir.OpClz, ir.OpCtz, ir.OpPopCount:
+		return evex || !vector || v.Args[0].Type.Bits() == 32
+	case ir.OpClz:
+		return evex || !vector
+	case ir.OpCtz, ir.OpPopCount:
 		return !vector
 	case ir.OpRotL:
-		return v.Args[1].IsConst() && (!vector || v.Args[1].Aux%8 == 0)
+		return evex || v.Args[1].IsConst() && (!vector || v.Args[1].Aux%8 == 0)
 	case ir.OpLoadLanes, ir.OpStoreLanes, ir.OpGather, ir.OpScatter:
-		return fitsSpan(expand.Access{Value: v})
+		a := expand.Access{Value: v}
+		return l.fitsSpan(a) || l.evex && (isRun(a) || fitsScatter(a))
 	}
 	return true
 }

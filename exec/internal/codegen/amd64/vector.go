@@ -13,11 +13,15 @@ import (
 func (s *selector) vector(v *ir.Value) {
 	shape := s.plan.Shape(v)
 	switch op := v.Op; {
+	case op == ir.OpSelect && s.evex:
+		s.values[v.ID] = s.selectByOpmask(v, shape)
 	case op == ir.OpSelect:
 		s.values[v.ID] = s.vectorSelect(v, shape)
 	case op > ir.OpSelect:
 		s.values[v.ID] = s.vectorConvert(v, shape)
-	case op >= ir.OpAnd && op <= ir.OpXor:
+	case isBitwise(v) && s.inOpmasks(v.Type):
+		s.values[v.ID] = s.opmaskLogic(v, shape)
+	case isBitwise(v):
 		s.values[v.ID] = s.logic(v, shape)
 	default:
 		s.values[v.ID] = s.each(shape, func(part int, size uint8) mir.Value {
@@ -26,6 +30,8 @@ func (s *selector) vector(v *ir.Value) {
 				return s.integerVector(v, part, size)
 			case op <= ir.OpRoundToEven:
 				return s.float(v, part, size)
+			case op < ir.OpFEq && s.evex:
+				return s.compareToOpmask(v, part, size)
 			case op < ir.OpFEq:
 				return s.integerCompare(v, part, size)
 			}
@@ -37,23 +43,25 @@ func (s *selector) vector(v *ir.Value) {
 // vectorOps gives the instructions for narrow and wide lanes, and for shifts by a constant.
 var vectorOps = [ir.OpPopCount + 1]struct{ narrow, wide, narrowImm, wideImm x86.Op }{
 	ir.OpAdd: {narrow: x86.VPADDD, wide: x86.VPADDQ}, ir.OpSub: {narrow: x86.VPSUBD, wide: x86.VPSUBQ},
-	ir.OpSMin: {narrow: x86.VPMINSD}, ir.OpSMax: {narrow: x86.VPMAXSD},
-	ir.OpUMin: {narrow: x86.VPMINUD}, ir.OpUMax: {narrow: x86.VPMAXUD},
+	ir.OpSMin: {narrow: x86.VPMINSD, wide: x86.VPMINSQ}, ir.OpSMax: {narrow: x86.VPMAXSD, wide: x86.VPMAXSQ},
+	ir.OpUMin: {narrow: x86.VPMINUD, wide: x86.VPMINUQ}, ir.OpUMax: {narrow: x86.VPMAXUD, wide: x86.VPMAXUQ},
+	ir.OpAbs: {narrow: x86.VPABSD, wide: x86.VPABSQ}, ir.OpClz: {narrow: x86.VPLZCNTD, wide: x86.VPLZCNTQ},
 	ir.OpSMulHi: {narrow: x86.VPMULDQ}, ir.OpUMulHi: {narrow: x86.VPMULUDQ},
 	ir.OpShl:  {x86.VPSLLVD, x86.VPSLLVQ, x86.VPSLLD, x86.VPSLLQ},
 	ir.OpLShr: {x86.VPSRLVD, x86.VPSRLVQ, x86.VPSRLD, x86.VPSRLQ},
-	ir.OpAShr: {narrow: x86.VPSRAVD, narrowImm: x86.VPSRAD},
+	ir.OpAShr: {x86.VPSRAVD, x86.VPSRAVQ, x86.VPSRAD, x86.VPSRAQ},
+	ir.OpRotL: {x86.VPROLVD, x86.VPROLVQ, x86.VPROLD, x86.VPROLQ},
 }
 
 func (s *selector) integerVector(v *ir.Value, part int, size uint8) mir.Value {
-	if v.Op == ir.OpAbs {
-		return s.op(x86.VPABSD, size, s.parts(v.Args[0])[part])
+	if ops := vectorOps[v.Op]; len(v.Args) == 1 {
+		return s.op(byWidth(v.Type, ops.narrow, ops.wide), size, s.parts(v.Args[0])[part])
 	}
 	left, right := constantLast(v)
 	x, t, ops := s.parts(left)[part], v.Type, vectorOps[v.Op]
 	count := int(right.Aux % uint64(t.Bits()))
 	switch {
-	case v.Op == ir.OpRotL:
+	case v.Op == ir.OpRotL && !s.evex:
 		return s.rotateBytes(x, count/8, t.ElemSize(), size)
 	case v.Op == ir.OpShl && isConstant(right):
 		return s.shiftLeft(x, count, t, size)
@@ -74,15 +82,15 @@ func (s *selector) integerVector(v *ir.Value, part int, size uint8) mir.Value {
 		return s.multiplyNarrow(x, y, t, size)
 	case v.Op == ir.OpSMulHi || v.Op == ir.OpUMulHi:
 		even, odd := s.op(ops.narrow, size, x, y), s.op(ops.narrow, size, s.oddLanes(x, size), s.oddLanes(y, size))
-		return s.opImm(x86.VBLENDPS, size, 0b10101010, s.oddLanes(even, size), odd)
-	case ops.narrowImm != 0:
+		return s.blendWords(0xaaaa, s.oddLanes(even, size), odd, size)
+	case ops.narrowImm != 0 && v.Op != ir.OpRotL:
 		y = s.lowBits(y, bits.Len(uint(t.Bits()-1)), t.ElemSize(), size)
 	}
 	return s.op(byWidth(t, ops.narrow, ops.wide), size, x, y)
 }
 
 func (s *selector) oddLanes(x mir.Value, size uint8) mir.Value {
-	return s.permute(s.wordsAt(x, 1, 1, 3, 3, 5, 5, 7, 7)[:size/wordBytes])
+	return s.permute(s.wordsAt(x, 1, 1, 3, 3, 5, 5, 7, 7, 9, 9, 11, 11, 13, 13, 15, 15)[:size/wordBytes])
 }
 
 func (s *selector) shiftLeft(x mir.Value, count int, t ir.Type, size uint8) mir.Value {
@@ -116,6 +124,9 @@ func (s *selector) multiplyWide(left, right *ir.Value, part int, size uint8) mir
 	x, y := s.parts(left)[part], s.parts(right)[part]
 	if fitsSigned(left) && fitsSigned(right) {
 		return s.op(x86.VPMULDQ, size, x, y)
+	}
+	if s.evex && max(s.laneSignificantBits(x, split.Wide), s.laneSignificantBits(y, split.Wide)) > 32 {
+		return s.op(x86.VPMULLQ, size, x, y)
 	}
 	product, cross := s.op(x86.VPMULUDQ, size, x, y), mir.None
 	for _, pair := range [...][2]mir.Value{{x, y}, {y, x}} {

@@ -7,6 +7,13 @@ import "github.com/weftcl/weft/internal/ir"
 // their leaks, they take many processors four times as long as separate loads.
 func (e *expander) masked(a Access) *ir.Value {
 	const maxLoaded, maxStored = 128, 16
+	if a.Op == ir.OpStoreLanes && a.Fields() == 1 {
+		indexes, scale := e.indexes(a)
+		scatter := e.NewValue(ir.OpScatter, ir.Void, a.Pointer(), indexes, a.Mask(), a.Data())
+		if scatter.Aux, scatter.Flags = scale, a.Flags; e.native(scatter) {
+			return e.keep(scatter)
+		}
+	}
 	elements := a.Data().Type.Len()
 	if a.Flags&ir.Volatile != 0 || a.Lanes() > maxMaskBits || elements > maxLoaded ||
 		a.IsStore() && (elements > maxStored || a.IsIndexed() && a.Where().IsConst()) {

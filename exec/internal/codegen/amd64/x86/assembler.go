@@ -100,7 +100,7 @@ func (a *Assembler) jumpBytes(i int) int {
 	switch line := &a.Lines[i]; {
 	case line.Op.Is(relative):
 		return int(line.length)
-	case line.Op.Is(Compares) && !line.Op.IsVector(0) && i+1 < len(a.Lines) && a.Lines[i+1].Op == JCC:
+	case line.Op.Is(Compares) && table[line.Op].encoding&vex == 0 && i+1 < len(a.Lines) && a.Lines[i+1].Op == JCC:
 		return int(line.length + a.Lines[i+1].length)
 	}
 	return 0

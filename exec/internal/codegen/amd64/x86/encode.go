@@ -5,6 +5,14 @@ import (
 	"math/bits"
 )
 
+// number returns the place of a register in its class.
+func (r Reg) number() byte {
+	if r >= V0 && r < K0 {
+		return byte(r - V0)
+	}
+	return byte(r & 15)
+}
+
 // fields are the register numbers of an instruction, by where they go.
 type fields struct {
 	reg, rm, vvvv, imm byte
@@ -19,7 +27,7 @@ func (in *Inst) fields(r *row) fields {
 		if o == 0 {
 			break
 		}
-		number := byte(reg & 15)
+		number := reg.number()
 		switch o & fieldMask {
 		case inReg:
 			f.reg = number
@@ -72,14 +80,18 @@ func (in *Inst) Append(code []byte) []byte {
 	case r.traits&imm8 != 0 || r.form == vVMV:
 		immBytes = 1
 	}
-	if r.encoding&vex != 0 {
-		code = appendVEX(code, r.encoding, f, in.Size == 32)
-	} else {
+	dispUnit := 1
+	switch {
+	case in.needsEVEX(r, f):
+		code, dispUnit = in.appendEVEX(code, r.encoding, f), in.memoryBytes()
+	case r.encoding&vex != 0:
+		code = appendVEX(code, r.encoding, f, in.Size == 32 || r.encoding&l1 != 0)
+	default:
 		code = appendLegacyPrefixes(code, r.encoding, f.rex)
 	}
 	code = append(code, opcode)
 	if f.inMemory {
-		code = appendAddress(code, f.reg&7<<3, in.Address, immBytes)
+		code = appendAddress(code, f.reg&7<<3, in.Address, int32(dispUnit), immBytes)
 	} else if f.hasRM {
 		code = append(code, 0xc0|f.reg&7<<3|f.rm&7)
 	}
@@ -117,8 +129,41 @@ func appendVEX(code []byte, e encoding, f fields, long bool) []byte {
 	return append(code, 0xc4, ^f.rex&7<<5|e.escape(), f.rex&8<<4|last)
 }
 
-// appendAddress adds ModRM and what follows it, up to an immediate of immBytes.
-func appendAddress(code []byte, reg byte, a Address, immBytes int) []byte {
+func (in *Inst) needsEVEX(r *row, f fields) bool {
+	if r.encoding&evex == 0 {
+		return false
+	}
+	return r.encoding&vex == 0 || in.Size == 64 || in.Mask != 0 || in.Address.Broadcast || (f.reg|f.rm|f.vvvv)&16 != 0
+}
+
+func (in *Inst) appendEVEX(code []byte, e encoding, f fields) []byte {
+	if e&evexW != 0 {
+		f.rex |= 8
+	}
+	if f.rex |= f.rm & 16 >> 3; in.Op.Is(Scatters) {
+		f.vvvv = in.Address.Index.number() & 16
+	}
+	last := in.Size/32<<5 | ^f.vvvv&16>>1 | byte(in.Mask&7)
+	if in.Zeroing {
+		last |= 0x80
+	}
+	if in.Address.Broadcast {
+		last |= 0x10
+	}
+	return append(code, 0x62, ^f.rex&7<<5|^f.reg&16|e.escape(), f.rex&8<<4|^f.vvvv&15<<3|4|e.prefix(), last)
+}
+
+// memoryBytes returns the size of the memory operand.
+func (in *Inst) memoryBytes() int {
+	if in.Address.Broadcast {
+		return in.Op.LaneBytes()
+	}
+	return in.Op.MemoryBytes(in.Size)
+}
+
+// appendAddress adds ModRM and what follows it, up to an immediate of immBytes. A short displacement
+// counts in units.
+func appendAddress(code []byte, reg byte, a Address, unit int32, immBytes int) []byte {
 	const needsSIB, needsDisp = byte(RSP), byte(RBP)
 	if a.Base == RIP {
 		end := len(code) + 5 + immBytes
@@ -127,8 +172,8 @@ func appendAddress(code []byte, reg byte, a Address, immBytes int) []byte {
 	base, mod, dispBytes := byte(a.Base&7), byte(0x80), 4
 	if a.Disp == 0 && base != needsDisp {
 		mod, dispBytes = 0, 0
-	} else if a.Disp == int32(int8(a.Disp)) {
-		mod, dispBytes = 0x40, 1
+	} else if short := int8(a.Disp / unit); a.Disp == int32(short)*unit {
+		mod, dispBytes, a.Disp = 0x40, 1, int32(short)
 	}
 	switch {
 	case a.Index != NoReg:

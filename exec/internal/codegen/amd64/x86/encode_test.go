@@ -22,30 +22,47 @@ func randomInst(r *rand.Rand, op Op) Inst {
 		in.Size = pick[uint8](r, 4, 8)
 	} else if op == MOVSXD || op == MOVI || op == JMPIndirect {
 		in.Size = 8
-	} else if row.encoding&vex == 0 {
+	} else if row.encoding&(vex|evex) == 0 {
 		in.Size = 4
+	}
+	vectors, sizes := 16, []uint8{16, 32}
+	useEVEX := row.encoding&evex != 0 && r.IntN(3) > 0
+	if useEVEX {
+		vectors, sizes = 32, append(sizes, 64)
 	}
 	for i := range in.Operands {
 		switch kind := row.form.operand(i) & kindMask; kind {
 		case 0:
 		case vector:
-			in.Operands[i], in.Size = V0+Reg(r.IntN(16)), pick[uint8](r, 16, 32)
-		case xmm:
-			in.Operands[i] = V0 + Reg(r.IntN(16))
+			in.Operands[i], in.Size = V0+Reg(r.IntN(vectors)), pick(r, sizes...)
+		case xmm, halfVector:
+			in.Operands[i] = V0 + Reg(r.IntN(vectors))
+		case mask:
+			in.Operands[i] = K0 + Reg(r.IntN(8))
 		default:
 			in.Operands[i] = Reg(r.IntN(16))
 		}
 	}
 	switch op {
-	case VPERMPS, VPERMQ, VPERM2F128, VINSERTF128, VEXTRACTF128, VEXTRACTF128Store:
-		in.Size = 32
+	case VPERMPS, VPERMQ, VPERM2F128, VINSERTF128, VEXTRACTF128, VEXTRACTF128Store, VSHUFF32X4:
+		in.Size = max(in.Size, 32)
+	case VINSERTF64X4, VEXTRACTF64X4, VEXTRACTF64X4Store:
+		in.Size = 64
 	}
 	if i := op.MemoryOperand(); i >= 0 && (op.Is(MemoryOnly) || row.form.operand(i)&stored != 0 || r.IntN(2) == 0) {
 		in.Operands[i] = Memory
 		in.Address = Address{
 			Base: Reg(r.IntN(16)), Index: pick(r, NoReg, NoReg, RAX, RBP, 12, 13), Scale: 1 << r.IntN(4),
-			Disp: pick[int32](r, 0, 0, 127, -128, 128, -1<<30),
+			Disp:      pick[int32](r, 0, 0, 127, -128, 128, 64, 127*16, 128*32, -128*64, -1<<30),
+			Broadcast: useEVEX && op.LaneBytes() > 0 && r.IntN(2) == 0,
 		}
+	}
+	maskable := op.LaneBytes() > 0 || op == VMOVUPS || op == VMOVUPSStore || op == VPMOVDBStore || op == VPMOVZXWD
+	if useEVEX && maskable && r.IntN(2) == 0 || op.Is(Scatters) {
+		in.Mask, in.Zeroing = K0+1+Reg(r.IntN(7)), op.HasResult() && op.IsVector(0) && r.IntN(2) == 0
+	}
+	if op.Is(Scatters) {
+		in.Address.Index = V0 + Reg(r.IntN(vectors))
 	}
 	switch {
 	case op == MOVI:

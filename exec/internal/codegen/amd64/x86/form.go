@@ -48,6 +48,16 @@ const (
 	w1
 	wSized // W is set for a size of 8
 	lock
+	l1   // L is set whatever the size
+	evex // alone if there is no VEX form
+	evexW
+	lanewise // all vector operands have the lanes that W says, and the memory operand may be one of them
+)
+
+const (
+	evexW1 = evex | evexW // W is set with EVEX only
+	e32    = evex | lanewise
+	e64    = evexW1 | lanewise
 )
 
 func (e encoding) prefix() byte { return byte(e >> 8 & 3) }
@@ -59,12 +69,14 @@ type Traits uint16
 
 // The traits.
 const (
-	Tied      Traits = 1 << iota // the first operand is a source too
-	Commutes                     // the first two sources may swap
-	Compares                     // sets the flags and nothing else
-	Copies                       // moves its source unchanged
-	Addresses                    // does not touch its memory operand
-	Fused                        // a multiply-add, whose Variant gives the operands' order and signs
+	Tied       Traits = 1 << iota // the first operand is a source too
+	Commutes                      // the first two sources may swap
+	Compares                      // sets the flags and nothing else
+	Copies                        // moves its source unchanged
+	Addresses                     // does not touch its memory operand
+	Fused                         // a multiply-add, whose Variant gives the operands' order and signs
+	Predicated                    // a comparison whose Imm says what to test
+	Scatters                      // the index is a vector, and the mask is cleared
 	MemoryOnly
 	RegisterOnly
 	imm8
@@ -82,22 +94,24 @@ const (
 	wordReg
 	dwordReg
 	qwordReg
+	mask
 	vector // of the instruction's size
+	halfVector
 	xmm
 
-	kindMask operand = 7
+	kindMask operand = 15
 )
 
 const (
-	inReg operand = iota << 3
+	inReg operand = iota << 4
 	inRM
 	inVVVV
 	inImm
 	inOpcode
 
-	fieldMask operand = 7 << 3
+	fieldMask operand = 7 << 4
 	// stored marks a first operand that is only ever written as memory, and is then no result.
-	stored operand = 1 << 6
+	stored operand = 1 << 7
 )
 
 // form is up to four operands, one to a byte, in Intel's order.
@@ -105,8 +119,9 @@ type form uint32
 
 func (f form) operand(i int) operand { return operand(f >> (8 * i)) }
 
-// The forms, named after their operands: a general register, an xmm, a vector of the instruction's size,
-// a byte, word, dword or qword register, or M for the like of the first in a register or in memory.
+// The forms, named after their operands: a general register, an xmm, a vector of the instruction's size or
+// of half of it, K for a mask, a byte, word, dword or qword register, or M for the like of the first in a
+// register or in memory.
 const (
 	bare  form = 0
 	gI         = form(general | inOpcode)
@@ -126,23 +141,40 @@ const (
 	mW         = form(wordReg|inRM|stored) | form(wordReg)<<8
 	mX         = form(xmm|inRM|stored) | form(xmm)<<8
 	mV         = form(vector|inRM|stored) | form(vector)<<8
+	mH         = form(vector|inRM|stored) | form(halfVector)<<8
 	mVV        = form(vector|inRM|stored) | form(vector|inVVVV)<<8 | form(vector)<<16
 	vM         = form(vector) | form(vector|inRM)<<8
 	vX         = form(vector) | form(xmm|inRM)<<8
 	xM         = form(xmm) | form(xmm|inRM)<<8
-	xV         = form(xmm) | form(vector|inRM)<<8
+	vH         = form(vector) | form(halfVector|inRM)<<8
+	hV         = form(halfVector) | form(vector|inRM)<<8
+	vD         = form(vector) | form(dwordReg|inRM)<<8
+	vQ         = form(vector) | form(qwordReg|inRM)<<8
 	xD         = form(xmm) | form(dwordReg|inRM)<<8
 	xQ         = form(xmm) | form(qwordReg|inRM)<<8
 	toX        = form(xmm|inRM) | form(vector)<<8
+	toH        = form(halfVector|inRM) | form(vector)<<8
 	toD        = form(dwordReg|inRM) | form(xmm)<<8
 	toQ        = form(qwordReg|inRM) | form(xmm)<<8
 	shift      = form(vector|inVVVV) | form(vector|inRM)<<8
 	vVM        = vV | form(vector|inRM)<<16
 	vVX        = vV | form(xmm|inRM)<<16
+	vVH        = vV | form(halfVector|inRM)<<16
 	vVMV       = vVM | form(vector|inImm)<<24
 	xXM        = xX | form(xmm|inRM)<<16
 	xXG        = xX | form(general|inRM)<<16
 	xXD        = xX | form(dwordReg|inRM)<<16
+	xXQ        = xX | form(qwordReg|inRM)<<16
+
+	kK  = form(mask) | form(mask|inRM)<<8
+	kD  = form(mask) | form(dwordReg|inRM)<<8
+	kV  = form(mask) | form(vector|inRM)<<8
+	dK  = form(dwordReg) | form(mask|inRM)<<8
+	vK  = form(vector) | form(mask|inRM)<<8
+	mK  = form(mask|inRM|stored) | form(mask)<<8
+	kKK = form(mask) | form(mask|inVVVV)<<8 | form(mask|inRM)<<16
+	kVM = form(mask) | form(vector|inVVVV)<<8 | form(vector|inRM)<<16
+	kXM = form(mask) | form(xmm|inVVVV)<<8 | form(xmm|inRM)<<16
 
 	vV = form(vector) | form(vector|inVVVV)<<8
 	xX = form(xmm) | form(xmm|inVVVV)<<8
@@ -159,6 +191,21 @@ func (op Op) HasResult() bool {
 
 // IsVector reports whether operand i is a vector register.
 func (op Op) IsVector(i int) bool { return table[op].form.operand(i)&kindMask >= vector }
+
+// IsMask reports whether operand i is a mask register.
+func (op Op) IsMask(i int) bool { return table[op].form.operand(i)&kindMask == mask }
+
+// LaneBytes returns the size of the lanes that a mask selects and a memory operand may repeat, or 0 unless
+// all operands have such lanes.
+func (op Op) LaneBytes() int {
+	switch table[op].encoding & e64 {
+	case e64:
+		return 8
+	case e32:
+		return 4
+	}
+	return 0
+}
 
 // MemoryOperand returns which operand may be in memory, or -1.
 func (op Op) MemoryOperand() int {

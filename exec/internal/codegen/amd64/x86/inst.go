@@ -1,6 +1,6 @@
 package x86
 
-// Reg is a register: the general ones in the order of their encoding, then the vectors.
+// Reg is a register: the general ones in the order of their encoding, then the vectors, then the masks.
 type Reg uint8
 
 // The registers that have fixed roles.
@@ -14,7 +14,9 @@ const (
 	RDI Reg = 7
 	R15 Reg = 15
 	V0  Reg = 16
-	V15 Reg = 31
+	V16 Reg = 32 // the first that only EVEX can name
+	K0  Reg = 48
+	K7  Reg = 55
 
 	// RIP as a base makes Disp an offset from the start of the code.
 	RIP    Reg = 0xfd
@@ -55,11 +57,31 @@ const (
 	Order231      = 0x20
 )
 
+// The predicates of a Predicated instruction. On floats the first three are false for a NaN.
+const (
+	IfEqual       = 0
+	IfLess        = 1
+	IfLessOrEqual = 2
+	IfNot         = 4 // negates any of them
+)
+
+// Mirror returns the predicate that gives the same once the operands of op have changed places.
+func Mirror(op Op, predicate int64) int64 {
+	switch {
+	case predicate&^IfNot == IfEqual:
+		return predicate
+	case op >= VPCMPD:
+		return 7 - predicate
+	}
+	return 15 - predicate
+}
+
 // Address is Base + Index*Scale + Disp.
 type Address struct {
 	Disp        int32
 	Base, Index Reg
 	Scale       uint8
+	Broadcast   bool // the operand is one element, which serves every lane
 }
 
 // At returns the address base + disp.
@@ -73,7 +95,11 @@ type Inst struct {
 	Address  Address
 	Operands [maxOperands]Reg
 	Op       Op
-	// Size is 4 or 8 for general registers, 16 or 32 for vectors, and 1 or 4 for the distance of a jump.
+	// Size is 4 or 8 for general registers, 16 to 64 for vectors, and 1 or 4 for the distance of a jump.
 	Size    uint8
 	Variant uint8 // added to the opcode
+	// Mask, unless it is 0, is the register that says which lanes are written. The others stay, or with
+	// Zeroing are cleared.
+	Mask    Reg
+	Zeroing bool
 }

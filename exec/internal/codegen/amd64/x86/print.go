@@ -21,15 +21,31 @@ func (in Inst) String() string {
 			operands = append(operands, registerName(reg, kind, in.Size))
 		}
 	}
+	if in.Mask != 0 {
+		operands[0] += " {" + registerName(in.Mask, mask, 0) + "}"
+	}
+	if in.Zeroing {
+		operands[0] += " {z}"
+	}
 	if r.traits&(imm8|imm32|relative) != 0 {
 		operands = append(operands, number(in.Imm, r.traits&relative != 0))
 	}
 	return strings.TrimSpace(in.mnemonic() + " " + strings.Join(operands, ", "))
 }
 
+// evexNames has the instructions whose EVEX forms go by other names.
+var evexNames = [NumOps]string{
+	VPAND: "vpandd", VPANDN: "vpandnd", VPOR: "vpord", VPXOR: "vpxord",
+	VROUNDPS: "vrndscaleps", VROUNDPD: "vrndscalepd", VROUNDSS: "vrndscaless", VROUNDSD: "vrndscalesd",
+	VINSERTF128: "vinsertf32x4", VEXTRACTF128: "vextractf32x4", VEXTRACTF128Store: "vextractf32x4",
+}
+
 func (in Inst) mnemonic() string {
-	name := table[in.Op].name
+	r := &table[in.Op]
+	name := r.name
 	switch {
+	case evexNames[in.Op] != "" && in.needsEVEX(r, in.fields(r)):
+		return evexNames[in.Op]
 	case in.Op.Is(conditional):
 		return name + Cond(in.Variant).String()
 	case in.Op.Is(Fused):
@@ -48,10 +64,14 @@ func number(n int64, hex bool) string {
 
 func registerName(r Reg, kind operand, size uint8) string {
 	switch {
-	case kind == vector && size == 32:
-		return fmt.Sprint("ymm", uint8(r-V0))
-	case kind >= vector:
-		return fmt.Sprint("xmm", uint8(r-V0))
+	case kind == mask:
+		return fmt.Sprint("k", r.number())
+	case kind == vector:
+		return fmt.Sprint([...]string{"xmm", "ymm", "zmm"}[size/32], r.number())
+	case kind == halfVector:
+		return registerName(r, vector, size/2)
+	case kind == xmm:
+		return registerName(r, vector, 16)
 	case kind == general && size == 8:
 		kind = qwordReg
 	case kind == general:
@@ -73,7 +93,7 @@ func (in Inst) memoryText() string {
 		text = registerName(a.Base, qwordReg, 0)
 	}
 	if a.Index != NoReg {
-		if text += " + " + registerName(a.Index, qwordReg, 0); a.Scale > 1 {
+		if text += " + " + registerName(a.Index, in.indexKind(), in.Size); a.Scale > 1 {
 			text += fmt.Sprint("*", a.Scale)
 		}
 	}
@@ -85,6 +105,22 @@ func (in Inst) memoryText() string {
 	if in.Op.Is(Addresses) {
 		return "[" + text + "]"
 	}
-	sizes := [...]string{1: "byte", 2: "word", 4: "dword", 8: "qword", 16: "xmmword", 32: "ymmword"}
-	return sizes[in.Op.MemoryBytes(in.Size)] + " ptr [" + text + "]"
+	sizes := [...]string{1: "byte", 2: "word", 4: "dword", 8: "qword", 16: "xmmword", 32: "ymmword", 64: "zmmword"}
+	switch text = "[" + text + "]"; {
+	case in.Op.Is(Scatters):
+		return text // assemblers disagree on its size
+	case a.Broadcast:
+		text += fmt.Sprintf("{1to%d}", int(in.Size)/in.memoryBytes())
+	}
+	return sizes[in.memoryBytes()] + " ptr " + text
+}
+
+func (in Inst) indexKind() operand {
+	switch {
+	case in.Op == VPSCATTERDQ:
+		return halfVector
+	case in.Op.Is(Scatters):
+		return vector
+	}
+	return qwordReg
 }

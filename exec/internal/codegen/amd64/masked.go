@@ -1,0 +1,72 @@
+package amd64
+
+import (
+	"math/bits"
+
+	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
+	"github.com/weftcl/weft/exec/internal/codegen/expand"
+	"github.com/weftcl/weft/exec/internal/codegen/mir"
+	"github.com/weftcl/weft/exec/internal/codegen/split"
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// These are the accesses to memory that obey a mask register with one instruction for each part.
+
+// isRun reports whether the lanes are adjacent elements.
+func isRun(a expand.Access) bool { return a.IsDense() && a.Fields() == 1 }
+
+// maskedRun loads or stores adjacent elements of any size.
+func (s *selector) maskedRun(a expand.Access) {
+	shape, elemSize := s.plan.Shape(a.Data()), a.ElemSize()
+	masks, at := s.shaped(a.Mask(), shape), s.addressFor(a.Pointer(), a.Data())
+	load := byLane(elemSize, x86.VMOVUPS, x86.VMOVUPD)
+	if elemSize < split.Narrow {
+		load = unpackOp(elemSize, s.signed[a.ID])
+	}
+	s.values[a.ID] = s.each(shape, func(i int, size uint8) mir.Value {
+		mask, at := s.trim(masks[i], shape, i), at.Plus(shape.First(i)*elemSize)
+		if a.IsStore() {
+			return s.storeUnder(mask, storeOps[elemSize], size, at, s.parts(a.Data())[i])
+		}
+		return s.loadUnder(mask, load, size, at)
+	})
+}
+
+// storeOps write the lanes of a register as elements of each size.
+var storeOps = [...]x86.Op{1: x86.VPMOVDBStore, 2: x86.VPMOVDWStore, 4: x86.VMOVUPSStore, 8: x86.VMOVUPDStore}
+
+func (s *selector) loadUnder(mask mir.Value, op x86.Op, size uint8, at mir.Address) mir.Value {
+	o := operation(op+zeroing, size, 0, []mir.Value{mir.Memory})
+	o.SetAddress(at)
+	return s.under(mask, o)
+}
+
+func (s *selector) storeUnder(mask mir.Value, op x86.Op, size uint8, at mir.Address, r mir.Value) mir.Value {
+	o := operation(op, size, 0, []mir.Value{mir.Memory, r})
+	o.SetAddress(at)
+	return s.under(mask, o)
+}
+
+// fitsScatter reports whether scatter instructions should do an access. Without a mask, separate stores
+// are as quick.
+func fitsScatter(a expand.Access) bool {
+	return a.Op == ir.OpScatter && a.IsMasked() && a.Fields() == 1 && a.ElemSize() >= split.Narrow &&
+		a.Aux <= 8 && bits.OnesCount64(a.Aux) == 1
+}
+
+func (s *selector) scatter(a expand.Access) {
+	index, data := a.Where(), a.Data()
+	shape := s.plan.Layout(a.Lanes(), max(index.Type.ElemSize(), a.ElemSize()))
+	masks, at := s.shaped(a.Mask(), shape), s.indexable(a.Pointer())
+	op := byWidth(index.Type, x86.VPSCATTERDD, x86.VPSCATTERQD)
+	s.each(shape, func(i int, size uint8) mir.Value {
+		part := func(v *ir.Value) mir.Value {
+			if v.Type.ElemSize() < shape.LaneBytes {
+				return s.piece(s.parts(v)[i/2], i%2, ymmBytes)
+			}
+			return s.parts(v)[i]
+		}
+		at.Index, at.Scale = part(index), uint8(a.Aux)
+		return s.storeUnder(s.trim(masks[i], shape, i), byWidth(data.Type, op, op+1), size, at, part(data))
+	})
+}
