@@ -6,6 +6,8 @@ import (
 	"hash/crc32"
 	"maps"
 	"slices"
+
+	"github.com/weftcl/weft/clc/internal/spirv"
 )
 
 // The container is described in docs/binaries.md. Every format ever written stays loadable.
@@ -92,7 +94,9 @@ func decode(data []byte) (Kind, []*input, error) {
 	kind := d.number()
 	var inputs []*input
 	for n := d.number(); n > 0 && !d.failed; n-- {
-		inputs = append(inputs, &input{options: string(d.bytes()), source: d.bytes(), headers: d.files(), files: d.files(), fromBinary: true})
+		in := &input{options: string(d.bytes()), source: d.bytes(), headers: d.files(), files: d.files(), fromBinary: true}
+		in.isSPIRV = spirv.HasMagic(in.source) // no OpenCL C starts so
+		inputs = append(inputs, in)
 	}
 	valid := kind == uint32(Object) && len(inputs) == 1 || (kind == uint32(Library) || kind == uint32(Executable)) && len(inputs) > 0
 	if !valid || d.failed || len(d.rest) > 0 {

@@ -1,4 +1,4 @@
-// Package clc compiles and links OpenCL C programs, and saves and loads them as binaries.
+// Package clc compiles and links programs in OpenCL C or SPIR-V, and saves and loads them as binaries.
 //
 // Its functions are safe for concurrent use. Every error is an [*Error].
 package clc
@@ -49,6 +49,8 @@ func (p *Program) UniformWorkGroups() bool {
 var (
 	ErrOptions = errors.New("invalid options")
 	ErrBinary  = errors.New("invalid program binary")
+	ErrSPIRV   = errors.New("not a SPIR-V module")
+	ErrSpecID  = errors.New("no such specialization constant")
 )
 
 // Error is a failure to make a program.
@@ -60,7 +62,7 @@ type Error struct {
 // Error returns the build log.
 func (e *Error) Error() string { return e.log }
 
-// Unwrap returns ErrOptions, ErrBinary or nil.
+// Unwrap returns one of the causes above, or nil.
 func (e *Error) Unwrap() error { return e.cause }
 
 func errorf(cause error, format string, args ...any) error {

@@ -38,12 +38,15 @@ func (in *input) compile(kind Kind) (*Program, error) {
 	if log.Failed() {
 		return nil, &Error{log: log.String()}
 	}
-	u := &unit{input: in, module: module, uniformWorkGroups: o.uniformWorkGroups || o.Version < 200}
+	u := &unit{input: in, module: module, uniformWorkGroups: o.uniformWorkGroups || o.Version < 200 && !in.isSPIRV}
 	return &Program{kind: kind, module: module, log: log.String(), units: []*unit{u}}, nil
 }
 
 // translate runs the front end. It returns nil after an error.
 func (in *input) translate(log *source.Log, o *options, kind Kind) *ir.Module {
+	if in.isSPIRV {
+		return in.translateSPIRV(log, o, kind)
+	}
 	names := token.NewTable()
 	syntax.Reserve(names, o.Version)
 	o.Headers, o.ReadFile, o.Has = in.headers, in.readFile, has

@@ -13,6 +13,7 @@ import (
 // input is all that one compilation read, so that it can be repeated anywhere.
 type input struct {
 	source  []byte
+	isSPIRV bool
 	options string
 	headers map[string][]byte // given by the caller
 	files   map[string][]byte // read from disk, by the path that found them

@@ -25,9 +25,9 @@ type Func struct {
 	Blocks []*Block // the first is the entry, which has no predecessors; empty for a declaration
 	Kernel *Kernel  // nil unless the host may launch it
 	Inline Inlining
-	// Exported functions are matched by name when modules are linked.
-	Exported bool
-	Pos      *Pos
+	// Exported functions are matched by name when modules are linked. Of several that are LinkOnce, any will do.
+	Exported, LinkOnce bool
+	Pos                *Pos
 
 	numValues, numBlocks int32
 	spare                []Value
@@ -161,7 +161,7 @@ func (f *Func) Sweep() {
 // Clone returns a copy of a swept function, with dense new IDs. Callees and globals are shared.
 // It only reads f, so several goroutines may clone one function.
 func (f *Func) Clone() *Func {
-	clone := &Func{Name: f.Name, Result: f.Result, Kernel: f.Kernel, Inline: f.Inline, Exported: f.Exported, Pos: f.Pos}
+	clone := &Func{Name: f.Name, Result: f.Result, Kernel: f.Kernel, Inline: f.Inline, Exported: f.Exported, LinkOnce: f.LinkOnce, Pos: f.Pos}
 	values := make([]*Value, f.numValues)
 	blocks := make([]*Block, f.numBlocks)
 	for _, param := range f.Params {

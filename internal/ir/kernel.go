@@ -5,6 +5,8 @@ type Kernel struct {
 	Args              []Arg  // one for each parameter
 	RequiredLocalSize [3]int // zero unless the source gives reqd_work_group_size
 	Attributes        string // as CL_KERNEL_ATTRIBUTES reports them
+	// Initializer marks a kernel that the host does not see. One work-item runs it, before any other kernel of the program.
+	Initializer bool
 }
 
 // ArgKind says what the host passes for a parameter.
@@ -59,6 +61,8 @@ type Layout struct {
 	Len         int     // the lanes of a scalar or vector, or the elements of an array
 	Elem        *Layout // of an array
 	Fields      []Field // of a struct or union
+	// Signless marks integers that may have either sign, as SPIR-V does not tell.
+	Signless bool
 }
 
 // Field is a member of a struct or union.

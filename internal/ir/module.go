@@ -17,10 +17,15 @@ type Module struct {
 }
 
 // Kernels returns the functions that the host may launch, in source order.
-func (m *Module) Kernels() []*Func {
+func (m *Module) Kernels() []*Func { return m.kernels(false) }
+
+// Initializers returns the kernels that construct the program's variables, in the order in which they run.
+func (m *Module) Initializers() []*Func { return m.kernels(true) }
+
+func (m *Module) kernels(initializers bool) []*Func {
 	var kernels []*Func
 	for _, f := range m.Funcs {
-		if f.Kernel != nil && len(f.Blocks) > 0 {
+		if f.Kernel != nil && f.Kernel.Initializer == initializers && len(f.Blocks) > 0 {
 			kernels = append(kernels, f)
 		}
 	}
@@ -44,8 +49,9 @@ type Global struct {
 	Space  Space
 	Data   []byte // the first bytes of the initial value; the rest are zero
 	Relocs []Reloc
-	// Exported globals are matched by name when modules are linked; Declared ones await that.
-	Exported, Declared bool
+	// Exported globals are matched by name when modules are linked; Declared ones await that. Of several that are
+	// LinkOnce, any will do.
+	Exported, Declared, LinkOnce bool
 }
 
 // IsProgramVariable reports whether the source declared g in global memory.

@@ -63,12 +63,16 @@ var (
 // Build is clBuildProgram. Builds are too quick to be worth a thread: if the error is nil or Built says
 // so, the caller may call the host's callback at once.
 func (p *Program) Build(devices []*Device, options string) error {
-	targets, err := p.beginBuild(devices, "built", fromSource, fromBinary)
+	targets, err := p.beginBuild(devices, "built", fromSource, fromIL, fromBinary)
 	if err != nil {
 		return err
 	}
 	if p.origin == fromSource {
 		binary, err := clc.Build(p.source, options)
+		return p.endBuild(building, targets, options, binary, err)
+	}
+	if p.origin == fromIL {
+		binary, err := p.module().Build(options)
 		return p.endBuild(building, targets, options, binary, err)
 	}
 	var first error
@@ -111,9 +115,13 @@ func (p *Program) Compile(devices []*Device, options string, headers []*Program,
 		}
 		texts[names[i]] = header.source
 	}
-	targets, err := p.beginBuild(devices, "compiled", fromSource)
+	targets, err := p.beginBuild(devices, "compiled", fromSource, fromIL)
 	if err != nil {
 		return err
+	}
+	if p.origin == fromIL {
+		binary, err := p.module().Compile(options)
+		return p.endBuild(compiling, targets, options, binary, err)
 	}
 	binary, err := clc.Compile(p.source, options, texts)
 	return p.endBuild(compiling, targets, options, binary, err)

@@ -17,21 +17,24 @@ const (
 	fromSource origin = iota
 	fromBinary
 	fromLinking
+	fromIL
 )
 
-// Program is source or a binary, with what was built from it for each device.
+// Program is source, SPIR-V or a binary, with what was built from it for each device.
 type Program struct {
 	object
 	context *Context
 	devices []*Device
 	origin  origin
 	source  []byte
+	il      []byte
 	// linkedArgInfo says that one of the programs that this one was linked from has argument information.
 	linkedArgInfo bool
 
-	mu      sync.Mutex
-	builds  []build // one for each device
-	kernels int     // alive
+	mu          sync.Mutex
+	builds      []build // one for each device
+	kernels     int     // alive
+	specialized *clc.SPIRV
 }
 
 // build is the state of a program on one device. All devices run the same code, so those that are built
@@ -168,7 +171,7 @@ func (p *Program) Info(name uint32) (any, error) {
 	case khr.PROGRAM_SOURCE:
 		return string(p.source), nil
 	case khr.PROGRAM_IL:
-		return []byte{}, nil
+		return append([]byte{}, p.il...), nil
 	case khr.PROGRAM_BINARIES:
 		return p.binaries(), nil
 	case khr.PROGRAM_BINARY_SIZES:

@@ -36,6 +36,13 @@ func (s symbol) defined() bool {
 	return !s.global.Declared
 }
 
+func (s symbol) linkOnce() bool {
+	if s.function != nil {
+		return s.function.LinkOnce
+	}
+	return s.global.LinkOnce
+}
+
 // external reports whether the name of s means the same in every module.
 func (s symbol) external() bool {
 	if s.function != nil {
@@ -109,15 +116,15 @@ func resolve(log *source.Log, all []symbol) map[string]symbol {
 			continue
 		}
 		switch first, ok := chosen[s.name()]; {
-		case !ok, s.defined() && !first.defined():
+		case !ok, s.defined() && (!first.defined() || first.linkOnce() && !s.linkOnce()):
 			chosen[s.name()] = s
-		case s.defined():
+		case s.defined() && !s.linkOnce():
 			log.Errorf(log.Set.FromIR(s.pos()), "'%s' is defined more than once", s.name()).
 				Note(log.Set.FromIR(first.pos()), "the first definition is here")
 		}
 	}
 	for _, s := range all {
-		if other := chosen[s.name()]; !s.defined() && !s.fits(other) {
+		if other := chosen[s.name()]; (!s.defined() || s.linkOnce()) && !s.fits(other) {
 			log.Errorf(log.Set.FromIR(s.pos()), "'%s' has another type in another part of the program", s.name()).
 				Note(log.Set.FromIR(other.pos()), "the other declaration is here")
 		}

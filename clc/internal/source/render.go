@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -87,7 +88,9 @@ func (r *renderer) message(severity Severity, pos Pos, text string) {
 	}
 	place := f.Place(offset)
 	fmt.Fprintf(&r.out, "%s:%d:%d: %s: %s\n", printable(place.Name), place.Line, place.Column, severity, printable(text))
-	r.excerpt(f.split(offset))
+	if len(bytes.TrimSpace(f.Text)) > 0 { // SPIR-V has positions, but no text
+		r.excerpt(f.split(offset))
+	}
 }
 
 // excerpt writes a line of source, and a caret under the start of its second part.

@@ -1,0 +1,5 @@
+package spirv
+
+func enqueueStatements() []rule[statement] { return nil }
+
+func enqueueExpressions() []rule[expression] { return nil }
