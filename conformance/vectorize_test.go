@@ -54,6 +54,22 @@ var vectorizerCases = []struct{ name, body, has, lacks string }{
 		"tests whether", "is a gather|is a scatter",
 	},
 	{
+		"a stretch of memory for each work-item",
+		"int s = 3, m = i; for (int k = i * 7 - 5; k < i * 7 + y * 5 - 9; k++) { s += in[k + 5] * k; m = max(m, in[k + 6] * in[1] - k); } out[i] = s ^ m;",
+		"iterations of this loop", "is a gather",
+	},
+	{
+		"stretches that may overlap",
+		`global uchar *row = (global uchar *)(out + i * 16), *to = row + (y & 1 ? 1 : 32);
+		for (uint k = 0; k < x; k++) to[k] = row[k] * 3 + k + 1;`,
+		"iterations of this loop", "is a gather",
+	},
+	{
+		"a sum of floats keeps its order",
+		"float s = 0; for (int k = 0; k < 100; k++) s += in[i * 7 + k] * 0.37f; out[i] = as_int(s);",
+		"work-items", "iterations of this loop",
+	},
+	{
 		"conditional barriers in a row",
 		`local int t[128]; int s = i, me = get_local_id(1) * 16 + get_local_id(0);
 		#define STEP(k) if (in[k] & 1) { barrier(CLK_LOCAL_MEM_FENCE); t[me] = s; barrier(CLK_LOCAL_MEM_FENCE); s += t[127 - me]; } s = s * 3 % 1000;

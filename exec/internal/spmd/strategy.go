@@ -42,8 +42,13 @@ func (p *program) chooseStrategy(k *kernel) strategy {
 		s.lanes, s.maxWidth = k.Width > 1, k.Width
 	case k.walk != walkAcross && product(k.LocalSize[:]) == 1:
 		reason, s.maxWidth = "a group has one work-item", 1
+		p.tryIterationsAsLanes(k, p.estimate(k))
 	default:
 		e := p.tryTransposing(k, p.estimate(k))
+		if p.tryIterationsAsLanes(k, e) {
+			reason, s.maxWidth = "each walks through memory of its own", 1
+			break
+		}
 		if s.lanes = e.inLanes < e.alone; !s.lanes {
 			reason = "whole vectors and plain loads are cheaper here"
 		}
