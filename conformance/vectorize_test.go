@@ -21,6 +21,7 @@ var vectorizerCases = []struct{ name, body, has, lacks string }{
 	{"unsigned index below lane 0", "uint u = i; if (u >= 3) out[u] = in[u - 3];", "SIMD lanes", "is a gather"},
 	{"records", "int4 v = vload4(i, in); out[i] = v.x * v.y + v.z * v.w * (v.x ^ v.w) + v.y / 3;", "loadlanes", "gather"},
 	{"lanes along dimension 1", "int s = 0; for (int k = 0; k < n; k++) s += in[x * n + k] * in[k * n + y]; out[x * 16 + y] = s;", "dimension 1", "is a gather"},
+	{"transposition", "out[x * (n / 2) + y] = in[i];", "is a scatter", "is a gather"},
 	{"one atomic for all lanes", "if (in[i] & 2) atomic_inc(out);", "popcount", "lane by lane"},
 	{"tickets", "out[1 + atomic_add(out, 1) % 500] = 7;", "SIMD lanes", "lane by lane"},
 	{"atomic in a counted loop", "for (int k = 0; k < in[3]; k++) if (in[i] * (i + k) % 997 * k * k % 13 == 1 && atomic_inc(out) < 0) out[1] = 1;", "SIMD lanes", "may wait"},
@@ -55,13 +56,13 @@ var vectorizerCases = []struct{ name, body, has, lacks string }{
 	},
 	{
 		"a stretch of memory for each work-item",
-		"int s = 3, m = i; for (int k = i * 7 - 5; k < i * 7 + y * 5 - 9; k++) { s += in[k + 5] * k; m = max(m, in[k + 6] * in[1] - k); } out[i] = s ^ m;",
+		"int s = 3, m = i; for (int k = -5; k < 70; k++) { s += in[i * n / 8 + k + 5]; m = max(m, in[i * n / 5 + k + 6] - in[1]); } out[i] = s ^ m;",
 		"iterations of this loop", "is a gather",
 	},
 	{
 		"stretches that may overlap",
-		`global uchar *row = (global uchar *)(out + i * 16), *to = row + (y & 1 ? 1 : 32);
-		for (uint k = 0; k < x; k++) to[k] = row[k] * 3 + k + 1;`,
+		`global uchar *row = (global uchar *)(out + i * (n / 2)), *to = row + (y & 1 ? 1 : 32);
+		for (size_t k = 0; k < x; k++) to[k] = row[k] + 1;`,
 		"iterations of this loop", "is a gather",
 	},
 	{
@@ -111,7 +112,10 @@ func TestVectorizer(t *testing.T) {
 			launch := kerneltest.Launch{Module: program.Module(), Global: []uint64{32, 16}, Local: []uint64{16, 8}}
 			launch.Compare(t, in, make([]int32, 16*512), int32(32))
 
-			executor := exec.New(exec.Config{})
+			t.Setenv("WEFT_ISA", "avx2") // the decisions depend on the registers
+			config, err := exec.ConfigFromEnv()
+			require.NoError(t, err)
+			executor := exec.New(config)
 			defer executor.Close()
 			listing, err := executor.Load(program.Module()).Kernel("k").Listing([3]int{16, 8})
 			require.NoError(t, err)

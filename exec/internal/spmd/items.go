@@ -23,13 +23,30 @@ func (g *groupEmitter) emitItems(r *region, args []*ir.Value) {
 		extent = [3]*ir.Value{one, one, one}
 	}
 	g.countTo(extent[2], func(z *ir.Value) {
+		if args[l.at+2] = z; r.byColumns {
+			l.emitColumns(extent)
+			return
+		}
 		g.countTo(extent[1], func(y *ir.Value) {
-			args[l.at+1], args[l.at+2] = y, z
+			args[l.at+1] = y
 			if end := l.shorten(extent[0]); r.width == 1 {
 				g.countTo(end, func(x *ir.Value) { l.emitCopies(x, 1, nil, nil) })
 			} else {
 				l.emitRow(end)
 			}
+		})
+	})
+}
+
+// emitColumns takes one run of lanes through all rows before it starts the next.
+func (l *itemLoop) emitColumns(extent [3]*ir.Value) {
+	width := int64(l.region.width)
+	runs := l.BinaryInt(ir.OpUDiv, l.BinaryInt(ir.OpAdd, extent[0], width-1), width)
+	l.countTo(runs, func(run *ir.Value) {
+		x := exactly(l.BinaryInt(ir.OpMul, run, width))
+		l.countTo(extent[1], func(y *ir.Value) {
+			l.args[l.at+1] = y
+			l.emitRun(x, extent[0])
 		})
 	})
 }
@@ -54,9 +71,16 @@ func (l *itemLoop) emitRow(end *ir.Value) {
 		l.emitNarrow(position, end)
 		return
 	}
-	head, fallback, next := l.enter(l.newBlock()), l.newBlock(), l.newBlock()
-	x := l.read(position)
-	stop := exactly(l.BinaryInt(ir.OpAdd, x, int64(r.width)))
+	head := l.enter(l.newBlock())
+	stop := l.emitRun(l.read(position), end)
+	l.write(position, stop)
+	l.repeatIf(l.Binary(ir.OpSLt, stop, end), head)
+}
+
+// emitRun emits the work-items that the wide body takes from x on, as far as end, and returns what follows them.
+func (l *itemLoop) emitRun(x, end *ir.Value) (stop *ir.Value) {
+	r, fallback, next := l.region, l.newBlock(), l.newBlock()
+	stop = exactly(l.BinaryInt(ir.OpAdd, x, int64(r.width)))
 	if !l.rowsAreMultipleOf(r.width) {
 		l.leaveUnless(l.Binary(ir.OpSLe, stop, end), fallback)
 	}
@@ -75,8 +99,7 @@ func (l *itemLoop) emitRow(end *ir.Value) {
 		l.Jump(next)
 	}
 	l.Block = next
-	l.write(position, stop)
-	l.repeatIf(l.Binary(ir.OpSLt, stop, end), head)
+	return stop
 }
 
 // emitNarrow runs the general body from position to end, which is greater.

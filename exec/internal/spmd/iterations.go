@@ -154,7 +154,9 @@ func (c *countedLoop) outline(p *program) bool {
 	})
 }
 
-func (c *countedLoop) addressShape(access *ir.Value) shape { return c.turn.argShape(c.copies[access], 0) }
+func (c *countedLoop) addressShape(access *ir.Value) shape {
+	return c.turn.argShape(c.copies[access], 0)
+}
 
 // isFormula reports whether v follows from the counter and the invariants alone.
 func (c *countedLoop) isFormula(v *ir.Value, depth int) bool {

@@ -37,6 +37,27 @@ func (k *kernel) swapPositions() {
 	k.axes[0], k.axes[1] = k.axes[1], k.axes[0]
 }
 
+// rowsShareLines reports whether a region gathers or scatters in global memory at places that the next
+// row uses too, as a transposition does. The cache may not hold the lines of a whole row until then.
+func (p *program) rowsShareLines(k *kernel, r *region) bool {
+	if r.bound != nil || k.walk == walkFlat || k.LocalSize[k.axes[1]] < 2 || k.rowLength() <= r.width {
+		return false
+	}
+	var down *analysis
+	return containsValue(r.Func, func(v *ir.Value) bool {
+		if v.Op == ir.OpCall || !r.wide.isIrregular(v) || v.Args[0].Type.Space != ir.SpaceGlobal {
+			return false
+		}
+		if down == nil {
+			params := k.paramShapes(r.Func, uniform)
+			params[k.numArgs+int(inputPosition)+1] = consecutive
+			down = p.analyze(r.flow, baseWidth, params, r.wide.mayGuess)
+		}
+		address := down.argShape(v, 0)
+		return !address.isVarying() && max(address.stride, -address.stride) < cacheLine
+	})
+}
+
 const (
 	// stripLength is the number of iterations that one work-item runs before the next has its turn.
 	stripLength = 16
@@ -46,15 +67,15 @@ const (
 
 // tryStripMining cuts a loop that walks down the columns of a matrix into strips, with a barrier between
 // them, so that the group uses each row while it is in the cache (Kim et al. 2015). That is needed only
-// where the work-items that run together, width of them, cover little of a row.
-func (p *program) tryStripMining(k *kernel, a *analysis, width int) {
+// where the work-items that run together, width of them, cover at most little bytes of a row.
+func (p *program) tryStripMining(k *kernel, a *analysis, width, little int) {
 	if k.hasBarriers || k.rowLength() < 2*width || len(a.loops.Loops) != 1 {
 		return
 	}
 	loop := a.loops.Loops[0]
 	walksColumn := func(v *ir.Value) bool {
 		return v.Op == ir.OpLoad && a.loops.Contains(loop, v.Block) && v.Args[0].Type.Space == ir.SpaceGlobal &&
-			a.argShape(v, 0).stride == int64(v.Type.Size()) && width*v.Type.Size() <= cacheLine &&
+			a.argShape(v, 0).stride == int64(v.Type.Size()) && width*v.Type.Size() <= little &&
 			a.advance(v.Args[0], loop, maxFormulaDepth+2) >= farStride
 	}
 	if !containsValue(k.Func, walksColumn) || p.analyzeGroup(k, a.flow).divergent[loop.Index] {

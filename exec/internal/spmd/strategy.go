@@ -56,9 +56,9 @@ func (p *program) chooseStrategy(k *kernel) strategy {
 		case s.hasPrivateMemory:
 			s.maxWidth = p.widthForPrivateMemory(k)
 		case s.lanes:
-			p.tryStripMining(k, e.analysis, e.bestWidth())
+			p.tryStripMining(k, e.analysis, e.bestWidth(), cacheLine/2) // a whole line is prefetched
 		default:
-			p.tryStripMining(k, e.analysis, e.bestCopies())
+			p.tryStripMining(k, e.analysis, e.bestCopies(), cacheLine)
 		}
 	}
 	if reason != "" {
@@ -97,9 +97,11 @@ type regionPlan struct {
 	// interleaved is set if that body runs its work-items side by side rather than in lanes.
 	interleaved bool
 	// once is set if every work-item would do the very same thing.
-	once  bool
-	loops bool
-	bound *bound
+	once bool
+	// byColumns is set if each run of lanes goes through all rows before the next starts.
+	byColumns bool
+	loops     bool
+	bound     *bound
 }
 
 // rowsShareData reports whether the rows of a group probably read the same memory, rather than stream.
@@ -152,13 +154,14 @@ func (p *program) planLanes(k *kernel, r *region, s strategy) {
 	if row := k.rowLength(); k.walk != walkAcross && row > 0 && row <= shortRow {
 		eachValue(r.Func, func(v *ir.Value) { candidates[v.ID] = candidates[v.ID] && !k.findsGroupBorder(r, v) })
 	}
-	if r.width = k.Width; r.width == 0 {
-		r.wide = p.analyze(r.flow, k.fitToRows(p.vectors.lanes(), baseWidth), params, candidates)
-		r.width = k.fitToRows(min(r.wide.bestWidth(), s.maxWidth), baseWidth)
+	if k.Width > 0 {
+		r.width, r.wide = k.Width, p.analyze(r.flow, k.Width, params, candidates)
+	} else {
+		unit := p.analyze(r.flow, k.fitToRows(p.vectors.lanes(), baseWidth), params, candidates)
+		r.wide = unit.atWidth(k.fitToRows(min(unit.bestWidth(), s.maxWidth), baseWidth))
+		r.width = r.wide.width
 	}
-	if r.wide == nil || r.width != r.wide.width {
-		r.wide = p.analyze(r.flow, r.width, params, candidates)
-	}
+	r.byColumns = p.rowsShareLines(k, r)
 }
 
 func size(f *ir.Func) (values int) {

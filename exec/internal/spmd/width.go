@@ -24,6 +24,7 @@ type demand struct {
 	crossing  int // the most registers live from one block to the next
 	peak      int // the most registers live at all
 	size      int // operations
+	irregular int // those among them that take lanes one by one
 	path      int // cycles along the longest chain of them
 
 	loads, divergent bool
@@ -99,7 +100,7 @@ func (a *analysis) demandOf(loop *ir.Loop, size measure) demand {
 func (a *analysis) addOperation(d *demand, v *ir.Value, loop *ir.Loop, size measure) (cycles int) {
 	d.loads = d.loads || v.Op == ir.OpLoad
 	if a.isIrregular(v) {
-		d.size += gatherCost
+		d.size, d.irregular = d.size+gatherCost, d.irregular+gatherCost
 		d.narrow = d.narrow || loop == nil || !a.chasesLanes(v, loop, maxFormulaDepth+2)
 	}
 	// Partners that an exclusive or picks are often close, and then only a narrow guess holds.
@@ -216,11 +217,27 @@ func (a *analysis) bestWidth() int {
 func (a *analysis) widthFor(loop *ir.Loop) int {
 	unit := a.vectors.lanes()
 	d := a.demandOf(loop, a.laneSize(unit))
+	// More lanes make such accesses no cheaper, and their rows crowd each other out of the cache.
+	if d.narrow && 2*d.irregular > d.size {
+		return baseWidth
+	}
 	// Half a unit of 64-bit values still fills the registers, and spills fewer.
 	if unit > baseWidth && d.need() > a.vectors.Registers && 3*a.demandOf(loop, a.laneSize(unit/2)).need() <= 2*d.need() {
 		return unit / 2
 	}
 	return d.units(a.vectors) * unit
+}
+
+// atWidth analyzes again for so many lanes, or for fewer if some guess, such as that id % 32 is
+// consecutive, would not hold for them all.
+func (a *analysis) atWidth(width int) *analysis {
+	for ; width != a.width; width /= 2 {
+		other := a.analyze(a.flow, width, a.params, a.mayGuess)
+		if width < a.width || !containsValue(a.f, func(v *ir.Value) bool { return a.isGuess(v) && !other.isGuess(v) }) {
+			return other
+		}
+	}
+	return a
 }
 
 // isPlainArithmetic reports whether a region can do without masks and without taking lanes one by one.
