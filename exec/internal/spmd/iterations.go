@@ -17,11 +17,13 @@ const (
 	maxStretches = 8
 )
 
-// countedLoop is `for (; counter < limit; counter++)` around one block. Its other phis are reductions.
+// countedLoop is `for (; counter < limit; counter++)` with no other branch. Its other phis are reductions.
 type countedLoop struct {
 	header, body *ir.Block
 	entry        int // the place of the preheader among the header's predecessors
 	counter      *ir.Value
+	testsLast    bool        // so that it always runs once
+	values       []*ir.Value // but phis and terminators
 	reductions   []*ir.Value
 
 	// turn is one iteration as a function of the counter, a pointer to each reduction, and the invariants.
@@ -70,20 +72,27 @@ func (c *countedLoop) isLong() bool {
 
 func (p *program) findCountedLoop(loop *ir.Loop) *countedLoop {
 	header, phis := loop.Header, loop.Header.Phis()
-	if len(loop.Blocks) != 2 || len(header.Values) != len(phis)+2 || header.Succs[0] != loop.Latches[0] || len(header.Succs) != 2 {
+	if len(loop.Blocks) != 2 || len(header.Succs) != 2 || header.Succs[0] != loop.Latches[0] {
 		return nil
 	}
 	c := &countedLoop{header: header, body: loop.Latches[0], entry: 1 - header.PredIndex(loop.Latches[0])}
+	c.values = slices.Concat(header.Values[len(phis):len(header.Values)-1], c.body.Values[:len(c.body.Values)-1])
 	test := c.test()
-	if test.Op != ir.OpSLt && test.Op != ir.OpULt || !slices.Contains(phis, test.Args[0]) || c.contains(test.Args[1]) {
+	if test.Op != ir.OpSLt && test.Op != ir.OpULt || c.contains(test.Args[1]) {
 		return nil
 	}
-	c.counter = test.Args[0]
-	if next := c.next(c.counter); next.Op != ir.OpAdd || next.Args[0] != c.counter || !next.Args[1].IsInt(1) {
+	c.testsLast = len(c.body.Values) == 1
+	at := slices.IndexFunc(phis, func(phi *ir.Value) bool {
+		next := c.next(phi)
+		isTested := c.testsLast && test.Args[0] == next || test.Args[0] == phi && len(header.Values) == len(phis)+2
+		return isTested && next.Op == ir.OpAdd && next.Args[0] == phi && next.Args[1].IsInt(1)
+	})
+	if at < 0 {
 		return nil
 	}
+	c.counter = phis[at]
 	c.reductions = slices.DeleteFunc(slices.Clone(phis), func(phi *ir.Value) bool { return phi == c.counter })
-	if c.uses(test) > 1 || slices.ContainsFunc(c.reductions, func(phi *ir.Value) bool { return !c.reduces(phi) }) || !c.outline(p) {
+	if slices.ContainsFunc(c.reductions, func(phi *ir.Value) bool { return !c.reduces(phi) }) || !c.outline(p) {
 		return nil
 	}
 	return c
@@ -120,7 +129,7 @@ func (c *countedLoop) outline(p *program) bool {
 		c.copies[phi] = b.Load(phi.Type, f.AddParam(ir.Ptr(ir.SpacePrivate)))
 		shapes = append(shapes, shape{kind: kindAffine, stride: int64(phi.Type.Size())})
 	}
-	for _, v := range c.body.Values[:len(c.body.Values)-1] {
+	for _, v := range c.values {
 		if (v.Op == ir.OpLoad || v.Op == ir.OpStore) && v.Flags&ir.Volatile == 0 && !accessType(v).IsPtr() {
 			c.accesses = append(c.accesses, v)
 		} else if !v.Op.Is(ir.Pure) {
@@ -205,7 +214,11 @@ func (c *countedLoop) emitVectorLoop() {
 	after := before.SplitAt(0)
 	e := &emitter{Builder: ir.NewBuilder(before)}
 	first, limit := c.first(c.counter), c.test().Args[1]
-	count := e.BinaryInt(ir.OpAnd, e.Binary(ir.OpSub, limit, first), -iterationLanes)
+	count := e.Binary(ir.OpSub, limit, first)
+	if c.testsLast {
+		count = e.BinaryInt(ir.OpAdd, count, -1)
+	}
+	count = e.BinaryInt(ir.OpAnd, count, -iterationLanes)
 	e.leaveUnless(e.Binary(ir.OpAnd, e.Binary(c.test().Op, first, limit), e.BinaryInt(ir.OpNe, count, 0)), after)
 	e.leaveUnless(c.areApart(e.Builder, count), after)
 

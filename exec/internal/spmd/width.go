@@ -190,6 +190,9 @@ func (d demand) units(vectors Vectors) int {
 		need += 2 // the mask, and a result for the lanes that have left
 	}
 	wanted := max(smallBody/max(d.size, 1), (issueWidth*d.path+d.size/2)/max(d.size, 1))
+	if d.divergent && vectors.CheapMasks {
+		wanted = min(wanted, 2) // masks have few registers of their own
+	}
 	units := maxUnits
 	for units > 1 && (units*need+spare > vectors.Registers || units > wanted || d.narrow) {
 		units /= 2
