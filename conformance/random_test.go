@@ -14,32 +14,44 @@ import (
 )
 
 var (
-	programs  = flag.Uint64("programs", 200, "how many random kernels to try")
+	programs  = flag.Uint64("programs", 500, "how many random kernels to try")
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first random kernel")
+	modesEach = flag.Uint64("modes", 3, "in how many of the JIT's modes to run each random kernel")
 )
 
 const maxFailures = 3
 
-// TestRandomKernels compares the JIT, at every width, with the interpreter on the unoptimized IR.
-// It reduces a kernel that fails, and names the earliest stage of the compiler that gets it wrong.
+// TestRandomKernels compares the JIT with the interpreter on the unoptimized IR: at the width that the
+// cost model chooses, and in other modes, which take turns. It reduces a kernel that fails, and names the
+// earliest stage of the compiler that gets it wrong.
 func TestRandomKernels(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(1000)) // the heap is tiny, and collecting it would take a third of the time
-	all := kerneltest.Modes()
-	jit := slices.DeleteFunc(slices.Clone(all), func(m kerneltest.Mode) bool { return m.Engine != exec.JIT })
+	all, usual := kerneltest.Modes(), kerneltest.Mode{Engine: exec.JIT}
+	others := slices.DeleteFunc(slices.Clone(all), func(m kerneltest.Mode) bool { return m.Engine != exec.JIT || m == usual })
 	for seed, failures := *firstSeed, 0; seed < *firstSeed+*programs && failures < maxFailures; seed++ {
-		program := kernelgen.Generate(seed)
-		if _, err := firstMismatch(program, jit); err == nil {
-			continue
+		program, modes := kernelgen.Generate(seed), []kerneltest.Mode{usual}
+		for i := uint64(1); i < min(*modesEach, uint64(len(others)+1)); i++ {
+			modes = append(modes, others[(seed+i)%uint64(len(others))])
 		}
-		mode, _ := firstMismatch(program, all)
-		program.Reduce(func(p *kernelgen.Program) bool {
-			failed, err := firstMismatch(p, []kerneltest.Mode{mode})
-			return err != nil && failed == mode
-		})
-		_, err := firstMismatch(program, all)
-		failures++
-		t.Errorf("seed %d, %v: %v\n%s", seed, mode, err, program.Source())
+		if mode, err := firstMismatch(program, modes); err != nil {
+			failures++
+			t.Errorf("seed %d, %v: %v\n%s", seed, mode, err, explain(program, all))
+		}
 	}
+}
+
+// explain shrinks a program that has failed, and says how it fails then.
+func explain(program *kernelgen.Program, modes []kerneltest.Mode) string {
+	mode, err := firstMismatch(program, modes)
+	if err == nil {
+		return "It did not fail again.\n" + program.Source()
+	}
+	program.Reduce(func(p *kernelgen.Program) bool {
+		failed, err := firstMismatch(p, []kerneltest.Mode{mode})
+		return err != nil && failed == mode
+	})
+	mode, err = firstMismatch(program, modes)
+	return fmt.Sprintf("Reduced, it fails first in %v: %v\n%s", mode, err, program.Source())
 }
 
 // firstMismatch returns the first mode that fails or differs. A program that does not build, or that

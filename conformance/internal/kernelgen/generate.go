@@ -107,12 +107,17 @@ var (
 		"{ global const uint *p = in + gid; for (K = 0; K < (<g> & 3); K++, p += 64) { u1 += *p; {loop} } }",
 		"for (K = 0; K < (<g> & 31) + 9; K++) { u1 += in[(K & 7) * (int)(n & 255) + x]; {loop} }",
 		"for (K = 0; K < (int)(n & 3) + 33; K++) w0 += convert_float8(vload8(K * (int)(n & 3) + x % 256, in) >> 24);",
+		"for (K = -2; K < 70; K++) { u1 += in[gid * (int)(n & 3) + K + 2]; u3 = max(u3, (uint)K ^ in[K + x * 5 + 9]); }",
+		"for (uint j = a & 3, end = <u> & 63; j < end; j++) l0 ^= ((global const ushort *)in)[gid * (n & 7) + j];",
+		"for (K = 1; K < 40; K *= 2) { u2 += (uint)lid % (2 * K) + gid / K; {loop} }", "for (K = 64; K > 3; K /= 2) { u2 ^= gid % K; {loop} }",
 		"K = 0; if (<b> && n % 4 == 0) goto L; for (; K < 2; K++) { u3 += 3; L: {loop} }",
 	}
 	loopExits     = []string{"if (<b>) break;", "if (<b>) continue;"}
 	helperEffects = []string{"lent[<u> & 7] += <u>;", "u0 += lent[<g> & 7];", "if (<b>) return <u>;"}
 	kernelEffects = []string{
 		"out[(3 + <g> % 4) * TOTAL + gid] += <u>;", "if (<b>) return;", "out[7 * TOTAL + (TOTAL - 1 - gid)] ^= <u>;",
+		"out[4 * TOTAL + gid]++; u0 += in[x == 3 ? gid : gid + 1] + in[min(gid + 2, (int)n)];", "u2 += in[x * (int)(n & 7) + y];",
+		"{ global uchar *own = (global uchar *)(out + 8 * TOTAL) + 16 * gid; for (int j = 0, end = <u> % 17; j < end; j++) own[j] += j; }",
 		"vstore4(<v>, gid, out + 8 * TOTAL);", "out[8 * TOTAL + 4 * gid + (<u> & 3)] += <u>;",
 		"((global uchar *)(out + 12 * TOTAL))[gid] = <u>;", "((global ushort *)(out + 13 * TOTAL))[2 * gid + 1] = <u>;",
 		"((global ulong *)(out + 14 * TOTAL))[gid] += <l>;", "atomic_add(totals + (<u> & 7), <u>);",
@@ -127,7 +132,7 @@ var (
 		"for (K = ITEMS / 2; K > 0; K /= 4) { SYNC if (lid < K) tile[lid] += tile[lid + K]; } SYNC u3 += tile[0]; SYNC",
 		"if (<g> & 1) {=} else {=}", "if (<g> & 1) SYNC u0 += <u>; if (<g> & 2) SYNC u1 ^= <u>; if (<g> & 1) SYNC", "if ((<g> + (in[gid + 1024] + gid < gid) - (b + gid < gid)) & 1) {=}", "if ((<g> + (x < 0)) & 1) {=}",
 		"for (K = 0; K < (<g> & 3); K++) {=loop}",
-		"{ global const uint *p = in + gid; for (K = 0; K < (<g> & 3); K++, p += 64) { u1 += *p; SYNC {=loop} } }",
+		"{ global const uint *p = in + gid; for (K = 0; K < (<g> & 3); K++, p += 64) { u1 += *p; SYNC p += n & 7; u2 += *p; {=loop} } }",
 	}
 )
 
