@@ -46,7 +46,7 @@ func (k *Kernel) compile(v *variant) error {
 }
 
 func (k *Kernel) interpretsSource(options tuning.Options) bool {
-	return k.executor.engine == Interpreter && options.Stage == tuning.Default
+	return options.Stage == tuning.Source || k.executor.engine == Interpreter && options.Stage == tuning.Default
 }
 
 func (k *Kernel) translate(v *variant, f *ir.Func) (err error) {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"runtime"
 
+	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/tuning"
 )
@@ -87,7 +88,7 @@ func (k *Kernel) Run(ctx context.Context, l *Launch) (err error) {
 	}
 	r := k.executor.takeRun()
 	defer k.executor.returnRun(r)
-	r.kernel = k
+	r.kernel, r.inspected = k, inspect.From(ctx)
 	if err := r.setRange(l); err != nil || r.groups == 0 {
 		return err
 	}
@@ -100,7 +101,7 @@ func (k *Kernel) Run(ctx context.Context, l *Launch) (err error) {
 	if err := r.bind(l.Args); err != nil {
 		return err
 	}
-	err = r.execute(ctx, l.Threads)
+	err = r.execute(ctx, l)
 	if r.prints != nil && l.Output != nil {
 		r.print(l)
 	}

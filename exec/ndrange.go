@@ -33,7 +33,7 @@ func (r *run) setRange(l *Launch) error {
 	}
 	switch r.sizeVaries = !given && required[0] == 0; {
 	case r.sizeVaries:
-		h.LocalSize = chooseLocalSize(h.GlobalSize, k.survey().cooperates, k.executor.threads)
+		h.LocalSize = chooseLocalSize(h.GlobalSize, k.survey().cooperates, r.plannedThreads())
 	case !given:
 		h.LocalSize = required
 	case required[0] != 0 && required != h.LocalSize:

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/weftcl/weft/exec/internal/interp"
 	"github.com/weftcl/weft/exec/internal/native"
 	"github.com/weftcl/weft/exec/internal/pool"
+	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/opt"
 	"github.com/weftcl/weft/internal/progress"
 )
@@ -49,11 +51,12 @@ type run struct {
 	objects           []interp.Object
 	params            []uint64
 
-	job     pool.Job[station]
-	station station // the caller's
-	posts   []post  // by seat in the job
-	timed   bool
-	meter   *progress.Meter // nil unless somebody watches
+	job       pool.Job[station]
+	station   station // the caller's
+	posts     []post  // by seat in the job
+	timed     bool
+	meter     *progress.Meter // nil unless somebody watches
+	inspected *inspect.Launch // nil unless a session does
 
 	stopped atomic.Bool
 	mu      sync.Mutex
@@ -82,7 +85,7 @@ func (r *run) reset() {
 	}
 	clear(r.objects)
 	r.kernel, r.variant, r.prints, r.objects, r.params = nil, nil, nil, r.objects[:0], r.params[:0]
-	r.err, r.stopPos = nil, ""
+	r.inspected, r.err, r.stopPos = nil, nil, ""
 	r.stopped.Store(false)
 }
 
@@ -92,13 +95,17 @@ func (r *run) free() {
 	r.printBlock.Free()
 }
 
-func (r *run) execute(ctx context.Context, threads int) error {
+func (r *run) execute(ctx context.Context, l *Launch) error {
 	if ctx.Done() != nil {
 		defer r.watch(ctx)()
 	}
 	r.meter = progress.From(ctx)
 	r.meter.Begin(r.groups)
-	r.share(threads)
+	if r.inspected == nil {
+		r.share(l.Threads)
+	} else if err := r.inspect(l.Args); err != nil {
+		r.stop(err)
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if errors.Is(r.err, native.ErrCancelled) {
@@ -222,27 +229,36 @@ func (r *run) call(s *station, first, end uint64) error {
 	return fault
 }
 
+func (r *run) interpreterLaunch() interp.Launch {
+	return interp.Launch{Program: r.variant.program, Header: &r.header, Params: r.params, Objects: r.objects, Cancel: &r.stopped}
+}
+
 func (r *run) interpret(s *station, first, end uint64) error {
-	l := interp.Launch{Program: r.variant.program, Header: &r.header, Params: r.params, Objects: r.objects, Cancel: &r.stopped}
+	l := r.interpreterLaunch()
 	if r.variant.runsGroups() {
 		s.params = append(append(s.params[:0], r.params...), first, end)
 		l.Header, l.Params, first, end = nil, s.params, 0, 1
 	}
-	err := s.machine.Run(&l, first, end)
+	return r.explain(s.machine.Run(&l, first, end))
+}
+
+// explain turns the interpreter's error into ours. Of a cancellation it only notes the place.
+func (r *run) explain(err error) error {
 	cause, ok := errors.AsType[*interp.Fault](err)
 	switch {
 	case err == nil:
 		return nil
 	case !ok:
 		return r.kernel.errorf(ErrResources, "%v", err)
-	case cause.Cancelled:
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		if r.stopPos == "" {
-			r.stopPos = position(cause.Pos())
-		}
-		return nil
 	}
-	reason := fmt.Sprintf("%s, by work-item %v", cause.Reason, cause.GlobalID[:r.header.WorkDim])
-	return &Fault{Kernel: r.kernel.source.Name, Position: position(cause.Pos()), Address: cause.Address, Reason: reason}
+	if !cause.Cancelled {
+		reason := fmt.Sprintf("%s, by work-item %v", cause.Reason, cause.GlobalID[:r.header.WorkDim])
+		return &Fault{Kernel: r.kernel.source.Name, Position: position(cause.Pos), Address: cause.Address, Reason: reason}
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if pos := cmp.Or(cause.Pos, r.kernel.source.Pos); r.stopPos == "" && pos != nil {
+		r.stopPos = fmt.Sprintf("%v, in work-item %s", pos, inspect.Tuple(cause.GlobalID[:r.header.WorkDim]))
+	}
+	return nil
 }

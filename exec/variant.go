@@ -32,8 +32,8 @@ func (a *variantKey) equal(b *variantKey) bool {
 // with the global size, which would cost a compilation for each length of array. Nor is one that
 // some groups fall short of.
 func (r *run) describe(l *Launch, options tuning.Options) variantKey {
-	if r.kernel.interpretsSource(options) {
-		return variantKey{}
+	if r.inspected != nil || r.kernel.interpretsSource(options) {
+		return variantKey{Options: tuning.Options{Stage: tuning.Source}}
 	}
 	h, facts := &r.header, opt.Launch{SmallRange: true, SmallObjects: true, Disjoint: true, Known: r.known[:0]}
 	if !r.sizeVaries {

@@ -35,6 +35,9 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) (stat
 	if err == nil {
 		return 0
 	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
 	message := strings.TrimSuffix(err.Error(), "\n")
 	if _, isLog := errors.AsType[*clc.Error](err); !isLog {
 		message = "weft: " + message
@@ -42,6 +45,11 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) (stat
 	root.PrintErrln(message)
 	return 1
 }
+
+// exitStatus is the error of a command that has said all that there is to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
 // report writes a command's results to its standard output.
 func report(cmd *cobra.Command, text string) error {

@@ -3,6 +3,8 @@
 #include "host.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 // A callback may change the floating-point mode of the thread, which returns to Go.
 #define CALL(parameters, function, ...) \
@@ -24,6 +26,18 @@ void call_with_text(word function, const char *text, word user_data) {
 }
 
 void call_with_bytes(word function, void *bytes) { CALL((void *), function, bytes); }
+
+static pid_t failed_process; // a forked child inherits the handler, but has done nothing wrong
+
+// The C library lets a handler exit again, and then goes on with the other handlers.
+static void replace_success(int status, void *failure) {
+  if (status == 0 && getpid() == failed_process) exit((int)(intptr_t)failure);
+}
+
+void fail_at_exit(int status) {
+  failed_process = getpid();
+  on_exit(replace_success, (void *)(intptr_t)status);
+}
 
 // Going through stdio keeps a kernel's text in order with the host's own.
 void print_text(const void *text, size_t size) {

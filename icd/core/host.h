@@ -7,4 +7,5 @@ void call_with_object(word function, word object, word user_data);
 void call_with_status(word function, word event, int32_t status, word user_data);
 void call_with_text(word function, const char *text, word user_data);
 void call_with_bytes(word function, void *bytes);
+void fail_at_exit(int status);
 void print_text(const void *text, size_t size);

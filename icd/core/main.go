@@ -79,6 +79,8 @@ func (host) CallWithBytes(function api.Word, bytes []byte) {
 	C.call_with_bytes(C.word(function), unsafe.Pointer(unsafe.SliceData(bytes)))
 }
 
+func (host) FailAtExit(status int) { C.fail_at_exit(C.int(status)) }
+
 func (host) Write(text []byte) (int, error) {
 	C.print_text(unsafe.Pointer(unsafe.SliceData(text)), C.size_t(len(text)))
 	return len(text), nil

@@ -7,6 +7,9 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
+// ExitStatus is that of a program that would have succeeded but for its findings, as under Go's race detector.
+const ExitStatus = 66
+
 // Kind names a class of bug. The names, like the JSON form of a Finding, are part of the manual.
 type Kind string
 

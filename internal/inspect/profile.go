@@ -47,7 +47,7 @@ func (s *Session) AddProfile(p Profile) {
 		total = &Profile{Func: p.Func, Blocks: make([]BlockCount, len(p.Func.Blocks))}
 		s.profiled[p.Func.Pos], s.profiles = total, append(s.profiles, total)
 	}
-	for i, count := range p.Blocks {
+	for i, count := range p.Blocks[:min(len(p.Blocks), len(total.Blocks))] { // a copy may have more
 		if count.Entered == 0 {
 			continue
 		}

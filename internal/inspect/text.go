@@ -68,10 +68,18 @@ func (w *WorkItem) String() string {
 }
 
 // Tuple writes IDs or coordinates as 7 or (7, 2).
-func Tuple[T int64 | uint64](numbers []T) string {
+func Tuple[T uint64 | float64](numbers []T) string {
 	text := strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", ", ")
 	if len(numbers) > 1 {
 		return "(" + text + ")"
 	}
 	return text
+}
+
+// Counted writes "1 byte" or "4 bytes".
+func Counted[T int | int64 | uint64](n T, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -161,6 +161,10 @@ const (
 	NumOps
 )
 
+// ArrayLen may be the Sym of an OpPtrAdd that indexes an array inside a larger object. The checker holds
+// the index to it, and nothing else may rely on it.
+type ArrayLen int64
+
 // Pattern lists the source lane for each lane of a shuffle.
 type Pattern []uint16
 

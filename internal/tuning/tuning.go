@@ -11,6 +11,8 @@ type Stage uint8
 const (
 	// Default is what the executor's engine runs: machine code, or the unoptimized IR.
 	Default Stage = iota
+	// Source is the unoptimized IR, run by the interpreter.
+	Source
 	// Optimized is the optimizer's output, run by the interpreter.
 	Optimized
 	// Vectorized is the group function, run by the interpreter.

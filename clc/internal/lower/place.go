@@ -58,7 +58,7 @@ func (b *function) place(e typed.Expr) place {
 	case *typed.Literal:
 		return b.declare(&e.Declare)
 	case *typed.Deref:
-		return placeAt(b.pointer(e.X), e.T, e.T.Align())
+		return placeAt(b.element(e.X), e.T, e.T.Align())
 	case *typed.Member:
 		whole := b.place(e.X)
 		b.at(e.At)
@@ -84,20 +84,29 @@ func (b *function) place(e typed.Expr) place {
 func (b *function) pointer(e typed.Expr) *ir.Value {
 	switch e := e.(type) {
 	case *typed.Address:
+		if target, ok := e.X.(*typed.Deref); ok && e.T.Elem.Size() == target.T.Size() {
+			return b.pointer(target.X) // &a[n] is no access
+		}
 		return b.place(e.X).address
 	case *typed.Offset:
-		base, index := b.operands(e.X, e.Index, b.pointer)
-		b.at(e.At)
-		if e.Subtract {
-			index = b.Binary(ir.OpSub, b.Const(ir.I64, 0), b.Convert(ir.OpSExt, ir.I64, index))
-			index.Flags |= ir.NoSignedWrap
-		}
-		if size := e.T.Elem.Size(); size > 0 && !index.IsInt(0) {
-			return b.PtrAdd(base, index, size)
-		}
-		return base
+		address, _ := b.offset(e)
+		return address
 	}
 	return b.value(e)
+}
+
+// offset lowers pointer arithmetic, and reports whether that took an OpPtrAdd.
+func (b *function) offset(e *typed.Offset) (address *ir.Value, added bool) {
+	base, index := b.operands(e.X, e.Index, b.pointer)
+	b.at(e.At)
+	if e.Subtract {
+		index = b.Binary(ir.OpSub, b.Const(ir.I64, 0), b.Convert(ir.OpSExt, ir.I64, index))
+		index.Flags |= ir.NoSignedWrap
+	}
+	if size := e.T.Elem.Size(); size > 0 && !index.IsInt(0) {
+		return b.PtrAdd(base, index, size), true
+	}
+	return base, false
 }
 
 func (b *function) lane(p place, lane uint16) place {

@@ -16,7 +16,7 @@ func (m *Machine) load(in *inst) {
 		m.spins++
 	}
 	if in.value.IsAtomic() {
-		m.atomicAccess(in)
+		m.atomic(in)
 		return
 	}
 	pointer, d, elem, size := m.row(in.a), m.row(in.dst), in.t.ElemSize(), in.t.Size()
@@ -31,7 +31,7 @@ func (m *Machine) load(in *inst) {
 
 func (m *Machine) store(in *inst) {
 	if in.value.IsAtomic() {
-		m.atomicAccess(in)
+		m.atomic(in)
 		return
 	}
 	pointer, x, elem, size := m.row(in.a), m.row(in.b), in.t.ElemSize(), in.t.Size()
@@ -94,32 +94,39 @@ func (m *Machine) perComponent(in *inst) {
 	})
 }
 
+// atomic runs an update, or an atomic load or store. All are sequentially consistent.
 func (m *Machine) atomic(in *inst) {
 	m.spins++
-	d, pointer, x, y := m.row(in.dst), m.row(in.a), m.row(in.b), m.row(in.c)
+	pointer, kind := m.row(in.a), atomicKind(in.op)
 	each(m.lanes, func(i uint8) {
-		d[i] = update(m.access(Atomic, i, pointer[i], uint64(in.t.Size())), func(old uint64) uint64 {
-			switch {
-			case in.op == ir.OpCmpXchg && old == x[i]:
-				return y[i]
-			case in.op == ir.OpCmpXchg:
-				return old
-			}
-			return ir.AtomicOp(in.aux).Eval(in.t, old, x[i])
-		})
+		old := update(m.access(kind, i, pointer[i], uint64(in.t.Size())), func(old uint64) uint64 { return m.updated(in, i, old) })
+		if kind != Write {
+			m.row(in.dst)[i] = old
+		}
 	})
 }
 
-// atomicAccess runs an atomic load or store, which is sequentially consistent like every update.
-func (m *Machine) atomicAccess(in *inst) {
-	pointer, size := m.row(in.a), uint64(in.t.Size())
-	each(m.lanes, func(i uint8) {
-		if in.op == ir.OpLoad {
-			m.row(in.dst)[i] = update(m.access(Read, i, pointer[i], size), func(old uint64) uint64 { return old })
-		} else {
-			update(m.access(Write, i, pointer[i], size), func(uint64) uint64 { return m.row(in.b)[i] })
-		}
-	})
+func atomicKind(op ir.Op) AccessKind {
+	switch op {
+	case ir.OpLoad:
+		return Read
+	case ir.OpStore:
+		return Write
+	}
+	return Atomic
+}
+
+// updated returns what one lane's atomic operation leaves in a word.
+func (m *Machine) updated(in *inst, lane uint8, old uint64) uint64 {
+	switch x := m.row(in.b)[lane]; {
+	case in.op == ir.OpAtomic:
+		return ir.AtomicOp(in.aux).Eval(in.t, old, x)
+	case in.op == ir.OpStore:
+		return x
+	case in.op == ir.OpCmpXchg && old == x:
+		return m.row(in.c)[lane]
+	}
+	return old
 }
 
 // awkwardAtomics guards the words that sync/atomic cannot handle.
@@ -151,10 +158,3 @@ func update(b []byte, next func(old uint64) uint64) uint64 {
 
 // fences orders plain accesses between machines: Go has no fence but an atomic operation.
 var fences atomic.Uint32
-
-func (m *Machine) fence() {
-	fences.Add(1)
-	if m.observer != nil {
-		m.observer.Fence(m.inst.value, m.items())
-	}
-}

@@ -148,6 +148,7 @@ loop:
   jump -> loop
 }`
 
+// recorder is a Tracer.
 type recorder struct {
 	events  []string
 	onEvent func()
@@ -160,20 +161,15 @@ func (r *recorder) note(format string, args ...any) {
 	}
 }
 
-func (r *recorder) Group(id [3]uint64) { r.note("group %v", id) }
-func (r *recorder) Block(b *ir.Block, items Items) {
-	r.note("block of %d: %b", len(b.Values), items.Mask)
+func (r *recorder) Enter(b *ir.Block, items int) {
+	r.note("%d enter a block of %d", items, len(b.Values))
 }
-func (r *recorder) Fence(_ *ir.Value, items Items)   { r.note("fence: %b", items.Mask) }
-func (r *recorder) Barrier(_ *ir.Value, items Items) { r.note("barrier: %b", items.Mask) }
-func (r *recorder) Release()                         { r.note("release") }
-func (r *recorder) Access(a Access) {
-	r.note("%v by %d: %s+%d, %d", a.Kind, a.Item, a.Object.Name, a.Offset, a.Size)
-}
+func (r *recorder) Leave(*ir.Block, int, int)     {}
+func (r *recorder) Choose(_ *ir.Value, items int) { r.note("%d choose", items) }
 
 func TestCancelStopsAnEndlessLoop(t *testing.T) {
 	l, r := launchOf(t, parse(t, endlessLoop), 1, 1, 1), &recorder{}
-	l.Cancel, l.Observer = new(atomic.Bool), r
+	l.Cancel, l.Tracer = new(atomic.Bool), r
 	r.onEvent = func() { l.Cancel.Store(len(r.events) > 100) }
 	var fault *Fault
 	require.ErrorAs(t, runAll(l), &fault)
@@ -181,22 +177,22 @@ func TestCancelStopsAnEndlessLoop(t *testing.T) {
 }
 
 // The exit is the branch's first successor, yet the lane that takes it first waits for the other.
-func TestObserverSeesLanesPartAndMeet(t *testing.T) {
+func TestLanesPartAndMeet(t *testing.T) {
 	l, r := launchOf(t, parse(t, prologue+`
   jump -> head
 head:
-  %result = phi i32 entry: 0, body: 1
-  %leaves = eq bool %result, %id
+  %trips = phi i32 entry: 0, body: 1
+  %leaves = eq bool %trips, %id
   branch %leaves -> done, body
 body:
-  fence [2]
   jump -> head
 done:
-  barrier [2]`+epilogue), 2, 1, 2), &recorder{}
-	l.Observer = r
+  %result = select i32 %leaves, %trips, 9
+  fence [2]`+epilogue), 2, 1, 2), &recorder{}
+	l.Tracer = r
 	assert.Equal(t, []int32{0, 1}, output(t, l))
 	assert.Equal(t, []string{
-		"group [0 0 0]", "block of 4: 11", "block of 3: 11", "block of 3: 1", "block of 2: 10", "fence: 10",
-		"block of 3: 10", "block of 3: 10", "barrier: 11", "release", "write by 0: out+0, 4", "write by 1: out+4, 4",
+		"2 enter a block of 4", "2 enter a block of 3", "1 enter a block of 4", "1 enter a block of 1",
+		"1 enter a block of 3", "1 enter a block of 4", "2 choose",
 	}, r.events)
 }

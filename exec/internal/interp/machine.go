@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
+	"math/rand/v2"
 	"slices"
 	"sync/atomic"
 
@@ -29,34 +30,53 @@ type Launch struct {
 	Params  []uint64    // the bits of each component of each parameter
 	Objects []Object    // see Program.Address
 	// Cancel, if not nil, stops the launch when it becomes true.
-	Cancel   *atomic.Bool
-	Observer Observer // may be nil
+	Cancel *atomic.Bool
+	Tracer Tracer // may be nil
+	// Seed, unless zero, makes RunInTurn shuffle the work-groups, and run their work-items one by one.
+	Seed uint64
 	// HostMemory lets the program use addresses of the process, unchecked.
 	HostMemory bool
 }
 
 // Machine runs one work-group at a time, and keeps its storage for the next. The zero value is ready.
 type Machine struct {
-	launch   Launch
-	observer Observer
-	code     []inst
+	launch Launch
+	code   []inst
+	random *rand.Rand // nil unless the order is shuffled
 
-	width   int // lanes in a warp, and cells in a row
-	cells   []uint64
-	regions [regionMask + 1]int // where each starts in cells
-	objects []mapping
-	pins    []pin
-	storage []byte // private and local memory
-	spare   []byte
+	width      int // lanes in a warp, and cells in a row
+	cells      []uint64
+	regions    [regionMask + 1]int // the first row of each
+	objects    []mapping
+	pins       []pin
+	storage    []byte // private memory, then local
+	localStart int
+	spare      []byte
 
-	warps []warp // those of a group if it has barriers; else one, used in turn
+	groupIndex uint64
+	group      [3]uint64
+	size       [3]uint64 // of the group
+	warps      []warp    // those of a group if they may wait for each other; else one, used in turn
+	turns      []int     // the group's warps, in the order in which they run
+	started    bool      // each has had a turn
+
 	warp  *warp
-	group [3]uint64
-	size  [3]uint64 // of the group
 	inst  *inst
 	mask  uint64
 	lanes []uint8 // those of mask
 	spins int     // atomic and volatile reads since lanes last gave way
+	polls int
+
+	// The rest serves an observer.
+	observer   Observer
+	sites      *siteTable
+	doubtful   []uint64  // by row
+	doubts     [][]doubt // by row and lane
+	known      []byte    // beside storage
+	origins    []Origin  // likewise, once needed
+	byteDoubts []doubt
+	targets    [2]target
+	strays     int
 }
 
 type row = [maxLanes]uint64
@@ -85,27 +105,22 @@ func Call(f *ir.Func, args ...uint64) ([]uint64, error) {
 
 // Run runs the work-groups whose linear indexes lie in [first, end). What stops a work-item is a *Fault.
 func (m *Machine) Run(l *Launch, first, end uint64) (err error) {
-	defer m.finish(&err)
+	defer m.unbind()
+	defer catch(&err)
 	if err := m.bind(l); err != nil {
 		return err
 	}
 	for index := first; index < end; index++ {
-		m.runGroup(index)
+		m.startGroup(index)
+		m.advance(0)
 	}
 	return nil
 }
 
-// finish catches the fault that unwound the machine, and lets go of the launch's memory.
-func (m *Machine) finish(err *error) {
-	m.launch, m.observer, m.code, m.inst = Launch{}, nil, nil, nil
+// unbind lets go of the launch's memory.
+func (m *Machine) unbind() {
+	m.launch, m.code, m.inst = Launch{}, nil, nil
 	clear(m.objects)
-	switch stop := recover().(type) {
-	case nil:
-	case *Fault:
-		*err = stop
-	default:
-		panic(stop)
-	}
 }
 
 func (m *Machine) bind(l *Launch) error {
@@ -113,7 +128,7 @@ func (m *Machine) bind(l *Launch) error {
 	if len(l.Params) != p.numParams {
 		return fmt.Errorf("got %d arguments for %d parameters", len(l.Params), p.numParams)
 	}
-	m.launch, m.observer, m.code = *l, l.Observer, p.code
+	m.launch, m.code = *l, p.code
 	if l.Header == nil {
 		m.launch.Header = &oneItem
 	}
@@ -122,22 +137,25 @@ func (m *Machine) bind(l *Launch) error {
 	m.width = int(max(1, min(int64(items), maxLanes, warpMemory/itemBytes)))
 	if p.lockstep {
 		m.width = ir.SubGroupSize
+	} else if m.random != nil {
+		m.width = 1
 	}
 	warps := 1
-	if p.hasBarrier {
+	if p.hasBarrier || p.maySpin && itemBytes*int64(items) <= warpMemory {
 		warps = (items + m.width - 1) / m.width
 	}
 	if itemBytes > maxMemory/int64(warps*m.width) {
 		return fmt.Errorf("%w: %d bytes for each of %d work-items", ErrTooLarge, itemBytes, warps*m.width)
 	}
 	m.warps = resize(m.warps, warps)
-	m.regions[regionScratch] = len(p.constants) * m.width
-	next := m.regions[regionScratch] + p.scratchRows*m.width
+	m.regions[regionScratch] = len(p.constants)
+	next := len(p.constants) + p.scratchRows
 	for i := range m.warps {
-		m.warps[i].cells, m.warps[i].resident = next, i*m.width
-		next += p.entry.rows * m.width
+		w := &m.warps[i]
+		w.rows, w.resident, w.waiting = next, i*m.width, w.waiting[:0]
+		next += p.entry.rows
 	}
-	m.cells = resize(m.cells, next+maxLanes) // rows overlap in a narrow warp, and the last needs room
+	m.cells = resize(m.cells, next*m.width+maxLanes) // rows overlap in a narrow warp, and the last needs room
 	for i, bits := range p.constants {
 		if i < p.numParams {
 			bits = l.Params[i]
@@ -154,9 +172,9 @@ func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 func (m *Machine) groupSize() int { return int(m.size[0] * m.size[1] * m.size[2]) }
 
-func (m *Machine) row(s slot) *row {
-	return (*row)(m.cells[m.regions[s&regionMask]+int(s>>indexShift)*m.width:])
-}
+func (m *Machine) index(s slot) int { return m.regions[s&regionMask] + int(s>>indexShift) }
+
+func (m *Machine) row(s slot) *row { return (*row)(m.cells[m.index(s)*m.width:]) }
 
 func (m *Machine) activate(mask uint64) {
 	if mask == m.mask {
@@ -175,12 +193,16 @@ func (m *Machine) step(in *inst) {
 		m.copy(in)
 	case op <= ir.OpFToHalf:
 		m.lanewise(in)
+		if op == ir.OpSelect && m.launch.Tracer != nil {
+			m.traceChoice(in)
+		}
 	case op == ir.OpPtrAdd:
 		m.ptrAdd(in)
 	case op == ir.OpLoad:
 		m.load(in)
 	case op == ir.OpStore:
 		m.store(in)
+	case op == ir.OpAlloca:
 	case op == ir.OpBitcast:
 		m.bitcast(in)
 	case op == ir.OpAny, op == ir.OpAll, op == ir.OpMaskBits:
@@ -190,7 +212,7 @@ func (m *Machine) step(in *inst) {
 	case op == ir.OpAtomic, op == ir.OpCmpXchg:
 		m.atomic(in)
 	case op == ir.OpFence:
-		m.fence()
+		fences.Add(1)
 	case op >= ir.OpLoadLanes && op <= ir.OpScatter:
 		m.perComponent(in)
 	case op.Is(ir.Lockstep):

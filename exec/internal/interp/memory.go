@@ -18,8 +18,18 @@ type Object struct {
 	// Pinned lets pointers hold the real address of Bytes, which means the same in every launch.
 	Pinned bool
 
+	// These are for an observer.
+	Known    []byte    // a set bit for each defined bit of Bytes; nil if all are
+	Param    *ir.Arg   // the parameter through which the kernel got it, if any
+	Access   ir.Access // what the host's flags allow
+	Internal bool      // it is the runtime's, like the buffer of printf
+
 	offset int64 // of a private object in a work-item's memory
+	inRows bool  // it is private, and needs no memory
 }
+
+// ObjectID numbers the objects of a launch densely, from 1.
+type ObjectID int32
 
 // An address is a marker bit, a tag and an offset. The offset starts in the middle of its range, so that
 // a pointer before its object keeps the tag. Tags are scrambled IDs, so that a pointer that strays
@@ -48,6 +58,12 @@ type mapping struct {
 	writable      uint64 // size, or 0
 	bytes         []byte
 	stride        uint64 // between the copies of a private object
+	stored        int    // where bytes starts in the machine's storage, or -1
+}
+
+// copyOf returns where in its bytes a lane finds an object.
+func (m *Machine) copyOf(o *mapping, lane uint8) uint64 {
+	return o.stride * uint64(m.warp.resident+int(lane))
 }
 
 func (m *Machine) mapObjects(residents int) {
@@ -67,15 +83,19 @@ func (m *Machine) mapObjects(residents int) {
 		}
 	}
 	m.storage = resize(m.storage, int(size))
-	local := m.storage[localStart:]
+	m.localStart = int(localStart)
+	nextLocal := m.localStart
 	for id := range m.objects {
 		o := &m.objects[id]
-		o.address, o.size, o.stride = addressOf(id), uint64(o.Size), 0
-		switch o.Space {
-		case ir.SpacePrivate:
-			o.bytes, o.stride = m.storage[o.offset:], uint64(p.entry.private)
-		case ir.SpaceLocal:
-			o.bytes, local = local, local[padded(o.Size):]
+		o.address, o.size, o.stride, o.stored = addressOf(id), uint64(o.Size), 0, -1
+		switch {
+		case o.inRows:
+			o.bytes, o.size = nil, 0
+		case o.Space == ir.SpacePrivate:
+			o.bytes, o.stored, o.stride = m.storage[o.offset:], int(o.offset), uint64(p.entry.private)
+		case o.Space == ir.SpaceLocal:
+			o.bytes, o.stored = m.storage[nextLocal:], nextLocal
+			nextLocal += int(padded(o.Size))
 		default:
 			o.bytes, o.size = o.Bytes, uint64(len(o.Bytes))
 		}
@@ -88,52 +108,56 @@ func (m *Machine) mapObjects(residents int) {
 
 // access returns the bytes at an address for one lane. Those of a read may be a copy.
 func (m *Machine) access(kind AccessKind, lane uint8, address, size uint64) []byte {
-	if id := idOf(address); id < len(m.objects) && m.observer == nil {
+	if id := idOf(address); id < len(m.objects) {
 		o := &m.objects[id]
 		offset, limit := address-o.address, o.writable
 		if kind == Read {
 			limit = o.size
 		}
 		if offset < limit && size <= limit-offset {
-			return o.bytes[offset+o.stride*uint64(m.warp.resident+int(lane)):][:size]
+			return o.bytes[offset+m.copyOf(o, lane):][:size]
 		}
 	}
 	return m.accessSlowly(kind, lane, address, size)
 }
 
 func (m *Machine) accessSlowly(kind AccessKind, lane uint8, address, size uint64) []byte {
-	address = m.virtual(address)
-	if m.launch.HostMemory && address < marker && address >= abi.Slack {
-		pointer := uintptr(address)
-		return unsafe.Slice(*(**byte)(unsafe.Pointer(&pointer)), size)
-	}
-	id := idOf(address)
-	if id == 0 || id >= len(m.objects) || address>>offsetBits != addressOf(id)>>offsetBits {
-		through := "a wild"
-		if address+abi.Slack < 1<<24 {
-			through = "a null"
-		}
-		m.fail(lane, address, fmt.Sprintf("%v of %d bytes through %s pointer", kind, size, through))
-	}
-	o := &m.objects[id]
-	start, end := int64(address-o.address), int64(address-o.address+size)
-	if m.observer != nil {
-		m.observer.Access(Access{kind, m.inst.value, m.warp.first + int(lane), o.Object, start, int64(size)})
-	}
-	bytes := o.bytes[o.stride*uint64(m.warp.resident+int(lane)):][:o.size]
+	id, start := m.Resolve(address)
+	o, end := &m.objects[id], start+int64(size)
 	switch {
+	case id == 0 && m.isHostAddress(address):
+		return hostBytes(address, size)
+	case id == 0 && isNull(address):
+		m.fail(lane, address, fmt.Sprintf("%v of %d bytes through a null pointer", kind, size))
+	case id == 0:
+		m.fail(lane, address, fmt.Sprintf("%v of %d bytes through a wild pointer", kind, size))
 	case kind != Read && o.Space == ir.SpaceConstant:
 		m.fail(lane, address, fmt.Sprintf("%v of %s, which is constant", kind, o.Name))
 	case start >= 0 && end <= int64(o.size):
-		return bytes[start:end]
+		return o.bytes[m.copyOf(o, lane):][start:end]
 	case kind != Read || start < -abi.Slack || end > int64(o.size)+abi.Slack:
 		m.fail(lane, address, fmt.Sprintf("%v of %d bytes at offset %d of %s, which has %d", kind, size, start, o.Name, o.size))
 	}
-	// The slack reads as zero.
+	return m.padWithZeros(o, lane, start, int64(size))
+}
+
+// padWithZeros returns a copy of bytes that lie at least partly outside an object, with zeros for that part.
+func (m *Machine) padWithZeros(o *mapping, lane uint8, start, size int64) []byte {
 	m.spare = resize(m.spare, int(size))
 	clear(m.spare)
-	if end > 0 && start < int64(o.size) {
-		copy(m.spare[max(-start, 0):], bytes[max(start, 0):])
+	if o.size > 0 && start+size > 0 && start < int64(o.size) {
+		copy(m.spare[max(-start, 0):], o.bytes[m.copyOf(o, lane):][max(start, 0):o.size])
 	}
 	return m.spare
+}
+
+func isNull(address uint64) bool { return address+abi.Slack < 1<<24 }
+
+func (m *Machine) isHostAddress(address uint64) bool {
+	return m.launch.HostMemory && address < marker && address >= abi.Slack
+}
+
+func hostBytes(address, size uint64) []byte {
+	pointer := uintptr(address)
+	return unsafe.Slice(*(**byte)(unsafe.Pointer(&pointer)), size)
 }

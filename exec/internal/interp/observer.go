@@ -1,23 +1,44 @@
 package interp
 
 import (
-	"fmt"
+	"math/bits"
 
 	"github.com/weftcl/weft/internal/ir"
 )
 
-// Observer watches a machine, on that machine's goroutine. Checkers and coverage are built on it.
+// Observer watches one machine, and may ask it about the instruction in hand. An item is the linear local
+// ID of an active work-item.
+//
+// An observed machine knows which bits of its values are undefined. It also survives a bad access: a
+// write is dropped, and a read gives zeros.
 type Observer interface {
-	// Group reports the start of a work-group.
-	Group(id [3]uint64)
-	// Block reports work-items that are about to enter a block.
-	Block(block *ir.Block, items Items)
-	// Access reports a use of an object before it happens, even if it is out of bounds.
-	Access(Access)
-	Fence(fence *ir.Value, items Items)
-	// Barrier reports work-items that arrive at a barrier, and Release that all who wait go on.
-	Barrier(barrier *ir.Value, items Items)
+	// Start and End enclose a work-group.
+	Start()
+	End()
+	// Access reports a valid use of memory that work-items share and may write.
+	Access(*Access)
+	Violation(Violation, *Access)
+	// Undefined reports the use of a value that has undefined bits. Of a store, it hears each such byte
+	// in turn, until it returns true.
+	Undefined(*Undefined) bool
+	DivisionByZero(item int)
+	// IndexOutside reports an index beyond the ir.ArrayLen of an array that lies at address.
+	IndexOutside(item int, address uint64, index int64)
+	// BuiltIn reports a call from the user's code into the library, with the parameters already set.
+	BuiltIn(Items)
+	// Fence reports a fence, or a barrier between the lanes of a sub-group.
+	Fence(Items)
+	// Stop reports work-items that arrive at a barrier or leave the kernel, and Release that all who wait go on.
+	Stop(Items)
 	Release()
+}
+
+// Tracer counts the work-items that go each way.
+type Tracer interface {
+	Enter(block *ir.Block, items int)
+	Leave(block *ir.Block, successor, items int)
+	// Choose reports the work-items for which the condition of a scalar OpSelect is true.
+	Choose(choice *ir.Value, items int)
 }
 
 // Items is a set of work-items of the running group: bit i of Mask stands for the linear local ID First+i.
@@ -26,10 +47,17 @@ type Items struct {
 	Mask  uint64
 }
 
+// All yields the linear local IDs.
+func (s Items) All(yield func(item int) bool) {
+	for mask := s.Mask; mask != 0 && yield(s.First+bits.TrailingZeros64(mask)); {
+		mask &= mask - 1
+	}
+}
+
 // AccessKind says how memory is used.
 type AccessKind uint8
 
-// The kinds of access.
+// The kinds of access. A compare-exchange that fails is a read.
 const (
 	Read AccessKind = iota
 	Write
@@ -41,67 +69,104 @@ func (k AccessKind) String() string { return [...]string{"read", "write", "atomi
 // Access is one work-item's use of memory.
 type Access struct {
 	Kind         AccessKind
-	Value        *ir.Value
-	Item         int // the linear local ID
-	Object       *Object
+	Changes      bool // memory now holds other bytes than before
+	Item         int
+	Object       ObjectID // 0 if the pointer names none
 	Offset, Size int64
+	Align        int64 // what the program has promised of the address
+}
+
+// Violation is a way in which an access is invalid.
+type Violation uint8
+
+// The violations. Only a misaligned access still happens.
+const (
+	OutOfBounds Violation = iota
+	NullPointer
+	WildPointer
+	ConstantWritten
+	Misaligned
+)
+
+// Use is a use of a value that must be defined.
+type Use uint8
+
+// The uses.
+const (
+	UsedInBranch Use = iota
+	UsedAsAddress
+	StoredGlobally
+)
+
+// Undefined is a use of undefined bits.
+type Undefined struct {
+	Use    Use
+	Item   int
+	Origin Origin
+	// Of a store: the access, the undefined byte in it, and whether any of its bytes is defined.
+	Access *Access
+	Byte   int64
+	Partly bool
+}
+
+// Origin is where undefined bits came from: a place that nothing had written, and the read that took them
+// from it. Any part may be zero.
+type Origin struct {
+	Site   Site
+	Object ObjectID
+	Offset int64
 }
 
 func (m *Machine) items() Items { return Items{m.warp.first, m.mask} }
 
-func (m *Machine) observeBlock(block *ir.Block) {
-	if m.observer != nil {
-		m.observer.Block(block, m.items())
+func (m *Machine) item(lane uint8) int { return m.warp.first + int(lane) }
+
+// Value returns the instruction in hand.
+func (m *Machine) Value() *ir.Value { return m.inst.value }
+
+// Group returns the linear index of the running work-group, and the number of its work-items.
+func (m *Machine) Group() (index uint64, items int) { return m.groupIndex, m.groupSize() }
+
+// Object returns the object of an ID.
+func (m *Machine) Object(id ObjectID) *Object { return m.objects[id].Object }
+
+// Resolve returns the object that an address names, or 0, and the offset in it.
+func (m *Machine) Resolve(address uint64) (ObjectID, int64) {
+	address = m.virtual(address)
+	id := idOf(address)
+	if id >= len(m.objects) || address>>offsetBits != addressOf(id)>>offsetBits {
+		return 0, 0
 	}
+	return ObjectID(id), int64(address - addressOf(id))
 }
 
-// Stack returns where an active work-item stands, then the calls that led there, inlined or not.
-// Built-ins have no positions, and are left out.
-func (m *Machine) Stack(item int) []*ir.Pos {
-	var stack []*ir.Pos
-	for in, p := m.inst, m.launch.Program; in != nil; {
-		for pos := in.value.Pos; pos != nil; pos = pos.Caller {
-			stack = append(stack, pos)
-		}
-		frame := p.frames[in.value.Block.Func]
-		if frame == p.entry {
-			break
-		}
-		in = &m.code[m.row(frame.link)[item-m.warp.first]-1]
-	}
-	return stack
-}
-
-// Fault says why a work-item could not go on.
-type Fault struct {
-	Reason    string
-	Address   uint64
-	GlobalID  [3]uint64
-	Stack     []*ir.Pos // see Machine.Stack
-	Cancelled bool
-}
-
-// Pos returns the innermost position, or nil.
-func (f *Fault) Pos() *ir.Pos {
-	if len(f.Stack) == 0 {
+// Peek returns the bytes that a work-item sees at an address, or nil if they are not all in one object.
+func (m *Machine) Peek(item int, address uint64, size int64) []byte {
+	id, offset := m.Resolve(address)
+	o := &m.objects[id]
+	if offset < 0 || size < 0 || size > int64(o.size)-offset {
 		return nil
 	}
-	return f.Stack[0]
+	return o.bytes[m.copyOf(o, uint8(item-m.warp.first))+uint64(offset):][:size]
 }
 
-func (f *Fault) Error() string {
-	return fmt.Sprintf("%v: work-item %v: %s", f.Pos(), f.GlobalID, f.Reason)
+// Param returns a component of a parameter of the built-in that is being called, and whether it is defined.
+func (m *Machine) Param(item, index, component int) (bits uint64, defined bool) {
+	s, lane := m.inst.callee.params[index].at(component), item-m.warp.first
+	return m.row(s)[lane], m.doubtful[m.index(s)]>>lane&1 == 0
 }
 
-func (m *Machine) fault(lane uint8, address uint64, reason string) *Fault {
-	f, h := &Fault{Reason: reason, Address: address, Stack: m.Stack(m.warp.first + int(lane))}, m.launch.Header
-	for dim := range f.GlobalID {
-		f.GlobalID[dim] = h.GlobalOffset[dim] + m.group[dim]*h.LocalSize[dim] + m.localID(lane, dim)
+// SetParam replaces a scalar parameter of the built-in that is being called.
+func (m *Machine) SetParam(item, index int, bits uint64) {
+	s, lane := m.inst.callee.params[index], uint8(item-m.warp.first)
+	m.row(s)[lane] = bits
+	m.setDoubt(s, lane, doubt{})
+}
+
+func (m *Machine) traceChoice(in *inst) {
+	if condition := m.row(in.a); !in.from.IsVector() {
+		items := 0
+		each(m.lanes, func(i uint8) { items += int(condition[i]) })
+		m.launch.Tracer.Choose(in.value, items)
 	}
-	return f
-}
-
-// fail unwinds the machine to Run.
-func (m *Machine) fail(lane uint8, address uint64, reason string) {
-	panic(m.fault(lane, address, reason))
 }

@@ -28,7 +28,9 @@ type Program struct {
 
 	constants   []uint64 // the shared rows, starting with the entry's parameters
 	numParams   int      // counted in components
+	undefined   slot     // the row of OpUndef
 	scratchRows int
+	maySpin     bool // it has atomics or volatile reads, with which a loop might wait
 	hasBarrier  bool
 	lockstep    bool
 }
@@ -37,6 +39,8 @@ type Program struct {
 // the frames of its callees, and shares its place with functions that cannot be active together with it.
 type frame struct {
 	pc           int32
+	block        *ir.Block // the first
+	builtIn      bool
 	params       []slot
 	link, result slot // link holds the return address
 	rows         int  // with those of the callees
@@ -45,13 +49,15 @@ type frame struct {
 
 // inst is one step for all active lanes. Moves between components all become OpCopy.
 type inst struct {
-	op         ir.Op
-	t, from    ir.Type // of the result and of the first argument; the data's type for a store
-	dst        slot
-	a, b, c, d slot
-	aux        uint64
-	value      *ir.Value
-	edges      []edge // of a jump, a branch or a call
+	op            ir.Op
+	t, from       ir.Type // of the result and of the first argument; the data's type for a store
+	pc            int32
+	dst           slot
+	a, b, c, d    slot // those that the operation lacks stand for zero
+	aux           uint64
+	value         *ir.Value
+	frame, callee *frame
+	edges         []edge // of a jump, a branch or a call
 }
 
 // edge is a transfer of control, with the copies that set the phis or parameters at its end.
@@ -94,11 +100,12 @@ func TranslatePinned(f *ir.Func, pinned map[*ir.Global]uint64) (*Program, error)
 	if p.lockstep {
 		f = converged(f)
 	}
-	t := translator{Program: p, shared: map[uint64]slot{}, globals: map[*ir.Global]int{}, pinned: pinned}
+	t := translator{Program: p, shared: map[uint64]slot{}, globals: map[*ir.Global]int{}, variables: map[*ir.Value]ObjectID{}, pinned: pinned}
 	for _, param := range f.Params {
 		p.numParams += param.Type.Len()
 	}
-	p.constants = make([]uint64, p.numParams)
+	p.constants = make([]uint64, p.numParams+1)
+	p.undefined = makeSlot(regionShared, p.numParams) | broadcast
 	for _, callee := range f.CallTree() {
 		if len(callee.Blocks) == 0 {
 			return nil, fmt.Errorf("function %s has no body", callee.Name)

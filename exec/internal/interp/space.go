@@ -13,13 +13,12 @@ func (m *Machine) inSpace(in *inst) {
 
 // spaceOf answers for OpInSpace.
 func (m *Machine) spaceOf(address uint64) ir.Space {
-	address = m.virtual(address)
-	id := idOf(address)
-	switch {
-	case id == 0 || id >= len(m.objects) || address>>offsetBits != addressOf(id)>>offsetBits, m.objects[id].AsGlobal:
+	switch id, _ := m.Resolve(address); {
+	case id == 0:
 		return ir.SpaceGlobal
 	case m.objects[id].Space == ir.SpaceConstant:
 		return ir.SpacePrivate
+	default:
+		return m.objects[id].Space
 	}
-	return m.objects[id].Space
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
-// In a program that needs lockstep, a warp is one sub-group, and no lane gives way to another.
+// In a program that needs lockstep, a warp is one sub-group, and no lane gives way to another of it.
 
 // converged returns a copy of f and its callees in which lanes that part are sure to meet again: those with the
 // lowest program counter run first, which would let some run ahead through a second back edge or entry.

@@ -10,12 +10,14 @@ import (
 // run first, so in this order a call finishes before any lane goes on behind it.
 type translator struct {
 	*Program
-	shared  map[uint64]slot
-	globals map[*ir.Global]int
-	pinned  map[*ir.Global]uint64
+	shared    map[uint64]slot
+	globals   map[*ir.Global]int
+	pinned    map[*ir.Global]uint64
+	variables map[*ir.Value]ObjectID // by alloca
 
-	frame *frame
-	homes []home // by value ID
+	frame  *frame
+	homes  []home  // by value ID
+	usages []usage // likewise
 	// Scratch rows are dealt anew in each block.
 	scratchTop  int
 	freeScratch map[int][]slot // by length
@@ -30,9 +32,10 @@ type home struct {
 }
 
 func (t *translator) function(f *ir.Func, isEntry bool) {
-	order := loopOrder(f)
-	t.frame = &frame{pc: int32(len(t.code))}
-	t.frames[f] = t.frame
+	dom := ir.Dominators(f)
+	order := loopOrder(dom)
+	t.frame = &frame{pc: int32(len(t.code)), block: f.Entry(), builtIn: f.Pos == nil && !isEntry}
+	t.frames[f], t.usages = t.frame, findUsages(f, dom)
 	t.findHomes(f, order)
 	t.frame.link, t.frame.result = t.keep(1), t.keep(f.Result.Len())
 	shared := 0
@@ -51,7 +54,9 @@ func (t *translator) function(f *ir.Func, isEntry bool) {
 			t.value(v)
 		}
 	}
-	for _, in := range t.code[t.frame.pc:] {
+	for pc := t.frame.pc; int(pc) < len(t.code); pc++ {
+		in := &t.code[pc]
+		in.pc, in.frame = pc, t.frame
 		for i, e := range in.edges {
 			if in.op != ir.OpCall {
 				in.edges[i].pc = starts[e.block.ID]
@@ -62,8 +67,7 @@ func (t *translator) function(f *ir.Func, isEntry bool) {
 
 // loopOrder returns the blocks in reverse postorder, but with each loop in one piece, so that lanes
 // that have left a loop wait for the others.
-func loopOrder(f *ir.Func) []*ir.Block {
-	dom := ir.Dominators(f)
+func loopOrder(dom *ir.DomTree) []*ir.Block {
 	nest := ir.Loops(dom)
 	order := make([]*ir.Block, 0, len(dom.Order))
 	var place func(*ir.Loop, []*ir.Block)
@@ -117,19 +121,12 @@ func (t *translator) findHomes(f *ir.Func, order []*ir.Block) {
 	for _, b := range order {
 		for _, v := range b.Values {
 			if h := &t.homes[v.ID]; v.Op == ir.OpAlloca {
-				*h = home{slot: t.constant(t.alloca(v.Variable())), kept: true}
+				*h = home{slot: t.placeVariable(v), kept: true}
 			} else if h.kept || v.Op == ir.OpPhi {
 				*h = home{slot: t.keep(v.Type.Len()), kept: true}
 			}
 		}
 	}
-}
-
-// alloca returns the address of a private variable, which is the same for every work-item.
-func (t *translator) alloca(variable *ir.Variable) uint64 {
-	id := t.addObject(Object{Variable: *variable, Space: ir.SpacePrivate, offset: t.frame.private})
-	t.frame.private += padded(variable.Size)
-	return addressOf(id)
 }
 
 func (t *translator) keep(rows int) slot {
@@ -152,7 +149,7 @@ func (t *translator) slot(v *ir.Value) slot {
 	case ir.OpConst:
 		return t.constant(v.Aux)
 	case ir.OpUndef:
-		return t.constant(0)
+		return t.undefined
 	case ir.OpGlobal:
 		return t.constant(t.global(v.Global()))
 	}
@@ -166,7 +163,7 @@ func (t *translator) value(v *ir.Value) {
 	if h := &t.homes[v.ID]; !h.kept && v.Type != ir.Void {
 		h.slot = t.takeScratch(v.Type.Len())
 	}
-	if !t.rearrangement(v) {
+	if !t.variableAccess(v) && !t.rearrangement(v) {
 		t.operation(v)
 	}
 	for _, arg := range v.Args {
@@ -184,7 +181,7 @@ func (t *translator) rearrangement(v *ir.Value) bool {
 		t.code = append(t.code, move(typ, dst.at(component), from))
 	}
 	switch v.Op {
-	case ir.OpAlloca, ir.OpPoll: // every backward jump polls
+	case ir.OpPoll: // every backward jump polls
 	case ir.OpBitcast:
 		if v.Type.Len() != v.Args[0].Type.Len() {
 			return false
@@ -216,7 +213,9 @@ func (t *translator) rearrangement(v *ir.Value) bool {
 }
 
 func (t *translator) operation(v *ir.Value) {
-	in := inst{op: v.Op, t: v.Type, dst: t.homes[v.ID].slot, aux: v.Aux, value: v}
+	zero := t.constant(0)
+	in := inst{op: v.Op, t: v.Type, dst: t.homes[v.ID].slot, a: zero, b: zero, c: zero, d: zero, aux: v.Aux, value: v}
+	t.maySpin = t.maySpin || v.IsAtomic() || v.Op == ir.OpLoad && v.Flags&ir.Volatile != 0
 	operands := [...]*slot{&in.a, &in.b, &in.c, &in.d}
 	for i, arg := range v.Args[:min(len(v.Args), len(operands))] {
 		*operands[i] = t.slot(arg)
@@ -240,9 +239,10 @@ func (t *translator) operation(v *ir.Value) {
 		}
 	case ir.OpReturn:
 		if len(v.Args) > 0 {
-			t.code = append(t.code, move(in.from, t.frame.result, in.a))
+			result := move(in.from, t.frame.result, in.a)
+			result.value = v
+			t.code = append(t.code, result)
 		}
-		in.a = t.frame.link
 	case ir.OpCall:
 		t.call(in)
 		return
@@ -256,7 +256,7 @@ func (t *translator) call(in inst) {
 	for i, arg := range in.value.Args {
 		moves = append(moves, move(arg.Type, callee.params[i], t.slot(arg)))
 	}
-	in.edges = []edge{{block: in.value.Callee().Entry(), pc: callee.pc, moves: moves}}
+	in.callee, in.edges = callee, []edge{{block: callee.block, pc: callee.pc, moves: moves}}
 	t.code = append(t.code, in, move(in.t, in.dst, callee.result))
 }
 

@@ -10,8 +10,10 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"sync"
 	"unsafe"
 
+	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/khr"
 	"github.com/weftcl/weft/internal/opencl"
 )
@@ -28,6 +30,8 @@ type Host interface {
 	CallWithStatus(function, event Word, status int32, userData Word)
 	CallWithText(function Word, text string, userData Word)
 	CallWithBytes(function Word, bytes []byte)
+	// FailAtExit makes the process end with a status, unless it ends with a failure of its own.
+	FailAtExit(status int)
 	io.Writer
 }
 
@@ -49,6 +53,13 @@ func Start(h Host, platformHandle, deviceHandle unsafe.Pointer, handleMemory []b
 		return errors.Unwrap(err)
 	}
 	config.Output = h
+	if session := config.Session; session != nil && session.Check {
+		report, fail := session.Report, sync.OnceFunc(func() { h.FailAtExit(inspect.ExitStatus) })
+		session.Report = func(f inspect.Finding, isNew bool) {
+			report(f, isNew)
+			fail()
+		}
+	}
 	host, platform = h, opencl.NewPlatform(config)
 	handles.open(handleMemory, platformHandle, deviceHandle)
 	return nil
