@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"unsafe"
 
 	"github.com/weftcl/weft/exec/internal/abi"
@@ -10,21 +11,24 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
-const descriptorSize = int64(unsafe.Sizeof(ir.ImageDescriptor{}))
+const (
+	descriptorSize = int64(unsafe.Sizeof(ir.ImageDescriptor{}))
+	blockName      = "the kernel's arguments"
+)
 
 // bind writes the launch block: the header, the arguments, and then the descriptors of images.
 // Both engines read it, but the interpreter has addresses of its own.
-func (r *run) bind(args []Arg) error {
-	k, s, v := r.kernel, r.kernel.survey(), r.variant
+func (r *run) bind(l *Launch) error {
+	k, s, v, args := r.kernel, r.kernel.survey(), r.variant, l.Args
 	nextImage := abi.AlignUp(s.argsEnd, 8)
 	block, err := r.block.Reserve(nextImage + descriptorSize*int64(len(args)))
 	if err != nil {
 		return err
 	}
 	if v.program != nil {
-		r.objects = append(r.objects, k.variables.objects...)
+		r.pinObjects(l, block)
 	}
-	r.blockAddress = r.place("the kernel's arguments", ir.SpaceConstant, block)
+	r.blockAddress = r.place(blockName, ir.SpaceConstant, block)
 	localBytes, arenaEnd := s.localBytes, v.localBytes
 	for i := range args {
 		arg, param, at := &args[i], &k.source.Kernel.Args[i], block[s.argOffsets[i]:]
@@ -34,7 +38,7 @@ func (r *run) bind(args []Arg) error {
 		case ir.ArgSampler:
 			abi.Encode(at, 8, uint64(arg.number))
 		case ir.ArgBuffer:
-			abi.Encode(at, 8, r.place(param.Name, ir.SpaceGlobal, arg.bytes))
+			abi.Encode(at, 8, cmp.Or(uint64(uintptr(arg.pointer)), r.place(param.Name, ir.SpaceGlobal, arg.bytes)))
 		case ir.ArgImage:
 			*(*ir.ImageDescriptor)(unsafe.Pointer(&block[nextImage])) = r.describeImage(param.Name, arg.image)
 			abi.Encode(at, 8, r.blockAddress+uint64(nextImage))
@@ -62,6 +66,11 @@ func (r *run) bind(args []Arg) error {
 		}
 		printf.Reset(r.prints)
 		r.header.PrintBuffer = r.place("the printf buffer", ir.SpaceGlobal, r.prints)
+	}
+	if s.enqueues {
+		if err := r.bindLog(l); err != nil {
+			return err
+		}
 	}
 	*(*abi.Header)(unsafe.Pointer(&block[0])) = r.header
 	if !v.runsGroups() {
@@ -103,7 +112,7 @@ func (r *run) describeImage(name string, image *Image) ir.ImageDescriptor {
 // place returns the address at which the engine sees bytes.
 func (r *run) place(name string, space ir.Space, bytes []byte) uint64 {
 	program := r.variant.program
-	if program == nil || bytes == nil {
+	if program == nil || bytes == nil || isPinned(r.objects, bytes) {
 		return abi.Address(bytes)
 	}
 	for i := range r.objects { // one buffer has one address, however often it is passed

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"slices"
+	"unsafe"
 
 	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/ir"
@@ -13,11 +15,12 @@ import (
 
 // Arg is the value of a kernel's parameter. The zero Arg is not set.
 type Arg struct {
-	set    bool
-	kind   ir.ArgKind
-	bytes  []byte // of a value or a buffer
-	number int64  // a local size or a sampler
-	image  *Image
+	set     bool
+	kind    ir.ArgKind
+	bytes   []byte // of a value or a buffer
+	number  int64  // a local size or a sampler
+	image   *Image
+	pointer unsafe.Pointer // of a PointerArg
 }
 
 // ValueArg is a scalar, a vector or a struct. The bytes are read by each launch, not copied now.
@@ -77,6 +80,13 @@ type Launch struct {
 	Output io.Writer
 	// Threads, unless zero, limits how many threads share the launch.
 	Threads int
+	// Shared lists the allocations that the kernel reaches only through pointers that it finds in memory.
+	// SystemMemory says that those may lead anywhere in the process, as may a PointerArg with no allocation.
+	Shared       []*Memory
+	SystemMemory bool
+	Enqueue
+
+	family *family // of a launch that a kernel has enqueued
 }
 
 // Run runs a launch to its end, on the calling goroutine and as many workers as are worth waking.
@@ -89,6 +99,7 @@ func (k *Kernel) Run(ctx context.Context, l *Launch) (err error) {
 	r := k.executor.takeRun()
 	defer k.executor.returnRun(r)
 	r.kernel, r.inspected = k, inspect.From(ctx)
+	r.hostMemory = l.SystemMemory || slices.ContainsFunc(l.Args, Arg.isUnbounded)
 	if err := r.setRange(l); err != nil || r.groups == 0 {
 		return err
 	}
@@ -98,12 +109,15 @@ func (k *Kernel) Run(ctx context.Context, l *Launch) (err error) {
 	if r.variant, err = k.variantFor(r.describe(l, tuning.From(ctx))); err != nil {
 		return err
 	}
-	if err := r.bind(l.Args); err != nil {
+	if err := r.bind(l); err != nil {
 		return err
 	}
 	err = r.execute(ctx, l)
 	if r.prints != nil && l.Output != nil {
 		r.print(l)
+	}
+	if err == nil && r.schedule != nil {
+		err = r.runChildren(ctx, l)
 	}
 	runtime.KeepAlive(l) // generated code has only the addresses of borrowed memory
 	return err

@@ -11,16 +11,25 @@ import (
 )
 
 // Program is a module loaded into an executor.
-type Program struct{ kernels map[string]*Kernel }
+type Program struct {
+	kernels  map[string]*Kernel
+	children []*Kernel
+}
 
 // Load makes a module's kernels available. Each is compiled when it is launched.
 func (e *Executor) Load(module *ir.Module) *Program {
-	p := &Program{kernels: map[string]*Kernel{}}
+	p := &Program{kernels: map[string]*Kernel{}, children: make([]*Kernel, len(module.Children))}
 	variables := newVariables(module)
-	for _, f := range module.Kernels() {
-		k := &Kernel{executor: e, source: f, variables: variables}
+	load := func(f *ir.Func) *Kernel {
+		k := &Kernel{executor: e, source: f, variables: variables, children: p.children}
 		k.survey = sync.OnceValue(func() *survey { return surveyKernel(f) })
-		p.kernels[f.Name] = k
+		return k
+	}
+	for _, f := range module.Kernels() {
+		p.kernels[f.Name] = load(f)
+	}
+	for i, f := range module.Children {
+		p.children[i] = load(asKernel(f))
 	}
 	return p
 }
@@ -33,6 +42,9 @@ func (p *Program) Close() {
 	for _, k := range p.kernels {
 		k.dropVariants()
 	}
+	for _, k := range p.children {
+		k.dropVariants()
+	}
 }
 
 // Kernel is a function that can be launched. It holds no arguments.
@@ -41,6 +53,7 @@ type Kernel struct {
 	source    *ir.Func
 	survey    func() *survey
 	variables *variables
+	children  []*Kernel // the program's
 
 	compiling sync.Mutex // held to replace variants
 	variants  atomic.Pointer[[]*variant]
@@ -59,6 +72,7 @@ type survey struct {
 
 	argOffsets []int64
 	argsEnd    int64
+	enqueues   bool // it uses the built-ins of device-side enqueue
 
 	localBytes, privateBytes int64
 	cooperates               bool // its work-items share local memory or meet at barriers
@@ -82,6 +96,8 @@ func surveyKernel(kernel *ir.Func) *survey {
 					own += v.Variable().Size
 				case ir.OpCall:
 					callees = max(callees, stacks[v.Callee()])
+				case ir.OpEnqueueLog:
+					s.enqueues = true
 				case ir.OpBarrier:
 					s.cooperates = true
 				}

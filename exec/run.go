@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/weftcl/weft/exec/internal/abi"
+	"github.com/weftcl/weft/exec/internal/enqueue"
 	"github.com/weftcl/weft/exec/internal/heap"
 	"github.com/weftcl/weft/exec/internal/interp"
 	"github.com/weftcl/weft/exec/internal/native"
@@ -50,6 +51,10 @@ type run struct {
 	arenaSize         int64
 	objects           []interp.Object
 	params            []uint64
+	hostMemory        bool // the kernel may use any address of the process
+
+	logBlock heap.Block
+	schedule *enqueue.Schedule // nil unless the kernel is the first of a family
 
 	job       pool.Job[station]
 	station   station // the caller's
@@ -85,7 +90,7 @@ func (r *run) reset() {
 	}
 	clear(r.objects)
 	r.kernel, r.variant, r.prints, r.objects, r.params = nil, nil, nil, r.objects[:0], r.params[:0]
-	r.inspected, r.err, r.stopPos = nil, nil, ""
+	r.inspected, r.schedule, r.err, r.stopPos = nil, nil, nil, ""
 	r.stopped.Store(false)
 }
 
@@ -93,6 +98,7 @@ func (r *run) free() {
 	r.station.free()
 	r.block.Free()
 	r.printBlock.Free()
+	r.logBlock.Free()
 }
 
 func (r *run) execute(ctx context.Context, l *Launch) error {
@@ -230,7 +236,7 @@ func (r *run) call(s *station, first, end uint64) error {
 }
 
 func (r *run) interpreterLaunch() interp.Launch {
-	return interp.Launch{Program: r.variant.program, Header: &r.header, Params: r.params, Objects: r.objects, Cancel: &r.stopped}
+	return interp.Launch{Program: r.variant.program, Header: &r.header, Params: r.params, Objects: r.objects, Cancel: &r.stopped, HostMemory: r.hostMemory}
 }
 
 func (r *run) interpret(s *station, first, end uint64) error {

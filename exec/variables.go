@@ -12,7 +12,7 @@ import (
 
 // variables is the home of a program's variables in global memory, for as long as any of its kernels has
 // a variant. Pointers to them outlive a launch, so both engines use their real addresses. They may hold
-// pointers to constant data, which therefore moves in with them.
+// pointers to constant data, which therefore moves in with them. So it does if a block may capture its address.
 type variables struct {
 	globals []*ir.Global // nil if the program has no such variable
 
@@ -24,7 +24,7 @@ type variables struct {
 }
 
 func newVariables(module *ir.Module) *variables {
-	if !slices.ContainsFunc(module.Globals, (*ir.Global).IsProgramVariable) {
+	if !slices.ContainsFunc(module.Globals, (*ir.Global).IsProgramVariable) && module.Children == nil {
 		return &variables{}
 	}
 	return &variables{globals: slices.DeleteFunc(slices.Clone(module.Globals), func(g *ir.Global) bool { return g.Space == ir.SpaceLocal })}

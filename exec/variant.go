@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/weftcl/weft/exec/internal/abi"
 	"github.com/weftcl/weft/exec/internal/interp"
 	"github.com/weftcl/weft/exec/internal/native"
 	"github.com/weftcl/weft/internal/ir"
@@ -51,12 +50,13 @@ func (r *run) describe(l *Launch, options tuning.Options) variantKey {
 			facts.Known = append(facts.Known, opt.KnownArg{Index: i, Bits: arg.image.Format})
 		}
 		if memory := l.Args[i].memory(); len(memory) > 0 {
-			facts.SmallObjects = facts.SmallObjects && len(memory) <= math.MaxInt32-abi.Slack
+			facts.SmallObjects = facts.SmallObjects && isSmall(memory)
 			for j := range i {
 				facts.Disjoint = facts.Disjoint && !overlap(memory, l.Args[j].memory())
 			}
 		}
 	}
+	r.doubt(l, &facts)
 	r.known = facts.Known
 	return variantKey{facts, options}
 }

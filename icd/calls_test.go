@@ -78,7 +78,7 @@ func TestOutOfMemoryIsAnError(t *testing.T) { runScenarios(t, "out_of_memory") }
 func TestEverySlotSurvivesNulls(t *testing.T) {
 	_, log := scenario(t, "every_slot").with("WEFT_LOG=error").run()
 	assert.Contains(t, log, "clSetContextDestructorCallback: CL_INVALID_CONTEXT")
-	assert.Contains(t, log, "clCreatePipe: CL_INVALID_OPERATION")
+	assert.Contains(t, log, "clCreateFromGLBuffer: CL_INVALID_OPERATION")
 	for line := range strings.Lines(log) {
 		assert.NotContains(t, line, "panicked")
 	}

@@ -27,6 +27,10 @@ void call_with_text(word function, const char *text, word user_data) {
 
 void call_with_bytes(word function, void *bytes) { CALL((void *), function, bytes); }
 
+void call_with_pointers(word function, word queue, uint32_t count, void *pointers, word user_data) {
+  CALL((void *, uint32_t, void *, void *), function, (void *)queue, count, pointers, (void *)user_data);
+}
+
 static pid_t failed_process; // a forked child inherits the handler, but has done nothing wrong
 
 // The C library lets a handler exit again, and then goes on with the other handlers.

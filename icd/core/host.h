@@ -7,5 +7,6 @@ void call_with_object(word function, word object, word user_data);
 void call_with_status(word function, word event, int32_t status, word user_data);
 void call_with_text(word function, const char *text, word user_data);
 void call_with_bytes(word function, void *bytes);
+void call_with_pointers(word function, word queue, uint32_t count, void *pointers, word user_data);
 void fail_at_exit(int status);
 void print_text(const void *text, size_t size);

@@ -79,6 +79,10 @@ func (host) CallWithBytes(function api.Word, bytes []byte) {
 	C.call_with_bytes(C.word(function), unsafe.Pointer(unsafe.SliceData(bytes)))
 }
 
+func (host) CallWithPointers(function, queue api.Word, pointers []api.Word, userData api.Word) {
+	C.call_with_pointers(C.word(function), C.word(queue), C.uint32_t(len(pointers)), unsafe.Pointer(unsafe.SliceData(pointers)), C.word(userData))
+}
+
 func (host) FailAtExit(status int) { C.fail_at_exit(C.int(status)) }
 
 func (host) Write(text []byte) (int, error) {

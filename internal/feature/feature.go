@@ -17,6 +17,9 @@ const (
 	MaxWorkGroupSize = 4096
 	LocalMemorySize  = 256 << 10 // more than GPUs offer, and still within the second-level cache
 	PrintfBufferSize = 4 << 20
+	// These bound what a launch and all its descendants have enqueued and not yet completed.
+	DeviceQueueSize = 16 << 20
+	MaxDeviceEvents = 1 << 17
 )
 
 // Version is a version in the packed form of cl_version.

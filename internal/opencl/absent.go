@@ -13,11 +13,6 @@ func Absent(subject Object, feature string) error {
 	return Errorf(khr.INVALID_OPERATION, "the device does not support %s", feature)
 }
 
-// PipeInfo is clGetPipeInfo.
-func (m *Mem) PipeInfo(uint32) (any, error) {
-	return nil, invalidHandle(khr.INVALID_MEM_OBJECT, "pipe")
-}
-
 // NewProgramWithBuiltInKernels is clCreateProgramWithBuiltInKernels.
 func (c *Context) NewProgramWithBuiltInKernels(devices []*Device) (*Program, error) {
 	if err := c.checkDevices(devices); err != nil {
@@ -39,7 +34,7 @@ func absentFeature(name uint32) any {
 		khr.DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, khr.DEVICE_QUEUE_ON_DEVICE_MAX_SIZE,
 		khr.DEVICE_MAX_ON_DEVICE_QUEUES, khr.DEVICE_MAX_ON_DEVICE_EVENTS, khr.DEVICE_MAX_NUM_SUB_GROUPS:
 		return uint32(0)
-	case khr.DEVICE_SVM_CAPABILITIES, khr.DEVICE_DEVICE_ENQUEUE_CAPABILITIES, khr.DEVICE_QUEUE_ON_DEVICE_PROPERTIES,
+	case khr.DEVICE_DEVICE_ENQUEUE_CAPABILITIES, khr.DEVICE_QUEUE_ON_DEVICE_PROPERTIES,
 		khr.DEVICE_MAX_GLOBAL_VARIABLE_SIZE, khr.DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE,
 		khr.DEVICE_PARTITION_AFFINITY_DOMAIN:
 		return uint64(0)

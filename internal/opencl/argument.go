@@ -15,6 +15,7 @@ type argument struct {
 	set       bool
 	sampler   uint32
 	mem       *Mem
+	pointer   unsafe.Pointer // to shared memory
 	localSize uint64
 }
 
@@ -48,10 +49,10 @@ func (k *Kernel) SetArg(index uint32, size uint64, value unsafe.Pointer, resolve
 	if err != nil {
 		return err
 	}
-	switch p.Kind {
-	case ir.ArgValue, ir.ArgAggregate:
+	switch {
+	case p.Kind == ir.ArgValue && !p.Queue, p.Kind == ir.ArgAggregate:
 		return k.SetValue(index, size, value)
-	case ir.ArgLocal:
+	case p.Kind == ir.ArgLocal:
 		if value != nil {
 			return k.ArgError(khr.INVALID_ARG_VALUE, index, "is local memory, and takes a size with no value")
 		}
@@ -64,7 +65,7 @@ func (k *Kernel) SetArg(index uint32, size uint64, value unsafe.Pointer, resolve
 	if value != nil {
 		handle = binary.NativeEndian.Uint64(hostBytes(value, handleSize))
 	}
-	if handle == 0 && p.Kind == ir.ArgBuffer {
+	if handle == 0 && p.Kind == ir.ArgBuffer && !p.Pipe {
 		k.SetNull(index)
 		return nil
 	}
@@ -103,8 +104,11 @@ func (k *Kernel) SetLocal(index uint32, size uint64) error {
 // SetNull sets a pointer to global or constant memory to null.
 func (k *Kernel) SetNull(index uint32) { k.arguments[index] = argument{set: true} }
 
-// SetObject sets a buffer, an image or a sampler.
+// SetObject sets a buffer, an image, a pipe, a sampler or a queue.
 func (k *Kernel) SetObject(index uint32, o Object) error {
+	if k.Args[index].Queue {
+		return k.setQueue(index, o)
+	}
 	value := argument{set: true}
 	if k.Args[index].Kind == ir.ArgSampler {
 		s, _ := o.(*Sampler)
@@ -127,6 +131,9 @@ func (k *Kernel) SetObject(index uint32, o Object) error {
 
 func (k *Kernel) checkMemArg(index uint32, m *Mem) error {
 	p := &k.Args[index]
+	if p.Pipe {
+		return k.checkPipeArg(index, m)
+	}
 	if p.Kind == ir.ArgBuffer {
 		if m.checkBuffer() != nil {
 			return k.ArgError(khr.INVALID_MEM_OBJECT, index, "needs a buffer that has not been released")

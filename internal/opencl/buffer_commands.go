@@ -84,15 +84,23 @@ func (q *Queue) FillBuffer(m *Mem, pattern unsafe.Pointer, patternSize, offset, 
 	if err := q.admit((*Mem).checkBuffer, m); err != nil {
 		return nil, err
 	}
-	switch {
-	case pattern == nil:
-		return nil, missing("the pattern")
-	case bits.OnesCount64(patternSize) != 1 || patternSize > maxPatternSize:
-		return nil, invalidValue("the pattern has %d bytes; it must have a power of two up to %d", patternSize, maxPatternSize)
-	case offset%patternSize != 0 || size%patternSize != 0:
-		return nil, invalidValue("offset %d and size %d must be multiples of the pattern's %d bytes", offset, size, patternSize)
+	if err := checkPattern(pattern, patternSize, offset, size); err != nil {
+		return nil, err
 	}
 	return q.FillBufferWith(m, hostBytes(pattern, patternSize), offset, size, o)
+}
+
+// checkPattern checks a fill of size bytes from start, which is an offset or an address.
+func checkPattern(pattern unsafe.Pointer, patternSize, start, size uint64) error {
+	switch {
+	case pattern == nil:
+		return missing("the pattern")
+	case bits.OnesCount64(patternSize) != 1 || patternSize > maxPatternSize:
+		return invalidValue("the pattern has %d bytes; it must have a power of two up to %d", patternSize, maxPatternSize)
+	case start%patternSize != 0 || size%patternSize != 0:
+		return invalidValue("start %d and size %d must be multiples of the pattern's %d bytes", start, size, patternSize)
+	}
+	return nil
 }
 
 // FillBufferWith fills with a pattern of any length that divides the size.

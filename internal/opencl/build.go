@@ -17,6 +17,7 @@ type executable struct {
 	references atomic.Int32
 	loaded     *exec.Program
 	kernels    []*ir.Func
+	enqueue    exec.Enqueue
 }
 
 // load returns the code of a binary, not yet held, or nil if the binary is no executable.
@@ -28,7 +29,7 @@ func (c *Context) load(binary *clc.Program) *executable {
 	if c.session != nil {
 		c.session.AddModule(module)
 	}
-	return &executable{loaded: c.platform.executor.Load(module), kernels: module.Kernels()}
+	return &executable{loaded: c.platform.executor.Load(module), kernels: module.Kernels(), enqueue: exec.Enqueue{UniformGroups: binary.UniformWorkGroups()}}
 }
 
 func (e *executable) hold() {
@@ -258,6 +259,9 @@ func (p *Program) endBuild(s stage, targets []int, options string, binary *clc.P
 	} else {
 		result.status, result.log = khr.BUILD_SUCCESS, binary.Log()
 		result.binary, result.code = binary, p.context.load(binary)
+	}
+	if result.code != nil {
+		result.code.enqueue.ErrorCodes = slices.Contains(strings.Fields(options), "-g")
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -35,8 +35,7 @@ func TestCodesOfPlatformCalls(t *testing.T) {
 		khr.INVALID_DEVICE:                 {errorOf(p.NewContext(nil, []*Device{nil})), errorOf(c.NewQueue(newFixture(t).device, 0))},
 		khr.DEVICE_PARTITION_FAILED:        {errorOf(d.Partition(list(khr.DEVICE_PARTITION_EQUALLY, 4, 0), nil))},
 		khr.INVALID_DEVICE_PARTITION_COUNT: {errorOf(d.Partition(list(khr.DEVICE_PARTITION_BY_COUNTS, 3, 2, 0), nil))},
-		khr.INVALID_QUEUE_PROPERTIES:       {errorOf(c.NewQueue(d, khr.QUEUE_ON_DEVICE))},
-		khr.INVALID_OPERATION:              {Absent(c, "pipes")},
+		khr.INVALID_OPERATION:              {Absent(c, "sharing with OpenGL")},
 		khr.INVALID_VALUE: {
 			errorOf(p.NewContext(nil, nil)), errorOf(d.Partition(nil, nil)), d.Timer(nil),
 			errorOf(d.Partition(list(khr.DEVICE_PARTITION_EQUALLY, 1, 0), make([]*Device, 3))),

@@ -105,7 +105,9 @@ func (q *Queue) submit(c *command, o Order) (*Event, error) {
 		event = q.newEvent(c.kind)
 		event.cancel = o.Cancel
 		event.hold()
-		c.event = event
+		if c.event = event; q.profiling() {
+			c.launch.BeforeChildren = event.stampEnd
+		}
 	}
 	q.hold()
 	if err := q.context.scheduler.add(q, c, o.Blocking); err != nil {

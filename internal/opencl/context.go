@@ -11,13 +11,15 @@ import (
 // Context is an OpenCL context.
 type Context struct {
 	object
-	platform    *Platform
-	devices     []*Device
-	properties  properties
-	notify      atomic.Pointer[func(*Error)]
-	destructors destructors
-	scheduler   scheduler
-	session     *inspect.Session // nil unless launches are watched
+	platform     *Platform
+	devices      []*Device
+	properties   properties
+	notify       atomic.Pointer[func(*Error)]
+	destructors  destructors
+	scheduler    scheduler
+	shared       allocations
+	deviceQueues deviceQueues
+	session      *inspect.Session // nil unless launches are watched
 }
 
 // NewContext is clCreateContext.

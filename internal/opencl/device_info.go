@@ -38,7 +38,7 @@ func (d *Device) Info(name uint32) (any, error) {
 	if name == khr.DEVICE_PARENT_DEVICE {
 		return optional(d.parent), nil
 	}
-	for _, group := range [...]func(uint32) any{d.identity, d.execution, arithmetic, memoryLimit, imageLimit, absentFeature} {
+	for _, group := range [...]func(uint32) any{d.identity, d.execution, arithmetic, memoryLimit, imageLimit, absentFeature, pipeLimit, enqueueLimit} {
 		if value := group(name); value != nil {
 			return value, nil
 		}
@@ -193,6 +193,8 @@ func memoryLimit(name uint32) any {
 		return uint32(khr.GLOBAL)
 	case khr.DEVICE_LOCAL_MEM_SIZE:
 		return uint64(feature.LocalMemorySize)
+	case khr.DEVICE_SVM_CAPABILITIES:
+		return uint64(svmCapabilities)
 	case khr.DEVICE_ATOMIC_MEMORY_CAPABILITIES:
 		return uint64(khr.DEVICE_ATOMIC_ORDER_RELAXED | khr.DEVICE_ATOMIC_SCOPE_WORK_GROUP)
 	case khr.DEVICE_ATOMIC_FENCE_CAPABILITIES:

@@ -18,8 +18,8 @@ type Event struct {
 	kind    uint32
 	cancel  context.Context
 	status  atomic.Int32
-	// times holds the profile, from CL_PROFILING_COMMAND_QUEUED to END.
-	times [4]uint64
+	// times holds the profile, from CL_PROFILING_COMMAND_QUEUED to COMPLETE.
+	times [5]uint64
 
 	// The scheduler's lock guards the rest.
 	failure   *Error
@@ -82,6 +82,17 @@ func (e *Event) destroy() {
 func (e *Event) stamp(stage uint32) {
 	if e != nil && e.queue.profiling() {
 		e.times[stage-khr.PROFILING_COMMAND_QUEUED] = e.context.platform.now()
+	}
+}
+
+// stampEnd notes that the command's own work is done. Only the kernels that it enqueued may be left.
+func (e *Event) stampEnd() { e.stamp(khr.PROFILING_COMMAND_END) }
+
+// stampComplete notes that all is done.
+func (e *Event) stampComplete() {
+	const end, complete = khr.PROFILING_COMMAND_END - khr.PROFILING_COMMAND_QUEUED, khr.PROFILING_COMMAND_COMPLETE - khr.PROFILING_COMMAND_QUEUED
+	if e.stamp(khr.PROFILING_COMMAND_COMPLETE); e != nil && e.times[end] == 0 {
+		e.times[end] = e.times[complete]
 	}
 }
 
@@ -249,5 +260,5 @@ func (e *Event) ProfilingInfo(name uint32) (any, error) {
 	case e.status.Load() != khr.COMPLETE:
 		return nil, Errorf(khr.PROFILING_INFO_NOT_AVAILABLE, "the command is not complete")
 	}
-	return e.times[min(name, khr.PROFILING_COMMAND_END)-khr.PROFILING_COMMAND_QUEUED], nil
+	return e.times[name-khr.PROFILING_COMMAND_QUEUED], nil
 }

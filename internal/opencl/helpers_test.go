@@ -21,8 +21,10 @@ type fixture struct {
 	queue    *Queue
 }
 
-func newFixture(t testing.TB) *fixture {
-	f := &fixture{TB: t, platform: NewPlatform(Config{Config: exec.Config{Threads: 4}, DeviceType: khr.DEVICE_TYPE_CPU})}
+func newFixture(t testing.TB) *fixture { return newFixtureOn(t, exec.JIT) }
+
+func newFixtureOn(t testing.TB, engine exec.Engine) *fixture {
+	f := &fixture{TB: t, platform: NewPlatform(Config{Config: exec.Config{Engine: engine, Threads: 4}, DeviceType: khr.DEVICE_TYPE_CPU})}
 	f.device = f.platform.Device()
 	f.context = must(f.platform.NewContext(nil, []*Device{f.device}))
 	f.queue = must(f.context.NewQueue(f.device, 0))
@@ -76,9 +78,11 @@ func (f *fixture) program(source string) *Program {
 }
 
 // kernel builds the kernel k.
-func (f *fixture) kernel(source string) *Kernel {
+func (f *fixture) kernel(source string) *Kernel { return f.kernelIn("", source) }
+
+func (f *fixture) kernelIn(options, source string) *Kernel {
 	program := f.program(source)
-	require.NoError(f, program.Build(nil, ""))
+	require.NoError(f, program.Build(nil, options))
 	k := must(program.NewKernel(new("k")))
 	require.NoError(f, Release(program))
 	return k

@@ -200,7 +200,7 @@ func (m *Mem) allocateImage(desc *ImageDesc, host unsafe.Pointer) error {
 func (m *Mem) shareImage(desc *ImageDesc, host unsafe.Pointer) error {
 	parent, rowPitch := desc.Mem, desc.RowPitch
 	switch {
-	case parent.check() != nil || parent.context != m.context:
+	case parent.check() != nil || parent.pipe != nil || parent.context != m.context:
 		return Errorf(khr.INVALID_IMAGE_DESCRIPTOR, "the descriptor names no memory object of this context")
 	case desc.Type != khr.MEM_OBJECT_IMAGE2D && (desc.Type != khr.MEM_OBJECT_IMAGE1D_BUFFER || parent.image != nil):
 		return Errorf(khr.INVALID_IMAGE_DESCRIPTOR, "an image of this kind cannot be made from that memory object")

@@ -17,6 +17,7 @@ type Kernel struct {
 	*signature
 	arguments []argument
 	values    []byte // of the arguments passed by value, each at its offset
+	indirect  indirect
 }
 
 // signature is what a kernel shares with its clones.
@@ -128,6 +129,7 @@ func (p *Program) newKernel(s *signature) *Kernel {
 	p.hold()
 	p.kernels++
 	k := &Kernel{program: p, signature: s, arguments: make([]argument, len(s.Args)), values: make([]byte, s.offsets[len(s.Args)])}
+	k.indirect.system = holdsPointers(s.Kernel)
 	k.create()
 	return k
 }
@@ -143,6 +145,7 @@ func (k *Kernel) Clone() (*Kernel, error) {
 	clone := p.newKernel(k.signature)
 	copy(clone.arguments, k.arguments)
 	copy(clone.values, k.values)
+	clone.indirect = k.indirect
 	return clone, nil
 }
 

@@ -112,6 +112,9 @@ func addressQualifier(p *ir.Arg) uint32 {
 }
 
 func typeQualifier(p *ir.Arg) uint64 {
+	if p.Pipe {
+		return khr.KERNEL_ARG_TYPE_PIPE
+	}
 	if p.Kind != ir.ArgBuffer && p.Kind != ir.ArgLocal {
 		return khr.KERNEL_ARG_TYPE_NONE
 	}

@@ -22,7 +22,7 @@ type launch struct {
 }
 
 func (l *launch) emptied() launch {
-	return launch{Launch: exec.Launch{Args: emptied(l.Args)}, values: l.values[:0]}
+	return launch{Launch: exec.Launch{Args: emptied(l.Args), Shared: emptied(l.Shared)}, values: l.values[:0]}
 }
 
 // Range is an NDRange. Each pointer is null or points to one number for each dimension.
@@ -43,7 +43,7 @@ func (q *Queue) Task(k *Kernel, o Order) (*Event, error) {
 }
 
 func (q *Queue) enqueueKernel(kind uint32, k *Kernel, r Range, o Order) (*Event, error) {
-	if err := q.check(); err != nil {
+	if err := q.checkOnHost(); err != nil {
 		return nil, err
 	}
 	if err := k.check(); err != nil {
@@ -59,6 +59,7 @@ func (q *Queue) enqueueKernel(kind uint32, k *Kernel, r Range, o Order) (*Event,
 	c := newCommand(kind)
 	e.code.hold()
 	c.launch.entry, c.launch.Output, c.launch.Threads = e, q.context.platform.config.Output, q.device.units
+	c.launch.Enqueue = q.enqueueSettings(e.code)
 	c.launch.inspected = k.inspection(o.Cancel)
 	if err = c.captureArguments(k); err == nil {
 		err = c.launch.setRange(r, k.requiredLocalSize())
@@ -87,10 +88,8 @@ func (c *command) captureArguments(k *Kernel) error {
 		}
 		var arg exec.Arg
 		switch kind := k.Args[i].Kind; {
-		case kind == ir.ArgBuffer && a.mem == nil:
-			arg = exec.BufferArg(nil)
 		case kind == ir.ArgBuffer:
-			arg = exec.BufferArg(a.mem.memory)
+			arg = c.pointerArg(k, a)
 		case kind == ir.ArgImage:
 			arg = exec.ImageArg(&a.mem.image.Image)
 		case kind == ir.ArgLocal:
@@ -102,6 +101,7 @@ func (c *command) captureArguments(k *Kernel) error {
 		}
 		l.Args = append(l.Args, arg)
 	}
+	c.captureIndirect(k)
 	return nil
 }
 
@@ -163,7 +163,7 @@ func (l *launch) checkLocalSize() error {
 // NativeKernel is clEnqueueNativeKernel. places holds the address in args of each buffer's handle. The
 // function gets a copy of args with the buffers' addresses in those places.
 func (q *Queue) NativeKernel(f func(args []byte), args []byte, buffers []*Mem, places []uintptr, o Order) (*Event, error) {
-	if err := q.check(); err != nil {
+	if err := q.checkOnHost(); err != nil {
 		return nil, err
 	}
 	switch {

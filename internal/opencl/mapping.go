@@ -99,9 +99,16 @@ func (q *Queue) MapImage(m *Mem, flags uint64, origin, size *[3]uint64, rowPitch
 	return q.mapPart(khr.COMMAND_MAP_IMAGE, pixels, flags, o)
 }
 
-func (q *Queue) mapPart(kind uint32, p part, flags uint64, o Order) (unsafe.Pointer, *Event, error) {
+func checkMapFlags(flags uint64) error {
 	if flags&^(khr.MAP_READ|khr.MAP_WRITE) != 0 && flags != khr.MAP_WRITE_INVALIDATE_REGION {
-		return nil, nil, invalidValue("%#x is not a set of map flags that go together", flags)
+		return invalidValue("%#x is not a set of map flags that go together", flags)
+	}
+	return nil
+}
+
+func (q *Queue) mapPart(kind uint32, p part, flags uint64, o Order) (unsafe.Pointer, *Event, error) {
+	if err := checkMapFlags(flags); err != nil {
+		return nil, nil, err
 	}
 	var access direction
 	if flags&khr.MAP_READ != 0 {

@@ -15,7 +15,7 @@ const (
 	hostPointerFlags  = khr.MEM_USE_HOST_PTR | khr.MEM_ALLOC_HOST_PTR | khr.MEM_COPY_HOST_PTR
 )
 
-// Mem is a buffer or an image. The host and the device share its one copy, so mapping and migration
+// Mem is a buffer, an image or a pipe. The host and the device share its one copy, so mapping and migration
 // move nothing.
 type Mem struct {
 	object
@@ -25,7 +25,9 @@ type Mem struct {
 	memory      *exec.Memory
 	parent      *Mem   // whose memory this one shares
 	offset      uint64 // in the parent
-	image       *image // nil for a buffer
+	image       *image // nil for any other kind
+	pipe        *pipe  // likewise
+	svm         *Mem   // the allocation of shared memory that the host's pointer lies in, if any
 	destructors destructors
 	mappings    mappings // of this object and all that share its memory, if it has no parent
 }
@@ -94,7 +96,9 @@ func checkHostPointer(flags uint64, host unsafe.Pointer) error {
 // allocate brings the object to life with memory of its own, or the host's.
 func (m *Mem) allocate(size uint64, host unsafe.Pointer) (err error) {
 	if m.flags&khr.MEM_USE_HOST_PTR != 0 {
-		m.memory = exec.Borrow(hostBytes(host, size))
+		if err := m.borrow(host, size); err != nil {
+			return err
+		}
 	} else if m.memory, err = exec.Allocate(int64(size)); err != nil {
 		return &Error{Code: khr.MEM_OBJECT_ALLOCATION_FAILURE, Reason: err}
 	}
@@ -194,7 +198,7 @@ func (m *Mem) check() error {
 }
 
 func (m *Mem) checkBuffer() error {
-	if m.check() != nil || m.image != nil {
+	if m.check() != nil || m.image != nil || m.pipe != nil {
 		return invalidHandle(khr.INVALID_MEM_OBJECT, "buffer")
 	}
 	return nil
@@ -234,7 +238,7 @@ func (m *Mem) checkHostAccess(d direction) error {
 
 // admit checks the queue and the memory objects of a command; check is the test for their kind.
 func (q *Queue) admit(check func(*Mem) error, mems ...*Mem) error {
-	if err := q.check(); err != nil {
+	if err := q.checkOnHost(); err != nil {
 		return err
 	}
 	for _, m := range mems {
@@ -258,6 +262,9 @@ func (m *Mem) destroy() {
 	if m.parent != nil {
 		drop(m.parent)
 	}
+	if m.svm != nil {
+		drop(m.svm)
+	}
 	drop(m.context)
 }
 
@@ -279,6 +286,9 @@ func (m *Mem) Info(name uint32) (any, error) {
 		if m.image != nil {
 			return m.image.kind, nil
 		}
+		if m.pipe != nil {
+			return uint32(khr.MEM_OBJECT_PIPE), nil
+		}
 		return uint32(khr.MEM_OBJECT_BUFFER), nil
 	case khr.MEM_FLAGS:
 		return m.flags, nil
@@ -288,7 +298,7 @@ func (m *Mem) Info(name uint32) (any, error) {
 		if m.flags&khr.MEM_USE_HOST_PTR == 0 {
 			return nil, nil
 		}
-		return uint64(uintptr(unsafe.Pointer(&m.bytes()[0]))), nil
+		return uint64(uintptr(m.start())), nil
 	case khr.MEM_MAP_COUNT:
 		return m.mapCount(), nil
 	case khr.MEM_REFERENCE_COUNT:
@@ -300,7 +310,7 @@ func (m *Mem) Info(name uint32) (any, error) {
 	case khr.MEM_OFFSET:
 		return m.offset, nil
 	case khr.MEM_USES_SVM_POINTER:
-		return false, nil
+		return m.image == nil && m.allocation() != nil, nil
 	case khr.MEM_PROPERTIES:
 		return m.properties, nil
 	}

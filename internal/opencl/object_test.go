@@ -69,7 +69,7 @@ func TestNullAndDestroyedObjectsGetTheirCodes(t *testing.T) {
 			assertCode(t, code, Retain(o))
 			assertCode(t, code, Release(o))
 			assertCode(t, code, errorOf(o.Info(0)))
-			assertCode(t, code, Report("clAny", o, Absent(o, "pipes")))
+			assertCode(t, code, Report("clAny", o, Absent(o, "sharing with OpenGL")))
 		}
 	}
 }

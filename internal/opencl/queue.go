@@ -3,6 +3,7 @@ package opencl
 import (
 	"context"
 
+	"github.com/weftcl/weft/internal/feature"
 	"github.com/weftcl/weft/internal/khr"
 )
 
@@ -13,26 +14,16 @@ type Queue struct {
 	device     *Device
 	flags      uint64
 	properties properties
+	id         uint64 // the queue_t of a queue on the device
 	backlog
 }
 
 // NewQueue is clCreateCommandQueue.
 func (c *Context) NewQueue(device *Device, flags uint64) (*Queue, error) {
-	const onDevice = khr.QUEUE_ON_DEVICE | khr.QUEUE_ON_DEVICE_DEFAULT
 	if err := c.checkDevices([]*Device{device}); err != nil {
 		return nil, err
 	}
-	switch {
-	case flags&^(hostQueueProperties|onDevice) != 0:
-		return nil, invalidValue("%#x is not a set of queue properties", flags)
-	case flags&onDevice != 0:
-		return nil, Errorf(khr.INVALID_QUEUE_PROPERTIES, "the device does not support queues on the device")
-	}
-	c.hold()
-	device.hold()
-	q := &Queue{context: c, device: device, flags: flags}
-	q.create()
-	return q, nil
+	return c.newQueue(device, flags, nil)
 }
 
 // NewQueueWithProperties is clCreateCommandQueueWithProperties.
@@ -48,12 +39,25 @@ func (c *Context) NewQueueWithProperties(device *Device, list *uint64) (*Queue, 
 	if _, sized := properties.lookup(khr.QUEUE_SIZE); sized && flags&khr.QUEUE_ON_DEVICE == 0 {
 		return nil, invalidValue("only a queue on the device has a size")
 	}
-	q, err := c.NewQueue(device, flags)
-	if err != nil {
-		return nil, err
+	return c.newQueue(device, flags, properties)
+}
+
+func (c *Context) newQueue(device *Device, flags uint64, properties properties) (*Queue, error) {
+	switch {
+	case flags&^(hostQueueProperties|onDeviceFlags) != 0:
+		return nil, invalidValue("%#x is not a set of queue properties", flags)
+	case flags&onDeviceFlags != 0:
+		return c.newDeviceQueue(device, flags, properties)
 	}
-	q.properties = properties
-	return q, nil
+	return c.createQueue(device, flags, properties), nil
+}
+
+func (c *Context) createQueue(device *Device, flags uint64, properties properties) *Queue {
+	c.hold()
+	device.hold()
+	q := &Queue{context: c, device: device, flags: flags, properties: properties}
+	q.create()
+	return q
 }
 
 func (q *Queue) owner() *Context { return q.context }
@@ -91,8 +95,11 @@ func (q *Queue) Info(name uint32) (any, error) {
 	case khr.QUEUE_PROPERTIES_ARRAY:
 		return q.properties, nil
 	case khr.QUEUE_DEVICE_DEFAULT:
-		return nil, nil
+		return optional(q.context.deviceQueues.defaultFor(q.device)), nil
 	case khr.QUEUE_SIZE:
+		if q.onDevice() {
+			return uint32(q.properties.valueOr(khr.QUEUE_SIZE, feature.DeviceQueueSize)), nil
+		}
 		return nil, Errorf(khr.INVALID_COMMAND_QUEUE, "only a queue on the device has a size")
 	}
 	return nil, unknownQuery(name)
@@ -100,7 +107,7 @@ func (q *Queue) Info(name uint32) (any, error) {
 
 // Flush is clFlush.
 func (q *Queue) Flush() error {
-	if err := q.check(); err != nil {
+	if err := q.checkOnHost(); err != nil {
 		return err
 	}
 	q.flush()
@@ -110,7 +117,7 @@ func (q *Queue) Flush() error {
 // Finish is clFinish. It returns a kernel's fault that the host has not yet heard of. It stops waiting
 // if cancel ends.
 func (q *Queue) Finish(cancel context.Context) error {
-	if err := q.check(); err != nil {
+	if err := q.checkOnHost(); err != nil {
 		return err
 	}
 	return q.context.scheduler.finish(cancel, q)
@@ -123,7 +130,7 @@ func (q *Queue) Marker(o Order) (*Event, error) { return q.synchronize(khr.COMMA
 func (q *Queue) Barrier(o Order) (*Event, error) { return q.synchronize(khr.COMMAND_BARRIER, o) }
 
 func (q *Queue) synchronize(kind uint32, o Order) (*Event, error) {
-	if err := q.check(); err != nil {
+	if err := q.checkOnHost(); err != nil {
 		return nil, err
 	}
 	c := newCommand(kind)
@@ -141,7 +148,7 @@ func (q *Queue) OldMarker(wantEvent bool) (*Event, error) {
 
 // WaitForEvents is clEnqueueWaitForEvents.
 func (q *Queue) WaitForEvents(events []*Event) error {
-	if err := q.check(); err != nil {
+	if err := q.checkOnHost(); err != nil {
 		return err
 	}
 	if err := checkEvents(events); err != nil {

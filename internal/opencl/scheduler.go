@@ -124,7 +124,7 @@ func (s *scheduler) run(q *Queue, c *command) {
 		event.deliver(due)
 		event.stamp(khr.PROFILING_COMMAND_START)
 		failure = c.perform()
-		event.stamp(khr.PROFILING_COMMAND_END)
+		event.stampComplete()
 		if failure != nil && cancelled(c.cancel) == nil {
 			fault = Report(c.call(), q, failure)
 			failure = fault

@@ -77,8 +77,15 @@ func (q *Queue) Migrate(mems []*Mem, flags uint64, o Order) (*Event, error) {
 	if len(mems) == 0 {
 		return nil, invalidValue("the list of memory objects is empty")
 	}
-	if flags&^(khr.MIGRATE_MEM_OBJECT_HOST|khr.MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) != 0 {
-		return nil, invalidValue("%#x is not a set of migration flags", flags)
+	if err := checkMigrationFlags(flags); err != nil {
+		return nil, err
 	}
 	return q.enqueue(khr.COMMAND_MIGRATE_MEM_OBJECTS, o, nil, mems...)
+}
+
+func checkMigrationFlags(flags uint64) error {
+	if flags&^(khr.MIGRATE_MEM_OBJECT_HOST|khr.MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) != 0 {
+		return invalidValue("%#x is not a set of migration flags", flags)
+	}
+	return nil
 }

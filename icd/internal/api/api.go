@@ -30,6 +30,7 @@ type Host interface {
 	CallWithStatus(function, event Word, status int32, userData Word)
 	CallWithText(function Word, text string, userData Word)
 	CallWithBytes(function Word, bytes []byte)
+	CallWithPointers(function, queue Word, pointers []Word, userData Word)
 	// FailAtExit makes the process end with a status, unless it ends with a failure of its own.
 	FailAtExit(status int)
 	io.Writer

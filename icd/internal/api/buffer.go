@@ -25,6 +25,10 @@ func clSetMemObjectDestructorCallback(m *opencl.Mem, notify callback) error {
 	return m.OnDestroy(notify.about(m))
 }
 
+func clCreatePipe(c *opencl.Context, flags uint64, packetSize, packets uint32, properties *uint64) (*opencl.Mem, error) {
+	return c.NewPipe(flags, packetSize, packets, properties)
+}
+
 func clGetPipeInfo(m *opencl.Mem, name uint32) (any, error) { return m.PipeInfo(name) }
 
 func clEnqueueReadBuffer(q *opencl.Queue, m *opencl.Mem, offset, size uint64, data unsafe.Pointer, o opencl.Order) (*opencl.Event, error) {

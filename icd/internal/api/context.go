@@ -52,6 +52,10 @@ func clCreateCommandQueueWithProperties(c *opencl.Context, d *opencl.Device, pro
 	return c.NewQueueWithProperties(d, properties)
 }
 
+func clSetDefaultDeviceCommandQueue(c *opencl.Context, d *opencl.Device, q *opencl.Queue) error {
+	return c.SetDefaultDeviceQueue(d, q)
+}
+
 func clFlush(q *opencl.Queue) error  { return q.Flush() }
 func clFinish(q *opencl.Queue) error { return q.Finish(context.Background()) }
 

@@ -312,40 +312,40 @@ var entryPoints = [...]entryPoint{
 		return created(clCreateCommandQueueWithProperties(object[*opencl.Context](a[0]), object[*opencl.Device](a[1]), pointer[uint64](a[2])))
 	}},
 	124: {"clCreatePipe", func(a *Arguments) (Word, error) {
-		return 0, opencl.Absent(object[*opencl.Context](a[0]), "pipes")
+		return created(clCreatePipe(object[*opencl.Context](a[0]), uint64(a[1]), uint32(a[2]), uint32(a[3]), pointer[uint64](a[4])))
 	}},
 	125: {"clGetPipeInfo", func(a *Arguments) (Word, error) {
 		return query{a[2], a[3], a[4]}.answer(clGetPipeInfo(object[*opencl.Mem](a[0]), uint32(a[1])))
 	}},
 	126: {"clSVMAlloc", func(a *Arguments) (Word, error) {
-		return 0, opencl.Absent(object[*opencl.Context](a[0]), "shared virtual memory")
+		return clSVMAlloc(object[*opencl.Context](a[0]), uint64(a[1]), uint64(a[2]), uint32(a[3]))
 	}},
 	127: {"clSVMFree", func(a *Arguments) (Word, error) {
-		return 0, opencl.Absent(object[*opencl.Context](a[0]), "shared virtual memory")
+		return 0, clSVMFree(object[*opencl.Context](a[0]), untyped(a[1]))
 	}},
 	128: {"clEnqueueSVMFree", func(a *Arguments) (Word, error) {
-		return 0, opencl.Absent(object[*opencl.Queue](a[0]), "shared virtual memory")
+		return eventResult(a[7]).enqueued(clEnqueueSVMFree(object[*opencl.Queue](a[0]), uint32(a[1]), pointer[Word](a[2]), a[3], untyped(a[4]), order(0, a[5], a[6], eventResult(a[7]))))
 	}},
 	129: {"clEnqueueSVMMemcpy", func(a *Arguments) (Word, error) {
-		return 0, opencl.Absent(object[*opencl.Queue](a[0]), "shared virtual memory")
+		return eventResult(a[7]).enqueued(clEnqueueSVMMemcpy(object[*opencl.Queue](a[0]), untyped(a[2]), untyped(a[3]), uint64(a[4]), order(a[1], a[5], a[6], eventResult(a[7]))))
 	}},
 	130: {"clEnqueueSVMMemFill", func(a *Arguments) (Word, error) {
-		return 0, opencl.Absent(object[*opencl.Queue](a[0]), "shared virtual memory")
+		return eventResult(a[7]).enqueued(clEnqueueSVMMemFill(object[*opencl.Queue](a[0]), untyped(a[1]), untyped(a[2]), uint64(a[3]), uint64(a[4]), order(0, a[5], a[6], eventResult(a[7]))))
 	}},
 	131: {"clEnqueueSVMMap", func(a *Arguments) (Word, error) {
-		return 0, opencl.Absent(object[*opencl.Queue](a[0]), "shared virtual memory")
+		return eventResult(a[7]).enqueued(clEnqueueSVMMap(object[*opencl.Queue](a[0]), uint64(a[2]), untyped(a[3]), uint64(a[4]), order(a[1], a[5], a[6], eventResult(a[7]))))
 	}},
 	132: {"clEnqueueSVMUnmap", func(a *Arguments) (Word, error) {
-		return 0, opencl.Absent(object[*opencl.Queue](a[0]), "shared virtual memory")
+		return eventResult(a[4]).enqueued(clEnqueueSVMUnmap(object[*opencl.Queue](a[0]), untyped(a[1]), order(0, a[2], a[3], eventResult(a[4]))))
 	}},
 	133: {"clCreateSamplerWithProperties", func(a *Arguments) (Word, error) {
 		return created(clCreateSamplerWithProperties(object[*opencl.Context](a[0]), pointer[uint64](a[1])))
 	}},
 	134: {"clSetKernelArgSVMPointer", func(a *Arguments) (Word, error) {
-		return 0, opencl.Absent(object[*opencl.Kernel](a[0]), "shared virtual memory")
+		return 0, clSetKernelArgSVMPointer(object[*opencl.Kernel](a[0]), uint32(a[1]), untyped(a[2]))
 	}},
 	135: {"clSetKernelExecInfo", func(a *Arguments) (Word, error) {
-		return 0, opencl.Absent(object[*opencl.Kernel](a[0]), "shared virtual memory")
+		return 0, clSetKernelExecInfo(object[*opencl.Kernel](a[0]), uint32(a[1]), uint64(a[2]), untyped(a[3]))
 	}},
 	136: {"clGetKernelSubGroupInfoKHR", func(a *Arguments) (Word, error) {
 		return 0, opencl.Absent(object[*opencl.Kernel](a[0]), "sub-groups")
@@ -357,7 +357,7 @@ var entryPoints = [...]entryPoint{
 		return 0, opencl.Absent(object[*opencl.Context](a[0]), "intermediate languages")
 	}},
 	139: {"clEnqueueSVMMigrateMem", func(a *Arguments) (Word, error) {
-		return 0, opencl.Absent(object[*opencl.Queue](a[0]), "shared virtual memory")
+		return eventResult(a[7]).enqueued(clEnqueueSVMMigrateMem(object[*opencl.Queue](a[0]), uint32(a[1]), pointer[Word](a[2]), pointer[uint64](a[3]), uint64(a[4]), order(0, a[5], a[6], eventResult(a[7]))))
 	}},
 	140: {"clGetDeviceAndHostTimer", func(a *Arguments) (Word, error) {
 		return 0, clGetDeviceAndHostTimer(object[*opencl.Device](a[0]), pointer[uint64](a[1]), pointer[uint64](a[2]))
@@ -369,7 +369,7 @@ var entryPoints = [...]entryPoint{
 		return 0, opencl.Absent(object[*opencl.Kernel](a[0]), "sub-groups")
 	}},
 	143: {"clSetDefaultDeviceCommandQueue", func(a *Arguments) (Word, error) {
-		return 0, opencl.Absent(object[*opencl.Context](a[0]), "queues on the device")
+		return 0, clSetDefaultDeviceCommandQueue(object[*opencl.Context](a[0]), object[*opencl.Device](a[1]), object[*opencl.Queue](a[2]))
 	}},
 	144: {"clSetProgramReleaseCallback", func(a *Arguments) (Word, error) {
 		return 0, opencl.Absent(object[*opencl.Program](a[0]), "destructors of program-scope variables")

@@ -21,14 +21,10 @@ var structTypes = map[string]string{"_cl_image_format": "opencl.ImageFormat", "_
 var absent = []struct{ part, feature string }{
 	{"EGL", "sharing with EGL"},
 	{"GL", "sharing with OpenGL"},
-	{"SVM", "shared virtual memory"},
-	{"clSetKernelExecInfo", "shared virtual memory"},
-	{"clCreatePipe", "pipes"},
 	{"WithIL", "intermediate languages"},
 	{"SpecializationConstant", "intermediate languages"},
 	{"clSetProgramReleaseCallback", "destructors of program-scope variables"},
 	{"SubGroup", "sub-groups"},
-	{"DefaultDeviceCommandQueue", "queues on the device"},
 	{"clSetCommandQueueProperty", "changing a queue's properties"},
 	{"clCreateSubDevicesEXT", "cl_ext_device_fission"},
 }
@@ -67,7 +63,7 @@ func goCall(s slot) string {
 		}
 	}
 	switch {
-	case s.name == "clLinkProgram":
+	case s.name == "clLinkProgram", s.name == "clSVMAlloc":
 		d.encode = "%s"
 	case objectType(s.result) != "":
 		d.encode = "created(%s)"
@@ -102,7 +98,7 @@ type decoder struct {
 func (d *decoder) decode(i int) int {
 	name := d.parameters[i].Name()
 	switch {
-	case name == "param_value_size":
+	case name == "param_value_size" && strings.HasPrefix(d.name, "clGet"):
 		d.encode = fmt.Sprintf("query{a[%d], a[%d], a[%d]}.answer(%%s)", i, i+1, i+2)
 		return 3
 	case name == "num_events_in_wait_list":

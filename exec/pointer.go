@@ -1,0 +1,90 @@
+package exec
+
+import (
+	"math"
+	"slices"
+	"unsafe"
+
+	"github.com/weftcl/weft/exec/internal/abi"
+	"github.com/weftcl/weft/exec/internal/interp"
+	"github.com/weftcl/weft/internal/ir"
+	"github.com/weftcl/weft/internal/opt"
+)
+
+// Generated code uses the addresses of the process, but the interpreter's name an object of one launch.
+// A pointer that the host or another launch may see must be real on both engines, so its object is pinned.
+
+// PointerArg is a global or constant pointer that means the same to the kernel as to the host. It points
+// into or just past the allocation or, if that is nil, to any memory of the process.
+func PointerArg(pointer unsafe.Pointer, allocation *Memory) Arg {
+	arg := BufferArg(allocation)
+	arg.pointer = pointer
+	return arg
+}
+
+// isUnbounded reports whether a points to memory of which nothing is known.
+func (a Arg) isUnbounded() bool { return a.pointer != nil && a.bytes == nil }
+
+func isSmall(memory []byte) bool { return len(memory) <= math.MaxInt32-abi.Slack }
+
+// doubt withdraws the facts that hold for the launch's buffers, but not for all that its kernel can reach.
+func (r *run) doubt(l *Launch, facts *opt.Launch) {
+	isLarge := func(m *Memory) bool { return !isSmall(m.Bytes()) }
+	if r.hostMemory || l.family != nil && !l.family.smallObjects || slices.ContainsFunc(l.Shared, isLarge) {
+		facts.SmallObjects = false
+	}
+	if r.hostMemory && slices.ContainsFunc(l.Args, Arg.isUnbounded) {
+		facts.Disjoint = false
+	}
+}
+
+// pinObjects gives the interpreter the memory that has to keep its real address. That of a kernel that
+// enqueues others is all of it.
+func (r *run) pinObjects(l *Launch, block []byte) {
+	if l.family != nil {
+		r.objects = append(r.objects, l.family.objects...)
+		return
+	}
+	r.objects = append(r.objects, r.kernel.variables.objects...)
+	first, enqueues := len(r.objects), r.kernel.survey().enqueues
+	for i := range l.Args {
+		if arg := &l.Args[i]; arg.memory() != nil && (enqueues || arg.pointer != nil) && !isPinned(r.objects[first:], arg.memory()) {
+			r.pin(r.kernel.source.Kernel.Args[i].Name, ir.SpaceGlobal, enclose(arg.memory(), l.Args))
+		}
+	}
+	arguments := r.objects[first:]
+	for _, m := range l.Shared {
+		if !isPinned(arguments, m.Bytes()) {
+			r.pin("shared memory", ir.SpaceGlobal, m.Bytes())
+		}
+	}
+	if enqueues {
+		r.pin(blockName, ir.SpaceConstant, block) // it describes the images
+	}
+}
+
+func (r *run) pin(name string, space ir.Space, bytes []byte) *interp.Object {
+	r.objects = append(r.objects, interp.Object{Variable: ir.Variable{Name: name}, Space: space, Bytes: bytes, Pinned: true})
+	return &r.objects[len(r.objects)-1]
+}
+
+func isPinned(objects []interp.Object, bytes []byte) bool {
+	return slices.ContainsFunc(objects, func(o interp.Object) bool { return o.Pinned && overlap(o.Bytes, bytes) })
+}
+
+// enclose widens memory over the arguments that overlap it, since an address can name only one object.
+func enclose(memory []byte, args []Arg) []byte {
+	for size := 0; size != len(memory); {
+		size = len(memory)
+		for i := range args {
+			low, high := memory, args[i].memory()
+			if abi.Address(high) < abi.Address(low) {
+				low, high = high, low
+			}
+			if overlap(low, high) {
+				memory = unsafe.Slice(unsafe.SliceData(low), max(len(low), int(abi.Address(high)-abi.Address(low))+len(high)))
+			}
+		}
+	}
+	return memory
+}
