@@ -6,6 +6,9 @@
 // clobber every register but RSP and R15. R15 points at the thread's control block: [R15] is a 32-bit
 // cancel flag, 0 or all ones, and [R15+8] the address to jump to in order to abandon the call.
 //
+// On arm64 it gets them in X0 to X3, returns one in X0, and may clobber every register but SP, X18, X26,
+// X28 and X29. X26 points at the control block.
+//
 // This is no sandbox: a stray write into mapped memory raises nothing.
 package native
 
@@ -13,7 +16,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 )
+
+const noJIT = "no JIT for " + runtime.GOOS + "/" + runtime.GOARCH
 
 // Reloc asks for the 64-bit address of code[Target] to be written at code[Offset].
 type Reloc struct{ Offset, Target int }
@@ -24,7 +30,7 @@ var ErrCancelled = errors.New("cancelled")
 // Fault is a hardware exception in generated code.
 type Fault struct {
 	Offset int // of the instruction in the code, or -1 if control had left the code
-	// Address is the memory that was touched. The hardware reports 0 for a non-canonical address.
+	// Address is the memory that was touched. Some hardware reports 0 for a non-canonical address.
 	Address       uint64
 	Signal        os.Signal
 	StackOverflow bool

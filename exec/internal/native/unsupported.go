@@ -1,14 +1,11 @@
-//go:build !(linux && amd64)
+//go:build !((linux && (amd64 || arm64)) || (windows && amd64))
 
 package native
 
-import (
-	"errors"
-	"runtime"
-)
+import "errors"
 
 // Unsupported returns why generated code cannot run here.
-func Unsupported() string { return "no JIT for " + runtime.GOOS + "/" + runtime.GOARCH }
+func Unsupported() string { return noJIT }
 
 // Code is executable memory, which this platform never has.
 type Code struct{}

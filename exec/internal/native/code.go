@@ -1,24 +1,38 @@
+//go:build (linux && (amd64 || arm64)) || (windows && amd64)
+
 package native
 
 import (
 	"encoding/binary"
 	"fmt"
 	"math/bits"
+	"os"
+	"runtime"
 	"sync"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/weftcl/weft/exec/internal/abi"
 )
 
-const (
-	pageSize = 4096
-	slabSize = 16 << 20
+const slabSize = 16 << 20
 
-	executable = unix.PROT_READ | unix.PROT_EXEC
-	writable   = unix.PROT_READ | unix.PROT_WRITE
-	anonymous  = unix.MAP_PRIVATE | unix.MAP_ANONYMOUS | unix.MAP_NORESERVE
-)
+// Unsupported returns why generated code cannot run here, or "" if it can.
+func Unsupported() string { return unsupported() }
+
+var unsupported = sync.OnceValue(func() string {
+	if runtime.GOOS == "android" {
+		return noJIT
+	}
+	if feature := missingFeature(); feature != "" {
+		return "this CPU lacks " + feature
+	}
+	// SELinux, seccomp filters and systemd's MemoryDenyWriteExecute may each refuse one of the steps.
+	trial, err := Load(nil)
+	if err != nil {
+		return "the system forbids executable memory: " + err.Error()
+	}
+	trial.Free()
+	return ""
+})
 
 // Code is machine code in executable memory.
 type Code struct {
@@ -30,7 +44,7 @@ type Code struct {
 func Load(code []byte, relocs ...Reloc) (*Code, error) {
 	pages, err := codePool.get(len(code))
 	if err != nil {
-		return nil, fmt.Errorf("mapping %d bytes of code: %w", len(code), err)
+		return nil, fmt.Errorf("mapping code: %w", err)
 	}
 	c := &Code{pages: pages, size: len(code)}
 	if err := c.write(code, relocs); err != nil {
@@ -41,14 +55,15 @@ func Load(code []byte, relocs ...Reloc) (*Code, error) {
 }
 
 func (c *Code) write(code []byte, relocs []Reloc) error {
-	if err := unix.Mprotect(c.pages, writable); err != nil {
+	if err := protect(c.pages, writable); err != nil {
 		return err
 	}
 	copy(c.pages, code)
 	for _, r := range relocs {
 		binary.LittleEndian.PutUint64(c.pages[r.Offset:], abi.Address(c.pages)+uint64(r.Target))
 	}
-	return unix.Mprotect(c.pages, executable)
+	publish(c.Bytes())
+	return protect(c.pages, executable)
 }
 
 // Bytes returns the code where it lies. It is read-only.
@@ -72,7 +87,7 @@ type pagePool struct {
 
 var codePool pagePool
 
-func sizeClass(size int) int { return bits.Len(uint(max(size, pageSize) - 1)) }
+func sizeClass(size int) int { return bits.Len(uint(max(size, os.Getpagesize()) - 1)) }
 
 func (p *pagePool) get(size int) ([]byte, error) {
 	class := sizeClass(size)
@@ -85,7 +100,7 @@ func (p *pagePool) get(size int) ([]byte, error) {
 		return run, nil
 	}
 	if len(p.slab) < size {
-		slab, err := unix.Mmap(-1, 0, max(size, slabSize), executable, anonymous)
+		slab, err := reserve(max(size, slabSize), executable)
 		if err != nil {
 			return nil, err
 		}
@@ -97,7 +112,7 @@ func (p *pagePool) get(size int) ([]byte, error) {
 }
 
 func (p *pagePool) put(run []byte) {
-	_ = unix.Madvise(run, unix.MADV_DONTNEED) // if it fails, the pages merely stay resident
+	discard(run)
 	class := sizeClass(len(run))
 	p.mu.Lock()
 	defer p.mu.Unlock()

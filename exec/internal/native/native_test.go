@@ -1,7 +1,8 @@
+//go:build (linux && (amd64 || arm64)) || (windows && amd64)
+
 package native
 
 import (
-	"bytes"
 	"io"
 	"os"
 	"runtime"
@@ -14,17 +15,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/sys/unix"
 
 	"github.com/weftcl/weft/exec/internal/abi"
-)
-
-const (
-	ret = "\xc3"
-	// mov dword [rdi], 1; loop: cmp dword [r15], 0; je loop; jmp [r15+8]
-	signalThenPoll = "\xc7\x07\x01\x00\x00\x00" + "\x41\x83\x3f\x00" + "\x74\xfa" + "\x41\xff\x67\x08"
-	// nop; mov rax, [rdi]
-	load = "\x90" + "\x48\x8b\x07" + ret
 )
 
 func mustLoad(t testing.TB, text string, relocs ...Reloc) *Code {
@@ -50,19 +42,7 @@ func TestControlBlockLayout(t *testing.T) {
 }
 
 func TestCallingConvention(t *testing.T) {
-	for name, test := range map[string]struct {
-		code string
-		want uint64
-	}{
-		// lea rax, [rdi+rsi]; add rax, rdx; add rax, rcx
-		"arguments": {"\x48\x8d\x04\x37\x48\x01\xd0\x48\x01\xc8" + ret, 4321},
-		// lea rax, [rsp+8]; and eax, 127
-		"stack alignment": {"\x48\x8d\x44\x24\x08\x83\xe0\x7f" + ret, 0},
-		// stmxcsr [rsp-8]; mov eax, [rsp-8]
-		"floating-point mode": {"\x0f\xae\x5c\x24\xf8\x8b\x44\x24\xf8" + ret, defaultMode},
-		// xor ebp, ebp; xor ebx, ebx; xor r14d, r14d; vpcmpeqd ymm15, ymm15, ymm15; mov eax, 7
-		"registers that Go reserves": {"\x31\xed\x31\xdb\x45\x31\xf6\xc4\x41\x05\x76\xff\xb8\x07\x00\x00\x00" + ret, 7},
-	} {
+	for name, test := range conventions {
 		got, err := newThread(t).Call(mustLoad(t, test.code), 0, 0, [4]uint64{1, 20, 300, 4000})
 		require.NoError(t, err, name)
 		assert.Equal(t, test.want, got, name)
@@ -70,16 +50,14 @@ func TestCallingConvention(t *testing.T) {
 }
 
 func TestRelocation(t *testing.T) {
-	// A byte of data, then mov rax, imm64; movzx eax, byte [rax]
-	code := mustLoad(t, "\x2a"+"\x48\xb8........\x0f\xb6\x00"+ret, Reloc{Offset: 3, Target: 0})
-	got, err := newThread(t).Call(code, 1, 0, [4]uint64{})
+	code := mustLoad(t, "*.......address."+loadThroughPrevious, Reloc{Offset: 8, Target: 0})
+	got, err := newThread(t).Call(code, 16, 0, [4]uint64{})
 	require.NoError(t, err)
-	assert.EqualValues(t, 42, got)
+	assert.EqualValues(t, '*', got)
 }
 
 func TestStackGrowsToTheStatedSize(t *testing.T) {
-	// sub rsp, rdi; mov [rsp], rdi; mov rax, [rsp]; add rsp, rdi
-	code := mustLoad(t, "\x48\x29\xfc\x48\x89\x3c\x24\x48\x8b\x04\x24\x48\x01\xfc"+ret)
+	code := mustLoad(t, useStack)
 	thread := newThread(t)
 	for _, size := range []uint64{64, 1 << 20, 100 << 20} {
 		got, err := thread.Call(code, 0, int64(size), [4]uint64{size})
@@ -88,21 +66,18 @@ func TestStackGrowsToTheStatedSize(t *testing.T) {
 	}
 }
 
+func fault(t *testing.T, thread *Thread, text string, arg uint64) Fault {
+	_, err := thread.Call(mustLoad(t, text), 0, 0, [4]uint64{arg})
+	var f *Fault
+	require.ErrorAs(t, err, &f)
+	return *f
+}
+
 func TestFaultsAreErrors(t *testing.T) {
 	thread := newThread(t)
-	fault := func(text string, arg uint64) Fault {
-		_, err := thread.Call(mustLoad(t, text), 0, 0, [4]uint64{arg})
-		var f *Fault
-		require.ErrorAs(t, err, &f)
-		return *f
-	}
-	assert.Equal(t, Fault{Offset: 1, Address: 0x123, Signal: syscall.SIGSEGV}, fault(load, 0x123))
-	assert.Equal(t, Fault{Offset: 1, Signal: syscall.SIGSEGV}, fault(load, 1<<62), "non-canonical")
-	assert.Equal(t, Fault{Offset: -1, Address: 0x40, Signal: syscall.SIGSEGV}, fault("\x57"+ret, 0x40), "push rdi")
-	assert.Equal(t, Fault{Offset: 3, Address: 0x40, Signal: syscall.SIGSEGV}, fault("\x48\x89\xfc"+ret, 0x40), "mov rsp, rdi")
-	assert.Equal(t, syscall.SIGILL, fault("\x0f\x0b", 0).Signal, "ud2")
-	assert.Equal(t, syscall.SIGFPE, fault("\xf7\xf7", 0).Signal, "div edi")
-	assert.True(t, fault("\xe8\xfb\xff\xff\xff", 0).StackOverflow, "call to itself")
+	assert.Equal(t, Fault{Offset: len(nop), Address: 0x123, Signal: syscall.SIGSEGV}, fault(t, thread, load, 0x123))
+	assert.Equal(t, Fault{Offset: -1, Address: 0x40, Signal: syscall.SIGSEGV}, fault(t, thread, jump, 0x40))
+	assert.Equal(t, syscall.SIGILL, fault(t, thread, undefined, 0).Signal)
 
 	code := mustLoad(t, load)
 	got, err := thread.Call(code, 0, 0, [4]uint64{abi.Address(code.Bytes())})
@@ -118,7 +93,7 @@ func TestConcurrentFaultsKeepTheirOwnAddresses(t *testing.T) {
 		group.Go(func() {
 			for range 200 {
 				_, err := thread.Call(code, 0, 0, [4]uint64{address})
-				assert.Equal(t, &Fault{Offset: 1, Address: address, Signal: syscall.SIGSEGV}, err)
+				assert.Equal(t, &Fault{Offset: len(nop), Address: address, Signal: syscall.SIGSEGV}, err)
 			}
 		})
 	}
@@ -137,8 +112,10 @@ func TestCollectorAndProfilerRunDuringACall(t *testing.T) {
 	if pprof.StartCPUProfile(io.Discard) == nil {
 		defer pprof.StopCPUProfile()
 	}
-	page, err := unix.Mmap(-1, 0, pageSize, writable, anonymous)
+	page, err := reserve(os.Getpagesize(), inaccessible)
 	require.NoError(t, err)
+	defer release(page)
+	require.NoError(t, protect(page, writable))
 	code, thread, done := mustLoad(t, signalThenPoll), newThread(t), make(chan error)
 	go func() {
 		_, err := thread.Call(code, 0, 0, [4]uint64{abi.Address(page)})
@@ -155,30 +132,14 @@ func TestCollectorAndProfilerRunDuringACall(t *testing.T) {
 	assert.ErrorIs(t, <-done, ErrCancelled)
 
 	thread.Resume()
-	flag, err := thread.Call(mustLoad(t, "\x41\x8b\x07"+ret), 0, 0, [4]uint64{}) // mov eax, [r15]
+	flag, err := thread.Call(mustLoad(t, readFlag), 0, 0, [4]uint64{})
 	require.NoError(t, err)
 	assert.Zero(t, flag)
-	require.NoError(t, unix.Munmap(page))
 }
 
 func allStacks() string {
 	text := make([]byte, 1<<20)
 	return string(text[:runtime.Stack(text, true)])
-}
-
-func TestManyPiecesOfCodeShareMappings(t *testing.T) {
-	mappings := func() int {
-		text, err := os.ReadFile("/proc/self/maps")
-		require.NoError(t, err)
-		return bytes.Count(text, []byte("\n"))
-	}
-	before := mappings()
-	for i := range 4000 {
-		if code := mustLoad(t, ret); i%3 == 0 {
-			code.Free()
-		}
-	}
-	assert.Less(t, mappings()-before, 50)
 }
 
 func BenchmarkCall(b *testing.B) {

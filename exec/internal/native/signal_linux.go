@@ -1,7 +1,10 @@
+//go:build amd64 || arm64
+
 package native
 
 import (
 	"fmt"
+	"os"
 	"sync"
 	"unsafe"
 
@@ -49,6 +52,9 @@ func swapAction(signal unix.Signal, action, old *sigaction) error {
 	}
 	return nil
 }
+
+// signalOf names what the handler has recorded.
+func signalOf(number uint64) os.Signal { return unix.Signal(number) }
 
 // handlerAddress returns the entry of the handler, which follows the C calling convention.
 func handlerAddress() uint64

@@ -1,19 +1,19 @@
+//go:build (linux && (amd64 || arm64)) || (windows && amd64)
+
 package native
 
 import (
 	"errors"
 	"fmt"
+	"os"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	_ "unsafe" // for go:linkname
-
-	"golang.org/x/sys/unix"
 
 	"github.com/weftcl/weft/exec/internal/abi"
 )
 
-// control is what R15 points at. Generated code knows the first two fields; assembly knows all.
+// control is what the control register points at. Generated code knows the first two fields; assembly knows all.
 type control struct {
 	cancel  uint32
 	_       uint32
@@ -26,19 +26,18 @@ type control struct {
 	signal      uint64 // 0 unless the call faulted
 	pc, address uint64
 	caller      uint64    //nolint:unused // the goroutine in a call, or 0; only assembly uses it
-	top         uint64    // RSP before the call
-	mode        uint32    // MXCSR
+	top         uint64    // the stack pointer before the call
+	mode        uint32    // the floating-point control word
 	goMode      uint32    //nolint:unused // only assembly uses it
 	goSP        uint64    //nolint:unused // only assembly uses it
-	_           [128]byte // keeps neighbours off each other's cache lines
+	goLink      uint64    //nolint:unused // only assembly uses it
+	_           [120]byte // keeps neighbours off each other's cache lines
 }
 
 const (
 	controlSize = 256
 	// maxThreads exceeds the 10,000 threads that Go allows a process.
 	maxThreads = 1 << 14
-
-	defaultMode = 0x1F80 // round to nearest, keep denormals, mask all exceptions
 
 	guardSize = 64 << 10
 	// stackSlack lies at both ends, so that a read just outside a private array is harmless.
@@ -101,7 +100,7 @@ func (t *Thread) setFlag(value uint32) {
 	}
 }
 
-// Call runs the code from the offset entry, with at least stackSize bytes of stack, and returns RAX.
+// Call runs the code from the offset entry, with at least stackSize bytes of stack, and returns its result.
 // If the code does not return, the error is a *Fault or ErrCancelled.
 func (t *Thread) Call(code *Code, entry int, stackSize int64, args [4]uint64) (uint64, error) {
 	c := t.control
@@ -121,7 +120,7 @@ func (t *Thread) Call(code *Code, entry int, stackSize int64, args [4]uint64) (u
 	case c.signal == 0:
 		return 0, ErrCancelled
 	}
-	fault := &Fault{Offset: -1, Address: c.address, Signal: syscall.Signal(c.signal), StackOverflow: c.address-abi.Address(t.stack) < guardSize}
+	fault := &Fault{Offset: -1, Address: c.address, Signal: signalOf(c.signal), StackOverflow: c.address-abi.Address(t.stack) < guardSize}
 	if offset := c.pc - abi.Address(code.pages); offset < uint64(code.size) {
 		fault.Offset = int(offset)
 	}
@@ -133,13 +132,13 @@ func (t *Thread) mapStack(size int) error {
 		return err
 	}
 	t.unmapStack()
-	size = (size + minStackSize) &^ (pageSize - 1)
-	stack, err := unix.Mmap(-1, 0, size, unix.PROT_NONE, anonymous)
+	size = (size + minStackSize) &^ (os.Getpagesize() - 1)
+	stack, err := reserve(size, inaccessible)
 	if err != nil {
 		return err
 	}
 	t.stack = stack
-	if err := unix.Mprotect(stack[guardSize:size-guardSize], writable); err != nil {
+	if err := protect(stack[guardSize:size-guardSize], writable); err != nil {
 		t.unmapStack()
 		return err
 	}
@@ -149,7 +148,7 @@ func (t *Thread) mapStack(size int) error {
 
 func (t *Thread) unmapStack() {
 	if t.stack != nil {
-		_ = unix.Munmap(t.stack) // fails only for a slice that Mmap did not return
+		release(t.stack)
 		t.stack = nil
 	}
 }

@@ -1,0 +1,18 @@
+package native
+
+import "github.com/weftcl/weft/exec/internal/abi"
+
+// defaultMode is the FPCR that rounds to nearest, keeps denormals and masks all exceptions.
+const defaultMode = 0
+
+// missingFeature finds none, since generated code keeps to Armv8.0, as Go does.
+func missingFeature() string { return "" }
+
+// publish lets every core's instruction fetches see code that has just been written.
+func publish(code []byte) {
+	if len(code) > 0 {
+		syncCaches(abi.Address(code), abi.Address(code)+uint64(len(code)))
+	}
+}
+
+func syncCaches(start, end uint64)
