@@ -61,7 +61,7 @@ func (k *Kernel) isa(key variantKey) codegen.ISA {
 	if native.HasAVX512() && !k.executor.baseline && !key.Baseline {
 		return codegen.AVX512
 	}
-	return codegen.AVX2
+	return codegen.Baseline()
 }
 
 func (k *Kernel) generate(f *ir.Func, key variantKey) (*codegen.Object, error) {

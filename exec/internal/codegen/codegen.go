@@ -1,11 +1,11 @@
-// Package codegen turns IR into machine code for amd64.
+// Package codegen turns IR into machine code for amd64 or arm64.
 //
-// Each function passes through these packages, of which only amd64 knows the machine:
+// Each function passes through these packages, of which only amd64 and arm64 know a machine:
 //
 //	induction turns the indexes of loops into pointers that advance
 //	expand    rewrites the operations that have no instructions
 //	split     divides vectors among registers
-//	amd64     selects instructions, and in the end emits them
+//	backend   walks the function for amd64 or arm64, which select instructions, and in the end emit them
 //	mir       removes what is unused, folds loads, schedules, and lays out the blocks
 //	regalloc  assigns registers and stack slots
 package codegen
@@ -15,7 +15,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/weftcl/weft/exec/internal/codegen/amd64"
+	"github.com/weftcl/weft/exec/internal/codegen/backend"
 	"github.com/weftcl/weft/exec/internal/codegen/induction"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
 	"github.com/weftcl/weft/exec/internal/codegen/regalloc"
@@ -26,12 +26,10 @@ import (
 type Reloc = mir.Reloc
 
 // Symbol is the start of a function in the code.
-type Symbol = amd64.Symbol
+type Symbol = backend.Symbol
 
 // Object is machine code with its constants. It is position independent but for its Relocs, and must
-// be mapped at the start of a page. The entry takes up to four integers in RDI, RSI, RDX and RCX, gives
-// one in RAX, and keeps only RSP and R15. R15 points at 32 bits that are 0, or all ones to cancel the
-// call, followed at offset 8 by the address to jump to then.
+// be mapped at the start of a page. Package native says how its entry is called.
 type Object struct {
 	Code      []byte
 	Entry     int
@@ -39,7 +37,7 @@ type Object struct {
 	StackSize int64    // of the whole call tree
 	Symbols   []Symbol // in order; the constants come before them
 
-	code *amd64.Code
+	code *backend.Code
 }
 
 // Options are what may be assumed of a program and of the CPU.
@@ -51,7 +49,7 @@ type Options struct {
 // Compile translates entry and all that it calls, and consumes them.
 func Compile(entry *ir.Func, options Options) (*Object, error) {
 	sources := entry.CallTree()
-	image := amd64.NewImage(sources, isas[options.ISA].level)
+	image := options.ISA.newImage(sources)
 	funcs := make([]*mir.Func, len(sources))
 	for i, source := range sources {
 		if len(source.Blocks) == 0 {
@@ -59,7 +57,7 @@ func Compile(entry *ir.Func, options Options) (*Object, error) {
 		}
 		source.SortBlocks()
 		induction.Reduce(source, options.SmallObjects)
-		f, err := image.Select(source, source == entry)
+		f, err := image.Select(source)
 		if err != nil {
 			return nil, fmt.Errorf("generating code for %s: %w", source.Name, err)
 		}
@@ -82,39 +80,44 @@ func Compile(entry *ir.Func, options Options) (*Object, error) {
 // Position returns the source position of the instruction at an offset in Code, or nil.
 func (o *Object) Position(offset int) *ir.Pos {
 	lines := o.code.Lines
-	after := sort.Search(len(lines), func(i int) bool { return int(lines[i].Offset) > offset })
+	after := sort.Search(lines.Len(), func(i int) bool {
+		start, _ := lines.Place(i)
+		return int(start) > offset
+	})
 	if after == 0 || offset >= len(o.Code) {
 		return nil
 	}
-	return o.code.Positions[lines[after-1].Tag]
+	_, tag := lines.Place(after - 1)
+	return o.code.Positions[tag]
 }
 
 // Spills returns, for each store that an innermost loop makes for want of registers, the position of the
 // stored value, or nil.
 func (o *Object) Spills() []*ir.Pos { return o.code.Spills }
 
-// Listing returns the instructions in Intel's syntax, each after its offset, with the source lines
+// Listing returns the instructions in Intel's or Arm's syntax, each after its offset, with the source lines
 // that they come from.
 func (o *Object) Listing() string {
 	var text strings.Builder
 	symbols, place := o.Symbols, ""
 	places := map[*ir.Pos]string{}
-	for _, line := range o.code.Lines {
-		if len(symbols) > 0 && symbols[0].Offset == int(line.Offset) {
+	for line := range o.code.Lines.Len() {
+		offset, tag := o.code.Lines.Place(line)
+		if len(symbols) > 0 && symbols[0].Offset == int(offset) {
 			fmt.Fprintf(&text, "%s:\n", symbols[0].Name)
 			symbols = symbols[1:]
 		}
-		pos := o.code.Positions[line.Tag]
+		pos := o.code.Positions[tag]
 		if pos != nil && places[pos] == "" {
 			number, _ := pos.LineColumn()
 			places[pos] = fmt.Sprintf("%s:%d", pos.File.Name, number)
 		}
 		if pos == nil || places[pos] == place {
-			fmt.Fprintf(&text, "%6x  %v\n", line.Offset, line.Inst)
+			fmt.Fprintf(&text, "%6x  %v\n", offset, o.code.Lines.Text(line))
 			continue
 		}
 		place = places[pos]
-		fmt.Fprintf(&text, "%6x  %-56v ; %s\n", line.Offset, line.Inst, place)
+		fmt.Fprintf(&text, "%6x  %-56v ; %s\n", offset, o.code.Lines.Text(line), place)
 	}
 	return text.String()
 }

@@ -1,4 +1,4 @@
-//go:build linux && amd64
+//go:build linux && (amd64 || arm64)
 
 package codegen_test
 
@@ -43,14 +43,14 @@ func newBench(t *testing.T) *bench {
 	if why := native.Unsupported(); why != "" {
 		t.Skip(why)
 	}
-	b := &bench{T: t, Rand: rand.New(rand.NewPCG(1, 2)), thread: native.NewThread(), in: guarded(t), out: guarded(t)}
+	b := &bench{T: t, Rand: rand.New(rand.NewPCG(1, 2)), thread: native.NewThread(), in: guarded(t), out: guarded(t), isa: codegen.Baseline()}
 	t.Cleanup(b.thread.Close)
 	return b
 }
 
 // onEachISA runs a test for each instruction set that the CPU has.
 func onEachISA(t *testing.T, test func(b *bench)) {
-	isas := []codegen.ISA{codegen.AVX2}
+	isas := []codegen.ISA{codegen.Baseline()}
 	if native.HasAVX512() {
 		isas = append(isas, codegen.AVX512)
 	}

@@ -1,6 +1,14 @@
 package codegen
 
-import "github.com/weftcl/weft/exec/internal/codegen/amd64"
+import (
+	"runtime"
+
+	"github.com/weftcl/weft/exec/internal/codegen/amd64"
+	"github.com/weftcl/weft/exec/internal/codegen/arm64"
+	"github.com/weftcl/weft/exec/internal/codegen/backend"
+	"github.com/weftcl/weft/exec/internal/codegen/mir"
+	"github.com/weftcl/weft/internal/ir"
+)
 
 // ISA is an instruction set that code can be generated for.
 type ISA uint8
@@ -9,7 +17,16 @@ type ISA uint8
 const (
 	AVX2   ISA = iota // with FMA, F16C, BMI1, BMI2 and LZCNT
 	AVX512            // those, and the parts F, CD, VL, BW and DQ
+	NEON              // of Armv8.0
 )
+
+// Baseline returns the instruction set that the JIT needs at least on this architecture.
+func Baseline() ISA {
+	if runtime.GOARCH == "arm64" {
+		return NEON
+	}
+	return AVX2
+}
 
 // Vectors describes the vector registers of an instruction set.
 type Vectors struct {
@@ -21,13 +38,30 @@ type Vectors struct {
 var isas = [...]struct {
 	name    string
 	vectors Vectors
-	level   amd64.Level
 }{
-	AVX2:   {"avx2", Vectors{Bytes: 32, Registers: 16}, amd64.AVX2},
-	AVX512: {"avx512", Vectors{Bytes: 64, Registers: 32, CheapMasks: true}, amd64.AVX512},
+	AVX2:   {"avx2", Vectors{Bytes: 32, Registers: 16}},
+	AVX512: {"avx512", Vectors{Bytes: 64, Registers: 32, CheapMasks: true}},
+	NEON:   {"neon", Vectors{Bytes: 16, Registers: 32}},
 }
 
 func (isa ISA) String() string { return isas[isa].name }
 
 // Vectors returns the vector registers that generated code uses.
 func (isa ISA) Vectors() Vectors { return isas[isa].vectors }
+
+// image is the code for one instruction set, while it is being made.
+type image interface {
+	Select(f *ir.Func) (*mir.Func, error)
+	Emit(index int, f *mir.Func)
+	Finish() *backend.Code
+}
+
+func (isa ISA) newImage(funcs []*ir.Func) image {
+	switch isa {
+	case NEON:
+		return arm64.NewImage(funcs)
+	case AVX512:
+		return amd64.NewImage(funcs, amd64.AVX512)
+	}
+	return amd64.NewImage(funcs, amd64.AVX2)
+}

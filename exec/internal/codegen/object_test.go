@@ -1,4 +1,4 @@
-//go:build linux && amd64
+//go:build linux && (amd64 || arm64)
 
 package codegen_test
 
@@ -82,7 +82,26 @@ func TestAFaultHasThePositionOfItsAccess(t *testing.T) {
 	var fault *native.Fault
 	require.ErrorAs(t, err, &fault)
 	assert.Equal(t, "k.cl:2:1", c.object.Position(fault.Offset).String())
-	assert.Regexp(t, `add e.., dword ptr \[rdi \+ 0x10000\] +; k.cl:2\n`, c.object.Listing())
+	assert.Regexp(t, `(add e.., dword ptr \[rdi \+ 0x10000\]|movz w16, #0x1, lsl #16) +; k.cl:2\n`, c.object.Listing())
+}
+
+func TestTheClockAdvances(t *testing.T) {
+	c := newBench(t).compile(parse(t, `
+func @f() i64 {
+b0:
+  %first = clock i64
+  jump -> b1
+b1:
+  %now = clock i64
+  %same = eq bool %now, %first
+  branch %same -> b1, b2
+b2:
+  %ticks = sub i64 %now, %first
+  return %ticks
+}`))
+	ticks, err := c.run()
+	require.NoError(t, err)
+	assert.Positive(t, int64(ticks))
 }
 
 func TestWhatCannotBeCompiledIsAnError(t *testing.T) {

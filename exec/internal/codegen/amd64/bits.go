@@ -13,7 +13,7 @@ import (
 // laneSignificantBits returns a number of bits above which every lane is known to be zero.
 func (s *selector) laneSignificantBits(r mir.Value, laneBytes int) int {
 	in, wide := &s.Insts[r], laneBytes == split.Wide
-	if l := s.literalOf(r); l != nil {
+	if l := s.LiteralOf(r); l != nil {
 		var all uint64
 		for i := 0; i < len(l); i += 8 {
 			all |= binary.LittleEndian.Uint64(l[i:])
@@ -34,13 +34,13 @@ func (s *selector) laneSignificantBits(r mir.Value, laneBytes int) int {
 		return 8*laneBytes - int(in.Imm)
 	case op == x86.VPSHUFB:
 		bytes := 0
-		for i, from := range s.literalOf(in.Args[1]) {
+		for i, from := range s.LiteralOf(in.Args[1]) {
 			if from != zeroByte {
 				bytes = max(bytes, i%laneBytes+1)
 			}
 		}
 		return 8 * bytes
-	case op == x86.VPAND && s.literalOf(in.Args[1]) != nil:
+	case op == x86.VPAND && s.LiteralOf(in.Args[1]) != nil:
 		return s.laneSignificantBits(in.Args[1], laneBytes)
 	}
 	return 8 * laneBytes
@@ -60,13 +60,13 @@ func (s *selector) lowBits(x mir.Value, n, laneBytes int, size uint8) mir.Value 
 	if s.laneSignificantBits(x, laneBytes) <= n {
 		return x
 	}
-	return s.and(x, s.repeated(1<<n-1, laneBytes), size)
+	return s.and(x, s.Repeated(1<<n-1, laneBytes), size)
 }
 
 // pickBytes returns x & mask as one shuffle if x is a shift by whole bytes and mask keeps whole bytes.
 // Otherwise it returns None.
 func (s *selector) pickBytes(x, mask mir.Value, size uint8) mir.Value {
-	shift, kept, laneBytes := s.Insts[x].Operation, s.literalOf(mask), split.Narrow
+	shift, kept, laneBytes := s.Insts[x].Operation, s.LiteralOf(mask), split.Narrow
 	op, distance := x86.Op(shift.Op), int(shift.Imm/8)
 	if kept == nil || op < x86.VPSLLD || op > x86.VPSRLQ || shift.Imm%8 != 0 {
 		return mir.None
@@ -88,7 +88,7 @@ func (s *selector) pickBytes(x, mask mir.Value, size uint8) mir.Value {
 			return mir.None
 		}
 	}
-	return s.op(x86.VPSHUFB, size, shift.Args[0], s.literal(pattern))
+	return s.op(x86.VPSHUFB, size, shift.Args[0], s.Literal(pattern))
 }
 
 // zeroByte in the pattern of a VPSHUFB gives zero.

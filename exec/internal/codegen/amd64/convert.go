@@ -2,6 +2,7 @@ package amd64
 
 import (
 	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
+	"github.com/weftcl/weft/exec/internal/codegen/backend"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
 	"github.com/weftcl/weft/exec/internal/codegen/split"
 	"github.com/weftcl/weft/internal/ir"
@@ -12,20 +13,20 @@ func (s *selector) vectorConvert(v *ir.Value, shape split.Shape) []mir.Value {
 	if from.IsBool() {
 		return s.extendMask(v, shape)
 	}
-	x, fromWide, toWide := s.parts(v.Args[0]), from.Bits() == 64, v.Type.Bits() == 64
+	x, fromWide, toWide := s.Parts(v.Args[0]), from.Bits() == 64, v.Type.Bits() == 64
 	switch op := v.Op; op {
 	case ir.OpTrunc:
 		if fromWide {
-			return s.truncate(x, shape)
+			return s.Truncate(x, shape)
 		}
 		return x
 	case ir.OpZExt, ir.OpSExt:
 		return s.extendLanes(x, from, v.Type, op == ir.OpSExt)
 	case ir.OpHalfToF:
-		return s.each(shape, func(i int, size uint8) mir.Value { return s.op(x86.VCVTPH2PS, size, s.pack(x[i], 2, size)) })
+		return s.Each(shape, func(i int, size uint8) mir.Value { return s.op(x86.VCVTPH2PS, size, s.Pack(x[i], 2, size)) })
 	case ir.OpFToHalf:
-		return s.each(shape, func(i int, size uint8) mir.Value {
-			return s.unpack(s.opImm(x86.VCVTPS2PH, size, roundToEven, x[i]), 2, size, false)
+		return s.Each(shape, func(i int, size uint8) mir.Value {
+			return s.Unpack(s.opImm(x86.VCVTPS2PH, size, roundToEven, x[i]), 2, size, false)
 		})
 	}
 	switch ops := conversions[v.Op]; {
@@ -34,7 +35,7 @@ func (s *selector) vectorConvert(v *ir.Value, shape split.Shape) []mir.Value {
 	case fromWide && !toWide:
 		return s.narrow(ops.narrowing, x, shape)
 	default:
-		return s.each(shape, func(i int, size uint8) mir.Value { return s.op(byWidth(from, ops.narrow, ops.wide), size, x[i]) })
+		return s.Each(shape, func(i int, size uint8) mir.Value { return s.op(byWidth(from, ops.narrow, ops.wide), size, x[i]) })
 	}
 }
 
@@ -49,12 +50,12 @@ var conversions = [...]struct{ narrow, wide, widening, narrowing x86.Op }{
 
 func (s *selector) extendMask(v *ir.Value, shape split.Shape) []mir.Value {
 	if v.Op == ir.OpSExt {
-		return s.masksInLanes(v.Args[0], shape)
+		return s.MaskToLanes(v.Args[0], shape)
 	}
-	masks, one := s.shaped(v.Args[0], shape), s.repeated(1, shape.LaneBytes)
-	return s.each(shape, func(i int, size uint8) mir.Value {
+	masks, one := s.Shaped(v.Args[0], shape), s.Repeated(1, shape.LaneBytes)
+	return s.Each(shape, func(i int, size uint8) mir.Value {
 		if s.evex {
-			return s.blendByOpmask(masks[i], one, s.zeros(), shape.LaneBytes, size)
+			return s.blendByOpmask(masks[i], one, s.Zeros(), shape.LaneBytes, size)
 		}
 		return s.and(masks[i], one, size)
 	})
@@ -62,7 +63,7 @@ func (s *selector) extendMask(v *ir.Value, shape split.Shape) []mir.Value {
 
 func (s *selector) extendLanes(x []mir.Value, from, to ir.Type, signed bool) []mir.Value {
 	if small := x; from.Bits() < 32 {
-		x = s.each(s.plan.ShapeOf(from), func(i int, size uint8) mir.Value {
+		x = s.Each(s.Plan.ShapeOf(from), func(i int, size uint8) mir.Value {
 			op := s.plainOp(small[i])
 			switch {
 			case !signed:
@@ -77,36 +78,29 @@ func (s *selector) extendLanes(x []mir.Value, from, to ir.Type, signed bool) []m
 	case to.Bits() < 64:
 		return x
 	case signed:
-		return s.widen(x86.VPMOVSXDQ, x, s.plan.ShapeOf(to))
+		return s.widen(x86.VPMOVSXDQ, x, s.Plan.ShapeOf(to))
 	}
-	return s.widen(x86.VPMOVZXDQ, x, s.plan.ShapeOf(to))
+	return s.widen(x86.VPMOVZXDQ, x, s.Plan.ShapeOf(to))
 }
 
 // widen applies an instruction that makes wide lanes from half a register of narrow ones.
 func (s *selector) widen(op x86.Op, x []mir.Value, to split.Shape) []mir.Value {
-	return s.each(to, func(i int, size uint8) mir.Value { return s.op(op, size, s.piece(x[i/2], i%2, s.vectorBytes/2)) })
+	return s.Each(to, func(i int, size uint8) mir.Value { return s.op(op, size, s.piece(x[i/2], i%2, s.vectorBytes/2)) })
+}
+
+func (s *selector) SignExtend(x []mir.Value, to split.Shape) []mir.Value {
+	return s.widen(x86.VPMOVSXDQ, x, to)
 }
 
 // narrow is the opposite of widen.
 func (s *selector) narrow(op x86.Op, x []mir.Value, to split.Shape) []mir.Value {
-	from := s.plan.Layout(to.Lanes, split.Wide)
-	return s.each(to, func(i int, size uint8) mir.Value {
-		low := s.op(op, vectorSize(from.Bytes(2*i)), x[2*i])
+	from := s.Plan.Layout(to.Lanes, split.Wide)
+	return s.Each(to, func(i int, size uint8) mir.Value {
+		low := s.op(op, backend.VectorSize(from.Bytes(2*i)), x[2*i])
 		if 2*i+1 == len(x) {
 			return low
 		}
-		return s.join(low, s.op(op, vectorSize(from.Bytes(2*i+1)), x[2*i+1]), size)
-	})
-}
-
-// truncate keeps the low word of each wide lane.
-func (s *selector) truncate(x []mir.Value, to split.Shape) []mir.Value {
-	return s.each(to, func(i int, _ uint8) mir.Value {
-		words := s.wordsOf(x, 2*to.First(i), 2*to.Len(i))
-		for k := range to.Len(i) {
-			words[k] = words[2*k]
-		}
-		return s.permute(words[:to.Len(i)])
+		return s.join(low, s.op(op, backend.VectorSize(from.Bytes(2*i+1)), x[2*i+1]), size)
 	})
 }
 
@@ -119,13 +113,11 @@ func unpackOp(elemSize int, signed bool) x86.Op {
 	return unpackOps[elemSize][0]
 }
 
-// unpack gives each of the small integers at the start of x a lane.
-func (s *selector) unpack(x mir.Value, elemSize int, size uint8, signed bool) mir.Value {
+func (s *selector) Unpack(x mir.Value, elemSize int, size uint8, signed bool) mir.Value {
 	return s.op(unpackOp(elemSize, signed), size, x)
 }
 
-// pack is the opposite of unpack.
-func (s *selector) pack(x mir.Value, elemSize int, size uint8) mir.Value {
+func (s *selector) Pack(x mir.Value, elemSize int, size uint8) mir.Value {
 	if in := &s.Insts[x]; x86.Op(in.Op) == unpackOps[elemSize][0] || x86.Op(in.Op) == unpackOps[elemSize][1] {
 		return in.Args[0]
 	}
@@ -136,7 +128,7 @@ func (s *selector) pack(x mir.Value, elemSize int, size uint8) mir.Value {
 	for i := range pattern {
 		pattern[i] = byte(i/elemSize%blockWords*wordBytes + i%elemSize)
 	}
-	blocks := s.op(x86.VPSHUFB, size, x, s.literal(pattern))
+	blocks := s.op(x86.VPSHUFB, size, x, s.Literal(pattern))
 	switch {
 	case size == xmmBytes:
 		return blocks
@@ -144,33 +136,4 @@ func (s *selector) pack(x mir.Value, elemSize int, size uint8) mir.Value {
 		return s.op(x86.VUNPCKLPS, xmmBytes, blocks, s.block(blocks, 1))
 	}
 	return s.opImm(x86.VPERMQ, ymmBytes, 0b10_00, blocks)
-}
-
-// bitcast goes through the words that the value would fill in memory.
-func (s *selector) bitcast(v *ir.Value) {
-	x, to := v.Args[0], v.Type
-	from, shape := x.Type, s.plan.Shape(v)
-	if from.Lanes == to.Lanes && inGeneral(from) == inGeneral(to) || from.IsVector() && to.IsVector() && min(from.Bits(), to.Bits()) >= 32 {
-		s.values[v.ID] = s.parts(x)
-		return
-	}
-	var words []word
-	for i := range s.plan.Shape(x).Parts() {
-		r, bytes := s.vectorPart(x, i), s.plan.Shape(x).Len(i)*from.ElemSize()
-		if from.IsVector() && from.Bits() < 32 {
-			r = s.pack(r, from.ElemSize(), vectorSize(s.plan.Shape(x).Bytes(i)))
-		}
-		words = append(words, s.wordsOf([]mir.Value{r}, 0, (bytes+wordBytes-1)/wordBytes)...)
-	}
-	s.values[v.ID] = s.each(shape, func(i int, size uint8) mir.Value {
-		start, end := shape.First(i)*to.ElemSize(), (shape.First(i)+shape.Len(i))*to.ElemSize()
-		r := s.permute(words[start/wordBytes : (end+wordBytes-1)/wordBytes])
-		switch {
-		case inGeneral(to):
-			return s.op(byWidth(to, x86.VMOVDOut, x86.VMOVQOut), xmmBytes, r)
-		case to.Bits() < 32:
-			return s.unpack(r, to.ElemSize(), size, s.signed[v.ID])
-		}
-		return r
-	})
 }

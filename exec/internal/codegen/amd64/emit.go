@@ -4,24 +4,17 @@ import (
 	"slices"
 
 	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
+	"github.com/weftcl/weft/exec/internal/codegen/backend"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
 )
 
-// emitter writes one allocated function. From the stack pointer up, its frame holds the outgoing
-// arguments, the spill slots, the variables, and the return address or, in the entry, the caller's stack pointer.
+// emitter writes one allocated function. Its frame ends with the return address or, in the entry, with the
+// caller's stack pointer.
 type emitter struct {
 	*x86.Assembler
-	image       *Image
-	layout      *mir.Layout
-	isEntry     bool
-	areas       [mir.Incoming + 1]int32 // where each starts in the frame
-	frameBytes  int32
-	calleeBytes int64
-	blocks      x86.Label
-	abandon     x86.Label
-	polls       bool
-	block, next *mir.Block
-	flagsLive   bool
+	*backend.Walk
+	blocks, abandon  x86.Label
+	polls, flagsLive bool
 }
 
 const (
@@ -32,34 +25,21 @@ const (
 
 // Emit adds the function with the given index, whose registers are allocated.
 func (im *Image) Emit(index int, f *mir.Func) {
-	e := &emitter{Assembler: &im.asm, image: im, layout: f.Lay(), isEntry: index == len(im.funcs)-1}
+	e := &emitter{Assembler: &im.asm, Walk: im.NewWalk(index, f, pointerBytes)}
 	e.blocks, e.abandon = e.NewLabels(len(f.Blocks)), e.NewLabels(1)
-	size, firstPos := 0, int32(len(im.positions))
-	for _, b := range f.Blocks {
-		size += len(b.Code)
-	}
-	e.Lines = slices.Grow(e.Lines, size+size/8+16)
-	im.positions = append(im.positions, f.Positions...)
+	e.Lines = slices.Grow(e.Lines, e.ExpectedLines())
 	e.Tag, e.Hot = 0, false
 	e.Align(functionAlign)
-	e.Bind(im.funcs[index].label)
-	e.prologue(f)
-	for i, b := range e.layout.Order {
-		e.block, e.next, e.Hot = b, nil, b.Loop != nil && !b.Cold
-		if i+1 < len(e.layout.Order) {
-			e.next = e.layout.Order[i+1]
-		}
-		if e.layout.Aligned[b.Index] {
+	e.Bind(x86.Label(index))
+	e.prologue(im.FrameAlign)
+	for b, startsLoop := range e.Blocks() {
+		if e.Hot = e.InHotLoop(); startsLoop {
 			e.Align(loopAlign)
 		}
 		e.Bind(e.label(b))
 		for k := range b.Code {
-			p := &b.Code[k]
-			if e.Tag = firstPos + p.Pos; p.Op == mir.Spill && e.Hot && b.Loop.Innermost {
-				im.spills = append(im.spills, f.Positions[p.Pos])
-			}
-			if !isIdleTest(b.Code, k) {
-				e.inst(p)
+			if e.Tag = e.Visit(&b.Code[k]); !isIdleTest(b.Code, k) {
+				e.inst(&b.Code[k])
 			}
 		}
 	}
@@ -67,29 +47,27 @@ func (im *Image) Emit(index int, f *mir.Func) {
 		e.Bind(e.abandon)
 		e.addAt(x86.JMPIndirect, 4, x86.At(x86.R15, pointerBytes), 0, x86.Memory)
 	}
-	im.funcs[index].stackBytes = int64(e.frameBytes) + pointerBytes + im.frameAlign + e.calleeBytes
 }
 
-func (e *emitter) prologue(f *mir.Func) {
-	align := e.image.frameAlign
-	locals := mir.AlignUp(f.OutgoingBytes+f.SpillBytes, align)
-	e.frameBytes = int32(mir.AlignUp(locals+f.LocalBytes+pointerBytes, align)) - pointerBytes
-	e.areas[mir.Spills], e.areas[mir.Locals], e.areas[mir.Incoming] = int32(f.OutgoingBytes), int32(locals), e.frameBytes+pointerBytes
-	if !e.isEntry {
-		e.addImm(x86.SUBI, 8, int64(e.frameBytes), x86.RSP)
+// ownBytes returns the size of the frame without its last word.
+func (e *emitter) ownBytes() int32 { return e.FrameBytes - pointerBytes }
+
+func (e *emitter) prologue(align int64) {
+	if !e.IsEntry {
+		e.addImm(x86.SUBI, 8, int64(e.ownBytes()), x86.RSP)
 		return
 	}
 	e.add(x86.MOV, 8, x86.RAX, x86.RSP)
-	e.addImm(x86.SUBI, 8, int64(e.frameBytes+pointerBytes), x86.RSP)
+	e.addImm(x86.SUBI, 8, int64(e.FrameBytes), x86.RSP)
 	e.addImm(x86.ANDI, 8, -align, x86.RSP)
-	e.addAt(x86.MOVStore, 8, x86.At(x86.RSP, e.frameBytes), 0, x86.Memory, x86.RAX)
+	e.addAt(x86.MOVStore, 8, x86.At(x86.RSP, e.ownBytes()), 0, x86.Memory, x86.RAX)
 }
 
 func (e *emitter) epilogue() {
-	if e.isEntry {
-		e.addAt(x86.MOV, 8, x86.At(x86.RSP, e.frameBytes), 0, x86.RSP, x86.Memory)
+	if e.IsEntry {
+		e.addAt(x86.MOV, 8, x86.At(x86.RSP, e.ownBytes()), 0, x86.RSP, x86.Memory)
 	} else {
-		e.addImm(x86.ADDI, 8, int64(e.frameBytes), x86.RSP)
+		e.addImm(x86.ADDI, 8, int64(e.ownBytes()), x86.RSP)
 	}
 	e.add(x86.RET, 0)
 }
@@ -109,7 +87,7 @@ func (e *emitter) addImm(op x86.Op, size uint8, imm int64, operands ...x86.Reg) 
 func (e *emitter) add(op x86.Op, size uint8, operands ...x86.Reg) { e.addImm(op, size, 0, operands...) }
 
 func (e *emitter) address(p *mir.Placed) x86.Address {
-	at := x86.Address{Base: x86.RSP, Index: x86.Reg(p.Args[mir.IndexArg]), Scale: p.Scale, Disp: p.Disp + e.areas[p.Area]}
+	at := x86.Address{Base: x86.RSP, Index: x86.Reg(p.Args[mir.IndexArg]), Scale: p.Scale, Disp: p.Disp + e.Areas[p.Area]}
 	at.Broadcast = p.Broadcast
 	switch p.Area {
 	case mir.Pointer:
@@ -247,9 +225,9 @@ func commute(in *x86.Inst, dst x86.Reg, args *[3]x86.Reg) {
 // idiom emits an instruction in a better way than the plain one, if there is any.
 func (e *emitter) idiom(p *mir.Placed, dst x86.Reg, args [3]x86.Reg, at x86.Address) bool {
 	switch op := x86.Op(p.Op); {
-	case op == x86.VMOVUPS && p.Imm == allZeros:
+	case op == x86.VMOVUPS && p.Imm == backend.AllZeros:
 		e.add(x86.VPXOR, xmmBytes, dst, dst, dst)
-	case op == x86.VMOVUPS && p.Imm == allOnes && p.Size < zmmBytes && dst < x86.V16:
+	case op == x86.VMOVUPS && p.Imm == backend.AllOnes && p.Size < zmmBytes && dst < x86.V16:
 		e.add(x86.VPCMPEQD, p.Size, dst, dst, dst)
 	case op == x86.KMOVW && p.Area == mir.Data && p.Imm == 0:
 		e.add(x86.KXORW, opmaskBytes, dst, x86.K0, x86.K0)

@@ -37,13 +37,13 @@ func floatForm(op x86.Op, t ir.Type) x86.Op {
 
 // float translates one part of a floating-point operation.
 func (s *selector) float(v *ir.Value, part int, size uint8) mir.Value {
-	x, laneBytes := s.parts(v.Args[0])[part], v.Type.ElemSize()
+	x, laneBytes := s.Parts(v.Args[0])[part], v.Type.ElemSize()
 	op, imm := floatForm(floatOps[v.Op].op, v.Type), floatOps[v.Op].imm
 	switch {
 	case v.Op == ir.OpFNeg:
 		return s.op(x86.VXORPS, size, x, s.signBits(laneBytes))
 	case v.Op == ir.OpFAbs:
-		return s.op(x86.VANDPS, size, x, s.repeated(1<<(v.Type.Bits()-1)-1, laneBytes))
+		return s.op(x86.VANDPS, size, x, s.Repeated(1<<(v.Type.Bits()-1)-1, laneBytes))
 	case v.Op == ir.OpFMA:
 		var args [3]mir.Value
 		for i, negation := range [...]int{x86.NegateProduct, x86.NegateProduct, x86.NegateAddend} {
@@ -51,11 +51,11 @@ func (s *selector) float(v *ir.Value, part int, size uint8) mir.Value {
 			if arg.Op == ir.OpFNeg {
 				arg, imm = arg.Args[0], imm^negation
 			}
-			args[i] = s.parts(arg)[part]
+			args[i] = s.Parts(arg)[part]
 		}
 		return s.opImm(op, size, imm, args[:]...)
 	case len(v.Args) == 2:
-		return s.op(op, size, x, s.parts(v.Args[1])[part])
+		return s.op(op, size, x, s.Parts(v.Args[1])[part])
 	case v.Type.IsVector():
 		return s.opImm(op, size, imm, x)
 	}
@@ -68,5 +68,5 @@ func (s *selector) floatCompare(v *ir.Value, part int, size uint8) mir.Value {
 	if s.evex {
 		op = x86.VCMPPSMask
 	}
-	return s.opImm(floatForm(op, x.Type), size, floatOps[v.Op].imm, s.parts(x)[part], s.parts(y)[part])
+	return s.opImm(floatForm(op, x.Type), size, floatOps[v.Op].imm, s.Parts(x)[part], s.Parts(y)[part])
 }

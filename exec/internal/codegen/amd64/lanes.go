@@ -1,6 +1,7 @@
 package amd64
 
 import (
+	"github.com/weftcl/weft/exec/internal/codegen/backend"
 	"github.com/weftcl/weft/exec/internal/codegen/expand"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
 )
@@ -15,14 +16,13 @@ type batch struct {
 	fields     []mir.Value // one register for each element of the records
 }
 
-// lanes translates a per-lane access batch by batch. It is masked only if Level.native accepts it.
-func (s *selector) lanes(a expand.Access) {
+func (s *selector) Lanes(a expand.Access) {
 	switch {
 	case isRun(a) && !a.IsMasked():
 		if at := s.addressFor(a.Pointer(), a.Data()); a.IsStore() {
 			s.store(a.Data(), at)
 		} else {
-			s.values[a.ID] = s.load(a.Value, at)
+			s.DefineParts(a.Value, s.load(a.Value, at))
 		}
 		return
 	case isRun(a) && s.evex:
@@ -32,23 +32,23 @@ func (s *selector) lanes(a expand.Access) {
 		s.scatter(a)
 		return
 	}
-	data := s.plan.Shape(a.Data())
-	shape, perLane := s.plan.Layout(a.Lanes(), data.LaneBytes), data.LaneBytes/wordBytes
+	data := s.Plan.Shape(a.Data())
+	shape, perLane := s.Plan.Layout(a.Lanes(), data.LaneBytes), data.LaneBytes/wordBytes
 	var masks []mir.Value
 	if a.IsMasked() {
-		masks = s.shaped(a.Mask(), shape)
+		masks = s.Shaped(a.Mask(), shape)
 	}
-	fields := s.newParts(shape.Parts() * a.Fields())
+	fields := s.NewParts(shape.Parts() * a.Fields())
 	for i := range shape.Parts() {
 		b := &batch{
 			Access: a, first: shape.First(i), len: shape.Len(i), laneBytes: shape.LaneBytes,
-			size: vectorSize(shape.Bytes(i)), fields: fields[i*a.Fields():][:a.Fields()],
+			size: backend.VectorSize(shape.Bytes(i)), fields: fields[i*a.Fields():][:a.Fields()],
 		}
 		if s.SetLane(b.first); masks != nil {
 			b.mask = masks[i]
 		}
 		for k := 0; k < len(b.fields) && a.IsStore(); k++ {
-			b.fields[k] = s.permute(s.wordsOf(s.parts(a.Data()), (k*a.Lanes()+b.first)*perLane, b.len*perLane))
+			b.fields[k] = s.Permute(s.WordsOf(s.Parts(a.Data()), (k*a.Lanes()+b.first)*perLane, b.len*perLane))
 		}
 		switch span := s.fitsSpan(a); {
 		case span && a.IsStore():
@@ -64,40 +64,40 @@ func (s *selector) lanes(a expand.Access) {
 	if a.IsStore() {
 		return
 	}
-	s.values[a.ID] = s.each(data, func(i int, _ uint8) mir.Value {
+	s.DefineParts(a.Value, s.Each(data, func(i int, _ uint8) mir.Value {
 		var words recipe
 		for w := range data.Len(i) * perLane {
 			lane := data.First(i) + w/perLane
 			k, record := lane/a.Lanes(), lane%a.Lanes()
-			words[w] = word{fields[record/shape.PerPart*a.Fields()+k], uint32(record%shape.PerPart*perLane + w%perLane)}
+			words[w] = word(fields[record/shape.PerPart*a.Fields()+k], uint32(record%shape.PerPart*perLane+w%perLane))
 		}
-		return s.permute(words[:])
-	})
+		return s.Permute(words[:])
+	}))
 }
 
 // recordAddress returns the address of one lane of a batch.
 func (s *selector) recordAddress(b *batch, lane int) mir.Address {
 	lane += b.first
-	if stride, ok := b.Stride(); ok && lane < maxOffset>>20 {
+	if stride, ok := backend.FixedStride(b.Access, lane); ok {
 		return s.addressFor(b.Pointer(), b.Data()).Plus(lane * stride)
 	}
-	at := s.indexable(b.Pointer())
+	at := s.Indexable(b.Pointer())
 	if b.IsIndexed() {
-		shape := s.plan.Shape(b.Where())
-		part, offset := s.parts(b.Where())[lane/shape.PerPart], lane%shape.PerPart*shape.LaneBytes
+		shape := s.Plan.Shape(b.Where())
+		part, offset := s.Parts(b.Where())[lane/shape.PerPart], lane%shape.PerPart*shape.LaneBytes
 		index := s.opImm(byWidth(b.Where().Type, opLane32, opLane64), 8, offset, part)
-		at.Index, at.Scale = s.scaled(index, int64(b.Aux))
+		at.Index, at.Scale = s.Scaled(index, int64(b.Aux))
 		return at
 	}
 	// Four lanes share a base, so that only the stride and its triple need registers.
 	const perBase = 4
-	stride := s.reg(b.Where())
+	stride := s.Reg(b.Where())
 	for range lane / perBase {
 		at.Index, at.Scale = stride, perBase
-		at = mir.Address{Area: mir.Pointer, Base: s.pointer(at)}
+		at = mir.Address{Area: mir.Pointer, Base: s.Pointer(at)}
 	}
 	if lane%perBase > 0 {
-		at.Index, at.Scale = s.scaled(stride, int64(lane%perBase))
+		at.Index, at.Scale = s.Scaled(stride, int64(lane%perBase))
 	}
 	return at
 }

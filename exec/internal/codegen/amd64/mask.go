@@ -4,30 +4,11 @@ import (
 	"slices"
 
 	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
+	"github.com/weftcl/weft/exec/internal/codegen/backend"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
 	"github.com/weftcl/weft/exec/internal/codegen/split"
 	"github.com/weftcl/weft/internal/ir"
 )
-
-// shaped returns the registers of v in a shape, which differs from its own only for a mask or a Bool.
-func (s *selector) shaped(v *ir.Value, shape split.Shape) []mir.Value {
-	own := s.plan.Shape(v)
-	switch {
-	case own == shape:
-		return s.parts(v)
-	case s.evex:
-		return s.reshapeOpmasks(v, shape)
-	case isConstant(v):
-		return s.repeat(s.repeated(laneBits(v), shape.LaneBytes), shape)
-	case own.Lanes == 1:
-		return s.broadcast(v, shape)
-	case v.Op == ir.OpSplat:
-		return s.broadcast(v.Args[0], shape)
-	case shape.LaneBytes == split.Wide:
-		return s.widen(x86.VPMOVSXDQ, s.parts(v), shape)
-	}
-	return s.truncate(s.parts(v), shape)
-}
 
 // inverseOf returns what x is the complement of, if anything.
 func (s *selector) inverseOf(x mir.Value) (mir.Value, bool) {
@@ -35,7 +16,7 @@ func (s *selector) inverseOf(x mir.Value) (mir.Value, bool) {
 		return o.Args[0], true
 	}
 	o, ok := s.madeBy(x, x86.VPXOR)
-	return o.Args[0], ok && s.isLiteral(o.Args[1], allOnes)
+	return o.Args[0], ok && s.IsLiteral(o.Args[1], backend.AllOnes)
 }
 
 func (s *selector) not(x mir.Value, size uint8) mir.Value {
@@ -63,7 +44,7 @@ func (s *selector) isMaskedBy(x, mask mir.Value) bool {
 }
 
 func (s *selector) and(x, y mir.Value, size uint8) mir.Value {
-	if s.isLiteral(y, allOnes) {
+	if s.IsLiteral(y, backend.AllOnes) {
 		return x
 	}
 	if s.isMaskedBy(x, y) {
@@ -102,15 +83,15 @@ func (s *selector) logic(v *ir.Value, shape split.Shape) []mir.Value {
 			return parts
 		}
 	}
-	left, right := constantLast(v)
-	x, y := s.shaped(left, shape), s.shaped(right, shape)
-	return s.each(shape, func(i int, size uint8) mir.Value {
+	left, right := backend.ConstantLast(v)
+	x, y := s.Shaped(left, shape), s.Shaped(right, shape)
+	return s.Each(shape, func(i int, size uint8) mir.Value {
 		switch {
 		case v.Op == ir.OpAnd:
 			return s.and(x[i], y[i], size)
 		case v.Op == ir.OpOr:
 			return s.or(x[i], y[i], size)
-		case s.isLiteral(y[i], allOnes):
+		case s.IsLiteral(y[i], backend.AllOnes):
 			return s.not(x[i], size)
 		}
 		return s.op(x86.VPXOR, size, x[i], y[i])
@@ -123,11 +104,11 @@ func (s *selector) blend(mask, x, y mir.Value, size uint8) mir.Value {
 		mask, x, y = inverse, y, x
 	}
 	switch {
-	case s.isLiteral(y, allZeros):
+	case s.IsLiteral(y, backend.AllZeros):
 		return s.and(mask, x, size)
-	case s.isLiteral(x, allZeros):
+	case s.IsLiteral(x, backend.AllZeros):
 		return s.and(s.not(mask, size), y, size)
-	case s.isLiteral(x, allOnes):
+	case s.IsLiteral(x, backend.AllOnes):
 		return s.op(x86.VPOR, size, mask, y)
 	}
 	return s.op(x86.VBLENDVPS, size, y, x, s.signsOf(mask))
@@ -135,30 +116,30 @@ func (s *selector) blend(mask, x, y mir.Value, size uint8) mir.Value {
 
 // signsOf returns a register whose words have the signs of those of mask.
 func (s *selector) signsOf(mask mir.Value) mir.Value {
-	if o, ok := s.madeBy(mask, x86.VPCMPGTD); ok && s.isLiteral(o.Args[0], allZeros) {
+	if o, ok := s.madeBy(mask, x86.VPCMPGTD); ok && s.IsLiteral(o.Args[0], backend.AllZeros) {
 		return o.Args[1]
 	}
 	return mask
 }
 
 func (s *selector) vectorSelect(v *ir.Value, shape split.Shape) []mir.Value {
-	masks, x, y := s.shaped(v.Args[0], shape), s.shaped(v.Args[1], shape), s.shaped(v.Args[2], shape)
+	masks, x, y := s.Shaped(v.Args[0], shape), s.Shaped(v.Args[1], shape), s.Shaped(v.Args[2], shape)
 	// A counter that steps by one where a mask is on takes the mask itself, which is -1 there.
 	if sum := v.Args[1]; sum.Op == ir.OpAdd && sum.Args[0] == v.Args[2] && sum.Args[1].IsInt(1) {
-		return s.each(shape, func(i int, size uint8) mir.Value {
+		return s.Each(shape, func(i int, size uint8) mir.Value {
 			return s.op(byWidth(v.Type, x86.VPSUBD, x86.VPSUBQ), size, y[i], masks[i])
 		})
 	}
-	return s.each(shape, func(i int, size uint8) mir.Value { return s.blend(masks[i], x[i], y[i], size) })
+	return s.Each(shape, func(i int, size uint8) mir.Value { return s.blend(masks[i], x[i], y[i], size) })
 }
 
 // maskBits gathers the lanes of a mask into a general register.
 func (s *selector) maskBits(mask *ir.Value) mir.Value {
 	if !mask.Type.IsVector() {
-		return s.reg(mask)
+		return s.Reg(mask)
 	}
-	shape, result := s.plan.Shape(mask), mir.None
-	for i, part := range s.parts(mask) {
+	shape, result := s.Plan.Shape(mask), mir.None
+	for i, part := range s.Parts(mask) {
 		bits := s.partBits(part, shape, i)
 		if i > 0 {
 			bits = s.op(x86.OR, 8, result, s.opImm(x86.SHLI, 8, shape.First(i), bits))
@@ -177,7 +158,7 @@ func (s *selector) laneBitsOf(mask mir.Value, laneBytes int, size uint8) mir.Val
 }
 
 func (s *selector) partBits(mask mir.Value, shape split.Shape, part int) mir.Value {
-	size := vectorSize(shape.Bytes(part))
+	size := backend.VectorSize(shape.Bytes(part))
 	bits, lanes := s.laneBitsOf(mask, shape.LaneBytes, size), int(size)/shape.LaneBytes
 	if s.evex {
 		lanes = 8 * opmaskBytes
@@ -193,18 +174,18 @@ func (s *selector) testMask(mask *ir.Value, all bool) x86.Cond {
 	if !mask.Type.IsVector() {
 		return s.condition(mask)
 	}
-	shape, parts := s.plan.Shape(mask), slices.Clone(s.parts(mask))
-	size, last := vectorSize(shape.Bytes(0)), len(parts)-1
+	shape, parts := s.Plan.Shape(mask), slices.Clone(s.Parts(mask))
+	size, last := backend.VectorSize(shape.Bytes(0)), len(parts)-1
 	lanes := max(int(size)/shape.LaneBytes, wideLanes) // that an instruction on mask registers tests
 	switch {
 	case s.evex && shape.Len(last) < lanes:
 		parts[last] = s.padOpmask(parts[last], shape.Len(last), all)
 	case shape.Bytes(last) < int(size):
-		words := s.wordsOf(parts[last:], 0, shape.Bytes(last)/wordBytes)
+		words := s.WordsOf(parts[last:], 0, shape.Bytes(last)/wordBytes)
 		for len(words) < int(size)/wordBytes {
 			words = append(words, words[0])
 		}
-		parts[last] = s.permute(words)
+		parts[last] = s.Permute(words)
 	}
 	for step := 1; step < len(parts); step *= 2 {
 		for i := 0; i+step < len(parts); i += 2 * step {

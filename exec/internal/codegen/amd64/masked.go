@@ -17,19 +17,19 @@ func isRun(a expand.Access) bool { return a.IsDense() && a.Fields() == 1 }
 
 // maskedRun loads or stores adjacent elements of any size.
 func (s *selector) maskedRun(a expand.Access) {
-	shape, elemSize := s.plan.Shape(a.Data()), a.ElemSize()
-	masks, at := s.shaped(a.Mask(), shape), s.addressFor(a.Pointer(), a.Data())
+	shape, elemSize := s.Plan.Shape(a.Data()), a.ElemSize()
+	masks, at := s.Shaped(a.Mask(), shape), s.addressFor(a.Pointer(), a.Data())
 	load := byLane(elemSize, x86.VMOVUPS, x86.VMOVUPD)
 	if elemSize < split.Narrow {
-		load = unpackOp(elemSize, s.signed[a.ID])
+		load = unpackOp(elemSize, s.IsSigned(a.Value))
 	}
-	s.values[a.ID] = s.each(shape, func(i int, size uint8) mir.Value {
+	s.DefineParts(a.Value, s.Each(shape, func(i int, size uint8) mir.Value {
 		mask, at := s.trim(masks[i], shape, i), at.Plus(shape.First(i)*elemSize)
 		if a.IsStore() {
-			return s.storeUnder(mask, storeOps[elemSize], size, at, s.parts(a.Data())[i])
+			return s.storeUnder(mask, storeOps[elemSize], size, at, s.Parts(a.Data())[i])
 		}
 		return s.loadUnder(mask, load, size, at)
-	})
+	}))
 }
 
 // storeOps write the lanes of a register as elements of each size.
@@ -56,15 +56,15 @@ func fitsScatter(a expand.Access) bool {
 
 func (s *selector) scatter(a expand.Access) {
 	index, data := a.Where(), a.Data()
-	shape := s.plan.Layout(a.Lanes(), max(index.Type.ElemSize(), a.ElemSize()))
-	masks, at := s.shaped(a.Mask(), shape), s.indexable(a.Pointer())
+	shape := s.Plan.Layout(a.Lanes(), max(index.Type.ElemSize(), a.ElemSize()))
+	masks, at := s.Shaped(a.Mask(), shape), s.Indexable(a.Pointer())
 	op := byWidth(index.Type, x86.VPSCATTERDD, x86.VPSCATTERQD)
-	s.each(shape, func(i int, size uint8) mir.Value {
+	s.Each(shape, func(i int, size uint8) mir.Value {
 		part := func(v *ir.Value) mir.Value {
 			if v.Type.ElemSize() < shape.LaneBytes {
-				return s.piece(s.parts(v)[i/2], i%2, ymmBytes)
+				return s.piece(s.Parts(v)[i/2], i%2, ymmBytes)
 			}
-			return s.parts(v)[i]
+			return s.Parts(v)[i]
 		}
 		at.Index, at.Scale = part(index), uint8(a.Aux)
 		return s.storeUnder(s.trim(masks[i], shape, i), byWidth(data.Type, op, op+1), size, at, part(data))

@@ -2,16 +2,15 @@ package amd64
 
 import (
 	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
+	"github.com/weftcl/weft/exec/internal/codegen/backend"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
 	"github.com/weftcl/weft/internal/ir"
 )
 
-func (s *selector) memory(v *ir.Value) {
+func (s *selector) Memory(v *ir.Value) {
 	switch v.Op {
-	case ir.OpPtrAdd:
-		s.define(v, s.pointer(s.address(v)))
 	case ir.OpLoad:
-		s.values[v.ID] = s.load(v, s.addressFor(v.Args[0], v))
+		s.DefineParts(v, s.load(v, s.addressFor(v.Args[0], v)))
 	case ir.OpStore:
 		s.store(v.Args[1], s.addressFor(v.Args[0], v.Args[1]))
 	case ir.OpAtomic:
@@ -19,9 +18,9 @@ func (s *selector) memory(v *ir.Value) {
 		if ir.AtomicOp(v.Aux) == ir.AtomicXchg {
 			op = x86.XCHG
 		}
-		s.define(v, s.opAt(opAtomic, scalarSize(v.Type), s.address(v.Args[0]), int(op), s.reg(v.Args[1]), mir.Memory))
+		s.Define(v, s.opAt(opAtomic, backend.ScalarSize(v.Type), s.Address(v.Args[0]), int(op), s.Reg(v.Args[1]), mir.Memory))
 	case ir.OpCmpXchg:
-		s.define(v, s.opAt(opCmpXchg, scalarSize(v.Type), s.address(v.Args[0]), 0, s.reg(v.Args[1]), s.reg(v.Args[2]), mir.Memory))
+		s.Define(v, s.opAt(opCmpXchg, backend.ScalarSize(v.Type), s.Address(v.Args[0]), 0, s.Reg(v.Args[1]), s.Reg(v.Args[2]), mir.Memory))
 	case ir.OpFence:
 		// Local memory belongs to one thread, and the processor reorders only a store with a later load.
 		if o, named := v.Ordering(); v.Aux != ir.FenceLocal && (!named || o.Order == ir.OrderSeqCst) {
@@ -30,36 +29,49 @@ func (s *selector) memory(v *ir.Value) {
 	}
 }
 
+// wholeMoves gives the instructions that load and store a register of each class.
+var wholeMoves = [mir.NumClasses]struct{ load, store x86.Op }{
+	mir.General: {x86.MOV, x86.MOVStore}, mir.Vector: {x86.VMOVUPS, x86.VMOVUPSStore}, mir.Mask: {x86.KMOVW, x86.KMOVWStore},
+}
+
+func (s *selector) LoadRegister(class mir.Class, size uint8, at mir.Address) mir.Value {
+	return s.opAt(wholeMoves[class].load, size, at, 0, mir.Memory)
+}
+
+func (s *selector) StoreRegister(r mir.Value, size uint8, at mir.Address) {
+	s.opAt(wholeMoves[s.Insts[r].Class].store, size, at, 0, mir.Memory, r)
+}
+
 // load reads the whole of v from consecutive addresses.
 func (s *selector) load(v *ir.Value, at mir.Address) []mir.Value {
-	shape, elemSize := s.plan.Shape(v), v.Type.ElemSize()
-	return s.each(shape, func(i int, size uint8) mir.Value {
-		if inGeneral(v.Type) && elemSize < 4 && s.signed[v.ID] {
+	shape, elemSize := s.Plan.Shape(v), v.Type.ElemSize()
+	return s.Each(shape, func(i int, size uint8) mir.Value {
+		if backend.InGeneral(v.Type) && elemSize < 4 && s.IsSigned(v) {
 			return s.opAt([...]x86.Op{1: x86.MOVSX8, 2: x86.MOVSX16}[elemSize], 8, at, 0, mir.Memory)
 		}
-		if inGeneral(v.Type) {
+		if backend.InGeneral(v.Type) {
 			op := [...]x86.Op{1: x86.MOVZX8, 2: x86.MOVZX16, 4: x86.MOV, 8: x86.MOV}[elemSize]
-			return s.opAt(op, scalarSize(v.Type), at, 0, mir.Memory)
+			return s.opAt(op, backend.ScalarSize(v.Type), at, 0, mir.Memory)
 		}
 		r := s.loadBytes(at.Plus(shape.First(i)*elemSize), shape.Len(i)*elemSize)
 		if elemSize < shape.LaneBytes {
-			return s.unpack(r, elemSize, size, s.signed[v.ID])
+			return s.Unpack(r, elemSize, size, s.IsSigned(v))
 		}
 		return r
 	})
 }
 
 func (s *selector) store(v *ir.Value, at mir.Address) {
-	shape, elemSize := s.plan.Shape(v), v.Type.ElemSize()
-	for i, r := range s.parts(v) {
+	shape, elemSize := s.Plan.Shape(v), v.Type.ElemSize()
+	for i, r := range s.Parts(v) {
 		s.SetLane(shape.First(i))
-		if inGeneral(v.Type) {
+		if backend.InGeneral(v.Type) {
 			op := [...]x86.Op{1: x86.MOVStore8, 2: x86.MOVStore16, 4: x86.MOVStore, 8: x86.MOVStore}[elemSize]
-			s.opAt(op, scalarSize(v.Type), at, 0, mir.Memory, r)
+			s.opAt(op, backend.ScalarSize(v.Type), at, 0, mir.Memory, r)
 			continue
 		}
 		if elemSize < shape.LaneBytes {
-			r = s.pack(r, elemSize, vectorSize(shape.Bytes(i)))
+			r = s.Pack(r, elemSize, backend.VectorSize(shape.Bytes(i)))
 		}
 		s.storeBytes(at.Plus(shape.First(i)*elemSize), r, shape.Len(i)*elemSize)
 	}
@@ -74,7 +86,7 @@ var (
 // loadBytes reads exactly n bytes into the start of a register.
 func (s *selector) loadBytes(at mir.Address, n int) mir.Value {
 	var r mir.Value
-	done, size := 0, int(vectorSize(n))
+	done, size := 0, int(backend.VectorSize(n))
 	switch {
 	case n == size:
 		return s.opAt(x86.VMOVUPS, uint8(n), at, 0, mir.Memory)
@@ -85,7 +97,7 @@ func (s *selector) loadBytes(at mir.Address, n int) mir.Value {
 	case n >= 4:
 		r, done = s.opAt(x86.VMOVD, xmmBytes, at, 0, mir.Memory), 4
 	default:
-		r = s.zeros()
+		r = s.Zeros()
 	}
 	for size := 4; size > 0; size /= 2 {
 		if n-done >= size {
@@ -99,7 +111,7 @@ func (s *selector) loadBytes(at mir.Address, n int) mir.Value {
 // storeBytes writes exactly the first n bytes of r.
 func (s *selector) storeBytes(at mir.Address, r mir.Value, n int) {
 	o := s.Insts[r].Operation
-	switch op, size := x86.Op(o.Op), int(vectorSize(n)); {
+	switch op, size := x86.Op(o.Op), int(backend.VectorSize(n)); {
 	case n == xmmBytes && op == x86.VEXTRACTF128:
 		s.opAt(x86.VEXTRACTF128Store, o.Size, at, int(o.Imm), mir.Memory, o.Args[0])
 	case n == ymmBytes && op == x86.VEXTRACTF64X4:

@@ -2,6 +2,7 @@ package amd64
 
 import (
 	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
+	"github.com/weftcl/weft/exec/internal/codegen/backend"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
 	"github.com/weftcl/weft/exec/internal/codegen/split"
 	"github.com/weftcl/weft/internal/ir"
@@ -14,35 +15,31 @@ const (
 	wideLanes   = zmmBytes / split.Wide
 )
 
-func (s *selector) inOpmasks(t ir.Type) bool { return s.evex && t.IsBool() && t.IsVector() }
-
 func (s *selector) isOpmask(r mir.Value) bool { return s.Insts[r].Class == mir.Mask }
 
 func (s *selector) opmask(lanes int) mir.Value {
 	lanes &= allLanes
 	o := operation(x86.KMOVW, opmaskBytes, int64(lanes), []mir.Value{mir.Memory})
-	o.SetAddress(s.image.pool.Literal(mir.Literal{byte(lanes), byte(lanes >> 8)}))
+	o.SetAddress(s.Image.Pool.Literal(mir.Literal{byte(lanes), byte(lanes >> 8)}))
 	return s.Constant(o)
 }
 
-// opmaskOf returns a scalar Bool, or a constant, in every lane.
-func (s *selector) opmaskOf(v *ir.Value) mir.Value {
-	if isConstant(v) {
+func (s *selector) UniformMask(v *ir.Value) mir.Value {
+	if backend.IsConstant(v) {
 		return s.opmask(-int(v.Aux))
 	}
-	return s.op(x86.KMOVWIn, opmaskBytes, s.op(x86.NEG, 4, s.reg(v)))
+	return s.op(x86.KMOVWIn, opmaskBytes, s.op(x86.NEG, 4, s.Reg(v)))
 }
 
-// reshapeOpmasks is shaped for mask registers.
-func (s *selector) reshapeOpmasks(v *ir.Value, shape split.Shape) []mir.Value {
+func (s *selector) ReshapeMask(v *ir.Value, shape split.Shape) []mir.Value {
 	switch {
-	case isConstant(v) || !v.Type.IsVector():
-		return s.repeat(s.opmaskOf(v), shape)
+	case backend.IsConstant(v) || !v.Type.IsVector():
+		return s.Repeat(s.UniformMask(v), shape)
 	case v.Op == ir.OpSplat:
-		return s.repeat(s.opmaskOf(v.Args[0]), shape)
+		return s.Repeat(s.UniformMask(v.Args[0]), shape)
 	}
-	parts := s.parts(v)
-	return s.each(shape, func(i int, _ uint8) mir.Value {
+	parts := s.Parts(v)
+	return s.Each(shape, func(i int, _ uint8) mir.Value {
 		switch {
 		case shape.LaneBytes == split.Wide && i%2 == 0:
 			return parts[i/2]
@@ -66,24 +63,22 @@ func (s *selector) maskInLanes(mask mir.Value, laneBytes int, size uint8) mir.Va
 	return s.op(byLane(laneBytes, x86.VPMOVM2D, x86.VPMOVM2Q), size, mask)
 }
 
-// masksInLanes is maskInLanes for all of v.
-func (s *selector) masksInLanes(v *ir.Value, shape split.Shape) []mir.Value {
-	masks := s.shaped(v, shape)
-	if !s.inOpmasks(v.Type) {
+func (s *selector) MaskToLanes(v *ir.Value, shape split.Shape) []mir.Value {
+	masks := s.Shaped(v, shape)
+	if !s.InMasks(v.Type) {
 		return masks
 	}
-	return s.each(shape, func(i int, size uint8) mir.Value { return s.maskInLanes(masks[i], shape.LaneBytes, size) })
+	return s.Each(shape, func(i int, size uint8) mir.Value { return s.maskInLanes(masks[i], shape.LaneBytes, size) })
 }
 
-// maskFromWords is the opposite of maskInLanes, for narrow lanes.
-func (s *selector) maskFromWords(x mir.Value, size uint8) mir.Value {
+func (s *selector) LanesToMask(x mir.Value, size uint8) mir.Value {
 	if !s.evex {
 		return x
 	}
 	if o, ok := s.madeBy(x, x86.VPMOVM2D); ok {
 		return o.Args[0]
 	}
-	if l := s.literalOf(x); l != nil {
+	if l := s.LiteralOf(x); l != nil {
 		lanes := 0
 		for i := range maxWords {
 			lanes |= int(l[i*wordBytes]&1) << i
@@ -93,9 +88,13 @@ func (s *selector) maskFromWords(x mir.Value, size uint8) mir.Value {
 	return s.op(x86.VPMOVD2M, size, x)
 }
 
+func (s *selector) MaskLane(mask mir.Value, lane int) mir.Value {
+	return s.opImm(x86.ANDI, 4, 1, s.opImm(x86.SHRI, 4, lane, s.op(x86.KMOVWOut, 4, mask)))
+}
+
 // trim turns off the lanes of an instruction that lie beyond the end of a part.
 func (s *selector) trim(mask mir.Value, shape split.Shape, part int) mir.Value {
-	if shape.Bytes(part) == int(vectorSize(shape.Bytes(part))) {
+	if shape.Bytes(part) == int(backend.VectorSize(shape.Bytes(part))) {
 		return mask
 	}
 	return s.and(mask, s.opmask(1<<shape.Len(part)-1), opmaskBytes)
@@ -117,8 +116,8 @@ var comparisons = [...]struct {
 }
 
 func (s *selector) compareToOpmask(v *ir.Value, part int, size uint8) mir.Value {
-	left, right := constantLast(v)
-	x, y, t := s.parts(left)[part], s.parts(right)[part], left.Type
+	left, right := backend.ConstantLast(v)
+	x, y, t := s.Parts(left)[part], s.Parts(right)[part], left.Type
 	if v.Op > ir.OpNe || !right.IsInt(0) {
 		op := comparisons[v.Op].op
 		return s.opImm(byWidth(t, op, op+1), size, comparisons[v.Op].predicate, x, y)
@@ -136,19 +135,19 @@ func (s *selector) compareToOpmask(v *ir.Value, part int, size uint8) mir.Value 
 // absorbable returns the instruction that makes r, a part of v, if the only user of v may take its place.
 func (s *selector) absorbable(v *ir.Value, r mir.Value) (mir.Operation, bool) {
 	in := &s.Insts[r]
-	return in.Operation, s.uses[v.ID] == 1 && in.Block == s.Block.Index && in.Op < mir.Opcode(x86.NumOps) &&
+	return in.Operation, s.Uses(v) == 1 && in.Block == s.Block.Index && in.Op < mir.Opcode(x86.NumOps) &&
 		in.Area == mir.NoArea && in.Args[maskArg] == mir.None
 }
 
 // opmaskLogic is logic for mask registers. A comparison can negate its result, or apply a mask, for nothing.
 func (s *selector) opmaskLogic(v *ir.Value, shape split.Shape) []mir.Value {
-	left, right := constantLast(v)
-	x, y := s.shaped(left, shape), s.shaped(right, shape)
+	left, right := backend.ConstantLast(v)
+	x, y := s.Shaped(left, shape), s.Shaped(right, shape)
 	comparison := func(v *ir.Value, r mir.Value) (mir.Operation, bool) {
 		o, ok := s.absorbable(v, r)
 		return o, ok && x86.Op(o.Op) >= x86.VCMPPSMask && x86.Op(o.Op) <= x86.VPTESTNMQ
 	}
-	return s.each(shape, func(i int, size uint8) mir.Value {
+	return s.Each(shape, func(i int, size uint8) mir.Value {
 		first, firstCompares := comparison(left, x[i])
 		second, secondCompares := comparison(right, y[i])
 		switch {
@@ -173,15 +172,15 @@ func (s *selector) opmaskLogic(v *ir.Value, shape split.Shape) []mir.Value {
 // selectByOpmask lets the operation that makes the first choice obey the mask itself, if the second is
 // zero or one of its arguments.
 func (s *selector) selectByOpmask(v *ir.Value, shape split.Shape) []mir.Value {
-	masks, x, y := s.shaped(v.Args[0], shape), s.shaped(v.Args[1], shape), s.shaped(v.Args[2], shape)
-	return s.each(shape, func(i int, size uint8) mir.Value {
+	masks, x, y := s.Shaped(v.Args[0], shape), s.Shaped(v.Args[1], shape), s.Shaped(v.Args[2], shape)
+	return s.Each(shape, func(i int, size uint8) mir.Value {
 		if v.Type.IsBool() {
 			return s.or(s.and(masks[i], x[i], size), s.and(s.not(masks[i], size), y[i], size), size)
 		}
 		o, ok := s.absorbable(v.Args[1], x[i])
 		switch op := x86.Op(o.Op); {
 		case !ok || op.LaneBytes() != shape.LaneBytes || o.Size != size:
-		case s.isLiteral(y[i], allZeros):
+		case s.IsLiteral(y[i], backend.AllZeros):
 			o.Op += zeroing
 			return s.under(masks[i], o)
 		case op.Is(x86.Fused) && o.Args[2] == y[i]:
@@ -197,10 +196,10 @@ func (s *selector) selectByOpmask(v *ir.Value, shape split.Shape) []mir.Value {
 
 // blendByOpmask returns mask ? x : y.
 func (s *selector) blendByOpmask(mask, x, y mir.Value, laneBytes int, size uint8) mir.Value {
-	if inverse, ok := s.inverseOf(mask); ok && !s.isLiteral(y, allZeros) {
+	if inverse, ok := s.inverseOf(mask); ok && !s.IsLiteral(y, backend.AllZeros) {
 		mask, x, y = inverse, y, x
 	}
-	if !s.isLiteral(y, allZeros) {
+	if !s.IsLiteral(y, backend.AllZeros) {
 		return s.under(mask, operation(byLane(laneBytes, x86.VBLENDMPS, x86.VBLENDMPD), size, 0, []mir.Value{y, x}))
 	}
 	move := byLane(laneBytes, x86.VMOVUPS, x86.VMOVUPD) + zeroing

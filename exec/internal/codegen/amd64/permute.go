@@ -1,67 +1,51 @@
 package amd64
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"slices"
 
 	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
+	"github.com/weftcl/weft/exec/internal/codegen/backend"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
 )
 
-// Every move between lanes is planned in words of four bytes.
 const (
-	wordBytes  = 4
+	wordBytes  = backend.WordBytes
 	blockWords = xmmBytes / wordBytes
 	maxWords   = zmmBytes / wordBytes
 )
 
-// word is one word of a register. The zero value is a word whose contents do not matter.
-type word struct {
-	source mir.Value
-	index  uint32 // or the contents, if source is inline
+func word(source mir.Value, index uint32) backend.Word {
+	return backend.Word{Source: source, Index: index}
 }
 
-const inline mir.Value = -2
-
-func constantWord(bits uint32) word { return word{inline, bits} }
-
-// wordsOf lists some words of registers that lie end to end. The result is valid until the next call.
-func (s *selector) wordsOf(parts []mir.Value, first, n int) []word {
-	s.words = s.words[:0]
-	for i, perPart := first, s.registerWords(); i < first+n; i++ {
-		s.words = append(s.words, word{parts[i/perPart], uint32(i % perPart)})
-	}
-	return s.words
-}
-
-// wordsAt is like wordsOf, for the given words of one register.
-func (s *selector) wordsAt(x mir.Value, indexes ...uint32) []word {
+// wordsAt is like WordsOf, for the given words of one register.
+func (s *selector) wordsAt(x mir.Value, indexes ...uint32) []backend.Word {
 	s.words = s.words[:0]
 	for _, index := range indexes {
-		s.words = append(s.words, word{x, index})
+		s.words = append(s.words, word(x, index))
 	}
 	return s.words
 }
 
 // recipe says what each word of a register should be.
-type recipe [maxWords]word
+type recipe [maxWords]backend.Word
 
 // size returns the smallest size of instruction that can reach all the words.
 func (r *recipe) size() uint8 {
 	last := 0
 	for i, w := range r {
-		if w.source != mir.None {
-			last = max(last, i, int(w.index))
+		if w.Source != mir.None {
+			last = max(last, i, int(w.Index))
 		}
 	}
-	return vectorSize((last + 1) * wordBytes)
+	return backend.VectorSize((last + 1) * wordBytes)
 }
 
 // only returns the recipe for the words that come from source.
 func (r recipe) only(source mir.Value) (part recipe, places int) {
 	for i, w := range r {
-		if w.source == source {
+		if w.Source == source {
 			part[i], places = w, places|1<<i
 		}
 	}
@@ -69,9 +53,9 @@ func (r recipe) only(source mir.Value) (part recipe, places int) {
 }
 
 // matches reports whether every word that matters is what want says.
-func (r *recipe) matches(want func(i uint32) word) bool {
+func (r *recipe) matches(want func(i uint32) backend.Word) bool {
 	for i, w := range r {
-		if w.source != mir.None && w != want(uint32(i)) {
+		if w.Source != mir.None && w != want(uint32(i)) {
 			return false
 		}
 	}
@@ -82,10 +66,10 @@ func (r *recipe) matches(want func(i uint32) word) bool {
 func (r *recipe) inBlocks() (imm int, ok bool) {
 	seen := 0
 	for i, w := range r {
-		shift, index := 2*(i%blockWords), int(w.index%blockWords)
+		shift, index := 2*(i%blockWords), int(w.Index%blockWords)
 		switch {
-		case w.source == mir.None:
-		case int(w.index/blockWords) != i/blockWords || seen>>shift&1 != 0 && imm>>shift&3 != index:
+		case w.Source == mir.None:
+		case int(w.Index/blockWords) != i/blockWords || seen>>shift&1 != 0 && imm>>shift&3 != index:
 			return 0, false
 		default:
 			imm, seen = imm|index<<shift, seen|1<<shift
@@ -97,11 +81,11 @@ func (r *recipe) inBlocks() (imm int, ok bool) {
 // inGroups returns which aligned group of n words each such group is, if they all stay together.
 func (r *recipe) inGroups(n uint32) (groups recipe, ok bool) {
 	for i, w := range r {
-		if w.source == mir.None {
+		if w.Source == mir.None {
 			continue
 		}
-		group, want := &groups[uint32(i)/n], word{w.source, w.index / n}
-		if w.index%n != uint32(i)%n || group.source != mir.None && *group != want {
+		group, want := &groups[uint32(i)/n], word(w.Source, w.Index/n)
+		if w.Index%n != uint32(i)%n || group.Source != mir.None && *group != want {
 			return groups, false
 		}
 		*group = want
@@ -109,54 +93,28 @@ func (r *recipe) inGroups(n uint32) (groups recipe, ok bool) {
 	return groups, true
 }
 
-// permute returns a register that starts with the given words.
-func (s *selector) permute(words []word) mir.Value {
+func (s *selector) Permute(words []backend.Word) mir.Value {
 	var r recipe
 	copy(r[:], words)
-	s.mergeConstants(&r)
+	s.MergeConstants(r[:])
 	return s.follow(r)
-}
-
-// mergeConstants puts all the constant words in one register, each in its place.
-func (s *selector) mergeConstants(r *recipe) {
-	var merged mir.Literal
-	places := 0
-	for i, w := range r {
-		if w.source == inline {
-			binary.LittleEndian.PutUint32(merged[i*wordBytes:], w.index)
-		} else if l := s.literalOf(w.source); l != nil {
-			copy(merged[i*wordBytes:][:wordBytes], l[w.index*wordBytes:])
-		} else {
-			continue
-		}
-		places |= 1 << i
-	}
-	if places == 0 {
-		return
-	}
-	source := s.literal(merged)
-	for i := range r {
-		if places>>i&1 != 0 {
-			r[i] = word{source, uint32(i)}
-		}
-	}
 }
 
 func (s *selector) follow(r recipe) mir.Value {
 	sources := make([]mir.Value, 0, maxWords)
 	inFirstBlocks, inPlace := true, true
 	for i, w := range r {
-		if w.source == mir.None {
+		if w.Source == mir.None {
 			continue
 		}
-		if !slices.Contains(sources, w.source) {
-			sources = append(sources, w.source)
+		if !slices.Contains(sources, w.Source) {
+			sources = append(sources, w.Source)
 		}
-		inFirstBlocks, inPlace = inFirstBlocks && w.index < blockWords, inPlace && int(w.index) == i
+		inFirstBlocks, inPlace = inFirstBlocks && w.Index < blockWords, inPlace && int(w.Index) == i
 	}
 	switch {
 	case len(sources) == 0:
-		return s.zeros()
+		return s.Zeros()
 	case len(sources) == 1 && inPlace:
 		return sources[0]
 	case len(sources) == 1:
@@ -193,14 +151,14 @@ func (s *selector) settle(r *recipe, sources []mir.Value) {
 	}
 	var part recipe
 	for i, w := range r {
-		if slices.Contains(sources, w.source) {
+		if slices.Contains(sources, w.Source) {
 			part[i] = w
 		}
 	}
 	settled := s.follow(part)
 	for i, w := range part {
-		if w.source != mir.None {
-			r[i] = word{settled, uint32(i)}
+		if w.Source != mir.None {
+			r[i] = word(settled, uint32(i))
 		}
 	}
 }
@@ -209,7 +167,7 @@ func (s *selector) shuffleOne(r *recipe, x mir.Value) mir.Value {
 	size := r.size()
 	for n, op := range [...]x86.Op{x86.VBROADCASTSS, x86.VPBROADCASTQ} {
 		at, ok := s.wordInMemory(r[0], (n+1)*wordBytes)
-		if ok && r.matches(func(i uint32) word { return word{x, r[0].index + i&uint32(n)} }) {
+		if ok && r.matches(func(i uint32) backend.Word { return word(x, r[0].Index+i&uint32(n)) }) {
 			return s.opAt(op, size, at, 0, mir.Memory)
 		}
 	}
@@ -218,13 +176,13 @@ func (s *selector) shuffleOne(r *recipe, x mir.Value) mir.Value {
 	}
 	for n := uint32(blockWords); n < uint32(size/wordBytes); n *= 2 {
 		if pieces, ok := r.inGroups(n); ok && pieces == (recipe{pieces[0]}) {
-			return s.piece(x, int(pieces[0].index), int(n*wordBytes))
+			return s.piece(x, int(pieces[0].Index), int(n*wordBytes))
 		}
 	}
 	switch {
-	case r.matches(func(uint32) word { return word{x, 0} }):
+	case r.matches(func(uint32) backend.Word { return word(x, 0) }):
 		return s.op(x86.VBROADCASTSS, size, x)
-	case r.matches(func(i uint32) word { return word{x, i % 2} }):
+	case r.matches(func(i uint32) backend.Word { return word(x, i%2) }):
 		return s.op(x86.VPBROADCASTQ, size, x)
 	}
 	switch quarters, ok := r.inGroups(uint32(size / 4 / wordBytes)); {
@@ -237,7 +195,7 @@ func (s *selector) shuffleOne(r *recipe, x mir.Value) mir.Value {
 }
 
 func (r *recipe) fourIndexes() int {
-	return int(r[0].index | r[1].index<<2 | r[2].index<<4 | r[3].index<<6)
+	return int(r[0].Index | r[1].Index<<2 | r[2].Index<<4 | r[3].Index<<6)
 }
 
 // indexes returns the place of each word in x followed by the other source, if there is one.
@@ -245,29 +203,29 @@ func (s *selector) indexes(r *recipe, x mir.Value) mir.Value {
 	var indexes mir.Literal
 	second := r.size() / wordBytes
 	for i, w := range r {
-		if indexes[i*wordBytes] = byte(w.index); w.source != x {
+		if indexes[i*wordBytes] = byte(w.Index); w.Source != x {
 			indexes[i*wordBytes] += second
 		}
 	}
-	return s.literal(indexes)
+	return s.Literal(indexes)
 }
 
 // shuffleTwo returns None unless one or two instructions fit.
 func (s *selector) shuffleTwo(r *recipe, x, y mir.Value) mir.Value {
 	size := r.size()
 	for high, op := range [...]x86.Op{x86.VUNPCKLPS, x86.VUNPCKHPS} {
-		if r.matches(func(i uint32) word {
-			return word{[...]mir.Value{x, y}[i%2], i&^(blockWords-1) + uint32(2*high) + i/2%2}
+		if r.matches(func(i uint32) backend.Word {
+			return word([...]mir.Value{x, y}[i%2], i&^(blockWords-1)+uint32(2*high)+i/2%2)
 		}) {
 			return s.op(op, size, x, y)
 		}
 	}
 	switch halves, ok := r.inGroups(uint32(size / 2 / wordBytes)); {
 	case !ok || size == xmmBytes:
-	case halves[0].index == 0 && halves[1].index == 0:
+	case halves[0].Index == 0 && halves[1].Index == 0:
 		return s.join(x, y, size)
 	case !s.evex:
-		return s.opImm(x86.VPERM2F128, ymmBytes, int(halves[0].index|(2+halves[1].index)<<4), x, y)
+		return s.opImm(x86.VPERM2F128, ymmBytes, int(halves[0].Index|(2+halves[1].Index)<<4), x, y)
 	}
 	_, fromY := r.only(y)
 	switch result := s.shufflePairs(r, x, y); {
@@ -286,12 +244,12 @@ func (s *selector) shuffleTwo(r *recipe, x, y mir.Value) mir.Value {
 // permuteTwo takes any words of two registers with one instruction of AVX-512.
 func (s *selector) permuteTwo(r *recipe, x, y mir.Value) mir.Value {
 	size := r.size()
-	n, shift := uint32(size/wordBytes), r[0].index
-	if r.matches(func(i uint32) word { return word{[...]mir.Value{x, y}[(i+shift)/n%2], (i + shift) % n} }) {
+	n, shift := uint32(size/wordBytes), r[0].Index
+	if r.matches(func(i uint32) backend.Word { return word([...]mir.Value{x, y}[(i+shift)/n%2], (i+shift)%n) }) {
 		return s.opImm(x86.VALIGND, size, int(shift), y, x)
 	}
 	blocks, ok := r.inGroups(blockWords)
-	if ok && size == zmmBytes && blocks.matches(func(i uint32) word { return word{[...]mir.Value{x, y}[i/2%2], blocks[i].index} }) {
+	if ok && size == zmmBytes && blocks.matches(func(i uint32) backend.Word { return word([...]mir.Value{x, y}[i/2%2], blocks[i].Index) }) {
 		return s.opImm(x86.VSHUFF32X4, size, blocks.fourIndexes(), x, y)
 	}
 	return s.op(x86.VPERMT2PS, size, x, s.indexes(r, x), y)
@@ -300,7 +258,7 @@ func (s *selector) permuteTwo(r *recipe, x, y mir.Value) mir.Value {
 // shufflePairs fills each block with two words of x and two of y, if that is what r wants.
 func (s *selector) shufflePairs(r *recipe, x, y mir.Value) mir.Value {
 	imm, ok := r.inBlocks()
-	if !ok || !r.matches(func(i uint32) word { return word{[...]mir.Value{x, y}[i/2%2], r[i].index} }) {
+	if !ok || !r.matches(func(i uint32) backend.Word { return word([...]mir.Value{x, y}[i/2%2], r[i].Index) }) {
 		return mir.None
 	}
 	return s.opImm(x86.VSHUFPS, r.size(), imm, x, y)
@@ -310,18 +268,18 @@ func (s *selector) shufflePairs(r *recipe, x, y mir.Value) mir.Value {
 func (s *selector) blendFirst(r recipe) mir.Value {
 	var merged recipe
 	for _, w := range r {
-		if w.source == mir.None {
+		if w.Source == mir.None {
 			continue
 		}
-		if merged[w.index].source != mir.None && merged[w.index] != w {
+		if merged[w.Index].Source != mir.None && merged[w.Index] != w {
 			return mir.None
 		}
-		merged[w.index] = w
+		merged[w.Index] = w
 	}
 	x := s.follow(merged)
 	for i := range r {
-		if r[i].source != mir.None {
-			r[i].source = x
+		if r[i].Source != mir.None {
+			r[i].Source = x
 		}
 	}
 	return s.follow(r)
@@ -332,8 +290,8 @@ func (s *selector) blendLast(r *recipe, sources []mir.Value) mir.Value {
 	result, size := mir.None, r.size()
 	for _, source := range sources {
 		part, places := r.only(source)
-		place := slices.IndexFunc(part[:], func(w word) bool { return w.source == source })
-		switch index := int(part[place].index); {
+		place := slices.IndexFunc(part[:], func(w backend.Word) bool { return w.Source == source })
+		switch index := int(part[place].Index); {
 		case result == mir.None:
 			result = s.follow(part)
 		case size == xmmBytes && places == 1<<place && index != place:

@@ -2,6 +2,7 @@ package amd64
 
 import (
 	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
+	"github.com/weftcl/weft/exec/internal/codegen/backend"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
 )
 
@@ -25,17 +26,17 @@ func (s *selector) piece(x mir.Value, which, bytes int) mir.Value {
 	if which == 0 {
 		return x
 	}
-	if l := s.literalOf(x); l != nil {
+	if l := s.LiteralOf(x); l != nil {
 		var moved mir.Literal
 		for i := 0; i < len(moved); i += bytes {
 			copy(moved[i:], l[start:][:bytes])
 		}
-		return s.literal(moved)
+		return s.Literal(moved)
 	}
 	if bytes == ymmBytes {
 		return s.opImm(x86.VEXTRACTF64X4, zmmBytes, which, x)
 	}
-	return s.opImm(x86.VEXTRACTF128, vectorSize(start+bytes), which, x)
+	return s.opImm(x86.VEXTRACTF128, backend.VectorSize(start+bytes), which, x)
 }
 
 // block returns one of the blocks of x.
@@ -53,7 +54,7 @@ func (s *selector) join(low, high mir.Value, size uint8) mir.Value {
 func (s *selector) joinBlocks(n int, block func(i int) mir.Value) mir.Value {
 	r := block(0)
 	for i := 1; i < n; i++ {
-		r = s.opImm(x86.VINSERTF128, vectorSize((i+1)*xmmBytes), i, r, block(i))
+		r = s.opImm(x86.VINSERTF128, backend.VectorSize((i+1)*xmmBytes), i, r, block(i))
 	}
 	return r
 }

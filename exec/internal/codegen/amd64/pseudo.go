@@ -10,23 +10,26 @@ func (e *emitter) pseudo(p *mir.Placed, dst x86.Reg, args [3]x86.Reg, at x86.Add
 	switch op := x86.Op(p.Op); op {
 	case opArgument:
 	case opJump:
-		e.jump(e.successor(0))
+		e.jump(e.Successor(0))
 	case opBranch:
-		e.branch(x86.Cond(p.Imm), e.successor(0), e.successor(1))
+		e.branch(x86.Cond(p.Imm))
 	case opReturn:
 		if args[0] != x86.NoReg {
 			e.move(x86.RAX, args[0], 8, at)
 		}
 		e.epilogue()
 	case opCall:
-		callee := &e.image.funcs[p.Imm]
-		e.calleeBytes = max(e.calleeBytes, callee.stackBytes)
-		e.Jump(x86.CALL, 0, callee.label)
+		e.Jump(x86.CALL, 0, x86.Label(p.Imm))
 	case opPoll:
 		e.polls = true
 		// The flag is 0 or all ones. Unlike a comparison with a constant, this one fuses with its jump.
 		e.addAt(x86.CMP, 4, x86.At(x86.R15, 0), 0, x86.RSP, x86.Memory)
 		e.Jump(x86.JCC, x86.Below, e.abandon)
+	case opClock:
+		e.add(x86.RDTSC, 0)
+		e.addImm(x86.SHLI, 8, 32, x86.RDX)
+		e.add(x86.OR, 8, x86.RAX, x86.RDX)
+		e.move(dst, x86.RAX, 8, at)
 	case opFence:
 		e.add(x86.MFENCE, 0)
 	case opSet:
@@ -55,20 +58,19 @@ func (e *emitter) pseudo(p *mir.Placed, dst x86.Reg, args [3]x86.Reg, at x86.Add
 	}
 }
 
-func (e *emitter) successor(i int) *mir.Block { return e.layout.Target[e.block.Succs[i].Index] }
-
 func (e *emitter) jump(to *mir.Block) {
-	if to != e.next {
+	if to != e.Next {
 		e.Jump(x86.JMP, 0, e.label(to))
 	}
 }
 
-func (e *emitter) branch(cond x86.Cond, ifTrue, ifFalse *mir.Block) {
-	if ifTrue == e.next || ifFalse != e.next && ifFalse.Frequency > ifTrue.Frequency {
-		cond, ifTrue, ifFalse = cond.Not(), ifFalse, ifTrue
+func (e *emitter) branch(cond x86.Cond) {
+	taken, other, negated := e.Branch()
+	if negated {
+		cond = cond.Not()
 	}
-	e.Jump(x86.JCC, cond, e.label(ifTrue))
-	e.jump(ifFalse)
+	e.Jump(x86.JCC, cond, e.label(taken))
+	e.jump(other)
 }
 
 // divide leaves the quotient in RAX and the remainder in RDX. Dividing in 64 bits takes many processors

@@ -62,7 +62,7 @@ func (s *selector) loadRecords(b *batch) {
 func (s *selector) loadField(b *batch, address func(lane int) mir.Address) mir.Value {
 	switch size := b.ElemSize(); {
 	case size < b.laneBytes:
-		return s.unpack(s.insertElements(b.len, size, address), size, b.size, s.signed[b.ID])
+		return s.Unpack(s.insertElements(b.len, size, address), size, b.size, s.IsSigned(b.Value))
 	case s.evex:
 		return s.insertElements(b.len, size, address)
 	}

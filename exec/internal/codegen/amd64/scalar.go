@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
+	"github.com/weftcl/weft/exec/internal/codegen/backend"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
 	"github.com/weftcl/weft/exec/internal/codegen/split"
 	"github.com/weftcl/weft/internal/ir"
@@ -20,11 +21,10 @@ var scalarOps = [ir.OpPopCount + 1]struct{ plain, immediate x86.Op }{
 	ir.OpClz: {plain: x86.LZCNT}, ir.OpCtz: {plain: x86.TZCNT}, ir.OpPopCount: {plain: x86.POPCNT},
 }
 
-// scalar translates an operation with a scalar result.
-func (s *selector) scalar(v *ir.Value) mir.Value {
+func (s *selector) Scalar(v *ir.Value) mir.Value {
 	switch op := v.Op; {
 	case op >= ir.OpClz && op <= ir.OpPopCount:
-		return s.op(scalarOps[op].plain, scalarSize(v.Type), s.reg(v.Args[0]))
+		return s.op(scalarOps[op].plain, backend.ScalarSize(v.Type), s.Reg(v.Args[0]))
 	case op < ir.OpClz:
 		return s.integerBinary(v)
 	case op <= ir.OpRoundToEven:
@@ -41,59 +41,51 @@ func (s *selector) scalar(v *ir.Value) mir.Value {
 	return s.scalarConvert(v)
 }
 
-// constantLast returns the arguments of a binary operation, with a constant second if they commute.
-func constantLast(v *ir.Value) (x, y *ir.Value) {
-	if v.Op.Is(ir.Commutative) && isConstant(v.Args[0]) {
-		return v.Args[1], v.Args[0]
-	}
-	return v.Args[0], v.Args[1]
-}
-
 func (s *selector) integerBinary(v *ir.Value) mir.Value {
-	x, y := constantLast(v)
-	size, ops := scalarSize(v.Type), scalarOps[v.Op]
+	x, y := backend.ConstantLast(v)
+	size, ops := backend.ScalarSize(v.Type), scalarOps[v.Op]
 	n, isImmediate := immediate(y)
 	switch v.Op {
 	case ir.OpSMulHi, ir.OpUMulHi:
 		if size == 4 {
-			return s.opImm(x86.SHRI, 8, 32, s.op(x86.IMUL, 8, s.extend(x, v.Op == ir.OpSMulHi), s.extend(y, v.Op == ir.OpSMulHi)))
+			return s.opImm(x86.SHRI, 8, 32, s.op(x86.IMUL, 8, s.Extend(x, v.Op == ir.OpSMulHi), s.Extend(y, v.Op == ir.OpSMulHi)))
 		}
 	case ir.OpRotL:
-		return s.opImm(x86.RORX, size, int(-y.Aux%uint64(8*size)), s.reg(x))
+		return s.opImm(x86.RORX, size, int(-y.Aux%uint64(8*size)), s.Reg(x))
 	case ir.OpShl, ir.OpLShr, ir.OpAShr:
 		if n &= int(8*size - 1); isImmediate && n > 0 {
-			return s.opImm(ops.immediate, size, n, s.reg(x))
+			return s.opImm(ops.immediate, size, n, s.Reg(x))
 		}
 		isImmediate = false
 	case ir.OpMul:
 		if isImmediate {
-			return s.multiply(s.reg(x), int64(n), size)
+			return s.multiply(s.Reg(x), int64(n), size)
 		}
 	case ir.OpSub:
 		if x.IsInt(0) {
-			return s.op(x86.NEG, size, s.reg(y))
+			return s.op(x86.NEG, size, s.Reg(y))
 		}
 	case ir.OpXor:
 		if isImmediate && n == -1 {
-			return s.op(x86.NOT, size, s.reg(x))
+			return s.op(x86.NOT, size, s.Reg(x))
 		}
 	case ir.OpAnd:
 		if y.IsConst() && (y.Aux == math.MaxUint8 || y.Aux == math.MaxUint16 || y.Aux == math.MaxUint32) {
-			return s.zeroExtend(s.reg(x), bits.Len64(y.Aux))
+			return s.zeroExtend(s.Reg(x), bits.Len64(y.Aux))
 		}
 		for _, pair := range [...][2]*ir.Value{{x, y}, {y, x}} {
 			if not := pair[0]; not.Op == ir.OpXor && not.Args[1].IsInt(-1) && !isImmediate {
-				return s.op(x86.ANDN, size, s.reg(not.Args[0]), s.reg(pair[1]))
+				return s.op(x86.ANDN, size, s.Reg(not.Args[0]), s.Reg(pair[1]))
 			}
 			if less := pair[0]; less.Op == ir.OpAdd && less.Args[0] == pair[1] && less.Args[1].IsInt(-1) {
-				return s.op(x86.BLSR, size, s.reg(pair[1]))
+				return s.op(x86.BLSR, size, s.Reg(pair[1]))
 			}
 		}
 	}
 	if isImmediate && ops.immediate != 0 {
-		return s.opImm(ops.immediate, size, n, s.reg(x))
+		return s.opImm(ops.immediate, size, n, s.Reg(x))
 	}
-	return s.op(ops.plain, size, s.reg(x), s.reg(y))
+	return s.op(ops.plain, size, s.Reg(x), s.Reg(y))
 }
 
 func (s *selector) multiply(x mir.Value, n int64, size uint8) mir.Value {
@@ -109,7 +101,7 @@ func (s *selector) multiply(x mir.Value, n int64, size uint8) mir.Value {
 	case n == int64(int32(n)):
 		return s.opImm(x86.IMULI, size, int(n), x)
 	}
-	return s.op(x86.IMUL, size, x, s.integer(uint64(n)))
+	return s.op(x86.IMUL, size, x, s.Integer(uint64(n)))
 }
 
 // significantBits returns a number of bits above which a general register is known to be zero.
@@ -163,33 +155,32 @@ func (s *selector) isSignExtended(r mir.Value, from int) bool {
 	return in.Size == 8 && (x86.Op(in.Op) == x86.MOVSX8 || x86.Op(in.Op) == x86.MOVSX16 && from >= 16)
 }
 
-// extend widens an integer to 64 bits.
-func (s *selector) extend(v *ir.Value, signed bool) mir.Value {
+func (s *selector) Extend(v *ir.Value, signed bool) mir.Value {
 	switch {
 	case signed && v.IsConst():
-		return s.integer(uint64(v.Int()))
+		return s.Integer(uint64(v.Int()))
 	case signed:
-		return s.signExtend(s.reg(v), v.Type.Bits(), 8)
+		return s.signExtend(s.Reg(v), v.Type.Bits(), 8)
 	}
-	return s.zeroExtend(s.reg(v), v.Type.Bits())
+	return s.zeroExtend(s.Reg(v), v.Type.Bits())
 }
 
 func (s *selector) scalarConvert(v *ir.Value) mir.Value {
-	x, from := s.reg(v.Args[0]), v.Args[0].Type
+	x, from := s.Reg(v.Args[0]), v.Args[0].Type
 	switch v.Op {
 	case ir.OpZExt:
 		return s.zeroExtend(x, from.Bits())
 	case ir.OpSExt:
-		return s.signExtend(x, from.Bits(), scalarSize(v.Type))
+		return s.signExtend(x, from.Bits(), backend.ScalarSize(v.Type))
 	case ir.OpFExt:
 		return s.op(x86.VCVTSS2SD, xmmBytes, x, x)
 	case ir.OpFNarrow:
 		return s.op(x86.VCVTSD2SS, xmmBytes, x, x)
 	case ir.OpSIToF:
 		// The upper lanes come from a zero, so that the result waits for no older value.
-		return s.op(byWidth(v.Type, x86.VCVTSI2SS, x86.VCVTSI2SD), scalarSize(from), s.zeros(), x)
+		return s.op(byWidth(v.Type, x86.VCVTSI2SS, x86.VCVTSI2SD), backend.ScalarSize(from), s.Zeros(), x)
 	case ir.OpFToSI:
-		return s.op(byWidth(from, x86.VCVTTSS2SI, x86.VCVTTSD2SI), scalarSize(v.Type), x)
+		return s.op(byWidth(from, x86.VCVTTSS2SI, x86.VCVTTSD2SI), backend.ScalarSize(v.Type), x)
 	case ir.OpHalfToF:
 		return s.op(x86.VCVTPH2PS, xmmBytes, s.op(x86.VMOVD, xmmBytes, x))
 	case ir.OpFToHalf:
@@ -215,42 +206,38 @@ func byLane(laneBytes int, narrow, wide x86.Op) x86.Op {
 }
 
 func (s *selector) scalarSelect(v *ir.Value) mir.Value {
-	condition, x, y := v.Args[0], s.reg(v.Args[1]), s.reg(v.Args[2])
-	if inGeneral(v.Type) {
-		return s.opImm(x86.CMOV, scalarSize(v.Type), int(s.condition(condition)), y, x)
+	condition, x, y := v.Args[0], s.Reg(v.Args[1]), s.Reg(v.Args[2])
+	if backend.InGeneral(v.Type) {
+		return s.opImm(x86.CMOV, backend.ScalarSize(v.Type), int(s.condition(condition)), y, x)
 	}
 	switch compares := condition.Op >= ir.OpFEq && condition.Op <= ir.OpFLe; {
 	case s.evex && compares:
 		return s.blendByOpmask(s.floatCompare(condition, 0, xmmBytes), x, y, v.Type.ElemSize(), xmmBytes)
 	case s.evex:
-		return s.blendByOpmask(s.op(x86.KMOVWIn, opmaskBytes, s.reg(condition)), x, y, v.Type.ElemSize(), xmmBytes)
+		return s.blendByOpmask(s.op(x86.KMOVWIn, opmaskBytes, s.Reg(condition)), x, y, v.Type.ElemSize(), xmmBytes)
 	case compares && condition.Args[0].Type.Bits() >= v.Type.Bits():
 		return s.blend(s.floatCompare(condition, 0, xmmBytes), x, y, xmmBytes)
 	}
-	return s.blend(s.toVector(condition), x, y, xmmBytes)
+	return s.blend(s.InVectors(condition)[0], x, y, xmmBytes)
 }
+
+func (s *selector) Condition(v *ir.Value) int { return int(s.condition(v)) }
 
 // condition sets the flags from a Bool, and returns what holds if it is true.
 func (s *selector) condition(v *ir.Value) x86.Cond {
-	if s.isNear(v) {
+	if s.IsNear(v) {
 		switch op := v.Op; {
 		case op == ir.OpXor && v.Args[1].IsInt(1):
 			return s.condition(v.Args[0]).Not()
 		case op == ir.OpAnd:
-			s.op(x86.TEST, 4, s.reg(v.Args[0]), s.reg(v.Args[1]))
+			s.op(x86.TEST, 4, s.Reg(v.Args[0]), s.Reg(v.Args[1]))
 			return x86.NotEqual
 		case op.IsCompare() && op != ir.OpFEq && op != ir.OpFNe || op == ir.OpAny || op == ir.OpAll:
 			return s.compare(v)
 		}
 	}
-	s.op(x86.TEST, 4, s.reg(v), s.reg(v))
+	s.op(x86.TEST, 4, s.Reg(v), s.Reg(v))
 	return x86.NotEqual
-}
-
-// isNear reports whether v is computed in the current loop, so that repeating it keeps nothing alive
-// through a loop for its sake.
-func (s *selector) isNear(v *ir.Value) bool {
-	return v.Block != nil && s.BlockOf(v.Block).Loop == s.Block.Loop
 }
 
 var conditions = [...]struct{ plain, swapped x86.Cond }{
@@ -266,21 +253,21 @@ func (s *selector) compare(v *ir.Value) x86.Cond {
 		return s.testMask(v.Args[0], v.Op == ir.OpAll)
 	}
 	x, y, cond := v.Args[0], v.Args[1], conditions[v.Op].plain
-	if isConstant(x) || x.Type.IsFloat() {
+	if backend.IsConstant(x) || x.Type.IsFloat() {
 		x, y, cond = y, x, conditions[v.Op].swapped
 	}
-	size := scalarSize(x.Type)
+	size := backend.ScalarSize(x.Type)
 	switch n, isImmediate := immediate(y); {
 	case x.Type.IsFloat():
-		s.op(byWidth(x.Type, x86.VUCOMISS, x86.VUCOMISD), xmmBytes, s.reg(x), s.reg(y))
+		s.op(byWidth(x.Type, x86.VUCOMISS, x86.VUCOMISD), xmmBytes, s.Reg(x), s.Reg(y))
 	case !isImmediate:
-		s.op(x86.CMP, size, s.reg(x), s.reg(y))
+		s.op(x86.CMP, size, s.Reg(x), s.Reg(y))
 	case n != 0:
-		s.opImm(x86.CMPI, size, n, s.reg(x))
-	case x.Op == ir.OpAnd && s.isNear(x) && isSmall(x.Args[1]):
-		s.opImm(x86.TESTI, size, int(x.Args[1].Int()), s.reg(x.Args[0]))
+		s.opImm(x86.CMPI, size, n, s.Reg(x))
+	case x.Op == ir.OpAnd && s.IsNear(x) && isSmall(x.Args[1]):
+		s.opImm(x86.TESTI, size, int(x.Args[1].Int()), s.Reg(x.Args[0]))
 	default:
-		s.op(x86.TEST, size, s.reg(x), s.reg(x))
+		s.op(x86.TEST, size, s.Reg(x), s.Reg(x))
 	}
 	return cond
 }

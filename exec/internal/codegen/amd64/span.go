@@ -2,6 +2,7 @@ package amd64
 
 import (
 	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
+	"github.com/weftcl/weft/exec/internal/codegen/backend"
 	"github.com/weftcl/weft/exec/internal/codegen/expand"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
 	"github.com/weftcl/weft/exec/internal/codegen/split"
@@ -12,7 +13,7 @@ import (
 
 const maxSpanRegisters = 4
 
-type spanWords [maxSpanRegisters * maxWords]word
+type spanWords [maxSpanRegisters * maxWords]backend.Word
 
 // fitsSpan reports whether that is possible, and quicker than moving each record.
 func (l Level) fitsSpan(a expand.Access) bool {
@@ -45,7 +46,7 @@ func (s *selector) span(b *batch) span {
 	stride, _ := b.Stride()
 	reach := stride * (b.len - 1)
 	return span{
-		batch: b, start: s.address(b.Pointer()).Plus(b.first*stride + min(reach, 0)),
+		batch: b, start: s.Address(b.Pointer()).Plus(b.first*stride + min(reach, 0)),
 		words: (max(reach, -reach) + b.RecordSize()) / wordBytes, stride: stride / wordBytes, origin: max(-reach, 0) / wordBytes,
 	}
 }
@@ -67,13 +68,13 @@ func (p *span) placeInRow(row, w int) int {
 }
 
 // spread lays out the words of a register for each field as they are in memory, with filler in the gaps.
-func (p *span) spread(filler word, source func(field int) mir.Value) (memory spanWords) {
+func (p *span) spread(filler backend.Word, source func(field int) mir.Value) (memory spanWords) {
 	for i := range memory {
 		memory[i] = filler
 	}
 	for k := range p.fields {
 		for w := range p.len * p.laneBytes / wordBytes {
-			memory[p.place(k, w)] = word{source(k), uint32(w)}
+			memory[p.place(k, w)] = word(source(k), uint32(w))
 		}
 	}
 	return memory
@@ -85,9 +86,9 @@ func (s *selector) spanMask(p *span, first int) (mir.Value, uint8) {
 	if p.mask != mir.None {
 		lanes = s.maskInLanes(p.mask, p.laneBytes, p.size)
 	}
-	memory := p.spread(constantWord(0), func(int) mir.Value { return lanes })
-	size := vectorSize(min(p.words-first, s.registerWords()) * wordBytes)
-	return s.maskFromWords(s.permute(memory[first:][:size/wordBytes]), size), size
+	memory := p.spread(backend.ConstantWord(0), func(int) mir.Value { return lanes })
+	size := backend.VectorSize(min(p.words-first, s.registerWords()) * wordBytes)
+	return s.LanesToMask(s.Permute(memory[first:][:size/wordBytes]), size), size
 }
 
 func (s *selector) loadSpan(b *batch) {
@@ -105,7 +106,7 @@ func (s *selector) loadSpan(b *batch) {
 			r = s.opAt(x86.VMASKMOVPS, size, p.start.Plus(first*wordBytes), 0, mask, mir.Memory)
 		}
 		for i := first; i < min(start+n, p.words); i++ {
-			memory[i] = word{r, uint32(i - start)}
+			memory[i] = word(r, uint32(i-start))
 		}
 	}
 	if s.isSquare(&p) {
@@ -115,7 +116,7 @@ func (s *selector) loadSpan(b *batch) {
 			for w := range n {
 				words[w] = memory[p.placeInRow(i, w)]
 			}
-			rows[i] = s.permute(words[:])
+			rows[i] = s.Permute(words[:])
 		}
 		columns := s.transpose(rows, b.laneBytes, b.size)
 		copy(b.fields, columns[:])
@@ -127,7 +128,7 @@ func (s *selector) loadSpan(b *batch) {
 		for w := range b.len * b.laneBytes / wordBytes {
 			words[w] = memory[p.place(k, w)]
 		}
-		b.fields[k] = s.permute(words[:])
+		b.fields[k] = s.Permute(words[:])
 	}
 }
 
@@ -144,9 +145,9 @@ func (s *selector) pairFields(p *span, memory *spanWords) {
 			for w := range words {
 				words[w] = memory[p.place(k+w/half, first+w%half)]
 			}
-			pair := s.permute(words[:])
+			pair := s.Permute(words[:])
 			for w := range words {
-				memory[p.place(k+w/half, first+w%half)] = word{pair, uint32(w)}
+				memory[p.place(k+w/half, first+w%half)] = word(pair, uint32(w))
 			}
 		}
 	}
@@ -154,20 +155,20 @@ func (s *selector) pairFields(p *span, memory *spanWords) {
 
 func (s *selector) storeSpan(b *batch) {
 	p, n := s.span(b), s.registerWords()
-	memory := p.spread(word{}, func(field int) mir.Value { return b.fields[field] })
+	memory := p.spread(backend.Word{}, func(field int) mir.Value { return b.fields[field] })
 	if s.isSquare(&p) {
 		var columns square
 		copy(columns[:], b.fields)
 		rows := s.transpose(columns, b.laneBytes, b.size)
 		for i := range b.fields {
 			for w := range n {
-				memory[p.placeInRow(i, w)] = word{rows[i], uint32(w)}
+				memory[p.placeInRow(i, w)] = word(rows[i], uint32(w))
 			}
 		}
 	}
 	s.pairFields(&p, &memory)
 	for first := 0; first < p.words; first += n {
-		at, r := p.start.Plus(first*wordBytes), s.permute(memory[first:][:n])
+		at, r := p.start.Plus(first*wordBytes), s.Permute(memory[first:][:n])
 		if b.mask == mir.None && max(p.stride, -p.stride)*wordBytes == b.RecordSize() {
 			s.storeBytes(at, r, min(p.words-first, n)*wordBytes)
 		} else if mask, size := s.spanMask(&p, first); s.evex {

@@ -1,16 +1,12 @@
 // Package amd64 selects and emits instructions for amd64 with AVX2, FMA, F16C, BMI1, BMI2 and LZCNT, and
 // at a second level with AVX-512 F, CD, VL, BW and DQ as well.
-//
-// A scalar integer lies in the low bits of a general register, with anything above them, and a Bool
-// is 0 or 1. Floats and vectors lie in vector registers as package split says, but AVX-512
-// keeps masks in mask registers. Calls within an image
-// pass everything in memory, at the bottom of the caller's frame, and keep no register.
 package amd64
 
 import (
 	"sync"
 
 	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
+	"github.com/weftcl/weft/exec/internal/codegen/backend"
 	"github.com/weftcl/weft/exec/internal/codegen/expand"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
 	"github.com/weftcl/weft/internal/ir"
@@ -44,9 +40,10 @@ const (
 	opArgument x86.Op = x86.NumOps + iota
 	opJump
 	opBranch
-	opReturn // (result), of the entry only
-	opCall   // Imm is the callee's index
+	opReturn
+	opCall
 	opPoll
+	opClock
 	opFence
 	opSet
 	opUDiv
@@ -82,6 +79,7 @@ var pseudoOps = [numOps - x86.NumOps]mir.OpInfo{
 	opReturn - x86.NumOps:   {Traits: mir.Effects},
 	opCall - x86.NumOps:     {Traits: mir.Effects | mir.Calls},
 	opPoll - x86.NumOps:     {Traits: mir.Effects},
+	opClock - x86.NumOps:    {Class: mir.General, Traits: mir.Effects, Clobbers: raxAndRdx},
 	opFence - x86.NumOps:    {Traits: mir.Effects},
 	opSet - x86.NumOps:      {Class: mir.General, Traits: mir.ReadsFlags},
 	opUDiv - x86.NumOps:     {Class: mir.General, Clobbers: raxAndRdx},
@@ -97,18 +95,18 @@ var pseudoOps = [numOps - x86.NumOps]mir.OpInfo{
 }
 
 var (
-	avx2Target   = sync.OnceValue(func() *mir.Target { return newTarget(AVX2) })
-	avx512Target = sync.OnceValue(func() *mir.Target { return newTarget(AVX512) })
+	avx2Target   = sync.OnceValue(func() *backend.Target { return newTarget(AVX2) })
+	avx512Target = sync.OnceValue(func() *backend.Target { return newTarget(AVX512) })
 )
 
-func (l Level) target() *mir.Target {
+func (l Level) target() *backend.Target {
 	if l.evex {
 		return avx512Target()
 	}
 	return avx2Target()
 }
 
-func newTarget(l Level) *mir.Target {
+func newTarget(l Level) *backend.Target {
 	t := &mir.Target{
 		Ops:         make([]mir.OpInfo, merging+x86.NumOps),
 		Registers:   [mir.NumClasses]mir.RegSet{mir.General: 0xffff &^ (1<<x86.RSP | 1<<x86.R15), mir.Vector: 0xffff << x86.V0},
@@ -139,7 +137,13 @@ func newTarget(l Level) *mir.Target {
 		*info = pseudoOps[op-x86.NumOps]
 		info.Latency = latency(op)
 	}
-	return t
+	return &backend.Target{
+		Target: *t, Native: l.native, VectorBytes: l.vectorBytes, MaskBytes: opmaskBytes,
+		EntryRegisters: [...]mir.Reg{mir.Reg(x86.RDI), mir.Reg(x86.RSI), mir.Reg(x86.RDX), mir.Reg(x86.RCX)},
+		Integer:        mir.Opcode(x86.MOVI), Literal: mir.Opcode(x86.VMOVUPS), Argument: mir.Opcode(opArgument),
+		Jump: mir.Opcode(opJump), Branch: mir.Opcode(opBranch), Return: mir.Opcode(opReturn),
+		Call: mir.Opcode(opCall), Poll: mir.Opcode(opPoll), Clock: mir.Opcode(opClock),
+	}
 }
 
 // firstArg returns the operand of op that is its first argument in machine IR.

@@ -50,7 +50,7 @@ func (s *selector) bestCut(c cut, first, depth int) (best cut) {
 			continue
 		}
 		if deeper, ok := c.open(i); ok {
-			if s.uses[leaf.ID] == 1 {
+			if s.Uses(leaf) == 1 {
 				deeper.saved++
 			}
 			if found := s.bestCut(deeper, i, depth-1); found.saved > best.saved {
@@ -82,8 +82,8 @@ func (s *selector) ternaryLogic(v *ir.Value, shape split.Shape) []mir.Value {
 		return nil
 	}
 	table := int(c.truthTable(v))
-	return s.each(shape, func(i int, size uint8) mir.Value {
-		input := func(k int) mir.Value { return s.parts(c.leaves[min(k, c.len-1)])[i] }
+	return s.Each(shape, func(i int, size uint8) mir.Value {
+		input := func(k int) mir.Value { return s.Parts(c.leaves[min(k, c.len-1)])[i] }
 		return s.opImm(x86.VPTERNLOGD, size, table, input(0), input(1), input(2))
 	})
 }

@@ -4,27 +4,27 @@ import (
 	"math/bits"
 
 	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
+	"github.com/weftcl/weft/exec/internal/codegen/backend"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
 	"github.com/weftcl/weft/exec/internal/codegen/split"
 	"github.com/weftcl/weft/internal/ir"
 )
 
-// vector translates a lanewise operation on vectors.
-func (s *selector) vector(v *ir.Value) {
-	shape := s.plan.Shape(v)
+func (s *selector) Vector(v *ir.Value) []mir.Value {
+	shape := s.Plan.Shape(v)
 	switch op := v.Op; {
 	case op == ir.OpSelect && s.evex:
-		s.values[v.ID] = s.selectByOpmask(v, shape)
+		return s.selectByOpmask(v, shape)
 	case op == ir.OpSelect:
-		s.values[v.ID] = s.vectorSelect(v, shape)
+		return s.vectorSelect(v, shape)
 	case op > ir.OpSelect:
-		s.values[v.ID] = s.vectorConvert(v, shape)
-	case isBitwise(v) && s.inOpmasks(v.Type):
-		s.values[v.ID] = s.opmaskLogic(v, shape)
+		return s.vectorConvert(v, shape)
+	case isBitwise(v) && s.InMasks(v.Type):
+		return s.opmaskLogic(v, shape)
 	case isBitwise(v):
-		s.values[v.ID] = s.logic(v, shape)
+		return s.logic(v, shape)
 	default:
-		s.values[v.ID] = s.each(shape, func(part int, size uint8) mir.Value {
+		return s.Each(shape, func(part int, size uint8) mir.Value {
 			switch {
 			case op <= ir.OpPopCount:
 				return s.integerVector(v, part, size)
@@ -55,26 +55,26 @@ var vectorOps = [ir.OpPopCount + 1]struct{ narrow, wide, narrowImm, wideImm x86.
 
 func (s *selector) integerVector(v *ir.Value, part int, size uint8) mir.Value {
 	if ops := vectorOps[v.Op]; len(v.Args) == 1 {
-		return s.op(byWidth(v.Type, ops.narrow, ops.wide), size, s.parts(v.Args[0])[part])
+		return s.op(byWidth(v.Type, ops.narrow, ops.wide), size, s.Parts(v.Args[0])[part])
 	}
-	left, right := constantLast(v)
-	x, t, ops := s.parts(left)[part], v.Type, vectorOps[v.Op]
+	left, right := backend.ConstantLast(v)
+	x, t, ops := s.Parts(left)[part], v.Type, vectorOps[v.Op]
 	count := int(right.Aux % uint64(t.Bits()))
 	switch {
 	case v.Op == ir.OpRotL && !s.evex:
 		return s.rotateBytes(x, count/8, t.ElemSize(), size)
-	case v.Op == ir.OpShl && isConstant(right):
+	case v.Op == ir.OpShl && backend.IsConstant(right):
 		return s.shiftLeft(x, count, t, size)
-	case v.Op == ir.OpMul && isConstant(right) && bits.OnesCount64(right.Aux) == 1:
+	case v.Op == ir.OpMul && backend.IsConstant(right) && bits.OnesCount64(right.Aux) == 1:
 		return s.shiftLeft(x, bits.TrailingZeros64(right.Aux), t, size)
-	case v.Op == ir.OpMul && isConstant(right) && bits.OnesCount64(right.Aux-1) == 1:
+	case v.Op == ir.OpMul && backend.IsConstant(right) && bits.OnesCount64(right.Aux-1) == 1:
 		return s.op(byWidth(t, x86.VPADDD, x86.VPADDQ), size, s.shiftLeft(x, bits.TrailingZeros64(right.Aux-1), t, size), x)
-	case v.Op == ir.OpMul && isConstant(right) && bits.OnesCount64(right.Aux+1) == 1:
+	case v.Op == ir.OpMul && backend.IsConstant(right) && bits.OnesCount64(right.Aux+1) == 1:
 		return s.op(byWidth(t, x86.VPSUBD, x86.VPSUBQ), size, s.shiftLeft(x, bits.TrailingZeros64(right.Aux+1), t, size), x)
-	case ops.narrowImm != 0 && isConstant(right):
+	case ops.narrowImm != 0 && backend.IsConstant(right):
 		return s.opImm(byWidth(t, ops.narrowImm, ops.wideImm), size, count, x)
 	}
-	y := s.parts(right)[part]
+	y := s.Parts(right)[part]
 	switch {
 	case v.Op == ir.OpMul && t.Bits() == 64:
 		return s.multiplyWide(left, right, part, size)
@@ -90,7 +90,7 @@ func (s *selector) integerVector(v *ir.Value, part int, size uint8) mir.Value {
 }
 
 func (s *selector) oddLanes(x mir.Value, size uint8) mir.Value {
-	return s.permute(s.wordsAt(x, 1, 1, 3, 3, 5, 5, 7, 7, 9, 9, 11, 11, 13, 13, 15, 15)[:size/wordBytes])
+	return s.Permute(s.wordsAt(x, 1, 1, 3, 3, 5, 5, 7, 7, 9, 9, 11, 11, 13, 13, 15, 15)[:size/wordBytes])
 }
 
 func (s *selector) shiftLeft(x mir.Value, count int, t ir.Type, size uint8) mir.Value {
@@ -108,7 +108,7 @@ func (s *selector) rotateBytes(x mir.Value, count, laneBytes int, size uint8) mi
 	for i := range pattern {
 		pattern[i] = byte(i%xmmBytes&^(laneBytes-1) | (i-count)&(laneBytes-1))
 	}
-	return s.op(x86.VPSHUFB, size, x, s.literal(pattern))
+	return s.op(x86.VPSHUFB, size, x, s.Literal(pattern))
 }
 
 // multiplyNarrow uses the quicker multiplication of 16-bit halves where that gives the same.
@@ -121,7 +121,7 @@ func (s *selector) multiplyNarrow(x, y mir.Value, t ir.Type, size uint8) mir.Val
 
 func (s *selector) multiplyWide(left, right *ir.Value, part int, size uint8) mir.Value {
 	fitsSigned := func(v *ir.Value) bool { return isSmall(v) || v.Op == ir.OpSExt }
-	x, y := s.parts(left)[part], s.parts(right)[part]
+	x, y := s.Parts(left)[part], s.Parts(right)[part]
 	if fitsSigned(left) && fitsSigned(right) {
 		return s.op(x86.VPMULDQ, size, x, y)
 	}
@@ -147,7 +147,7 @@ func (s *selector) multiplyWide(left, right *ir.Value, part int, size uint8) mir
 
 func (s *selector) integerCompare(v *ir.Value, part int, size uint8) mir.Value {
 	left, right := v.Args[0], v.Args[1]
-	x, y, t := s.parts(left)[part], s.parts(right)[part], left.Type
+	x, y, t := s.Parts(left)[part], s.Parts(right)[part], left.Type
 	equal, greater := byWidth(t, x86.VPCMPEQD, x86.VPCMPEQQ), byWidth(t, x86.VPCMPGTD, x86.VPCMPGTQ)
 	switch {
 	case v.Op == ir.OpEq:
@@ -167,8 +167,8 @@ func (s *selector) integerCompare(v *ir.Value, part int, size uint8) mir.Value {
 
 // flipSigns turns the unsigned order of one part of v into the signed one.
 func (s *selector) flipSigns(v *ir.Value, part int, size uint8) mir.Value {
-	if isConstant(v) {
-		return s.repeated(v.Aux^1<<(v.Type.Bits()-1), v.Type.ElemSize())
+	if backend.IsConstant(v) {
+		return s.Repeated(v.Aux^1<<(v.Type.Bits()-1), v.Type.ElemSize())
 	}
-	return s.op(x86.VPXOR, size, s.parts(v)[part], s.signBits(v.Type.ElemSize()))
+	return s.op(x86.VPXOR, size, s.Parts(v)[part], s.signBits(v.Type.ElemSize()))
 }

@@ -59,6 +59,15 @@ func (a *Assembler) Jump(op Op, cond Cond, to Label) {
 // Offset returns the place of a label after Finish.
 func (a *Assembler) Offset(l Label) int { return int(a.Lines[a.labels[l]].Offset) }
 
+// Len returns the number of lines.
+func (a *Assembler) Len() int { return len(a.Lines) }
+
+// Place returns the offset and the Tag of a line, after Finish.
+func (a *Assembler) Place(i int) (offset, tag int32) { return a.Lines[i].Offset, a.Lines[i].Tag }
+
+// Text returns a line as it reads after Finish.
+func (a *Assembler) Text(i int) string { return a.Lines[i].String() }
+
 // Finish appends the instructions to code.
 func (a *Assembler) Finish(code []byte) []byte {
 	end := a.place(len(code))

@@ -59,6 +59,7 @@ const (
 	XCHG
 	CMPXCHG
 	MFENCE
+	RDTSC
 
 	// Control.
 	JMP

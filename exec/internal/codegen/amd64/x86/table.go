@@ -54,6 +54,7 @@ var table = [NumOps]row{
 	XCHG:       {"xchg", wSized + 0x87, mG, full, MemoryOnly},
 	CMPXCHG:    {"lock cmpxchg", lock | wSized | m0F + 0xb1, mG, full, MemoryOnly},
 	MFENCE:     {"mfence", m0F + 0xae, bare, full, 0},
+	RDTSC:      {"rdtsc", m0F + 0x31, bare, full, 0},
 
 	JMP:         {"jmp", 0xe9, bare, full, relative},
 	JCC:         {"j", m0F + 0x80, bare, full, relative | conditional},
