@@ -41,6 +41,11 @@ func (k *Kernel) compile(v *variant) error {
 	if v.code, err = native.Load(object.Code, relocs...); err != nil {
 		return k.errorf(ErrResources, "%v", err)
 	}
+	if k.executor.perf {
+		if err := nameForPerf(v.code, object.Symbols); err != nil {
+			return k.errorf(ErrResources, "WEFT_PERF: %v", err)
+		}
+	}
 	v.entry, v.stackSize, v.position = object.Entry, object.StackSize, object.Position
 	return nil
 }

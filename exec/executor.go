@@ -46,9 +46,10 @@ type Config struct {
 	Threads int
 
 	baseline bool // keeps to AVX2
+	perf     bool // names generated code for Linux perf
 }
 
-// ConfigFromEnv reads WEFT_ENGINE, WEFT_THREADS and WEFT_ISA. Each may be unset or empty.
+// ConfigFromEnv reads WEFT_ENGINE, WEFT_THREADS, WEFT_ISA and WEFT_PERF. Each may be unset or empty.
 func ConfigFromEnv() (Config, error) {
 	var c Config
 	switch name := os.Getenv("WEFT_ENGINE"); name {
@@ -71,6 +72,10 @@ func ConfigFromEnv() (Config, error) {
 	default:
 		return Config{}, fmt.Errorf("WEFT_ISA is %q, but must be %v or %v", name, codegen.AVX2, codegen.AVX512)
 	}
+	text := os.Getenv("WEFT_PERF")
+	if c.perf = text == "1"; !c.perf && text != "" && text != "0" {
+		return Config{}, fmt.Errorf("WEFT_PERF is %q, but must be 0 or 1", text)
+	}
 	return c, nil
 }
 
@@ -78,6 +83,7 @@ func ConfigFromEnv() (Config, error) {
 type Executor struct {
 	engine   Engine
 	baseline bool
+	perf     bool
 	reason   string
 	threads  int
 	pool     *pool.Pool[station]
@@ -89,7 +95,7 @@ type Executor struct {
 
 // New returns an executor. Its workers start with the first launch that needs them.
 func New(c Config) *Executor {
-	e := &Executor{engine: Interpreter, reason: "selected", threads: c.Threads, baseline: c.baseline}
+	e := &Executor{engine: Interpreter, reason: "selected", threads: c.Threads, baseline: c.baseline, perf: c.perf}
 	if c.Engine == JIT {
 		if e.reason = native.Unsupported(); e.reason == "" {
 			e.engine = JIT

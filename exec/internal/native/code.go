@@ -38,6 +38,7 @@ var unsupported = sync.OnceValue(func() string {
 type Code struct {
 	pages []byte
 	size  int
+	kept  bool
 }
 
 // Load copies code to the start of a page, applies the relocations and makes it executable.
@@ -69,9 +70,12 @@ func (c *Code) write(code []byte, relocs []Reloc) error {
 // Bytes returns the code where it lies. It is read-only.
 func (c *Code) Bytes() []byte { return c.pages[:c.size] }
 
+// Keep makes Free do nothing, so that no other code ever takes this one's place.
+func (c *Code) Keep() { c.kept = true }
+
 // Free releases the code, which no thread may be running.
 func (c *Code) Free() {
-	if c.pages != nil {
+	if c.pages != nil && !c.kept {
 		codePool.put(c.pages)
 		*c = Code{}
 	}

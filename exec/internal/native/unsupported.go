@@ -16,6 +16,9 @@ func Load([]byte, ...Reloc) (*Code, error) { return nil, errors.New(Unsupported(
 // Bytes returns nothing.
 func (*Code) Bytes() []byte { return nil }
 
+// Keep does nothing.
+func (*Code) Keep() {}
+
 // Free does nothing.
 func (*Code) Free() {}
 
