@@ -76,6 +76,7 @@ type survey struct {
 
 	localBytes, privateBytes int64
 	cooperates               bool // its work-items share local memory or meet at barriers
+	lockstep                 bool // it uses sub-groups
 	// mayWait is set if a loop might spin on what another work-group does. OpenCL does not promise
 	// that this works, but applications expect it to when there are no more groups than cores.
 	mayWait bool
@@ -101,6 +102,7 @@ func surveyKernel(kernel *ir.Func) *survey {
 				case ir.OpBarrier:
 					s.cooperates = true
 				}
+				s.lockstep = s.lockstep || v.Op.Is(ir.Lockstep)
 				watches = watches || watchesOtherGroups(v)
 				for _, arg := range v.Args {
 					if arg.Op == ir.OpGlobal && arg.Global().Space == ir.SpaceLocal && !locals[arg.Global()] {

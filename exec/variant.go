@@ -37,6 +37,8 @@ func (r *run) describe(l *Launch, options tuning.Options) variantKey {
 	h, facts := &r.header, opt.Launch{SmallRange: true, SmallObjects: true, Disjoint: true, Known: r.known[:0]}
 	if !r.sizeVaries {
 		facts.LocalSize = toInts(h.LocalSize)
+	} else if r.kernel.survey().lockstep && h.LocalSize[1]*h.LocalSize[2] == 1 {
+		facts.LocalSize = [3]int{0, 1, 1} // so no sub-group spans two rows
 	}
 	facts.ZeroOffset = h.GlobalOffset == [3]uint64{}
 	for d, size := range h.GlobalSize {

@@ -42,16 +42,20 @@ func irreducibleCycle(dom *DomTree) []*Block {
 // the old head, and sends each on to where it was going. Every definition still dominates its uses.
 func mergeEntries(cycle []*Block) {
 	f := cycle[0].Func
-	inside := make([]bool, f.NumBlocks())
+	inside := map[*Block]bool{}
 	for _, b := range cycle {
-		inside[b.ID] = true
+		inside[b] = true
 	}
 	var necks []*Block
-	for i, b := range cycle {
-		if preds := slices.DeleteFunc(slices.Clone(b.Preds), func(pred *Block) bool { return i > 0 && inside[pred.ID] }); len(preds) > 0 {
+	gather := func(b *Block, fromInside bool) {
+		if preds := slices.DeleteFunc(slices.Clone(b.Preds), func(pred *Block) bool { return inside[pred] != fromInside }); len(preds) > 0 {
 			necks = append(necks, Funnel(preds, b))
 		}
 	}
+	for _, b := range cycle {
+		gather(b, false)
+	}
+	gather(cycle[0], true)
 	b := NewBuilder(f.NewBlock())
 	header, goal := b.Block, b.Block.NewPhi(I32)
 	for i, neck := range necks {

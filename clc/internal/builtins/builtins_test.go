@@ -68,7 +68,7 @@ func TestRulesDeriveVectorsAndHalves(t *testing.T) {
 
 func TestOverloadCountsFollowTheSpecification(t *testing.T) {
 	for name, count := range map[string]int{
-		"get_work_dim": 1, "abs": 8 * 6, "clamp": 11 * 11, "select": 11 * 6 * 2, "dot": 3 * 4, "shuffle2": 11 * 4 * 4,
+		"get_work_dim": 1, "abs": 8 * 6, "clamp": 11 * 11, "select": 11 * 6 * 2, "dot": 3*4 + 4, "shuffle2": 11 * 4 * 4,
 		"vload3": 11 * 5, "vstorea_half3_rtn": 2 * 4, "convert_uchar4_sat_rte": 11, "convert_half16_rtp": 11,
 		"convert_float_sat": 0, "vload5": 0, "get_": 0, "barr": 0, "main": 0,
 	} {

@@ -28,6 +28,14 @@ var (
 	genericFile string
 	//go:embed cl/shuffle.cl
 	shuffleFile string
+	//go:embed cl/integer_bits.cl
+	integerBitsFile string
+	//go:embed cl/subgroup.cl
+	subGroupFile string
+	//go:embed cl/subgroup_combine.cl
+	subGroupCombineFile string
+	//go:embed cl/workgroup.cl
+	workGroupFile string
 	//go:embed cl/image.cl
 	imageFile string
 	//go:embed cl/image_sample.cl
@@ -42,5 +50,6 @@ func coreFiles() []string {
 	return []string{
 		listsFile, workItemFile, integerFile, commonFile, geometricFile, relationalFile, convertFile,
 		memoryFile, atomicFile, atomicC11File, genericFile, shuffleFile, imageFile, imageSampleFile, imageTexelFile, clangFile,
+		integerBitsFile, subGroupFile, subGroupCombineFile, workGroupFile,
 	}
 }

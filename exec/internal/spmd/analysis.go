@@ -76,6 +76,8 @@ func (a *analysis) shapeOf(v *ir.Value) shape {
 		return a.phiShape(v)
 	case ir.OpAlloca:
 		return affine(v.Type, a.laneStrides[v.Variable()], 0)
+	case ir.OpLane, ir.OpExchange, ir.OpBallot, ir.OpCombine:
+		return a.subGroupShape(v)
 	case ir.OpAtomic, ir.OpCmpXchg:
 		return varying
 	case ir.OpCall:
@@ -98,7 +100,7 @@ func (a *analysis) shapeOf(v *ir.Value) shape {
 		return varying
 	}
 	s := a.strideOf(v)
-	if s.isVarying() && a.mayGuess != nil && a.mayGuess[v.ID] {
+	if s.isVarying() && a.mayGuess != nil && a.mayGuess[v.ID] && !isSameInEverySubGroup(v) {
 		s = a.guessShape(v)
 		a.guessed[v.ID] = true
 	}

@@ -75,7 +75,7 @@ func isFormulaWithout(v, position *ir.Value, depth int) bool {
 func (p *program) actsOnlyUnder(r *region, guarded *ir.Block) bool {
 	cells := r.Params[len(r.Params)-len(r.exports):]
 	return len(guarded.Preds) == 1 && !containsValue(r.Func, func(v *ir.Value) bool {
-		if !p.hasSideEffects(v) || v.Op == ir.OpStore && slices.Contains(cells, v.Args[0]) {
+		if !p.hasSideEffects(v) && !isConvergent(v) || v.Op == ir.OpStore && slices.Contains(cells, v.Args[0]) {
 			return false
 		}
 		b := v.Block

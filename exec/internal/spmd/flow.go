@@ -34,8 +34,8 @@ func newFlow(f *ir.Func) *flow {
 			entries := slices.DeleteFunc(slices.Clone(loop.Header.Preds), func(b *ir.Block) bool {
 				return slices.Contains(loop.Latches, b)
 			})
-			funnel(entries, loop.Header)
-			funnel(loop.Latches, loop.Header)
+			ir.Funnel(entries, loop.Header)
+			ir.Funnel(loop.Latches, loop.Header)
 		}
 		dom = ir.Dominators(f)
 		loops = ir.Loops(dom)
@@ -82,31 +82,6 @@ func useBlock(v *ir.Value, i int) *ir.Block {
 		return v.Block.Preds[i]
 	}
 	return v.Block
-}
-
-// funnel makes the edges from preds reach target through one block that only jumps.
-func funnel(preds []*ir.Block, target *ir.Block) {
-	if len(preds) == 1 && len(preds[0].Succs) == 1 {
-		return
-	}
-	neck := target.Func.NewBlock()
-	neck.Cold = target.Cold
-	for _, phi := range target.Phis() {
-		merged := phi.Args[target.PredIndex(preds[0])]
-		if len(preds) > 1 {
-			merged = neck.NewPhi(phi.Type)
-			for _, pred := range preds {
-				merged.Args = append(merged.Args, phi.Args[target.PredIndex(pred)])
-			}
-		}
-		phi.Args = append(phi.Args, merged)
-	}
-	ir.NewBuilder(neck).Jump(target)
-	for _, pred := range preds {
-		target.RemovePred(pred)
-		pred.Succs[slices.Index(pred.Succs, target)] = neck
-		neck.Preds = append(neck.Preds, pred)
-	}
 }
 
 func unifyReturns(f *ir.Func) {

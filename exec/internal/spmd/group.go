@@ -128,8 +128,16 @@ func (g *groupEmitter) beginSpan(ids [3]*variable, span *ir.Value) {
 		}
 	}
 	if one := g.ConstInt(ir.I32, 1); g.k.walk == walkFlat {
-		g.extent = [3]*ir.Value{g.ConstInt(ir.I32, product(g.k.LocalSize[:])), one, one}
+		g.extent = [3]*ir.Value{g.volume(), one, one}
 	}
+}
+
+// volume returns the number of positions in the extent.
+func (g *groupEmitter) volume() *ir.Value {
+	if g.k.knowsLocalSize() {
+		return g.ConstInt(ir.I32, product(g.k.LocalSize[:]))
+	}
+	return g.Binary(ir.OpMul, g.Binary(ir.OpMul, g.extent[0], g.extent[1]), g.extent[2])
 }
 
 // emitRegions runs one group: each region for all its work-items, then the region that they asked for.

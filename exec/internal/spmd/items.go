@@ -109,6 +109,8 @@ func (l *itemLoop) emitNarrow(position *variable, end *ir.Value) {
 	switch {
 	case r.interleaved:
 		width = 1
+	case r.wide != nil && l.k.lockstep:
+		width = ir.SubGroupSize
 	case r.wide != nil:
 		width = min(width, l.vectors.lanes())
 	}

@@ -14,6 +14,7 @@ type kernel struct {
 	axes        [3]int // the dimensions, from the one along which lanes run to the outermost
 	numArgs     int
 	hasBarriers bool
+	lockstep    bool // it uses sub-groups; see lockstep.go
 	localBytes  int64
 	itemBytes   int64 // what each work-item keeps in the arena
 }
@@ -24,7 +25,7 @@ type walk uint8
 const (
 	walkRows   walk = iota // along dimension 0 of one group
 	walkAcross             // along dimension 0 through neighbouring groups
-	walkFlat               // through all of one group, whose rows are short
+	walkFlat               // through all of one group, whose rows are short or split sub-groups
 )
 
 // input numbers the extra parameters. Those up to inputNumGroups come once for each dimension.
@@ -73,11 +74,12 @@ func bindInputs(f *ir.Func, options Options) *kernel {
 	for in := range numInputs {
 		f.AddParam(in.valueType())
 	}
+	k.lockstep = containsValue(f, isLockstep)
 	k.bindLocalVariables()
 	k.answerSpaceTests()
 	k.walk = k.chooseWalk()
 	rewrite(f, func(b *ir.Builder, v *ir.Value) {
-		if v.Op.Is(ir.Query) {
+		if v.Op.Is(ir.Query) && !isLockstep(v) {
 			v.ReplaceWith(k.answer(b, v))
 		}
 	})
@@ -115,6 +117,9 @@ func (k *kernel) bindLocalVariables() {
 }
 
 func (k *kernel) chooseWalk() walk {
+	if k.lockstep && !k.rowsAreWholeSubGroups() {
+		return k.walkInOrder()
+	}
 	independent := !k.hasBarriers && k.localBytes == 0
 	for _, arg := range k.Kernel.Args {
 		independent = independent && arg.Kind != ir.ArgLocal
@@ -177,12 +182,14 @@ func (k *kernel) position(b *ir.Builder, dim int) *ir.Value {
 	if k.LocalSize[dim] == 1 {
 		return b.ConstInt(ir.I32, 0)
 	}
-	p, before, after := k.input(b, inputPosition), product(k.LocalSize[:dim]), product(k.LocalSize[dim+1:])
-	if before > 1 {
-		p = b.BinaryInt(ir.OpUDiv, p, before)
+	p := k.input(b, inputPosition)
+	for before := range dim {
+		if k.LocalSize[before] != 1 {
+			p = b.Binary(ir.OpUDiv, p, k.localSize(b, before))
+		}
 	}
-	if after > 1 {
-		p = b.BinaryInt(ir.OpURem, p, int64(k.LocalSize[dim]))
+	if product(k.LocalSize[dim+1:]) != 1 {
+		p = b.Binary(ir.OpURem, p, k.localSize(b, dim))
 	}
 	return p
 }

@@ -18,6 +18,8 @@ func (w *widener) emitValue(v *ir.Value) *ir.Value {
 		return w.Alloca(v.Variable())
 	case ir.OpLoad:
 		return w.load(v)
+	case ir.OpLane, ir.OpExchange, ir.OpBallot, ir.OpCombine, ir.OpLaneBarrier:
+		return w.subGroup(v)
 	}
 	if !w.shapes[v.ID].isVarying() {
 		return w.onFirstLane(v)

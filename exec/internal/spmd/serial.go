@@ -36,7 +36,8 @@ func (w *widener) laneByLane(v *ir.Value) *ir.Value {
 // value as the lanes before it would have left it.
 func (w *widener) combinedAtomic(v *ir.Value) *ir.Value {
 	update, operand := ir.AtomicOp(v.Aux).Operation(), w.byLane(v.Args[1])
-	total := w.declare(w.Const(v.Type, identity(update, v.Type)))
+	identity, _ := ir.Identity(update, v.Type)
+	total := w.declare(w.Const(v.Type, identity))
 	var before *ir.Value
 	if w.isUsed(v) {
 		before = w.scratch(w.wideType(v.Type))
@@ -57,19 +58,6 @@ func (w *widener) combinedAtomic(v *ir.Value) *ir.Value {
 		return nil
 	}
 	return w.Binary(update, w.Splat(old, w.width), w.Load(w.wideType(v.Type), before))
-}
-
-// identity returns the operand with which an update changes nothing.
-func identity(update ir.Op, t ir.Type) uint64 {
-	switch update {
-	case ir.OpAnd, ir.OpUMin:
-		return ^uint64(0)
-	case ir.OpSMax:
-		return t.SignBit()
-	case ir.OpSMin:
-		return t.SignBit() - 1
-	}
-	return 0
 }
 
 func (w *widener) isUsed(v *ir.Value) bool {

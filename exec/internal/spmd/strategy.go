@@ -24,6 +24,9 @@ type strategy struct {
 }
 
 func (p *program) chooseStrategy(k *kernel) strategy {
+	if k.lockstep {
+		return p.lockstepStrategy(k)
+	}
 	s := strategy{maxWidth: maxUnits * p.vectors.lanes()}
 	reason := ""
 	for _, f := range k.CallTree() {
@@ -110,6 +113,10 @@ func (r *regionPlan) rowsShareData() bool {
 }
 
 func (p *program) planRegion(k *kernel, r *region, s strategy) {
+	if k.lockstep && containsValue(r.Func, isLockstep) {
+		p.planLockstep(k, r, s)
+		return
+	}
 	r.width, r.once = 1, p.isSameForAll(k, r)
 	if r.once || s.maxWidth == 1 {
 		return
