@@ -71,6 +71,16 @@ var vectorizerCases = []struct{ name, body, has, lacks string }{
 		"work-items", "iterations of this loop",
 	},
 	{
+		"return before a barrier",
+		"if (i >= n * 15 + 3) return; int s = in[i]; barrier(CLK_LOCAL_MEM_FENCE); out[i] = s;",
+		"SIMD lanes", "is masked",
+	},
+	{
+		"linear local ID taken apart",
+		"volatile int id = get_local_id(0) + 16 * get_local_id(1); out[i] = 0; out[i] += in[id % 32 + id / 32 * n];",
+		"SIMD lanes", "is a gather|tests whether",
+	},
+	{
 		"conditional barriers in a row",
 		`local int t[128]; int s = i, me = get_local_id(1) * 16 + get_local_id(0);
 		#define STEP(k) if (in[k] & 1) { barrier(CLK_LOCAL_MEM_FENCE); t[me] = s; barrier(CLK_LOCAL_MEM_FENCE); s += t[127 - me]; } s = s * 3 % 1000;

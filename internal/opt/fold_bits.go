@@ -1,6 +1,10 @@
 package opt
 
-import "github.com/weftcl/weft/internal/ir"
+import (
+	"math/bits"
+
+	"github.com/weftcl/weft/internal/ir"
+)
 
 func (s *folder) foldBitwise(v, x, y *ir.Value) *ir.Value {
 	op, t := v.Op, v.Type
@@ -82,7 +86,23 @@ func (s *folder) foldMask(x, mask *ir.Value) *ir.Value {
 			}
 		}
 	}
+	if low, high, room := s.splitDigits(x); low != nil && lowBits(room)&^mask.Aux == 0 {
+		return s.binary(ir.OpAdd, low, s.binary(ir.OpAnd, high, mask))
+	} else if low != nil && mask.Aux&^lowBits(room) == 0 {
+		return s.binary(ir.OpAnd, low, mask)
+	}
 	return nil
+}
+
+// splitDigits returns the terms of a sum such as x + 8*y, where x fits in the low bits that y leaves as room.
+func (s *folder) splitDigits(sum *ir.Value) (low, high *ir.Value, room int) {
+	for i := 0; i < 2 && sum.Op == ir.OpAdd && !sum.Args[1].IsConst(); i++ {
+		low, high = sum.Args[i], sum.Args[1-i]
+		if room = bits.Len64(^s.facts(low).zeros); room <= s.facts(high).trailingZeros() && room < sum.Type.Bits() {
+			return low, high, room
+		}
+	}
+	return nil, nil, 0
 }
 
 // foldRotation recognizes two shifts of one value that Or, Add or Xor joins into a rotation.
@@ -123,6 +143,10 @@ func (s *folder) foldShift(v, x, count *ir.Value) *ir.Value {
 			if ^s.facts(part).zeros>>count.Aux == 0 {
 				return s.binary(ir.OpLShr, x.Args[1-i], count)
 			}
+		}
+	case x.Op == ir.OpAdd && v.Op != ir.OpShl && v.Op != ir.OpRotL:
+		if low, high, room := s.splitDigits(x); low != nil && room <= int(count.Aux) {
+			return s.binary(v.Op, high, count)
 		}
 	case x.Op >= ir.OpShl && x.Op <= ir.OpRotL && x.Args[1].IsConst():
 		return s.foldShifts(v, x, int64(count.Aux), int64(x.Args[1].Aux&last))

@@ -28,6 +28,9 @@ func (s *folder) foldCompare(v *ir.Value) *ir.Value {
 	if simpler := s.compareOffsets(v, x, y); simpler != nil {
 		return simpler
 	}
+	if simpler := s.compareHighDigits(op, x, y); simpler != nil {
+		return simpler
+	}
 	switch op {
 	case ir.OpEq, ir.OpNe:
 		return s.foldEquality(op, x, y)
@@ -35,6 +38,21 @@ func (s *folder) foldCompare(v *ir.Value) *ir.Value {
 		return s.foldUnsigned(v, x, y)
 	case ir.OpSLe:
 		return s.strict(ir.OpSLt, x, y)
+	}
+	return nil
+}
+
+// compareHighDigits drops a local ID from its test against a multiple of the group's size, which makes that uniform.
+func (s *folder) compareHighDigits(op ir.Op, x, y *ir.Value) *ir.Value {
+	switch op {
+	case ir.OpSLt, ir.OpULt:
+		if low, high, room := s.splitDigits(x); low != nil && room <= s.facts(y).trailingZeros() {
+			return s.binary(op, high, y)
+		}
+	case ir.OpSLe, ir.OpULe:
+		if low, high, room := s.splitDigits(y); low != nil && room <= s.facts(x).trailingZeros() {
+			return s.binary(op, x, high)
+		}
 	}
 	return nil
 }

@@ -13,10 +13,11 @@ const maxCopied = 1024
 
 // variables tells how a function uses its allocas.
 type variables struct {
-	all    []variable
-	places []place // by value ID, for the pointers that are computed from an alloca
-	copies []*ir.Value
-	slots  []slot // of all promoted variables
+	all       []variable
+	places    []place // by value ID, for the pointers that are computed from an alloca
+	copies    []*ir.Value
+	volatiles []*ir.Value // the volatile accesses of single integers
+	slots     []slot      // of all promoted variables
 	// holdsAddresses is set if a promoted variable held the address of another.
 	holdsAddresses bool
 }
@@ -85,7 +86,24 @@ func (f *function) variables() *variables {
 			}
 		}
 	}
+	// A volatile integer that is set once, and that nothing else can reach, only steers some GPU's compiler.
+	for _, v := range vars.volatiles {
+		if variable := vars.places[v.Args[0].ID].variable; variable.writes == 1 && variable.isPromoted() {
+			v.Flags &^= ir.Volatile
+		} else {
+			variable.escapes = true
+		}
+	}
 	return vars
+}
+
+func accessesWholeInteger(v *ir.Value) bool {
+	t := v.Type
+	if v.Op == ir.OpStore {
+		t = v.Args[1].Type
+	}
+	return (v.Op == ir.OpLoad || v.Op == ir.OpStore) && t.IsInt() && !t.IsVector() &&
+		v.Args[0].Op == ir.OpAlloca && v.Args[0].Variable().Size == int64(t.Size())
 }
 
 func (vars *variables) derive(v *ir.Value) {
@@ -117,7 +135,10 @@ func isPlainAccess(v *ir.Value) bool {
 
 // noteUse records that argument i of v points at a place.
 func (vars *variables) noteUse(v *ir.Value, i int, at place) {
-	variable := at.variable
+	variable, mayBePlain := at.variable, v.Flags&ir.Volatile != 0 && accessesWholeInteger(v)
+	if mayBePlain {
+		vars.volatiles = append(vars.volatiles, v)
+	}
 	switch {
 	case v.Op == ir.OpPtrAdd || v.Op == ir.OpBitcast:
 		return
@@ -126,7 +147,7 @@ func (vars *variables) noteUse(v *ir.Value, i int, at place) {
 			holder.holdsAddress = true
 		}
 		fallthrough
-	case !isPlainAccess(v):
+	case !isPlainAccess(v) && !mayBePlain:
 		variable.escapes = true
 		return
 	case v.Op == ir.OpLoad || i == 1:

@@ -89,7 +89,7 @@ func (a *analysis) shapeOf(v *ir.Value) shape {
 	for i := range v.Args {
 		s := a.argShape(v, i)
 		if s.isVarying() {
-			return varying
+			return a.guessAgreement(v)
 		}
 		allUniform = allUniform && s.isUniform()
 	}

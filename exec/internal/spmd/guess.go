@@ -94,6 +94,23 @@ func steeringValues(f *ir.Func) []bool {
 	return steers
 }
 
+// guessAgreement returns the shape of an operation on a varying value.
+func (a *analysis) guessAgreement(v *ir.Value) shape {
+	if v.Op != ir.OpNe || a.mayGuess == nil || !a.mayGuess[v.ID] || !a.probablyUniform[v] {
+		return varying
+	}
+	a.guessed[v.ID] = true
+	return uniform
+}
+
+// checkAgreement returns the one answer that all lanes are required to give to a comparison.
+func (w *widener) checkAgreement(v *ir.Value) *ir.Value {
+	answers := w.onAllLanes(v)
+	all := w.Emit(ir.OpAll, ir.Bool, answers)
+	w.require(w.Binary(ir.OpOr, all, w.Not(w.Emit(ir.OpAny, ir.Bool, answers))))
+	return all
+}
+
 // guessShape returns the likely shape of an operation on affine values, or varying if there is none.
 func (a *analysis) guessShape(v *ir.Value) shape {
 	x := a.argShape(v, 0)

@@ -44,6 +44,9 @@ func (w *widener) emitValue(v *ir.Value) *ir.Value {
 
 // onFirstLane emits an affine value, or an effect that is the same for every lane.
 func (w *widener) onFirstLane(v *ir.Value) *ir.Value {
+	if w.isGuess(v) && w.argShape(v, 0).isVarying() {
+		return w.checkAgreement(v)
+	}
 	var buffer [3]*ir.Value
 	args := buffer[:0]
 	for _, arg := range v.Args {

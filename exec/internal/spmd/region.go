@@ -116,12 +116,14 @@ func (x *extractor) survey() []*ir.Block {
 // restore brings back the state at the barrier, and lets work-items that have returned pass.
 func (x *extractor) restore() {
 	b := x.Builder
-	if x.region.number == 1 {
-		x.setAlive(1)
-	} else if x.isPartial(x.from) {
+	if x.region.number > 1 && x.isPartial(x.from) {
 		returned := x.newBlock()
 		ir.NewBuilder(returned).Return()
-		x.leaveUnless(loadValue(b, ir.Bool, x.itemArray(b, x.aliveSlot, 4)), returned)
+		alive := loadValue(b, ir.Bool, x.itemArray(b, x.aliveSlot, 4))
+		x.leaveUnless(alive, returned)
+		if x.group != nil {
+			x.group.probablyUniform[alive] = true
+		}
 	}
 	for _, v := range x.from.saved {
 		if x.shared[v] {
@@ -223,6 +225,9 @@ func (x *extractor) setPhis(from, to *ir.Block) {
 
 // suspend saves what this region may have changed of the state at a barrier, and returns.
 func (x *extractor) suspend(at *barrier) {
+	if x.region.number == 1 {
+		x.setAlive(1)
+	}
 	for _, v := range at.saved {
 		switch {
 		case !x.inside[v.Block]:

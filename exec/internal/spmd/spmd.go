@@ -68,7 +68,9 @@ type program struct {
 	laneStrides map[*ir.Variable]int64
 	// probablyDense holds the accesses whose lanes mostly follow each other. See trend.go.
 	probablyDense map[*ir.Value]bool
-	remarks       []Remark
+	// probablyUniform holds varying conditions in a region's entry on which lanes mostly agree.
+	probablyUniform map[*ir.Value]bool
+	remarks         []Remark
 }
 
 func (p *program) remark(v *ir.Value, text string) {
@@ -83,7 +85,8 @@ const maxRemarks = 200
 func Vectorize(f *ir.Func, options Options) *Group {
 	p := &program{
 		smallObjects: options.SmallObjects, vectors: options.Vectors,
-		callees: map[*ir.Func]*callee{}, laneStrides: map[*ir.Variable]int64{}, probablyDense: map[*ir.Value]bool{},
+		callees: map[*ir.Func]*callee{}, laneStrides: map[*ir.Variable]int64{},
+		probablyDense: map[*ir.Value]bool{}, probablyUniform: map[*ir.Value]bool{},
 	}
 	for _, f := range f.CallTree() {
 		fenceOrderedAccesses(f)
