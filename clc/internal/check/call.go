@@ -111,12 +111,14 @@ func beats(a, b *function, args []typed.Expr) bool {
 	return better
 }
 
-// rank is the fit, except that of two pointers that fit alike, the one that is not generic is better.
+// rank refines the fit: making a pointer generic is worse than adding any qualifiers, but these still count.
 func rank(arg typed.Expr, param *types.Type) int {
-	if param.IsPointer() && param.Elem.Space == types.Generic {
-		return 2*int(fitOf(arg, param)) + 1
+	const steps = int(addsQualifiers) + 2
+	fit, from := fitOf(arg, param), arg.Type()
+	if param.IsPointer() && param.Elem.Space == types.Generic && (!from.IsPointer() || from.Elem.Space != types.Generic) {
+		return steps*int(max(fit, addsQualifiers)) + 1 + int(min(fit, addsQualifiers))
 	}
-	return 2 * int(fitOf(arg, param))
+	return steps * int(fit)
 }
 
 // nearest orders the candidates by how badly they miss.

@@ -123,7 +123,7 @@ func pointerFit(from, to *types.Type) fit {
 		return changesPointee
 	case from.Quals&^to.Quals != 0 && (to.Space != types.Constant || from.Quals&^to.Quals != types.Const):
 		return dropsQualifiers
-	case !same || from.Space != to.Space:
+	case !same:
 		return conversion
 	case added == 0:
 		return exact

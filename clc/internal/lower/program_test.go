@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftcl/weft/clc"
+	"github.com/weftcl/weft/exec"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/kerneltest"
 )
@@ -44,6 +45,14 @@ func TestPrograms(t *testing.T) {
 			checks := []int32{0}
 			assert.Empty(t, launch.Compare(t, checks, int32(0)))
 			assert.Positive(t, checks[0])
+
+			// They mean the same when pointers are generic.
+			launch.Module = build(t, string(source), "-cl-std=CL3.0 -Werror -s "+path)
+			again := []int32{0}
+			printed, err := launch.Try(kerneltest.Mode{Engine: exec.JIT}, again, int32(0))
+			require.NoError(t, err)
+			assert.Empty(t, printed)
+			assert.Equal(t, checks, again)
 		})
 	}
 }
