@@ -137,3 +137,16 @@ func TestVectorizer(t *testing.T) {
 		})
 	}
 }
+
+func TestGroupsOfOurChoosingMayBeColumns(t *testing.T) {
+	program, err := clc.Build([]byte(`kernel void k(global int *out, int n) {
+		size_t x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
+		out[(z * get_global_size(0) + x) * n + y] += x * 1000 + y + 1;
+	}`), "")
+	require.NoError(t, err)
+	for _, global := range [][]uint64{{5, 8, 1}, {7, 131, 2}, {64, 96, 1}} {
+		out := make([]int32, global[0]*global[1]*global[2])
+		kerneltest.Launch{Module: program.Module(), Global: global}.Compare(t, out, int32(global[1]))
+		assert.EqualValues(t, (global[0]-1)*1000+global[1], out[len(out)-1])
+	}
+}

@@ -26,6 +26,7 @@ func (k *Kernel) compile(v *variant) error {
 	group := k.vectorize(f, v.key)
 	f, group.Func = group.Func, nil // the variant keeps the group, and should not keep its IR
 	v.localBytes, v.privateBytes, v.granule = group.LocalBytes, group.PrivateBytes, uint64(group.Granule)
+	v.wantsColumns = group.WantsColumns
 	if v.key.Stage == tuning.Vectorized {
 		return k.translate(v, f)
 	}
@@ -76,7 +77,7 @@ func (k *Kernel) generate(f *ir.Func, key variantKey) (*codegen.Object, error) {
 func (k *Kernel) vectorize(f *ir.Func, key variantKey) *spmd.Group {
 	return spmd.Vectorize(f, spmd.Options{
 		LocalSize: key.LocalSize, SmallRange: key.SmallRange, SmallObjects: key.SmallObjects, Width: key.Width,
-		Vectors: spmd.Vectors(k.isa(key).Vectors()),
+		AnyShape: key.anyShape, Vectors: spmd.Vectors(k.isa(key).Vectors()),
 	})
 }
 

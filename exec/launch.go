@@ -109,6 +109,9 @@ func (k *Kernel) Run(ctx context.Context, l *Launch) (err error) {
 	if r.variant, err = k.variantFor(r.describe(l, tuning.From(ctx))); err != nil {
 		return err
 	}
+	if r.variant.wantsColumns {
+		r.chooseColumns()
+	}
 	if err := r.bind(l); err != nil {
 		return err
 	}

@@ -31,8 +31,9 @@ func (r *run) setRange(l *Launch) error {
 	for d, size := range k.source.Kernel.RequiredLocalSize {
 		required[d] = uint64(size)
 	}
-	switch r.sizeVaries = !given && required[0] == 0; {
-	case r.sizeVaries:
+	r.chosenSize = !given && required[0] == 0
+	switch r.sizeVaries = r.chosenSize; {
+	case r.chosenSize:
 		h.LocalSize = chooseLocalSize(h.GlobalSize, k.survey().cooperates, r.plannedThreads())
 	case !given:
 		h.LocalSize = required
@@ -53,11 +54,22 @@ func (r *run) setRange(l *Launch) error {
 	return nil
 }
 
+// chooseColumns chooses the local size again, with dimensions 0 and 1 in each other's roles.
+func (r *run) chooseColumns() {
+	h, swap := &r.header, func(size [3]uint64) [3]uint64 { return [3]uint64{size[1], size[0], size[2]} }
+	h.LocalSize = swap(chooseLocalSize(swap(h.GlobalSize), false, r.plannedThreads()))
+	for d, size := range h.LocalSize {
+		h.NumGroups[d] = h.GlobalSize[d] / size
+	}
+	r.groups = volume(h.NumGroups)
+}
+
 func volume(size [3]uint64) uint64 { return size[0] * size[1] * size[2] }
 
 const (
-	widestVector  = 64 // in work-items
-	groupOverhead = 16 // the cost of starting a group, in work-items
+	widestVector   = 64 // in work-items
+	shortestColumn = 8
+	groupOverhead  = 16 // the cost of starting a group, in work-items
 
 	largestChoice = 1024
 	// Kernels that cooperate often size their local arrays for what a GPU would choose.

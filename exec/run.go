@@ -42,6 +42,7 @@ type run struct {
 	variant    *variant
 	header     abi.Header
 	groups     uint64
+	chosenSize bool // the launch left the local size to us
 	sizeVaries bool // the launch left the local size to us, or its last groups are smaller
 	known      []opt.KnownArg
 

@@ -20,11 +20,14 @@ const maxVariants = 12
 type variantKey struct {
 	opt.Launch
 	tuning.Options
+	// anyShape is set if the local size is ours to choose, and the range has room for lanes along dimension 1.
+	anyShape bool
 }
 
 func (a *variantKey) equal(b *variantKey) bool {
 	return a.LocalSize == b.LocalSize && a.ZeroOffset == b.ZeroOffset && a.SmallRange == b.SmallRange &&
-		a.SmallObjects == b.SmallObjects && a.Disjoint == b.Disjoint && a.Options == b.Options && slices.Equal(a.Known, b.Known)
+		a.SmallObjects == b.SmallObjects && a.Disjoint == b.Disjoint && a.Options == b.Options && a.anyShape == b.anyShape &&
+		slices.Equal(a.Known, b.Known)
 }
 
 // describe derives the facts of a launch. A local size of our own choosing is not among them: it changes
@@ -60,7 +63,7 @@ func (r *run) describe(l *Launch, options tuning.Options) variantKey {
 	}
 	r.doubt(l, &facts)
 	r.known = facts.Known
-	return variantKey{facts, options}
+	return variantKey{facts, options, r.chosenSize && h.GlobalSize[1] >= shortestColumn}
 }
 
 // generalize forgets the facts that can take many values.
@@ -87,6 +90,8 @@ type variant struct {
 	privateBytes func(localSize [3]int) int64
 	// granule is how many neighbouring groups run best in one call.
 	granule uint64
+	// wantsColumns is set if groups of our choosing should be long in dimension 1.
+	wantsColumns bool
 
 	cost  atomic.Uint64 // the bits of an estimate of nanoseconds for each work-item; 0 at first
 	users atomic.Int64  // the kernel, and each launch

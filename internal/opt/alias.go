@@ -22,7 +22,7 @@ func findAliases(f *function) *aliases {
 		a.private = f.variables()
 	}
 	var derived []*ir.Value
-	for v := range f.values {
+	for v := range f.Values {
 		if isDerivedPointer(v) {
 			derived = append(derived, v)
 		}

@@ -11,7 +11,7 @@ func removeDeadCode(f *function) bool {
 	f.scratch.live = zeroed(f.scratch.live, f.NumValues())
 	live := f.scratch.live
 	work := make([]*ir.Value, 0, 64)
-	for root := range f.values {
+	for root := range f.Values {
 		if !root.HasEffects() || root.Op == ir.OpCall && f.program.summary(root.Callee()).isPure() {
 			continue
 		}

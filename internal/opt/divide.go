@@ -24,7 +24,7 @@ func divisionOf(v *ir.Value) division {
 func expandDivisions(f *function) bool {
 	var blocks []*ir.Block
 	quotients, byOneBit := map[division]bool{}, map[*ir.Value]bool{}
-	for v := range f.values {
+	for v := range f.Values {
 		if !isDivision(v) {
 			continue
 		}

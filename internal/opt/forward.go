@@ -30,7 +30,7 @@ type forwarder struct {
 
 func forwardLoads(f *function) bool {
 	w := forwarder{memory: findAliases(f), writes: make([][]*ir.Value, f.NumBlocks()), seen: make([]*ir.Block, f.NumBlocks())}
-	for v := range f.values {
+	for v := range f.Values {
 		if writesMemory(v) {
 			w.writes[v.Block.ID] = append(w.writes[v.Block.ID], v)
 		}

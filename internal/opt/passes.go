@@ -177,21 +177,10 @@ func walkDominators(dom *ir.DomTree, b *ir.Block, visit func(*ir.Block)) {
 	}
 }
 
-// values yields every value that is in a block.
-func (f *function) values(yield func(*ir.Value) bool) {
-	for _, b := range f.Blocks {
-		for _, v := range b.Values {
-			if !yield(v) {
-				return
-			}
-		}
-	}
-}
-
 // countUses returns the number of uses of each value.
 func (f *function) countUses() []int32 {
 	uses := make([]int32, f.NumValues())
-	for v := range f.values {
+	for v := range f.Values {
 		for _, arg := range v.Args {
 			uses[arg.ID]++
 		}

@@ -130,7 +130,7 @@ func (p *program) optimize(source *ir.Func, params []ir.Type) *ir.Func {
 		expand(f, source)
 		f.run(kernelPasses)
 	}
-	for v := range f.values {
+	for v := range f.Values {
 		if v.Op == ir.OpCall {
 			p.specialize(v)
 		}

@@ -51,7 +51,7 @@ type lifetime struct {
 
 func (p *promoter) lifetimes() []lifetime {
 	dom, lives := p.dominators(), make([]lifetime, len(p.slots))
-	for v := range p.values {
+	for v := range p.Values {
 		p.eachAccess(v, func(a access) {
 			first, end := a.variable.overlapping(a.offset, a.size)
 			for i := first; i < end; i++ {

@@ -31,7 +31,7 @@ type reassociator struct {
 func reassociate(f *function) bool {
 	r := reassociator{folder: f.startFolding(nil), uses: f.countUses(), interior: make([]bool, f.NumValues())}
 	nest, chains := f.loops(), make([]bool, f.NumBlocks())
-	for v := range f.values {
+	for v := range f.Values {
 		for _, arg := range v.Args {
 			if op := r.chainOp(v); op != ir.OpInvalid && r.chainOp(arg) == op && r.uses[arg.ID] == 1 && nest.Of(arg.Block) == nest.Of(v.Block) {
 				r.interior[arg.ID], chains[v.Block.ID] = true, true

@@ -48,7 +48,7 @@ func hasVectors(v *ir.Value) bool {
 }
 
 func usesVectors(f *function) bool {
-	for v := range f.values {
+	for v := range f.Values {
 		if hasVectors(v) {
 			return true
 		}

@@ -61,7 +61,7 @@ func findOrigins(f *function, pointers []*ir.Value) []origin {
 // inferSpaces gives each such pointer a twin in its own space, and makes the original a cast of the twin.
 func inferSpaces(f *function) bool {
 	var pointers []*ir.Value
-	for v := range f.values {
+	for v := range f.Values {
 		if passesPointers(v) {
 			pointers = append(pointers, v)
 		}

@@ -130,7 +130,7 @@ func loopsThatFreeArrays(f *function) []bool {
 		loop  *ir.Loop
 	}
 	var found []indexing
-	for v := range f.values {
+	for v := range f.Values {
 		array := vars.places[v.ID].variable
 		if v.Op != ir.OpPtrAdd || array == nil || array.escapes || array.alloca.Variable().Size > eagerArrayBytes {
 			continue

@@ -74,12 +74,12 @@ func (f *function) variables() *variables {
 	for i := range vars.all {
 		vars.places[vars.all[i].alloca.ID].variable = &vars.all[i]
 	}
-	for v := range f.values {
+	for v := range f.Values {
 		if v.Op == ir.OpPtrAdd || v.Op == ir.OpBitcast {
 			vars.derive(v)
 		}
 	}
-	for v := range f.values {
+	for v := range f.Values {
 		for i, arg := range v.Args {
 			if at := vars.places[arg.ID]; at.variable != nil {
 				vars.noteUse(v, i, at)

@@ -1,7 +1,6 @@
 package link
 
 import (
-	"iter"
 	"slices"
 	"strings"
 
@@ -49,7 +48,7 @@ func (w *walker) visitFunc(f *ir.Func, call *ir.Pos) {
 		return
 	}
 	w.calls, w.active[f] = append(w.calls, f), true
-	for v := range values(f) {
+	for v := range f.Values {
 		if v.Op == ir.OpCall {
 			w.visitFunc(v.Callee(), v.Pos)
 		}
@@ -79,16 +78,4 @@ func (w *walker) reportRecursion(f *ir.Func, call *ir.Pos) {
 		cycle.WriteString(caller.Name + " -> ")
 	}
 	w.log.Errorf(w.log.Set.FromIR(call), "OpenCL C does not allow recursion: %s%s", &cycle, f.Name)
-}
-
-func values(f *ir.Func) iter.Seq[*ir.Value] {
-	return func(yield func(*ir.Value) bool) {
-		for _, b := range f.Blocks {
-			for _, v := range b.Values {
-				if !yield(v) {
-					return
-				}
-			}
-		}
-	}
 }

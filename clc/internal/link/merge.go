@@ -153,7 +153,7 @@ func redirect(m *ir.Module, copies map[symbol]symbol) {
 		}
 	}
 	for _, f := range m.Funcs {
-		for v := range values(f) {
+		for v := range f.Values {
 			if v.Op == ir.OpCall {
 				v.Sym = copies[symbol{function: v.Callee()}].function
 			}

@@ -49,7 +49,9 @@ func (p *program) estimate(k *kernel) estimate {
 // steeringIndexes stands in for the guesses that regions will make, before there are regions.
 func steeringIndexes(f *ir.Func) []bool {
 	steers := steeringValues(f)
-	eachValue(f, func(v *ir.Value) { steers[v.ID] = steers[v.ID] && !v.Op.IsCompare() })
+	for v := range f.Values {
+		steers[v.ID] = steers[v.ID] && !v.Op.IsCompare()
+	}
 	return steers
 }
 

@@ -107,15 +107,6 @@ func unifyReturns(f *ir.Func) {
 	ir.NewBuilder(exit).Return(results...)
 }
 
-// eachValue visits the values of f.
-func eachValue(f *ir.Func, visit func(*ir.Value)) {
-	for _, b := range f.Blocks {
-		for _, v := range b.Values {
-			visit(v)
-		}
-	}
-}
-
 // containsValue reports whether any value of f matches.
 func containsValue(f *ir.Func, match func(*ir.Value) bool) bool {
 	return slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, match) })

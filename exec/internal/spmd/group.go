@@ -124,7 +124,7 @@ func (g *groupEmitter) beginSpan(ids [3]*variable, span *ir.Value) {
 		if extent.IsConst() {
 			g.extent[g.k.axes[dim]] = g.Const(ir.I32, extent.Aux)
 		} else {
-			g.extent[dim] = g.Emit(ir.OpTrunc, ir.I32, extent)
+			g.extent[g.k.axes[dim]] = g.Emit(ir.OpTrunc, ir.I32, extent)
 		}
 	}
 	if one := g.ConstInt(ir.I32, 1); g.k.walk == walkFlat {

@@ -86,11 +86,11 @@ func steeringValues(f *ir.Func) []bool {
 			mark(arg)
 		}
 	}
-	eachValue(f, func(v *ir.Value) {
+	for v := range f.Values {
 		if v.Op == ir.OpLoad || v.Op == ir.OpStore || v.Op == ir.OpBranch {
 			mark(v.Args[0])
 		}
-	})
+	}
 	return steers
 }
 

@@ -78,12 +78,17 @@ func bindInputs(f *ir.Func, options Options) *kernel {
 	k.bindLocalVariables()
 	k.answerSpaceTests()
 	k.walk = k.chooseWalk()
+	k.AnyShape = k.AnyShape && k.walk == walkAcross && !containsValue(f, tellsOfGroups)
 	rewrite(f, func(b *ir.Builder, v *ir.Value) {
 		if v.Op.Is(ir.Query) && !isLockstep(v) {
 			v.ReplaceWith(k.answer(b, v))
 		}
 	})
 	return k
+}
+
+func tellsOfGroups(v *ir.Value) bool {
+	return v.Op.Is(ir.Query) && v.Op != ir.OpGlobalID && v.Op != ir.OpGlobalSize && v.Op != ir.OpGlobalOffset
 }
 
 func isBarrier(v *ir.Value) bool { return v.Op == ir.OpBarrier }
@@ -100,13 +105,13 @@ func prepend(f *ir.Func, emit func(*ir.Builder)) {
 func (k *kernel) bindLocalVariables() {
 	var locals []*ir.Value
 	seen := map[*ir.Value]bool{}
-	eachValue(k.Func, func(v *ir.Value) {
+	for v := range k.Values {
 		for _, arg := range v.Args {
 			if arg.Op == ir.OpGlobal && arg.Type.Space == ir.SpaceLocal && !seen[arg] {
 				locals, seen[arg] = append(locals, arg), true
 			}
 		}
-	})
+	}
 	prepend(k.Func, func(b *ir.Builder) {
 		for _, v := range locals {
 			offset := abi.AlignUp(k.localBytes, max(v.Global().Align, min(v.Global().Size&-v.Global().Size, cacheLine)))

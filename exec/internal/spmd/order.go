@@ -15,12 +15,16 @@ const transposeGain = 1.5
 // tryTransposing runs the lanes along dimension 1 if memory is contiguous that way. It returns the
 // estimate for the order that it chose.
 func (p *program) tryTransposing(k *kernel, current estimate) estimate {
-	if k.walk == walkFlat || k.LocalSize[1] < baseWidth/2 {
+	column := k.LocalSize[1]
+	if k.AnyShape {
+		column = baseWidth
+	}
+	if k.walk == walkFlat || column < baseWidth/2 {
 		return current
 	}
 	k.swapPositions()
 	swapped := p.estimate(k)
-	swapped.inLanes *= float64(baseWidth) / float64(min(k.LocalSize[1], baseWidth))
+	swapped.inLanes *= float64(baseWidth) / float64(min(column, baseWidth))
 	if swapped.inLanes*transposeGain > min(current.inLanes, current.alone) {
 		k.swapPositions()
 		return current

@@ -142,12 +142,12 @@ func (p *program) layOutPrivateMemory(k *kernel, s strategy) {
 		l.of(param).access(opaque)
 	}
 	for _, f := range funcs {
-		eachValue(f, func(v *ir.Value) {
+		for v := range f.Values {
 			l.note(v)
 			if isAlloca(v) && f == k.Func && k.hasBarriers {
 				l.of(v).inArena = true
 			}
-		})
+		}
 	}
 	for _, f := range funcs {
 		l.expandBlockOperations(f)

@@ -11,23 +11,8 @@ func (p *program) emitScalar(e *emitter, v *ir.Value, args []*ir.Value) *ir.Valu
 		return e.Load(v.Type, args[0])
 	case ir.OpCall:
 		return e.Call(p.scalarCallee(v.Callee()), args...)
-	case ir.OpAtomic, ir.OpCmpXchg:
-		if args[0].Type.Space == ir.SpaceLocal {
-			return e.unsharedAtomic(v, args)
-		}
 	}
 	return e.EmitLike(v, v.Type, args...)
-}
-
-// unsharedAtomic updates local memory with plain operations: a work-group runs on one thread.
-func (e *emitter) unsharedAtomic(v *ir.Value, args []*ir.Value) *ir.Value {
-	old := e.Load(v.Type, args[0])
-	if v.Op == ir.OpCmpXchg {
-		e.Store(args[0], e.Select(e.Binary(ir.OpEq, old, args[1]), args[2], old))
-	} else {
-		e.Store(args[0], ir.AtomicOp(v.Aux).Update(e.Emit, old, args[1]))
-	}
-	return old
 }
 
 // copier emits a function for work-items that stay out of SIMD lanes. It takes any control flow for one

@@ -69,11 +69,11 @@ func (w *widener) isUsed(v *ir.Value) bool {
 
 func usedValues(f *ir.Func) []bool {
 	used := make([]bool, f.NumValues())
-	eachValue(f, func(v *ir.Value) {
+	for v := range f.Values {
 		for _, arg := range v.Args {
 			used[arg.ID] = true
 		}
-	})
+	}
 	return used
 }
 

@@ -60,14 +60,14 @@ func (k *kernel) privateObjects() (objects []privateObject) {
 	}
 	seen := map[*ir.Global]bool{}
 	for _, f := range k.CallTree() {
-		eachValue(f, func(v *ir.Value) {
+		for v := range f.Values {
 			for _, arg := range v.Args {
 				if arg.Op == ir.OpGlobal && arg.Type.Space == ir.SpaceConstant && !arg.Global().AsGlobal && !seen[arg.Global()] {
 					seen[arg.Global()] = true
 					objects = append(objects, privateObject{k.Address(arg.Global()), arg.Global().Size})
 				}
 			}
-		})
+		}
 	}
 	return objects
 }

@@ -17,6 +17,8 @@ type Options struct {
 	LocalSize    [3]int // zero if unknown, and only then may the range end inside a group
 	SmallRange   bool   // every global ID is below 2^31
 	SmallObjects bool   // every object is under 2 GB
+	// AnyShape says that the groups can be made to suit the lanes, along dimension 0 or 1. See Group.WantsColumns.
+	AnyShape bool
 	// Width, a power of two up to MaxWidth, overrides the cost model where lanes are possible at all.
 	Width   int
 	Vectors Vectors
@@ -43,7 +45,9 @@ type Group struct {
 	Width int
 	// Granule is the number of neighbouring groups that run best in one call.
 	Granule int
-	Remarks []Remark
+	// WantsColumns asks, given AnyShape, for groups that are long in dimension 1.
+	WantsColumns bool
+	Remarks      []Remark
 
 	itemBytes int64
 }
@@ -103,7 +107,7 @@ func Vectorize(f *ir.Func, options Options) *Group {
 		p.findTrends(k)
 	}
 	regions := p.cutRegions(k)
-	group := &Group{LocalBytes: k.localBytes, itemBytes: k.itemBytes}
+	group := &Group{LocalBytes: k.localBytes, itemBytes: k.itemBytes, WantsColumns: k.AnyShape && k.axes[0] == 1}
 	for _, r := range regions {
 		p.planRegion(k, r, strategy)
 		group.Width = max(group.Width, r.width)

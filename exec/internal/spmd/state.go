@@ -5,15 +5,15 @@ import "github.com/weftcl/weft/internal/ir"
 // findLiveValues walks back from each use to the definition, noting the barriers on the way.
 func (c *cut) findLiveValues() {
 	uses := make([][]*ir.Block, c.NumValues())
-	eachValue(c.Func, func(v *ir.Value) {
+	for v := range c.Values {
 		for i, arg := range v.Args {
 			if use := useBlock(v, i); arg.Block != nil && arg.Block != use {
 				uses[arg.ID] = append(uses[arg.ID], use)
 			}
 		}
-	})
+	}
 	liveIn := make([]*ir.Value, c.NumBlocks()) // the last value found live at the start of each block
-	eachValue(c.Func, func(v *ir.Value) {
+	for v := range c.Values {
 		for work := uses[v.ID]; len(work) > 0; {
 			b := work[len(work)-1]
 			work = work[:len(work)-1]
@@ -26,7 +26,7 @@ func (c *cut) findLiveValues() {
 			}
 			work = append(work, b.Preds...)
 		}
-	})
+	}
 }
 
 func (c *cut) chooseSavedValues() {

@@ -159,7 +159,9 @@ func (p *program) planLanes(k *kernel, r *region, s strategy) {
 	}
 	candidates := p.guessCandidates(r.flow)
 	if row := k.rowLength(); k.walk != walkAcross && row > 0 && row <= shortRow {
-		eachValue(r.Func, func(v *ir.Value) { candidates[v.ID] = candidates[v.ID] && !k.findsGroupBorder(r, v) })
+		for v := range r.Values {
+			candidates[v.ID] = candidates[v.ID] && !k.findsGroupBorder(r, v)
+		}
 	}
 	if k.Width > 0 {
 		r.width, r.wide = k.Width, p.analyze(r.flow, k.Width, params, candidates)
@@ -198,7 +200,9 @@ func (p *program) planInterleaving(k *kernel, r *region) {
 		return
 	}
 	candidates := p.guessCandidates(r.flow)
-	eachValue(r.Func, func(v *ir.Value) { candidates[v.ID] = candidates[v.ID] && v.Op.IsCompare() })
+	for v := range r.Values {
+		candidates[v.ID] = candidates[v.ID] && v.Op.IsCompare()
+	}
 	a := p.analyze(r.flow, baseWidth, k.paramShapes(r.Func, consecutive), candidates)
 	if copies := k.fitToRows(a.bestCopies(), 1); copies > 1 && !slices.ContainsFunc(r.flow.order, a.diverges) {
 		r.width, r.wide, r.interleaved = copies, a, true

@@ -33,13 +33,13 @@ func (p *program) findTrends(k *kernel) {
 			}
 		}
 	}
-	eachValue(k.Func, func(v *ir.Value) {
+	for v := range k.Values {
 		if v.Op == ir.OpLoad || v.Op == ir.OpStore {
 			if t := accessType(v); !t.IsVector() && trendOf(v.Args[0]).stride == int64(t.Size()) {
 				p.probablyDense[v] = true
 			}
 		}
-	})
+	}
 }
 
 // followTrends returns the stride that most lanes of a varying value have, or varying.
