@@ -29,9 +29,9 @@ func (r *run) inspect(args []Arg) error {
 	var observe func(*interp.Machine) interp.Observer
 	if session.Check {
 		r.describeObjects(args)
-		c := checker.New(r.kernel.source, &r.header)
+		c := checker.New(session, r.kernel.source, &r.header)
 		observe = c.Observe
-		defer func() { session.Add(c.Findings()...) }()
+		defer c.Finish()
 	} else {
 		for i := range args {
 			r.inspected.Memory.Written(args[i].memory()) // for all that a later check can know
@@ -63,6 +63,9 @@ func (r *run) describeObjects(args []Arg) {
 		}
 		if o.Param == nil {
 			o.Param, o.Access, o.Internal = &r.kernel.source.Kernel.Args[i], access, false
+			if args[i].kind == ir.ArgImage {
+				o.Image = new(r.describeImage("", args[i].image))
+			}
 		} else if o.Access != access { // two buffers with the same memory
 			o.Access = ir.AccessNone
 		}

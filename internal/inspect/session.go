@@ -16,7 +16,8 @@ type Options struct {
 	Cover bool // count the blocks and branches that run
 	// Seed, unless zero, shuffles the order of work-groups and of the work-items in each.
 	Seed uint64
-	// Report, if not nil, hears of each finding when its launch ends, with the count of that launch.
+	// Report, if not nil, hears of each finding when its launch ends or has run long, with the count
+	// since it last did.
 	// isNew is false if the finding folds into an earlier one. Calls never overlap, and must not use the session.
 	Report func(f Finding, isNew bool)
 }

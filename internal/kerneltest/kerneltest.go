@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftcl/weft/exec"
+	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/tuning"
 )
@@ -68,6 +69,7 @@ type Launch struct {
 	Kernel string // if empty, the module's first
 	// Global gives the number of dimensions. The other two may be nil.
 	Global, Local, Offset []uint64
+	Session               *inspect.Session // if not nil, it watches the launch
 }
 
 // Try runs the launch, writes the buffers back to their slices, and returns what the kernel printed.
@@ -94,6 +96,9 @@ func (l Launch) Try(mode Mode, args ...any) (printed string, err error) {
 	}
 	ctx, cancel := context.WithTimeout(tuning.With(context.Background(), mode.Options), time.Minute)
 	defer cancel()
+	if l.Session != nil {
+		ctx = inspect.With(ctx, l.Session)
+	}
 	err = program.Kernel(l.Kernel).Run(ctx, &launch)
 	return output.String(), err
 }

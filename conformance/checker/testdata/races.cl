@@ -88,7 +88,7 @@ kernel void reader_of_another_group(global int *data, global int *out) {
 }
 
 kernel void one_texel(write_only image2d_t image) {
-	write_imagef(image, (int2)0, ID / 8.0f); // want data-race: by write_imagef
+	write_imagef(image, (int2)0, ID / 8.0f); // want data-race: write of texel (0, 0) of image by write_imagef
 }
 
 kernel void counts(global int *total) {

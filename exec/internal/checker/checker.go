@@ -18,9 +18,10 @@ import (
 
 // Checker watches one launch, all of whose machines run on one goroutine.
 type Checker struct {
-	kernel *ir.Func
-	header *abi.Header
-	stride item // between the first work-items of two groups
+	session *inspect.Session
+	kernel  *ir.Func
+	header  *abi.Header
+	stride  item // between the first work-items of two groups
 
 	reports  []*report
 	reported map[cause]*report
@@ -32,23 +33,31 @@ type Checker struct {
 }
 
 // New returns the checker of a launch.
-func New(kernel *ir.Func, header *abi.Header) *Checker {
+func New(session *inspect.Session, kernel *ir.Func, header *abi.Header) *Checker {
 	size := header.LocalSize
 	return &Checker{
-		kernel: kernel, header: header, stride: item(size[0] * size[1] * size[2]),
+		session: session, kernel: kernel, header: header, stride: item(size[0] * size[1] * size[2]),
 		reported: map[cause]*report{}, now: 1, pages: pageTable{}, atomics: atomics{mayRetry: mayRetry(kernel)},
 	}
 }
 
-// Findings returns what the launch did wrong, in the order in which it did so.
-func (c *Checker) Findings() []inspect.Finding {
+// Finish hands the session what the launch did wrong, in the order in which it did so.
+func (c *Checker) Finish() {
+	c.deliver(func(r *report) bool { return r.excuse == nil || !r.excuse.retried })
+}
+
+// Pulse hands over what is certain so far, since a faulty kernel may never end.
+func (c *Checker) Pulse() { c.deliver(func(r *report) bool { return r.excuse == nil }) }
+
+func (c *Checker) deliver(isCertain func(*report) bool) {
 	var findings inspect.Findings
 	for _, r := range c.reports {
-		if r.excuse == nil || !r.excuse.retried {
+		if r.Count > 0 && isCertain(r) {
 			findings.Add(r.Finding)
+			r.Count = 0
 		}
 	}
-	return findings.List
+	c.session.Add(findings.List...)
 }
 
 // item numbers the work-items of a launch, group by group.

@@ -80,3 +80,16 @@ func (g *group) reportTexel(localID int, callee *ir.Func, image *ir.ImageDescrip
 		r.Hint = "only a sampler with an addressing mode, such as CLK_ADDRESS_CLAMP_TO_EDGE, defines a read outside"
 	}
 }
+
+// texel names the one at an offset. The built-ins read and write whole texels.
+func (o *object) texel(offset, size int64) string {
+	inSlice := offset % max(o.Image.SlicePitch, 1)
+	at := []uint64{uint64(inSlice % max(o.Image.RowPitch, 1) / size)}
+	if o.Image.Height > 1 {
+		at = append(at, uint64(inSlice/o.Image.RowPitch))
+	}
+	if o.Image.Depth*o.Image.Layers > 1 {
+		at = append(at, uint64(offset/o.Image.SlicePitch))
+	}
+	return fmt.Sprintf("texel %s of %s", inspect.Tuple(at), o.name())
+}

@@ -70,6 +70,9 @@ func (o *object) split(offset int64) (index, rest int64) {
 
 // part names what lies at an offset as nearly as the source would: n, tile[3], bodies[2].mass.
 func (o *object) part(offset, size int64) string {
+	if o.Image != nil {
+		return o.texel(offset, size)
+	}
 	name, whole := o.name(), o.size()
 	index, rest := o.split(offset)
 	if o.elemSize() != 0 {

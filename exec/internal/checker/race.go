@@ -102,10 +102,13 @@ func (g *group) reportRace(a *interp.Access, v *viewpoint, earlier *record, riva
 		r.excuse = other
 	}
 	who := "another work-item of the group"
-	if other.inCopy && g.distance(a.Item, earlier.item) < otherGroup {
-		who = "an async copy"
-	} else if g.distance(a.Item, earlier.item) == otherGroup {
+	switch {
+	case g.distance(a.Item, earlier.item) == otherGroup:
 		who = "a work-item of another group"
+	case other.inCopy:
+		who = "an async copy"
+	case s.inCopy:
+		who = "a work-item of the group"
 	}
 	r.Message = fmt.Sprintf("%s of %s%s races with %s by %s; %s has %s",
 		s.verb(a.Kind), o.part(a.Offset, a.Size), s.by(), withArticle(other.verb(otherKind)), who, o.name(), o.extent())
@@ -134,18 +137,18 @@ func withArticle(noun string) string {
 
 // remedy says what would order two accesses.
 func (g *group) remedy(v *viewpoint, earlier *record) string {
-	s, other := g.sites[v.site], g.sites[earlier.site]
+	s, other, far := g.sites[v.site], g.sites[earlier.site], g.distance(v.localID, earlier.item) == otherGroup
 	switch {
 	case s.atomic && other.atomic:
 		return "the scope of each atomic operation must take in both work-items"
 	case g.isPending(earlier.at):
 		return "the copy may run at any time until wait_group_events returns"
-	case len(g.observations) > 0 && (s.atomic || other.atomic):
-		return "an atomic operation is safe only against other atomic operations"
-	case g.distance(v.localID, earlier.item) == otherGroup:
+	case far && !s.atomic && !other.atomic:
 		return "no barrier orders two work-groups; use atomics with fences, or another launch"
-	case earlier.at <= g.lastBarrier.at:
+	case !far && earlier.at <= g.lastBarrier.at:
 		return fmt.Sprintf("the barrier at %v comes between them, but lacks %s", g.place(g.lastBarrier.site, 0).Position, v.space.flag())
+	case s.atomic || other.atomic:
+		return "an atomic operation is safe only against other atomic operations"
 	case s == other:
 		return "give each work-item its own element, or use an atomic operation"
 	}

@@ -78,7 +78,12 @@ func (g *group) explainOrigin(r *report, origin interp.Origin) {
 	o := g.object(origin.Object)
 	part := o.name()
 	if origin.Site != 0 {
-		part = o.part(origin.Offset, min(max(o.elemSize(), 1), readSize(g.site(origin.Site).stack[0])))
+		t := g.site(origin.Site).stack[0].Type
+		size := t.ElemSize()
+		if o.Image != nil {
+			size = t.Size()
+		}
+		part = o.part(origin.Offset, int64(max(size, 1)))
 	}
 	if r.Related = related; r.Object == nil {
 		r.Object = o.describe(origin.Offset)
@@ -93,7 +98,7 @@ func (g *group) explainOrigin(r *report, origin interp.Origin) {
 		related.Message = fmt.Sprintf("it comes from this read of %s, which had not been set", part)
 	default:
 		related.Message = fmt.Sprintf("it comes from this read of %s, which neither the host nor a kernel had written", part)
-		r.Hint = "a new buffer has no contents; write or fill it, or create it with CL_MEM_COPY_HOST_PTR"
+		r.Hint = "new memory has no contents; write or fill it, or create it with CL_MEM_COPY_HOST_PTR"
 	}
 }
 
@@ -109,6 +114,3 @@ func (o *object) within(offset int64) string {
 	}
 	return name
 }
-
-// readSize returns the size of the scalars that an instruction reads.
-func readSize(v *ir.Value) int64 { return int64(max(v.Type.ElemSize(), 1)) }

@@ -161,10 +161,13 @@ func (m *Machine) returnToCallers(link *row) {
 }
 
 func (m *Machine) poll() {
+	const pollsPerYield, pollsPerPulse = 1 << 10, 1 << 22
 	// Under WebAssembly nothing preempts a goroutine, so the timer of a deadline would never fire.
-	const pollsPerYield = 1024
 	if m.polls++; runtime.GOARCH == "wasm" && m.polls%pollsPerYield == 0 {
 		runtime.Gosched()
+	}
+	if m.polls%pollsPerPulse == 0 && m.observer != nil {
+		m.observer.Pulse()
 	}
 	if cancel := m.launch.Cancel; cancel != nil && cancel.Load() {
 		fault := m.fault(m.lanes[0], 0, "cancelled")

@@ -19,10 +19,11 @@ type Object struct {
 	Pinned bool
 
 	// These are for an observer.
-	Known    []byte    // a set bit for each defined bit of Bytes; nil if all are
-	Param    *ir.Arg   // the parameter through which the kernel got it, if any
-	Access   ir.Access // what the host's flags allow
-	Internal bool      // it is the runtime's, like the buffer of printf
+	Known    []byte              // a set bit for each defined bit of Bytes; nil if all are
+	Param    *ir.Arg             // the parameter through which the kernel got it, if any
+	Image    *ir.ImageDescriptor // if Bytes holds the texels of one
+	Access   ir.Access           // what the host's flags allow
+	Internal bool                // it is the runtime's, like the buffer of printf
 
 	offset int64 // of a private object in a work-item's memory
 	inRows bool  // it is private, and needs no memory

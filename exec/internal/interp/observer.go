@@ -31,6 +31,8 @@ type Observer interface {
 	// Stop reports work-items that arrive at a barrier or leave the kernel, and Release that all who wait go on.
 	Stop(Items)
 	Release()
+	// Pulse comes now and then while the machine loops.
+	Pulse()
 }
 
 // Tracer counts the work-items that go each way.
