@@ -29,6 +29,7 @@ func (r *run) inspect(args []Arg) error {
 	var observe func(*interp.Machine) interp.Observer
 	if session.Check {
 		r.describeObjects(args)
+		l.Objects = append(slices.Clip(l.Objects), r.freedObjects()...)
 		c := checker.New(session, r.kernel.source, &r.header)
 		observe = c.Observe
 		defer c.Finish()
@@ -61,7 +62,12 @@ func (r *run) describeObjects(args []Arg) {
 		if i < len(r.inspected.Access) {
 			access = r.inspected.Access[i]
 		}
-		if o.Param == nil {
+		if pointer := uint64(uintptr(args[i].pointer)); pointer != 0 && pointer != abi.Address(memory) {
+			if o.Param == nil { // the parameter's indexes would mislead
+				o.Name = "the allocation of " + r.kernel.source.Kernel.Args[i].Name
+			}
+		} else if o.Param == nil {
+			o.Name = r.kernel.source.Kernel.Args[i].Name
 			o.Param, o.Access, o.Internal = &r.kernel.source.Kernel.Args[i], access, false
 			if args[i].kind == ir.ArgImage {
 				o.Image = new(r.describeImage("", args[i].image))
@@ -70,4 +76,14 @@ func (r *run) describeObjects(args []Arg) {
 			o.Access = ir.AccessNone
 		}
 	}
+}
+
+// freedObjects returns the shared memory that pointers may still lead to.
+func (r *run) freedObjects() (objects []interp.Object) {
+	for _, bytes := range r.inspected.Memory.Retired() {
+		objects = append(objects, interp.Object{
+			Variable: ir.Variable{Name: "shared memory"}, Space: ir.SpaceGlobal, Bytes: bytes, Pinned: true, Freed: true,
+		})
+	}
+	return objects
 }

@@ -13,6 +13,7 @@ import (
 type Memory struct {
 	mu      sync.Mutex
 	partial []allocation // those that may have bytes without a value, by address
+	retired *quarantine
 }
 
 type allocation struct {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"unsafe"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -127,6 +128,29 @@ func TestCheckerReportsAReleasedBuffer(t *testing.T) {
 	assert.Equal(t, inspect.UseAfterRelease, findings[0].Kind)
 	assert.Equal(t, 2, findings[0].Line)
 	assert.Equal(t, "out", findings[0].Object.Name)
+}
+
+func TestCheckerFollowsSharedPointers(t *testing.T) {
+	f := checkedFixture(t)
+	k := f.kernel("typedef struct { global int *data; } Node; kernel void k(global Node *n) { n->data[get_global_id(0)]++; }")
+	nodes, data := must(f.context.SVMAlloc(0, 16, 0)), must(f.context.SVMAlloc(0, 16, 0))
+	defer func() { assert.NoError(t, f.context.SVMFree(nodes)) }()
+	second := unsafe.Add(nodes, 8)
+	*(*uint64)(second) = uint64(uintptr(data))
+	require.NoError(t, k.SetSVMPointer(0, second))
+	k.SetSVMPointers([]unsafe.Pointer{data})
+	message := func(items uint64) string {
+		if findings := f.findings(k, items); len(findings) > 0 {
+			return findings[0].Message
+		}
+		return ""
+	}
+	assert.Empty(t, message(4))
+	assert.Equal(t, "read of 4 bytes at byte 16 of shared memory is out of bounds: shared memory has 16 bytes in global memory", message(5))
+	require.NoError(t, f.context.SVMFree(data))
+	assert.Equal(t, "read of 4 bytes at offset 0 of shared memory that the host has freed; it had 16 bytes", message(4))
+	require.NoError(t, k.SetSVMPointer(0, unsafe.Add(nodes, 16)))
+	assert.Contains(t, message(1), "at byte 16 of the allocation of n is out of bounds")
 }
 
 func TestSessionFromEnv(t *testing.T) {

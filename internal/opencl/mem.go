@@ -19,17 +19,18 @@ const (
 // move nothing.
 type Mem struct {
 	object
-	context     *Context
-	flags       uint64
-	properties  properties
-	memory      *exec.Memory
-	parent      *Mem   // whose memory this one shares
-	offset      uint64 // in the parent
-	image       *image // nil for any other kind
-	pipe        *pipe  // likewise
-	svm         *Mem   // the allocation of shared memory that the host's pointer lies in, if any
-	destructors destructors
-	mappings    mappings // of this object and all that share its memory, if it has no parent
+	context      *Context
+	flags        uint64
+	properties   properties
+	memory       *exec.Memory
+	parent       *Mem   // whose memory this one shares
+	offset       uint64 // in the parent
+	image        *image // nil for any other kind
+	pipe         *pipe  // likewise
+	svm          *Mem   // the allocation of shared memory that the host's pointer lies in, if any
+	isAllocation bool   // it is shared virtual memory
+	destructors  destructors
+	mappings     mappings // of this object and all that share its memory, if it has no parent
 }
 
 // NewBuffer is clCreateBufferWithProperties.
@@ -258,7 +259,11 @@ func (m *Mem) destroy() {
 	if m.parent == nil && m.flags&khr.MEM_USE_HOST_PTR == 0 {
 		m.context.memory().Freed(m.bytes())
 	}
-	m.memory.Free()
+	if m.isAllocation {
+		m.context.memory().Retire(m.bytes(), m.memory.Free)
+	} else {
+		m.memory.Free()
+	}
 	if m.parent != nil {
 		drop(m.parent)
 	}

@@ -98,6 +98,7 @@ func (c *Context) SVMAlloc(flags, size uint64, alignment uint32) (unsafe.Pointer
 		return nil, err
 	}
 	c.memory().Written(m.bytes()) // the host writes to it unseen
+	m.isAllocation = true
 	c.shared.add(m)
 	return m.start(), nil
 }

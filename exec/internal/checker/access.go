@@ -42,6 +42,13 @@ func (g *group) Violation(v interp.Violation, a *interp.Access) {
 				r.Hint = "vloadn and vstoren need only the alignment of one component"
 			}
 		}
+	case interp.UseAfterFree:
+		s, o := g.siteOf(a.Item), g.object(a.Object)
+		if r := g.report(cause{kind: inspect.UseAfterRelease, site: s.id}, a.Item); r != nil {
+			r.Object = o.describe(a.Offset)
+			r.Message = fmt.Sprintf("%v of %s%s at offset %d of shared memory that the host has freed; it had %s",
+				a.Kind, inspect.Counted(a.Size, "byte"), s.by(), a.Offset, inspect.Counted(o.size(), "byte"))
+		}
 	case interp.ConstantWritten:
 		g.reportAccess(inspect.ReadOnly, a, "is not allowed: it is constant")
 	default:

@@ -23,6 +23,7 @@ type Object struct {
 	Param    *ir.Arg             // the parameter through which the kernel got it, if any
 	Image    *ir.ImageDescriptor // if Bytes holds the texels of one
 	Access   ir.Access           // what the host's flags allow
+	Freed    bool                // its Bytes must not be touched
 	Internal bool                // it is the runtime's, like the buffer of printf
 
 	offset int64 // of a private object in a work-item's memory
@@ -90,7 +91,7 @@ func (m *Machine) mapObjects(residents int) {
 		o := &m.objects[id]
 		o.address, o.size, o.stride, o.stored = addressOf(id), uint64(o.Size), 0, -1
 		switch {
-		case o.inRows:
+		case o.inRows, o.Freed:
 			o.bytes, o.size = nil, 0
 		case o.Space == ir.SpacePrivate:
 			o.bytes, o.stored, o.stride = m.storage[o.offset:], int(o.offset), uint64(p.entry.private)

@@ -86,6 +86,7 @@ const (
 	OutOfBounds Violation = iota
 	NullPointer
 	WildPointer
+	UseAfterFree
 	ConstantWritten
 	Misaligned
 )

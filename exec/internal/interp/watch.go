@@ -94,6 +94,8 @@ func (m *Machine) stray(t *target, lane uint8, address uint64, undefined bool) {
 		violation = NullPointer
 	case t.Object == 0:
 		violation = WildPointer
+	case o.Freed:
+		violation = UseAfterFree
 	case t.Kind != Read && o.Space == ir.SpaceConstant:
 		violation = ConstantWritten
 	}
