@@ -21,6 +21,9 @@ func ParseSPIRV(module []byte) (*SPIRV, error) {
 	return &SPIRV{parsed}, nil
 }
 
+// ConstantType returns the type of a specialization constant, or nil if the module has none with the ID.
+func (s *SPIRV) ConstantType(id uint32) *ir.Layout { return s.module.ConstantType(id) }
+
 // Specialize returns a module in which a specialization constant has the given value, which is little-endian and
 // has the constant's size. A bool takes one byte.
 func (s *SPIRV) Specialize(id uint32, value []byte) (*SPIRV, error) {

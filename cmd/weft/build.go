@@ -26,14 +26,16 @@ type buildFlags struct {
 func buildCommand() *cobra.Command {
 	var flags buildFlags
 	cmd := &cobra.Command{
-		Use:   "build FILE.cl",
-		Short: "Compile a file and show its diagnostics, IR or assembly",
-		Args:  cobra.ExactArgs(1),
-		RunE:  func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0]) },
+		Use:               "build FILE",
+		Short:             "Compile a file and show its diagnostics, IR or assembly",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeSource,
+		RunE:              func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0]) },
 	}
 	flags.register(cmd)
 	cmd.Flags().StringVar(&flags.emit, "emit", "", "print a `STAGE`: ir (from the front end), opt, vector or asm")
 	cmd.Flags().BoolVar(&flags.remarks, "remarks", false, "say by source line how each kernel was vectorized")
+	completeFlag(cmd, "emit", cobra.FixedCompletions([]string{"ir", "opt", "vector", "asm"}, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 

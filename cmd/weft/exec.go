@@ -15,13 +15,16 @@ import (
 
 func execCommand() *cobra.Command {
 	var check bool
-	var jsonFile string
+	var jsonFile, cover string
 	cmd := &cobra.Command{
 		Use:     "exec [flags] -- APP [ARG]...",
 		Short:   "Run an OpenCL application with Weft as its only platform",
 		Example: "  weft exec -- clinfo --list\n  weft exec --check -- ./app",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := setCover(cover); err != nil {
+				return err
+			}
 			path, err := prepareApplication(args[0])
 			if err != nil {
 				return err
@@ -35,6 +38,7 @@ func execCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&check, "check", false, "look for bugs in the kernels, and fail if there are any")
 	cmd.Flags().StringVar(&jsonFile, "json", "", "check, and write the findings to `FILE` as JSON")
+	cmd.Flags().StringVar(&cover, "cover", "", "add the lines and branches that kernels run to the LCOV `FILE`")
 	cmd.Flags().SetInterspersed(false)
 	return cmd
 }
@@ -52,17 +56,4 @@ func prepareApplication(name string) (path string, err error) {
 		return "", err
 	}
 	return path, errors.Join(os.Setenv("OCL_ICD_VENDORS", filepath.Dir(driver)), os.Unsetenv("OCL_ICD_FILENAMES"))
-}
-
-// findDriver returns the ICD file that make puts beside this command.
-func findDriver() (string, error) {
-	command, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	driver := filepath.Join(filepath.Dir(command), "vendors", "weft.icd")
-	if _, err := os.Stat(driver); err != nil {
-		return "", errors.New("no driver beside this command: run make in Weft's source folder, then use build/weft")
-	}
-	return driver, nil
 }

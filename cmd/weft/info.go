@@ -26,9 +26,10 @@ func infoCommand() *cobra.Command {
 }
 
 func describe(info cl.DeviceInfo) string {
+	indent := "\n" + strings.Repeat(" ", 16)
 	driver, err := findDriver()
 	if err != nil {
-		driver = err.Error()
+		driver = strings.ReplaceAll(err.Error(), "\n", indent)
 	}
 	var text strings.Builder
 	line := func(name string, value any) { fmt.Fprintf(&text, "%-16s%v\n", name, value) }
@@ -41,6 +42,6 @@ func describe(info cl.DeviceInfo) string {
 	line("Largest buffer", fmt.Sprint(info.Limits.BufferSize>>20, " MiB"))
 	line("Local memory", fmt.Sprint(info.Limits.LocalMemory>>10, " KiB"))
 	line("Driver", driver)
-	line("Extensions", strings.Join(info.Extensions, "\n"+strings.Repeat(" ", 16)))
+	line("Extensions", strings.Join(info.Extensions, indent))
 	return text.String()
 }

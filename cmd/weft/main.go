@@ -24,10 +24,10 @@ func main() {
 
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) (status int) {
 	root := &cobra.Command{
-		Use: "weft", Short: "Weft runs OpenCL kernels on CPU cores",
+		Use: "weft", Short: "Weft runs OpenCL kernels on CPU cores", Version: version(),
 		SilenceUsage: true, SilenceErrors: true,
 	}
-	root.AddCommand(runCommand(), buildCommand(), infoCommand(), execCommand())
+	root.AddCommand(runCommand(), buildCommand(), infoCommand(), execCommand(), coverCommand(), versionCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

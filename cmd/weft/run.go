@@ -3,39 +3,55 @@ package main
 import (
 	"errors"
 	"fmt"
-	"strings"
+	"os"
+	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/weftcl/weft/clc"
-	"github.com/weftcl/weft/internal/ir"
-	"github.com/weftcl/weft/runtime/cl"
+	"github.com/weftcl/weft/cmd/weft/internal/array"
 )
 
 type runFlags struct {
 	sourceFlags
-	global []int
+	global      []int
+	outputs     []string
+	seed        uint64
+	repeat      int
+	check, time bool
 }
 
 func runCommand() *cobra.Command {
-	var flags runFlags
+	var f runFlags
 	cmd := &cobra.Command{
-		Use:   "run FILE.cl [PARAMETER=VALUE]...",
-		Short: "Build a kernel, launch it and print the buffers that it may write",
-		Long: `Build a kernel, launch it and print the buffers that it may write.
+		Use:   "run FILE [PARAMETER=VALUE]...",
+		Short: "Build a kernel, launch it, and print or save what it writes",
+		Long: `Build a kernel, launch it, and print or save what it writes.
 
 Give each parameter by name:
-  a=2.5  v=1,2,3,4   a scalar; the lanes of a vector or the fields of a struct
-  x=1,2,3            a buffer of these numbers
-  x=zeros:100        a buffer of 100 elements, all zero
-  x=iota:100         a buffer of 100 elements, whose numbers count from 0
-  tile=64            64 elements of local memory`,
-		Example: "  weft run examples/saxpy.cl a=2 x=1,2,3,4 y=iota:4",
-		Args:    cobra.MinimumNArgs(1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0], args[1:]) },
+  a=2.5  v=1,2,3,4      a scalar; the lanes of a vector or the fields of a struct
+  n=len:x               the length of x; also width:x and height:x
+  x=1,2,3               a buffer of these numbers
+  x=data.npy            a buffer or an image from a .npy, .png or .bin file
+  x=zeros:100           100 elements; also ones, iota and random
+  x=zeros:640x480       480 rows of 640 elements
+  y=zeros:x             as many as x has
+  tile=64               64 elements of local memory
+  s=linear,clamp        a sampler`,
+		Example: `  weft run examples/saxpy.cl a=2 x=1,2,3,4 y=iota:4
+  weft run examples/mandelbrot.cl picture=zeros:1200x800 -o mandelbrot.png`,
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: f.completeArgument,
+		RunE:              func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0], args[1:]) },
 	}
-	flags.register(cmd)
-	cmd.Flags().IntSliceVarP(&flags.global, "global", "g", nil, "the number of work-items, as `X[,Y[,Z]]` (default: the longest buffer's length)")
+	f.register(cmd)
+	flags := cmd.Flags()
+	flags.IntSliceVarP(&f.global, "global", "g", nil, "the number of work-items, as `X[,Y[,Z]]` (default: from the arguments)")
+	flags.StringArrayVarP(&f.outputs, "output", "o", nil, "save a result, as `[PARAMETER=]FILE` ending in .npy, .png, .txt or .bin; - prints it")
+	flags.BoolVar(&f.check, "check", os.Getenv("WEFT_CHECK") == "1", "look for bugs, such as races and accesses out of bounds, and fail if there are any")
+	flags.BoolVar(&f.time, "time", false, "say on standard error how long the build and the launch took")
+	flags.IntVar(&f.repeat, "repeat", 1, "launch `N` times, each from the same arguments, and time them")
+	flags.Uint64Var(&f.seed, "seed", 0, "the `NUMBER` from which random arguments are made")
 	return cmd
 }
 
@@ -43,100 +59,46 @@ func (f *runFlags) run(cmd *cobra.Command, path string, assignments []string) er
 	if err := errors.Join(checkSizes("global", f.global), checkSizes("local", f.local)); err != nil {
 		return err
 	}
+	if f.repeat < 1 {
+		return fmt.Errorf("--repeat takes a number of at least 1, not %d", f.repeat)
+	}
+	start := time.Now()
 	program, err := f.build(cmd, path)
 	if err != nil {
 		return err
 	}
-	kernels, err := f.kernels(program)
-	switch {
-	case err != nil:
-		return err
-	case len(kernels) == 0:
-		return fmt.Errorf("%s has no kernel", path)
-	case len(kernels) > 1:
-		return fmt.Errorf("choose a kernel with --kernel:%s", signatures(kernels...))
-	}
-	arguments, err := parseArguments(kernels[0].Kernel.Args, assignments)
+	built := time.Since(start)
+	kernel, err := f.onlyKernel(program)
 	if err != nil {
-		return fmt.Errorf("%w%s", err, signatures(kernels[0]))
-	}
-	if err := f.launch(cmd, program, kernels[0].Name, arguments); err != nil {
 		return err
 	}
-	var results strings.Builder
-	for _, a := range arguments {
-		if a.isOutput() {
-			results.WriteString(a.Name + " =" + a.format() + "\n")
-		}
+	c, err := newCall(kernel, assignments, f.seed)
+	if err == nil && len(f.global) == 0 {
+		f.global, err = c.defaultRange()
 	}
-	return report(cmd, results.String())
+	var outputs []output
+	if err == nil {
+		outputs, err = c.planOutputs(f.outputs, f.global)
+	}
+	if err != nil {
+		return fmt.Errorf("%w%s", err, signatures(kernel))
+	}
+	times, err := f.launch(cmd, program, c)
+	if err != nil {
+		return err
+	}
+	if f.time || f.repeat > 1 {
+		cmd.PrintErr(timing(built, array.Shape(f.global), times))
+	}
+	return writeOutputs(cmd, outputs)
 }
 
-// launch runs the kernel and reads its output back into the arguments. The process ends soon after,
-// so only the device, which has workers, is closed.
-func (f *runFlags) launch(cmd *cobra.Command, program *clc.Program, name string, arguments []*argument) (err error) {
-	device, err := cl.Open(&cl.DeviceOptions{Output: cmd.OutOrStdout()})
-	if err != nil {
-		return err
+// timing sets the first launch apart, since it includes making the machine code.
+func timing(build time.Duration, global array.Shape, launches []time.Duration) string {
+	ms := func(d time.Duration) string { return fmt.Sprintf("%.3f ms", d.Seconds()*1000) }
+	text := fmt.Sprintf("build         %s\nfirst launch  %s for %v work-items, with code generation\n", ms(build), ms(launches[0]), global)
+	if later := slices.Sorted(slices.Values(launches[1:])); len(later) > 0 {
+		text += fmt.Sprintf("later ones    %s at the median, from %s to %s\n", ms(later[len(later)/2]), ms(later[0]), ms(later[len(later)-1]))
 	}
-	defer func() { err = errors.Join(err, device.Close()) }()
-	context, err := cl.NewContext(device)
-	if err != nil {
-		return err
-	}
-	loaded, err := context.Load(program.Binary())
-	if err != nil {
-		return err
-	}
-	kernel, err := loaded.Kernel(name)
-	if err != nil {
-		return err
-	}
-	queue, err := context.NewQueue(nil)
-	if err != nil {
-		return err
-	}
-	values, reads, err := passArguments(context, arguments)
-	if err != nil {
-		return err
-	}
-	return queue.Run(cmd.Context(), append([]cl.Command{cl.Launch(kernel, f.launchRange(arguments), values...)}, reads...)...)
-}
-
-// passArguments returns the values for a launch, and the commands that fetch its output.
-func passArguments(context *cl.Context, arguments []*argument) (values []any, reads []cl.Command, err error) {
-	for _, a := range arguments {
-		switch a.Kind {
-		case ir.ArgBuffer:
-			buffer, err := cl.BufferOf(context, a.bytes)
-			if err != nil {
-				return nil, nil, err
-			}
-			values = append(values, buffer)
-			if a.isOutput() {
-				reads = append(reads, cl.Read(a.bytes, buffer, 0))
-			}
-		case ir.ArgLocal:
-			values = append(values, cl.Local[byte](a.length*a.element.size))
-		default:
-			values = append(values, a.bytes)
-		}
-	}
-	return values, reads, nil
-}
-
-func (f *runFlags) launchRange(arguments []*argument) cl.Range {
-	global := f.global
-	if len(global) == 0 {
-		global = []int{1}
-		for _, a := range arguments {
-			if a.Kind == ir.ArgBuffer {
-				global[0] = max(global[0], a.length)
-			}
-		}
-	}
-	if len(f.local) == 0 {
-		return cl.Global(global...)
-	}
-	return cl.Global(global...).Local(f.local...)
+	return text
 }

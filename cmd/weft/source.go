@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,53 +11,64 @@ import (
 
 	"github.com/weftcl/weft/clc"
 	"github.com/weftcl/weft/internal/ir"
+	"github.com/weftcl/weft/internal/option"
+	"github.com/weftcl/weft/internal/signature"
 )
 
 // sourceFlags say how to build a file, and which of its kernels is meant.
 type sourceFlags struct {
-	defines, includes []string
-	options, kernel   string
-	local             []int
+	defines, includes, constants []string
+	options, kernel              string
+	local                        []int
 }
 
 func (f *sourceFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&f.defines, "define", "D", nil, "define a macro, as `NAME[=VALUE]`")
 	flags.StringArrayVarP(&f.includes, "include", "I", nil, "search `DIR` for headers")
+	flags.StringArrayVar(&f.constants, "constant", nil, "set a specialization constant of a .spv file, as `ID=VALUE`")
 	flags.StringVar(&f.options, "options", "", "further OpenCL build `OPTIONS`, such as -cl-std=CL3.0")
 	flags.StringVarP(&f.kernel, "kernel", "k", "", "the kernel's `NAME`, if the file has several")
 	flags.IntSliceVarP(&f.local, "local", "l", nil, "the work-group size, as `X[,Y[,Z]]`")
-}
-
-// quoteOption makes text one word of the build options. There a backslash escapes only a quote or a
-// space, so final ones stay outside the quotes, and a tab ends the word.
-func quoteOption(text string) string {
-	body := strings.TrimRight(text, `\`)
-	return `"` + strings.NewReplacer(`"`, `\"`, " ", `\ `).Replace(body) + `"` + text[len(body):] + "\t"
+	completeFlag(cmd, "kernel", f.completeKernel)
 }
 
 // build compiles a file and prints its warnings.
 func (f *sourceFlags) build(cmd *cobra.Command, path string) (*clc.Program, error) {
+	program, err := f.compile(path)
+	if err == nil {
+		cmd.PrintErr(program.Log())
+	}
+	return program, err
+}
+
+func (f *sourceFlags) compile(path string) (*clc.Program, error) {
 	source, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	options := f.options
-	add := func(flag string, values ...string) {
-		for _, value := range values {
-			options += "\t" + flag + " " + quoteOption(value)
-		}
+	if strings.EqualFold(filepath.Ext(path), ".spv") {
+		return f.buildSPIRV(source)
 	}
-	add("-s", path)
-	add("-I", filepath.Dir(path))
-	add("-I", f.includes...)
-	add("-D", f.defines...)
-	program, err := clc.Build(source, options)
-	if err != nil {
+	if len(f.constants) > 0 {
+		return nil, errors.New("--constant is for a .spv file; -D defines a macro")
+	}
+	return clc.Build(source, f.options+option.Each("-s", path)+option.Each("-I", filepath.Dir(path))+
+		option.Each("-I", f.includes...)+option.Each("-D", f.defines...))
+}
+
+// onlyKernel returns the kernel that the flags name, or the only one that there is.
+func (f *sourceFlags) onlyKernel(program *clc.Program) (*ir.Func, error) {
+	switch kernels, err := f.kernels(program); {
+	case err != nil:
 		return nil, err
+	case len(kernels) == 0:
+		return nil, errors.New("the file has no kernel")
+	case len(kernels) > 1:
+		return nil, fmt.Errorf("choose a kernel with --kernel:%s", signatures(kernels...))
+	default:
+		return kernels[0], nil
 	}
-	cmd.PrintErr(program.Log())
-	return program, nil
 }
 
 // kernels returns the kernel that the flags name, or else all.
@@ -77,18 +89,7 @@ func (f *sourceFlags) kernels(program *clc.Program) ([]*ir.Func, error) {
 func signatures(kernels ...*ir.Func) string {
 	var text strings.Builder
 	for _, kernel := range kernels {
-		var params []string
-		for _, arg := range kernel.Kernel.Args {
-			param := arg.TypeName + " " + arg.Name
-			if arg.Kind == ir.ArgBuffer || arg.Kind == ir.ArgLocal {
-				if arg.Const && arg.Space != ir.SpaceConstant {
-					param = "const " + param
-				}
-				param = arg.Space.String() + " " + param
-			}
-			params = append(params, param)
-		}
-		fmt.Fprintf(&text, "\n  %s(%s)", kernel.Name, strings.Join(params, ", "))
+		text.WriteString("\n  " + signature.Of(kernel.Name, parameters(kernel)))
 	}
 	return text.String()
 }

@@ -33,6 +33,7 @@ func (s *Session) AddModule(module *ir.Module) {
 	for _, f := range module.Funcs {
 		s.AddProfile(Profile{Func: f})
 	}
+	s.Flush()
 }
 
 // AddProfile adds counts to those of the same function. It ignores built-ins, which have no position.
@@ -72,4 +73,24 @@ func (s *Session) Profiles() []Profile {
 		profiles[i] = Profile{p.Func, slices.Clone(p.Blocks)}
 	}
 	return profiles
+}
+
+// TakeProfiles is Profiles, after which the session starts afresh.
+func (s *Session) TakeProfiles() []Profile {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	profiles := make([]Profile, len(s.profiles))
+	for i, p := range s.profiles {
+		profiles[i] = *p
+	}
+	s.profiles = nil
+	clear(s.profiled)
+	return profiles
+}
+
+// Flush hands the counts so far to Counted.
+func (s *Session) Flush() {
+	if s.Counted != nil {
+		s.Counted(s.TakeProfiles())
+	}
 }

@@ -14,6 +14,8 @@ import (
 type Options struct {
 	Check bool // look for bugs
 	Cover bool // count the blocks and branches that run
+	// Counted, if not nil, takes the counts whenever a program is built or a launch ends.
+	Counted func([]Profile)
 	// Seed, unless zero, shuffles the order of work-groups and of the work-items in each.
 	Seed uint64
 	// Report, if not nil, hears of each finding when its launch ends or has run long, with the count

@@ -155,6 +155,7 @@ func (c *command) perform() (failure *Error) {
 	}
 	if c.launch.inspected != nil {
 		cancel = c.launch.inspected.In(cancel)
+		defer c.launch.inspected.Session.Flush()
 	}
 	switch err := c.launch.kernel.Run(cancel, &c.launch.Launch); {
 	case err == nil:

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/weftcl/weft/internal/coverage"
 	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/khr"
@@ -27,6 +28,9 @@ func (c *Context) memory() *inspect.Memory {
 	}
 	return c.session.Memory
 }
+
+// KeepZeros tells the checker that kernels may rely on the zeros of a new object, as they may not in C.
+func (m *Mem) KeepZeros() { m.context.memory().Written(m.bytes()) }
 
 // inspection describes a launch with the present arguments to its session, and is nil if there is none.
 func (k *Kernel) inspection(cancel context.Context) *inspect.Launch {
@@ -66,10 +70,17 @@ func (k *Kernel) reportReleased(l *inspect.Launch, index int) {
 
 // sessionFromEnv returns the session that the WEFT_ variables ask for, or nil.
 func sessionFromEnv() (*inspect.Session, error) {
-	var options inspect.Options
+	recorder, err := coverage.FromEnv()
+	if err != nil {
+		return nil, invalidValue("WEFT_COVER: %w", err)
+	}
+	options := recorder.Cover(inspect.Options{})
 	switch value := os.Getenv("WEFT_CHECK"); value {
 	case "", "0":
-		return nil, nil
+		if recorder == nil {
+			return nil, nil
+		}
+		return inspect.NewSession(options), nil
 	case "1":
 		options.Check = true
 	default:
@@ -77,7 +88,6 @@ func sessionFromEnv() (*inspect.Session, error) {
 	}
 	log := os.Getenv("WEFT_CHECK_JSON")
 	if log != "" {
-		var err error
 		if log, err = filepath.Abs(log); err == nil { // the host may change its folder
 			err = appendTo(log, nil)
 		}

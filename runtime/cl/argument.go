@@ -117,8 +117,11 @@ func (b *binder) bindImage(index uint32, arg any) error {
 		return b.kernel.SetObject(index, image.get())
 	}
 	pixels, stride, desc := pixelsOf(arg)
-	if len(pixels) == 0 {
+	switch {
+	case desc.Height == 0:
 		return b.wrongType(index, arg, "a *cl.Image, or an *image.NRGBA, RGBA or Gray that has pixels")
+	case cap(pixels) < stride*desc.Height:
+		return b.kernel.ArgError(khr.INVALID_ARG_VALUE, index, "cannot use the lowest rows of a SubImage in place; copy it with ImageOf")
 	}
 	mem, err := desc.create(b.context.get(), opencl.ImageDesc{RowPitch: uint64(stride)}, khr.MEM_USE_HOST_PTR, address(pixels))
 	if err != nil {
@@ -200,6 +203,12 @@ func encode(layout *ir.Layout, arg any) ([]byte, error) {
 
 // convertNumber returns the bits of a Go number as a scalar.
 func convertNumber(value reflect.Value, scalar *ir.Layout) (uint64, error) {
+	if scalar.Scalar == "bool" && value.Kind() == reflect.Bool {
+		if value.Bool() {
+			return 1, nil
+		}
+		return 0, nil
+	}
 	if !value.CanInt() && !value.CanUint() && !value.CanFloat() {
 		return 0, errors.New("it is not a number")
 	}
@@ -214,8 +223,9 @@ func convertNumber(value reflect.Value, scalar *ir.Layout) (uint64, error) {
 	var lowest int64
 	highest := uint64(math.MaxUint64) >> (64 - 8*scalar.Size)
 	if !strings.HasPrefix(scalar.Scalar, "u") {
-		highest >>= 1
-		lowest = -int64(highest) - 1
+		if lowest = -int64(highest/2) - 1; !scalar.Signless {
+			highest /= 2
+		}
 	}
 	switch {
 	case value.CanUint() && value.Uint() <= highest:

@@ -39,7 +39,11 @@ type Buffer[T any] struct {
 
 // NewBuffer returns a buffer of zeros, outside the Go heap.
 func NewBuffer[T any](c *Context, length int, access ...Access) (*Buffer[T], error) {
-	return createBuffer[T](c, memFlags(access), length, nil)
+	b, err := createBuffer[T](c, memFlags(access), length, nil)
+	if err == nil {
+		b.get().KeepZeros()
+	}
+	return b, err
 }
 
 // BufferOf returns a buffer that starts as a copy of data.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"sync"
 	"testing"
 	"testing/fstest"
@@ -193,6 +194,18 @@ func TestBuildFSReadsItsOwnFilesAlone(t *testing.T) {
 
 	assert.ErrorContains(t, errorOf(f.context.BuildFS(files, "disk.cl", "")), "'cl.go' file not found")
 	assert.ErrorIs(t, errorOf(f.context.BuildFS(files, "missing.cl", "")), fs.ErrNotExist)
+}
+
+func TestSpecializationConstantsTakeGoValues(t *testing.T) {
+	f, module := newFixture(t, nil), must(os.ReadFile("testdata/scale.spv"))
+	for want, constants := range map[uint32]map[uint32]any{2: nil, 1 << 31: {0: uint32(1 << 31)}, 1<<32 - 1: {0: -1}, 7: {1: false, 2: 7}} {
+		data := uint32(1)
+		f.run(cl.Launch(must(must(f.context.BuildSPIRV(module, "", constants)).Kernel("scale")), cl.Global(1), &data))
+		assert.Equal(t, want, data)
+	}
+	assert.ErrorIs(t, errorOf(f.context.BuildSPIRV(module, "", map[uint32]any{9: 1})), cl.ErrInvalidSpecID)
+	assert.ErrorContains(t, errorOf(f.context.BuildSPIRV(module, "", map[uint32]any{0: 1.5})), "constant 0 (int) cannot take float64")
+	assert.ErrorContains(t, errorOf(f.context.BuildSPIRV([]byte("kernel void k() {}"), "", nil)), "not SPIR-V")
 }
 
 func TestLimitsImitateASmallerDevice(t *testing.T) {

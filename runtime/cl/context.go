@@ -3,6 +3,8 @@ package cl
 import (
 	"sync"
 
+	"github.com/weftcl/weft/internal/attach"
+	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/khr"
 	"github.com/weftcl/weft/internal/opencl"
 )
@@ -13,6 +15,10 @@ type Context struct {
 	device  *opencl.Device // the first
 	limits  Limits
 	open    sync.Map // from each reference that is open to a function that closes it
+}
+
+func init() {
+	attach.Session = func(context any, s *inspect.Session) { context.(*Context).get().Inspect(s) }
 }
 
 // NewContext returns a context for a device, or for several partitions of one. With no argument it uses a

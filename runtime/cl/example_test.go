@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image"
 	"log"
+	"os"
 	"testing/fstest"
 	"time"
 
@@ -66,6 +67,18 @@ func ExampleContext_BuildFS() {
 	check(must(c.NewQueue(nil)).Run(context.Background(), cl.Launch(must(program.Kernel("answer")), cl.Global(1), &n)))
 	fmt.Println(n)
 	// Output: 42
+}
+
+// The module multiplies by its specialization constant 0.
+func ExampleContext_BuildSPIRV() {
+	c := must(cl.NewContext())
+	defer c.Close()
+	program := must(c.BuildSPIRV(must(os.ReadFile("testdata/scale.spv")), "", map[uint32]any{0: 10}))
+
+	data := []uint32{1, 2, 3}
+	check(must(c.NewQueue(nil)).Run(context.Background(), cl.Launch(must(program.Kernel("scale")), cl.Global(3), data)))
+	fmt.Println(data)
+	// Output: [10 20 30]
 }
 
 func ExampleProgram() {

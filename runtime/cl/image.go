@@ -79,7 +79,11 @@ type Image struct {
 
 // NewImage returns an image whose bytes are zero.
 func (c *Context) NewImage(desc ImageDesc, access ...Access) (*Image, error) {
-	return c.createImage(desc, opencl.ImageDesc{}, memFlags(access), nil)
+	im, err := c.createImage(desc, opencl.ImageDesc{}, memFlags(access), nil)
+	if err == nil {
+		im.get().KeepZeros()
+	}
+	return im, err
 }
 
 // ImageOn returns an image2d_t or an image1d_buffer_t whose pixels are a buffer's memory. rowPitch counts

@@ -56,8 +56,9 @@ func TestKernelUsesGoImagesInPlace(t *testing.T) {
 			write_imagef(dst, at, read_imagef(src, at));
 		}`)
 		src := &image.Gray{Pix: []byte{10, 20}, Stride: 1, Rect: image.Rect(0, 0, 1, 2)}
-		dst := image.NewNRGBA(image.Rect(0, 0, 2, 2))
+		dst := image.NewNRGBA(image.Rect(0, 0, 2, 3))
 		f.run(cl.Launch(k, cl.Global(1, 2), src, dst.SubImage(image.Rect(1, 0, 2, 2))))
-		assert.Equal(f, []byte{0, 0, 0, 0, 10, 10, 10, 255, 0, 0, 0, 0, 20, 20, 20, 255}, dst.Pix)
+		assert.Equal(f, []byte{0, 0, 0, 0, 10, 10, 10, 255, 0, 0, 0, 0, 20, 20, 20, 255}, dst.Pix[:16])
+		assert.ErrorContains(f, f.try(cl.Launch(k, cl.Global(1, 2), src, dst.SubImage(image.Rect(1, 1, 2, 3)))), "ImageOf")
 	})
 }

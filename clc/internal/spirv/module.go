@@ -16,6 +16,7 @@ import (
 	"slices"
 
 	"github.com/weftcl/weft/internal/feature"
+	"github.com/weftcl/weft/internal/ir"
 )
 
 // The limits, beside those that OpenCL C has on types and objects.
@@ -58,7 +59,8 @@ type Module struct {
 // specConstant is a constant that the host may set.
 type specConstant struct {
 	id       uint32
-	at, size int // the word at which its instruction starts, and the bytes that the host gives
+	at, size int    // the word at which its instruction starts, and the bytes that the host gives
+	typeCode uint16 // the opcode that declares its type
 }
 
 // HasMagic reports whether data starts as SPIR-V does, in either byte order.
@@ -115,18 +117,18 @@ func (m *Module) operands(at int) []uint32 { return m.words[at+1 : m.after(at)] 
 
 // findSpecConstants passes over what is malformed, which Translate will report.
 func (m *Module) findSpecConstants() {
-	ids, sizes := map[uint32]uint32{}, map[uint32]int{}
+	ids, sizes, codes := map[uint32]uint32{}, map[uint32]int{}, map[uint32]uint16{}
 	for at := headerWords; at < len(m.words); at = m.after(at) {
 		switch code, w := m.opcode(at), m.operands(at); {
 		case code == opDecorate && len(w) == 3 && decorationKind(w[1]) == decorationSpecID:
 			ids[w[0]] = w[2]
 		case code == opTypeBool && len(w) == 1:
-			sizes[w[0]] = 1
+			sizes[w[0]], codes[w[0]] = 1, code
 		case (code == opTypeInt || code == opTypeFloat) && len(w) >= 2:
-			sizes[w[0]] = int(w[1] / 8)
+			sizes[w[0]], codes[w[0]] = int(w[1]/8), code
 		case code >= opSpecConstantTrue && code <= opSpecConstant && len(w) >= 2:
 			if id, ok := ids[w[1]]; ok && sizes[w[0]] > 0 {
-				m.specs = append(m.specs, specConstant{id, at, sizes[w[0]]})
+				m.specs = append(m.specs, specConstant{id, at, sizes[w[0]], codes[w[0]]})
 			}
 		}
 	}
@@ -143,6 +145,23 @@ func (m *Module) Bytes() []byte {
 
 // ErrSpecID says that no specialization constant has the ID.
 var ErrSpecID = errors.New("the module has no specialization constant with the ID")
+
+// ConstantType returns the type of a specialization constant, or nil if there is none with the ID.
+func (m *Module) ConstantType(id uint32) *ir.Layout {
+	i := slices.IndexFunc(m.specs, func(s specConstant) bool { return s.id == id && s.size <= 2*wordSize })
+	if i < 0 {
+		return nil
+	}
+	s := m.specs[i]
+	layout := &ir.Layout{Scalar: "bool", Size: int64(s.size), Align: int64(s.size), Len: 1}
+	switch s.typeCode {
+	case opTypeInt:
+		layout.Scalar, layout.Signless = [...]string{1: "char", 2: "short", 4: "int", 8: "long"}[s.size], true
+	case opTypeFloat:
+		layout.Scalar = [...]string{2: "half", 4: "float", 8: "double"}[s.size]
+	}
+	return layout
+}
 
 // Specialize returns a module in which the specialization constants with an ID have another default value.
 func (m *Module) Specialize(id uint32, value []byte) (*Module, error) {

@@ -1,0 +1,132 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weftcl/weft/clc"
+	"github.com/weftcl/weft/internal/attach"
+	"github.com/weftcl/weft/internal/coverage"
+	"github.com/weftcl/weft/internal/inspect"
+	"github.com/weftcl/weft/internal/ir"
+	"github.com/weftcl/weft/runtime/cl"
+)
+
+// launch runs the kernel, reads its output back into the arguments, and returns the time of each launch.
+func (f *runFlags) launch(cmd *cobra.Command, program *clc.Program, c *call) (times []time.Duration, err error) {
+	bar := newProgressBar(cmd.ErrOrStderr(), f.repeat)
+	device, err := cl.Open(&cl.DeviceOptions{Output: bar.around(cmd.OutOrStdout())})
+	if err != nil {
+		return nil, err
+	}
+	clContext, err := cl.NewContext(device)
+	if err = errors.Join(err, device.Close()); err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, clContext.Close()) }()
+	var session *inspect.Session
+	if f.check {
+		if session, err = checkingSession(); err != nil {
+			return nil, err
+		}
+		attach.Session(clContext, session)
+	}
+	ctx, stopBar := bar.start(cmd.Context())
+	times, err = f.launchIn(ctx, clContext, program, c, bar)
+	stopBar()
+	if session == nil {
+		return times, err
+	}
+	bugs := session.Findings()
+	for _, bug := range bugs {
+		cmd.PrintErrf("%v\n\n", bug)
+	}
+	if err == nil && len(bugs) > 0 {
+		err = exitStatus(inspect.ExitStatus)
+	}
+	return times, err
+}
+
+// checkingSession takes the place of the one that the environment may ask for, so it counts coverage too.
+func checkingSession() (*inspect.Session, error) {
+	recorder, err := coverage.FromEnv()
+	return inspect.NewSession(recorder.Cover(inspect.Options{Check: true})), err
+}
+
+func (f *runFlags) launchIn(ctx context.Context, clContext *cl.Context, program *clc.Program, c *call, bar *progressBar) (times []time.Duration, err error) {
+	loaded, err := clContext.Load(program.Binary())
+	if err != nil {
+		return nil, err
+	}
+	kernel, err := loaded.Kernel(c.kernel.Name)
+	if err != nil {
+		return nil, err
+	}
+	queue, err := clContext.NewQueue(nil)
+	if err != nil {
+		return nil, err
+	}
+	var t transfers
+	for _, a := range c.arguments {
+		if err := t.add(clContext, a); err != nil {
+			return nil, fmt.Errorf("%s: %w", a.Name, err)
+		}
+	}
+	launch := cl.Launch(kernel, cl.Global(f.global...).Local(f.local...), t.values...)
+	for range f.repeat {
+		if err := queue.Run(ctx, t.writes...); err != nil {
+			return nil, err
+		}
+		start := time.Now()
+		if err := queue.Run(ctx, launch); err != nil {
+			return nil, err
+		}
+		times = append(times, time.Since(start))
+		bar.launchEnded()
+	}
+	return times, queue.Run(ctx, t.reads...)
+}
+
+// transfers are the values for a launch, with the commands that go before and after it. The memory is outside
+// the Go heap, where a kernel's stray write would do more harm.
+type transfers struct {
+	values        []any
+	writes, reads []cl.Command
+}
+
+func (t *transfers) add(clContext *cl.Context, a *argument) error {
+	switch {
+	case a.data == nil:
+		t.values = append(t.values, a.value)
+	case a.Kind == ir.ArgImage && a.Image != ir.Image1DBuffer:
+		image, err := clContext.NewImage(a.image)
+		if err != nil {
+			return err
+		}
+		t.pass(a, image, cl.WriteImage(image, image.Bounds(), a.data.Bytes), cl.ReadImage(a.data.Bytes, image, image.Bounds()))
+	case a.isMemory():
+		buffer, err := cl.NewBuffer[byte](clContext, len(a.data.Bytes))
+		var value any = buffer
+		if err == nil && a.Kind == ir.ArgImage {
+			value, err = cl.ImageOn(buffer, a.image, 0)
+		}
+		if err != nil {
+			return err
+		}
+		t.pass(a, value, cl.Write(buffer, 0, a.data.Bytes), cl.Read(a.data.Bytes, buffer, 0))
+	default:
+		t.values = append(t.values, a.data.Bytes)
+	}
+	return nil
+}
+
+func (t *transfers) pass(a *argument, value any, write, read cl.Command) {
+	t.values, t.writes = append(t.values, value), append(t.writes, write)
+	if a.isOutput() {
+		t.reads = append(t.reads, read)
+	}
+}

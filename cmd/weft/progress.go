@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"io"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/weftcl/weft/internal/progress"
+)
+
+const (
+	barDelay    = 500 * time.Millisecond // a run that is over by then shows no bar
+	barInterval = 100 * time.Millisecond
+	barSteps    = 1000
+)
+
+// isTerminal is a variable so that a test needs no terminal.
+var isTerminal = func(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// progressBar follows some launches on a terminal, and leaves no trace.
+type progressBar struct {
+	launches int
+	ended    atomic.Int64
+	meter    progress.Meter
+
+	mu  sync.Mutex
+	bar *progressbar.ProgressBar // nil if there is no terminal
+}
+
+func newProgressBar(screen io.Writer, launches int) *progressBar {
+	p := &progressBar{launches: launches}
+	if isTerminal(screen) {
+		p.bar = progressbar.NewOptions(barSteps+1, // at its end the library would stop drawing and clearing
+			progressbar.OptionSetWriter(screen), progressbar.OptionSetDescription("running"), progressbar.OptionSetWidth(30))
+	}
+	return p
+}
+
+// start returns the context for the launches, and a function to call after them.
+func (p *progressBar) start(ctx context.Context) (_ context.Context, stop func()) {
+	if p.bar == nil {
+		return ctx, func() {}
+	}
+	over := make(chan struct{})
+	var drawing sync.WaitGroup
+	drawing.Go(func() {
+		for wait := barDelay; ; wait = barInterval {
+			select {
+			case <-over:
+				return
+			case <-time.After(wait):
+				p.draw()
+			}
+		}
+	})
+	return progress.With(ctx, &p.meter), func() {
+		close(over)
+		drawing.Wait()
+		_ = p.bar.Clear() // a bar that cannot be drawn is no reason to fail
+	}
+}
+
+func (p *progressBar) launchEnded() {
+	p.meter.Begin(0)
+	p.ended.Add(1)
+}
+
+func (p *progressBar) draw() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	_ = p.bar.Set(int(barSteps * (float64(p.ended.Load()) + p.meter.Fraction()) / float64(p.launches)))
+}
+
+// around returns a writer that first wipes the bar, which may share its screen.
+func (p *progressBar) around(w io.Writer) io.Writer {
+	if p.bar == nil {
+		return w
+	}
+	return wiper{p, w}
+}
+
+type wiper struct {
+	*progressBar
+	w io.Writer
+}
+
+func (w wiper) Write(text []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	_ = w.bar.Clear()
+	return w.w.Write(text)
+}
