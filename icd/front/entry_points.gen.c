@@ -663,3 +663,8 @@ void *const dispatch_table[] = {
   clCreateImageWithProperties,
   clSetContextDestructorCallback,
 };
+
+const struct named_function extension_functions[] = {
+  {"clCreateProgramWithILKHR", clCreateProgramWithIL},
+  {NULL, NULL},
+};

@@ -16,6 +16,12 @@ struct handle {
 // entry_points.gen.c
 extern void *const dispatch_table[];
 
+// extension_functions ends with a null name.
+extern const struct named_function {
+  const char *name;
+  void *address;
+} extension_functions[];
+
 // platform.c
 extern struct handle platform_handle, device_handle;
 int32_t clGetPlatformIDs(uint32_t room, void **platforms, uint32_t *count);

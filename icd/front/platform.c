@@ -92,6 +92,8 @@ EXPORT void *clGetExtensionFunctionAddress(const char *name) {
   if (!name) return NULL;
   if (strcmp(name, "clIcdGetPlatformIDsKHR") == 0) return clIcdGetPlatformIDsKHR;
   if (strcmp(name, "clGetPlatformInfo") == 0) return clGetPlatformInfo;  // or ocl-icd skips us in silence
+  for (const struct named_function *f = extension_functions; f->name; f++)
+    if (strcmp(name, f->name) == 0) return f->address;
   return NULL;
 }
 

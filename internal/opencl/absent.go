@@ -23,9 +23,9 @@ func (c *Context) NewProgramWithBuiltInKernels(devices []*Device) (*Program, err
 
 func absentFeature(name uint32) any {
 	switch name {
-	case khr.DEVICE_BUILT_IN_KERNELS, khr.DEVICE_IL_VERSION:
+	case khr.DEVICE_BUILT_IN_KERNELS:
 		return ""
-	case khr.DEVICE_BUILT_IN_KERNELS_WITH_VERSION, khr.DEVICE_ILS_WITH_VERSION:
+	case khr.DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
 		return []NameVersion{}
 	case khr.DEVICE_PIPE_SUPPORT, khr.DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, khr.DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT,
 		khr.DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, khr.DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:

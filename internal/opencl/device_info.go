@@ -38,7 +38,7 @@ func (d *Device) Info(name uint32) (any, error) {
 	if name == khr.DEVICE_PARENT_DEVICE {
 		return optional(d.parent), nil
 	}
-	for _, group := range [...]func(uint32) any{d.identity, d.execution, arithmetic, memoryLimit, imageLimit, absentFeature, pipeLimit, enqueueLimit} {
+	for _, group := range [...]func(uint32) any{d.identity, d.execution, arithmetic, memoryLimit, imageLimit, intermediateLanguage, absentFeature, pipeLimit, enqueueLimit} {
 		if value := group(name); value != nil {
 			return value, nil
 		}

@@ -23,7 +23,7 @@ func (k *Kernel) Info(name uint32) (any, error) {
 	case khr.KERNEL_PROGRAM:
 		return k.program, nil
 	case khr.KERNEL_ATTRIBUTES:
-		if k.program.origin == fromBinary { // as the specification has it
+		if k.program.origin == fromBinary || k.program.origin == fromIL { // as the specification has it
 			return "", nil
 		}
 		return k.Attributes, nil

@@ -354,7 +354,7 @@ var entryPoints = [...]entryPoint{
 		return created(clCloneKernel(object[*opencl.Kernel](a[0])))
 	}},
 	138: {"clCreateProgramWithIL", func(a *Arguments) (Word, error) {
-		return 0, opencl.Absent(object[*opencl.Context](a[0]), "intermediate languages")
+		return created(clCreateProgramWithIL(object[*opencl.Context](a[0]), untyped(a[1]), uint64(a[2])))
 	}},
 	139: {"clEnqueueSVMMigrateMem", func(a *Arguments) (Word, error) {
 		return eventResult(a[7]).enqueued(clEnqueueSVMMigrateMem(object[*opencl.Queue](a[0]), uint32(a[1]), pointer[Word](a[2]), pointer[uint64](a[3]), uint64(a[4]), order(0, a[5], a[6], eventResult(a[7]))))
@@ -375,7 +375,7 @@ var entryPoints = [...]entryPoint{
 		return 0, opencl.Absent(object[*opencl.Program](a[0]), "destructors of program-scope variables")
 	}},
 	145: {"clSetProgramSpecializationConstant", func(a *Arguments) (Word, error) {
-		return 0, opencl.Absent(object[*opencl.Program](a[0]), "intermediate languages")
+		return 0, clSetProgramSpecializationConstant(object[*opencl.Program](a[0]), uint32(a[1]), uint64(a[2]), untyped(a[3]))
 	}},
 	146: {"clCreateBufferWithProperties", func(a *Arguments) (Word, error) {
 		return created(clCreateBufferWithProperties(object[*opencl.Context](a[0]), pointer[uint64](a[1]), uint64(a[2]), uint64(a[3]), untyped(a[4])))

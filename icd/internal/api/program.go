@@ -30,6 +30,15 @@ func clCreateProgramWithBinary(c *opencl.Context, devices []*opencl.Device, leng
 	return c.NewProgramWithBinary(devices, binaries, optionalList(statuses, len(devices)))
 }
 
+func clCreateProgramWithIL(c *opencl.Context, il unsafe.Pointer, length uint64) (*opencl.Program, error) {
+	return c.NewProgramWithIL(optionalList((*byte)(il), int(length)))
+}
+
+func clSetProgramSpecializationConstant(p *opencl.Program, id uint32, size uint64, value unsafe.Pointer) error {
+	const largest = 8
+	return p.SetSpecializationConstant(id, optionalList((*byte)(value), int(min(size, largest+1))))
+}
+
 func clCreateProgramWithBuiltInKernels(c *opencl.Context, devices []*opencl.Device, _ *byte) (*opencl.Program, error) {
 	return c.NewProgramWithBuiltInKernels(devices)
 }

@@ -21,8 +21,6 @@ var structTypes = map[string]string{"_cl_image_format": "opencl.ImageFormat", "_
 var absent = []struct{ part, feature string }{
 	{"EGL", "sharing with EGL"},
 	{"GL", "sharing with OpenGL"},
-	{"WithIL", "intermediate languages"},
-	{"SpecializationConstant", "intermediate languages"},
 	{"clSetProgramReleaseCallback", "destructors of program-scope variables"},
 	{"SubGroup", "sub-groups"},
 	{"clSetCommandQueueProperty", "changing a queue's properties"},

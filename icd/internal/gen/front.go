@@ -30,9 +30,16 @@ func cSource(slots []slot) []byte {
 			fmt.Fprintf(b, "  only_on_windows,  // %s\n", s.name)
 		}
 	}
-	b.WriteString("};\n")
+	b.WriteString("};\n\nconst struct named_function extension_functions[] = {\n")
+	for _, name := range promoted {
+		fmt.Fprintf(b, "  {\"%sKHR\", %[1]s},\n", name)
+	}
+	b.WriteString("  {NULL, NULL},\n};\n")
 	return b.Bytes()
 }
+
+// promoted lists the entry points that an extension also offers, with the suffix KHR.
+var promoted = []string{"clCreateProgramWithIL"}
 
 func writeWrapper(b *bytes.Buffer, index int, s slot) {
 	var parameters, words []string
