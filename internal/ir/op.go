@@ -146,11 +146,12 @@ const (
 
 	OpClock // an I64 count of ticks, which never falls on one thread
 
-	OpBarrier // Aux holds the fence flags
-	OpPrintf  // (format, arguments...) to I32; engines expand it before they run
-	OpPoll    // abandons the launch if it was cancelled
-	OpCall    // (arguments...) calls Sym, a *Func
-	OpChild   // the I32 index of Sym, a *Func, in Module.Children; linking makes it a constant
+	OpBarrier  // Aux holds the fence flags
+	OpPrintf   // (format, arguments...) to I32; engines expand it before they run
+	OpPoll     // abandons the launch if it was cancelled
+	OpPrefetch // (pointer) hints that the memory will soon be read; never faults
+	OpCall     // (arguments...) calls Sym, a *Func
+	OpChild    // the I32 index of Sym, a *Func, in Module.Children; linking makes it a constant
 
 	// Terminators: the last value of every block.
 	OpJump
@@ -312,6 +313,7 @@ var ops = [NumOps]struct {
 	OpBarrier:      {"barrier", 0, ordered},
 	OpPrintf:       {"printf", Variadic, ordered},
 	OpPoll:         {"poll", 0, Effects},
+	OpPrefetch:     {"prefetch", 1, Effects},
 	OpCall:         {"call", Variadic, ordered},
 	OpChild:        {"child", 0, Pure},
 	OpJump:         {"jump", 0, Effects | Terminator},

@@ -162,6 +162,8 @@ func validOther(v *Value, x Type) bool {
 		callee, _ := v.Sym.(*Func)
 		sameType := func(arg, param *Value) bool { return arg.Type == param.Type }
 		return callee != nil && t == callee.Result && slices.EqualFunc(v.Args, callee.Params, sameType)
+	case OpPrefetch:
+		return t == Void && x.IsPtr() && !x.IsVector()
 	case OpBranch:
 		return t == Void && x == Bool
 	case OpReturn:

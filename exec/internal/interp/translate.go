@@ -182,6 +182,7 @@ func (t *translator) rearrangement(v *ir.Value) bool {
 	}
 	switch v.Op {
 	case ir.OpPoll: // every backward jump polls
+	case ir.OpPrefetch:
 	case ir.OpBitcast:
 		if v.Type.Len() != v.Args[0].Type.Len() {
 			return false

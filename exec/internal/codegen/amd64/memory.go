@@ -21,6 +21,8 @@ func (s *selector) Memory(v *ir.Value) {
 		s.Define(v, s.opAt(opAtomic, backend.ScalarSize(v.Type), s.Address(v.Args[0]), int(op), s.Reg(v.Args[1]), mir.Memory))
 	case ir.OpCmpXchg:
 		s.Define(v, s.opAt(opCmpXchg, backend.ScalarSize(v.Type), s.Address(v.Args[0]), 0, s.Reg(v.Args[1]), s.Reg(v.Args[2]), mir.Memory))
+	case ir.OpPrefetch:
+		s.opAt(x86.PREFETCH, 8, s.Address(v.Args[0]), 0, mir.Memory)
 	case ir.OpFence:
 		// Local memory belongs to one thread, and the processor reorders only a store with a later load.
 		if o, named := v.Ordering(); v.Aux != ir.FenceLocal && (!named || o.Order == ir.OrderSeqCst) {

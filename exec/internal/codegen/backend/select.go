@@ -108,7 +108,7 @@ func (s *Selector) value(v *ir.Value) {
 	case op == ir.OpAlloca:
 	case op == ir.OpPtrAdd:
 		s.Define(v, s.machine.Pointer(s.Address(v)))
-	case op >= ir.OpLoad && op <= ir.OpFence:
+	case op >= ir.OpLoad && op <= ir.OpFence || op == ir.OpPrefetch:
 		s.machine.Memory(v)
 	case op >= ir.OpLoadLanes && op <= ir.OpScatter:
 		s.machine.Lanes(expand.Access{Value: v})

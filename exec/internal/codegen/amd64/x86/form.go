@@ -127,6 +127,7 @@ const (
 	gI         = form(general | inOpcode)
 	onlyM      = form(general | inRM)
 	onlyB      = form(byteReg | inRM)
+	hint       = form(byteReg | inRM | stored)
 	gM         = form(general) | form(general|inRM)<<8
 	gB         = form(general) | form(byteReg|inRM)<<8
 	gW         = form(general) | form(wordReg|inRM)<<8

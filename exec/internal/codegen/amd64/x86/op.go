@@ -59,6 +59,7 @@ const (
 	XCHG
 	CMPXCHG
 	MFENCE
+	PREFETCH
 	RDTSC
 
 	// Control.
@@ -231,6 +232,7 @@ const (
 	VPROLQ
 	VPROLVD
 	VPROLVQ
+	VPRORVD
 	VPTERNLOGD
 
 	// Its conversions.

@@ -54,6 +54,7 @@ var table = [NumOps]row{
 	XCHG:       {"xchg", wSized + 0x87, mG, full, MemoryOnly},
 	CMPXCHG:    {"lock cmpxchg", lock | wSized | m0F + 0xb1, mG, full, MemoryOnly},
 	MFENCE:     {"mfence", m0F + 0xae, bare, full, 0},
+	PREFETCH:   {"prefetcht0", m0F | slash1 + 0x18, hint, 1, MemoryOnly},
 	RDTSC:      {"rdtsc", m0F + 0x31, bare, full, 0},
 
 	JMP:         {"jmp", 0xe9, bare, full, relative},
@@ -218,6 +219,7 @@ var table = [NumOps]row{
 	VPROLQ:     {"vprolq", e64 | p66 | m0F | slash1 + 0x72, shift, full, imm8},
 	VPROLVD:    {"vprolvd", e32 | p66 | m0F38 + 0x15, vVM, full, 0},
 	VPROLVQ:    {"vprolvq", e64 | p66 | m0F38 + 0x15, vVM, full, 0},
+	VPRORVD:    {"vprorvd", e32 | p66 | m0F38 + 0x14, vVM, full, 0},
 	VPTERNLOGD: {"vpternlogd", e32 | p66 | m0F3A + 0x25, vVM, full, Tied | imm8},
 
 	VCVTUDQ2PS: {"vcvtudq2ps", e32 | pF2 | m0F + 0x7a, vM, full, 0},
