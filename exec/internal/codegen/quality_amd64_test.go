@@ -109,6 +109,28 @@ func TestAWideExpressionDoesNotSpill(t *testing.T) {
 	assert.NotContains(t, newBench(t).compile(p.Func).object.Listing(), "ymmword ptr [rsp")
 }
 
+func TestChainsThatMeetAtTheirEndsDoNotSpill(t *testing.T) {
+	const chains, words = 8, 5
+	p, t32 := newProgram(), ir.I32.Vector(8)
+	var state [words][chains]*ir.Value
+	for round := range 12 * words {
+		for c := range chains {
+			x := p.input(t32, ir.Void, 32*(round*chains+c))
+			if round >= words {
+				x = p.Binary(ir.OpAdd, p.Binary(ir.OpXor, x, state[round%words][c]), state[(round-1)%words][c])
+			}
+			state[round%words][c] = x
+		}
+	}
+	sum := p.Const(t32, 1)
+	for _, x := range state[words-1] {
+		sum = p.Binary(ir.OpOr, sum, x)
+	}
+	p.output(sum, 0)
+	p.Return()
+	assert.NotContains(t, newBench(t).compile(p.Func).object.Listing(), "ymmword ptr [rsp")
+}
+
 func TestOnlyWhatDoesNotFitIsSpilled(t *testing.T) {
 	for lanes, want := range map[int]int{120: 0, 136: 2} {
 		p, t32 := newProgram(), ir.I32.Vector(lanes)

@@ -15,6 +15,7 @@ type scheduler struct {
 
 	counts              []int32
 	sorted, trial, best []Value
+	leastSpills         int32
 	bestTime            int32
 }
 
@@ -38,7 +39,7 @@ func (f *Func) Schedule() {
 	}
 }
 
-const shortestRun = 20
+const shortestRun, maxParts = 20, 16
 
 func (s *scheduler) findOutsideUses() {
 	for _, b := range s.Blocks {
@@ -118,7 +119,7 @@ func (s *scheduler) reorder() {
 	given := s.estimate(s.run)
 	// The model is rough, so another order must win clearly.
 	s.best, s.bestTime = s.best[:0], given.total-given.total/64
-	if given.spills > given.total/32 {
+	if s.leastSpills = given.spills; given.spills > given.total/32 {
 		for shift := 3; shift >= 0; shift-- {
 			if sliceBits>>shift&1 != 0 && s.try(s.keyBySlice(shift)).spills == 0 {
 				break
@@ -128,6 +129,9 @@ func (s *scheduler) reorder() {
 			if keys := s.keyByResult(results); keys > 1 && s.try(keys).spills == 0 {
 				break
 			}
+		}
+		for parts := int32(2); parts <= maxParts && int32(len(s.run)) >= parts*shortestRun && s.leastSpills > given.total/32; parts *= 2 {
+			s.try(s.keyByDepth(parts))
 		}
 	}
 	if given.stalls > given.total/8 {
@@ -153,7 +157,7 @@ func (s *scheduler) try(keys int32) estimate {
 	}
 	s.sinkLoads()
 	e := s.estimate(s.trial)
-	if e.total < s.bestTime {
+	if s.leastSpills = min(s.leastSpills, e.spills); e.total < s.bestTime {
 		s.bestTime, s.best, s.trial = e.total, s.trial, s.best
 	}
 	return e
@@ -203,6 +207,40 @@ func (s *scheduler) keyByResult(perGroup int32) (keys int32) {
 	}
 	s.pullArguments(func(Value) int32 { return 0 })
 	return keys
+}
+
+// keyByDepth finishes each argument of an instruction before it starts the next, and cuts that order into
+// equal parts. That separates long chains which only meet at their ends.
+func (s *scheduler) keyByDepth(parts int32) (keys int32) {
+	const unseen = -1
+	for i, v := range s.run {
+		s.values[v].key, s.values[v].next = unseen, int32(i)
+	}
+	done, stack := int64(0), s.sorted[:0]
+	for _, root := range slices.Backward(s.run) {
+		if s.values[root].key != unseen || s.Insts[root].Is(SetsFlags) {
+			continue
+		}
+		for stack = append(stack, root); len(stack) > 0; {
+			v := stack[len(stack)-1]
+			in, setter := &s.Insts[v], None
+			args := in.Args[:]
+			isUnseen := func(arg Value) bool { return s.inRun(arg) && s.values[arg].key == unseen }
+			if in.Is(ReadsFlags) {
+				if setter = s.run[s.values[v].next-1]; !slices.ContainsFunc(args, isUnseen) {
+					args = s.Insts[setter].Args[:]
+				}
+			}
+			if i := slices.IndexFunc(args, isUnseen); i >= 0 {
+				stack = append(stack, args[i])
+				continue
+			}
+			key := int32(done * int64(parts) / int64(len(s.run)))
+			s.values[v].key, s.values[setter].key, stack = key, key, stack[:len(stack)-1]
+			done++
+		}
+	}
+	return parts
 }
 
 // keyByUrgency starts each instruction as late as the longest chain allows, which interleaves the chains.
