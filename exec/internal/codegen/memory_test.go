@@ -93,6 +93,54 @@ func TestAccessPerLane(t *testing.T) {
 	}
 }
 
+func TestLookingUpInTables(t *testing.T) {
+	onEachISA(t, func(b *bench) {
+		b.fillRandomly()
+		for range 300 {
+			p, data := newProgram(), pick(b.Rand, numbers...).Vector(pick(b.Rand, 4, 8, 16, 24))
+			index, size := ir.I32.Like(data), data.ElemSize()
+			bits, first := 1+b.IntN(10), pick(b.Rand, 0, 0, 3, 256)
+			// The table may be shorter than the indexes' bits allow, and ends where its buffer does.
+			entries := pick(b.Rand, 1<<bits, 1+b.IntN(1<<bits))
+			put(b.in[whereOffset:], index, func(int) uint64 { return uint64(b.IntN(entries)) })
+			indexes := p.BinaryInt(ir.OpAnd, p.input(index, ir.Void, whereOffset), 1<<bits-1)
+			if first > 0 {
+				indexes = p.BinaryInt(ir.OpAdd, indexes, int64(first))
+			}
+			start := bufferBytes - (first+entries)*size - pick(b.Rand, 0, 2048)
+			table := p.Offset(p.in, int64(start))
+			if b.IntN(3) == 0 {
+				contents := b.in[start:][:(first+entries)*size]
+				table = p.Address(&ir.Global{Variable: ir.Variable{Name: "table", Size: int64(len(contents)), Align: 8}, Space: ir.SpaceConstant, Data: contents})
+			}
+			mask := pick(b.Rand, p.Const(ir.Bool.Like(data), 1), p.input(ir.Bool.Like(data), ir.I32, maskOffset))
+			p.output(p.EmitAux(ir.OpGather, data, uint64(size), table, indexes, mask), 0)
+			b.check(p, ir.I8, argBytes, 1, func() {})
+		}
+	})
+}
+
+func TestCopyingRecords(t *testing.T) {
+	onEachISA(t, func(b *bench) {
+		b.fillRandomly()
+		for range 100 {
+			p, lanes := newProgram(), pick(b.Rand, 3, 4, 8, 16, 32)
+			all, data := p.Const(ir.Bool.Vector(lanes), 1), pick(b.Rand, floats...).Vector(lanes*pick(b.Rand, 2, 3, 4, 8))
+			stride := func() *ir.Value { return p.ConstInt(ir.I64, pick(b.Rand, int64(data.Size()/lanes), 100)) }
+			p.Emit(ir.OpStoreLanes, ir.Void, p.out, stride(), all, p.Emit(ir.OpLoadLanes, data, p.in, stride(), all))
+			b.check(p, ir.I8, 4*argBytes, 1, func() {})
+		}
+	})
+}
+
+func TestPrefetchingNeverFaults(t *testing.T) {
+	onEachISA(t, func(b *bench) {
+		p := newProgram()
+		p.Emit(ir.OpPrefetch, ir.Void, p.Offset(p.in, bufferBytes))
+		b.check(p, ir.I8, argBytes, 1, func() {})
+	})
+}
+
 func TestVectorsTouchOnlyTheirOwnBytes(t *testing.T) {
 	onEachISA(t, func(b *bench) {
 		b.fillRandomly()

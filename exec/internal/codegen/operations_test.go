@@ -136,6 +136,23 @@ func TestOperationsOnSomeLanes(t *testing.T) {
 	})
 }
 
+func TestDividingByOneNumber(t *testing.T) {
+	onEachISA(t, func(b *bench) {
+		for op := ir.OpSDiv; op <= ir.OpURem; op++ {
+			p, t := newProgram(), ir.I32.Vector(64)
+			p.output(p.Binary(op, p.input(t, ir.Void, 0), p.Splat(p.input(ir.I32, ir.Void, argBytes), t.Len())), 0)
+			b.check(p, t, argBytes, 300, func() {
+				divisor := awkward(b.Rand, ir.I32)
+				put(b.in[argBytes:], ir.I32, func(int) uint64 { return divisor })
+				put(b.in, t, func(int) uint64 {
+					x := awkward(b.Rand, ir.I32)
+					return pick(b.Rand, x, x-x%max(divisor, 1), x-x%max(divisor, 1)-1)
+				})
+			})
+		}
+	})
+}
+
 func TestBitcastsBetweenAllShapes(t *testing.T) {
 	onEachISA(t, func(b *bench) {
 		for _, bytes := range []int{2, 4, 6, 8, 12, 16, 24, 32, 40, 64, 128} {

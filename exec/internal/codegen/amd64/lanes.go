@@ -28,6 +28,9 @@ func (s *selector) Lanes(a expand.Access) {
 	case isRun(a) && s.evex:
 		s.maskedRun(a)
 		return
+	case a.TableBytes() > 0:
+		s.DefineParts(a.Value, s.lookUp(a))
+		return
 	case fitsScatter(a):
 		s.scatter(a)
 		return
@@ -85,7 +88,8 @@ func (s *selector) recordAddress(b *batch, lane int) mir.Address {
 	if b.IsIndexed() {
 		shape := s.Plan.Shape(b.Where())
 		part, offset := s.Parts(b.Where())[lane/shape.PerPart], lane%shape.PerPart*shape.LaneBytes
-		index := s.opImm(byWidth(b.Where().Type, opLane32, opLane64), 8, offset, part)
+		// A load from the upper half of a 64-byte store would wait until that reaches the cache.
+		index := s.opImm(byWidth(b.Where().Type, opLane32, opLane64), 8, offset%ymmBytes, s.piece(part, offset/ymmBytes, ymmBytes))
 		at.Index, at.Scale = s.Scaled(index, int64(b.Aux))
 		return at
 	}

@@ -116,7 +116,7 @@ func (s *selector) follow(r recipe) mir.Value {
 	case len(sources) == 0:
 		return s.Zeros()
 	case len(sources) == 1 && inPlace:
-		return sources[0]
+		return s.piece(sources[0], 0, int(r.size()))
 	case len(sources) == 1:
 		return s.shuffleOne(&r, sources[0])
 	case len(sources) == 2 && !inPlace:

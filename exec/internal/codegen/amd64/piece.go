@@ -8,7 +8,7 @@ import (
 
 // A register consists of blocks of sixteen bytes, and most shuffles stay within them.
 
-// piece divides x into pieces of 16 or 32 bytes, and returns one at the start of a register.
+// piece divides x into pieces of 16 bytes or more, and returns one at the start of a register.
 func (s *selector) piece(x mir.Value, which, bytes int) mir.Value {
 	o, start := s.Insts[x].Operation, which*bytes
 	switch op := x86.Op(o.Op); op {

@@ -17,14 +17,18 @@ func (s *selector) transpose(rows square, laneBytes int, size uint8) square {
 	pairs := func(x, y mir.Value) (low, high mir.Value) {
 		return s.opImm(x86.VSHUFPS, size, lowPairs, x, y), s.opImm(x86.VSHUFPS, size, highPairs, x, y)
 	}
-	var out square
-	if laneBytes == split.Wide {
-		out[0], out[1] = pairs(rows[0], rows[1])
+	out, undoes := s.transposed[rows]
+	switch {
+	case undoes:
 		return out
+	case laneBytes == split.Wide:
+		out[0], out[1] = pairs(rows[0], rows[1])
+	default:
+		for i, op := range [...]x86.Op{x86.VUNPCKLPS, x86.VUNPCKHPS} {
+			out[2*i], out[2*i+1] = pairs(s.op(op, size, rows[0], rows[1]), s.op(op, size, rows[2], rows[3]))
+		}
 	}
-	for i, op := range [...]x86.Op{x86.VUNPCKLPS, x86.VUNPCKHPS} {
-		out[2*i], out[2*i+1] = pairs(s.op(op, size, rows[0], rows[1]), s.op(op, size, rows[2], rows[3]))
-	}
+	s.transposed[out] = rows
 	return out
 }
 

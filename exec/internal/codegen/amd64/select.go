@@ -12,11 +12,13 @@ type selector struct {
 	backend.Selector
 	Level
 	words []backend.Word // for wordsAt
+	// transposed gives the rows that each square was made from, so that records which are only copied need no shuffles.
+	transposed map[square]square
 }
 
 // Select translates f, consuming it.
 func (im *Image) Select(f *ir.Func) (*mir.Func, error) {
-	s := &selector{Level: im.level}
+	s := &selector{Level: im.level, transposed: map[square]square{}}
 	selected, err := s.Select(im.Image, s, f)
 	s.sizeLiterals()
 	return selected, err

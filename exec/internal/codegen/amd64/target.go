@@ -239,6 +239,9 @@ func (l Level) native(v *ir.Value) bool {
 		return evex || v.Args[1].IsConst() && (!vector || v.Args[1].Aux%8 == 0)
 	case ir.OpLoadLanes, ir.OpStoreLanes, ir.OpGather, ir.OpScatter:
 		a := expand.Access{Value: v}
+		if a.TableBytes() > 0 {
+			return l.fitsTable(a)
+		}
 		return l.fitsSpan(a) || l.evex && (isRun(a) || fitsScatter(a))
 	}
 	return true

@@ -132,7 +132,7 @@ func (e *expander) divide(v *ir.Value) *ir.Value {
 		return e.laneByLane(v)
 	case t.IsVector():
 		y = e.choose(e.binaryInt(ir.OpEq, y, 0), one, y)
-		quotient := e.floatQuotient(signed, x, y, isExtended(x) && isExtended(v.Args[1]))
+		quotient := e.floatQuotient(signed, x, y, isExtended(x) && isExtended(v.Args[1]), v.Args[1].Op == ir.OpSplat)
 		if remainder {
 			return e.binary(ir.OpSub, x, e.binary(ir.OpMul, quotient, y))
 		}
@@ -152,15 +152,24 @@ func (e *expander) divide(v *ir.Value) *ir.Value {
 func isExtended(x *ir.Value) bool { return x.Op == ir.OpZExt || x.IsConst() && x.Aux < 1<<16 }
 
 // floatQuotient divides 32-bit integers. The rounded quotient of two integers that a format holds
-// with bits to spare never reaches the next integer, so truncating it is exact.
-func (e *expander) floatQuotient(signed bool, x, y *ir.Value, small bool) *ir.Value {
+// with bits to spare never reaches the next integer, so truncating it is exact. Nor does the product with a
+// reciprocal that is a few units too large, which is worth having if the lanes share it.
+func (e *expander) floatQuotient(signed bool, x, y *ir.Value, small, shared bool) *ir.Value {
 	format, toFloat, toInt := ir.F64, ir.OpSIToF, ir.OpFToSI
 	if small {
 		format = ir.F32
 	} else if !signed {
 		toFloat, toInt = ir.OpUIToF, ir.OpFToUI
 	}
-	return e.op(toInt, x.Type, e.binary(ir.OpFDiv, e.convert(toFloat, format, x), e.convert(toFloat, format, y)))
+	op, dividend, divisor := ir.OpFDiv, e.convert(toFloat, format, x), e.convert(toFloat, format, y)
+	if shared && !small {
+		op, divisor = ir.OpFMul, e.binary(ir.OpFDiv, e.ConstFloat(divisor.Type, 1+0x1p-50), divisor)
+	}
+	quotient := e.binary(op, dividend, divisor)
+	if wide := e.NewValue(ir.OpFToSI, ir.I64.Like(x.Type), quotient); toInt == ir.OpFToUI && e.native(wide) {
+		return e.op(ir.OpTrunc, x.Type, e.keep(wide))
+	}
+	return e.op(toInt, x.Type, quotient)
 }
 
 func (e *expander) unsignedToFloat(t ir.Type, x *ir.Value) *ir.Value {

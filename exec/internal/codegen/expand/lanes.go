@@ -83,13 +83,21 @@ func (e *expander) lanes(v *ir.Value) *ir.Value {
 		return e.singleLane(a)
 	case a.Fields() > 1 && (a.ElemSize() < 4 && size%4 == 0 || size == 2):
 		return e.inWords(a)
-	case !a.IsMasked() || e.native(v):
-		return e.keep(v)
 	}
-	if _, ok := a.Stride(); ok && !a.IsStore() && v.Flags&ir.Volatile == 0 && a.extent() <= maxOverread {
+	if picked := e.lookUp(a); picked != nil {
+		return picked
+	}
+	return e.plainLanes(a)
+}
+
+func (e *expander) plainLanes(a Access) *ir.Value {
+	if !a.IsMasked() || e.native(a.Value) {
+		return e.keep(a.Value)
+	}
+	if _, ok := a.Stride(); ok && !a.IsStore() && a.Flags&ir.Volatile == 0 && a.extent() <= maxOverread {
 		return e.overread(a)
 	}
-	if !a.IsDense() {
+	if a.IsIndexed() {
 		return e.masked(a)
 	}
 	return e.either(e.Emit(ir.OpAll, ir.Bool, a.Mask()), func() *ir.Value { return e.unmasked(a) }, func() *ir.Value { return e.masked(a) })

@@ -42,7 +42,7 @@ func (e *expander) indexes(a Access) (indexes *ir.Value, scale uint64) {
 	return e.binary(ir.OpMul, e.Splat(a.Where(), a.Lanes()), series(ir.I64, 1)), 1
 }
 
-// everyLane lets the lanes that are off repeat the highest lane that is on, which changes nothing.
+// everyLane lets the lanes that are off repeat one that is on, which changes nothing; for a store, the highest.
 // If there is none, all of them use scratch memory.
 func (e *expander) everyLane(a Access) *ir.Value {
 	n, mask, pointer := a.Lanes(), a.Mask(), a.Pointer()
@@ -51,9 +51,12 @@ func (e *expander) everyLane(a Access) *ir.Value {
 	fields := make([]*ir.Value, a.Fields())
 	if a.IsStore() || pointer.Op != ir.OpGlobal || pointer.Global().Size < int64(a.RecordSize()) {
 		bits := e.Emit(ir.OpMaskBits, ir.I64, mask)
-		highest := e.BinaryInt(ir.OpXor, e.Unary(ir.OpClz, e.BinaryInt(ir.OpOr, bits, 1)), 63)
+		repeated := e.Unary(ir.OpCtz, e.BinaryInt(ir.OpOr, bits, 1<<(n-1)))
+		if a.IsStore() {
+			repeated = e.BinaryInt(ir.OpXor, e.Unary(ir.OpClz, e.BinaryInt(ir.OpOr, bits, 1)), 63)
+		}
 		fill := func(use int, x *ir.Value) *ir.Value {
-			at := e.PtrAdd(e.spread(use, x), highest, int64(x.Type.ElemSize()))
+			at := e.PtrAdd(e.spread(use, x), repeated, int64(x.Type.ElemSize()))
 			return e.Select(mask, x, e.Splat(e.Load(x.Type.Elem(), at), n))
 		}
 		indexes = fill(forIndexes, indexes)
@@ -86,13 +89,17 @@ const (
 // nothing can tell then. Otherwise, which is rare, it goes lane by lane.
 func (e *expander) overread(a Access) *ir.Value {
 	stride, _ := a.Stride()
-	lowest := e.Emit(ir.OpPtrToInt, ir.I64, e.Offset(a.Pointer(), int64(min(stride*(a.Lanes()-1), 0))))
-	inOnePage := e.BinaryInt(ir.OpULe, e.BinaryInt(ir.OpAnd, lowest, pageBytes-1), int64(pageBytes-a.extent()))
-	safe := e.Binary(ir.OpAnd, inOnePage, e.Emit(ir.OpAny, ir.Bool, a.Mask()))
+	lowest := e.Offset(a.Pointer(), int64(min(stride*(a.Lanes()-1), 0)))
+	safe := e.Binary(ir.OpAnd, e.inOnePage(lowest, a.extent()), e.Emit(ir.OpAny, ir.Bool, a.Mask()))
 	return e.either(safe, func() *ir.Value { return e.zeroInactive(a, e.unmasked(a)) }, func() *ir.Value {
 		e.Block.Cold = true
 		return e.activeLanes(a)
 	})
+}
+
+func (e *expander) inOnePage(pointer *ir.Value, bytes int) *ir.Value {
+	inPage := e.BinaryInt(ir.OpAnd, e.Emit(ir.OpPtrToInt, ir.I64, pointer), pageBytes-1)
+	return e.BinaryInt(ir.OpULe, inPage, int64(pageBytes-bytes))
 }
 
 // The uses of scratch memory.

@@ -1,0 +1,75 @@
+package expand
+
+import "github.com/weftcl/weft/internal/ir"
+
+// tableBytes, as the Sym of a Gather, says that every lane lies within so many bytes from the pointer, and
+// that all of those may be read, up to a multiple of tableAlign.
+type tableBytes int
+
+const tableAlign = 64
+
+// TableBytes returns the size of the table that a Gather may read whole, or 0.
+func (a Access) TableBytes() int {
+	bytes, _ := a.Sym.(tableBytes)
+	return int(bytes)
+}
+
+// lookUp lets the machine hold a small table in registers and pick from those. It returns nil if the
+// access is no such lookup, or the machine declines.
+func (e *expander) lookUp(a Access) *ir.Value {
+	if a.Op != ir.OpGather || a.Fields() > 1 || a.Aux != uint64(a.ElemSize()) || a.Flags&ir.Volatile != 0 {
+		return nil
+	}
+	indexes, first := a.Where(), int64(0)
+	if indexes.Op == ir.OpAdd && indexes.Args[1].IsConst() && indexes.Args[1].Aux < maxEntries<<10 {
+		indexes, first = indexes.Args[0], indexes.Args[1].Int()
+	}
+	bytes := int(min(bound(indexes), maxEntries)+1) * a.ElemSize()
+	// The code follows the constants, so reading a little past one is harmless.
+	pointer, isSafe := a.Pointer(), false
+	if pointer.Op == ir.OpGlobal && pointer.Global().Space == ir.SpaceConstant && pointer.Global().Size <= int64(bytes) {
+		indexes, first, bytes, isSafe = a.Where(), 0, int(pointer.Global().Size), true
+	} else if bound(indexes) >= maxEntries {
+		return nil
+	}
+	whole := e.variant(a, a.Type, nil)
+	whole.Args[1], whole.Args[2], whole.Sym = indexes, e.Const(a.Mask().Type, 1), tableBytes(bytes)
+	if bytes == 0 || !e.native(whole.Value) {
+		return nil
+	}
+	whole.Args[0] = e.Offset(pointer, first*int64(a.ElemSize()))
+	pick := func() *ir.Value {
+		if e.keep(whole.Value); a.IsMasked() {
+			return e.zeroInactive(a, whole.Value)
+		}
+		return whole.Value
+	}
+	if isSafe {
+		return pick()
+	}
+	safe := e.inOnePage(whole.Pointer(), (bytes+tableAlign-1)&-tableAlign)
+	if a.IsMasked() {
+		safe = e.Binary(ir.OpAnd, safe, e.Emit(ir.OpAny, ir.Bool, a.Mask()))
+	}
+	return e.either(safe, pick, func() *ir.Value {
+		e.Block.Cold = true
+		return e.plainLanes(e.variant(a, a.Type, nil))
+	})
+}
+
+const maxEntries = 1024
+
+// bound returns a number that no lane of x exceeds, read as unsigned.
+func bound(x *ir.Value) uint64 {
+	largest := x.Type.Wrap(^uint64(0))
+	switch {
+	case x.Op == ir.OpZExt:
+		return bound(x.Args[0])
+	case len(x.Args) != 2 || !x.Args[1].IsConst():
+	case x.Op == ir.OpAnd || x.Op == ir.OpUMin:
+		return x.Args[1].Aux
+	case x.Op == ir.OpLShr:
+		return largest >> (x.Args[1].Aux % uint64(x.Type.Bits()))
+	}
+	return largest
+}
