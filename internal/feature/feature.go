@@ -16,6 +16,7 @@ const (
 const (
 	MaxWorkGroupSize = 4096
 	LocalMemorySize  = 256 << 10 // more than GPUs offer, and still within the second-level cache
+	MaxVariableSize  = 1 << 28
 	PrintfBufferSize = 4 << 20
 	// These bound what a launch and all its descendants have enqueued and not yet completed.
 	DeviceQueueSize = 16 << 20
@@ -69,6 +70,7 @@ var table = []Feature{
 	{"cl_khr_fp64", LanguageExtension, v1},
 	{"cl_khr_3d_image_writes", LanguageExtension, v1},
 	{"cl_khr_depth_images", LanguageExtension, v1},
+	{"cl_ext_float_atomics", LanguageExtension, v1},
 	{"cl_khr_image2d_from_buffer", HostExtension, v1},
 	{"cl_khr_il_program", HostExtension, v1},
 	{"cl_khr_spirv_queries", HostExtension, v1},
@@ -81,6 +83,26 @@ var table = []Feature{
 	{"__opencl_c_images", LanguageFeature, v3},
 	{"__opencl_c_3d_image_writes", LanguageFeature, v3},
 	{"__opencl_c_read_write_images", LanguageFeature, v3},
+	{"__opencl_c_generic_address_space", LanguageFeature, v3},
+	{"__opencl_c_program_scope_global_variables", LanguageFeature, v3},
+	{"__opencl_c_atomic_order_acq_rel", LanguageFeature, v3},
+	{"__opencl_c_atomic_order_seq_cst", LanguageFeature, v3},
+	{"__opencl_c_atomic_scope_device", LanguageFeature, v3},
+	{"__opencl_c_atomic_scope_all_devices", LanguageFeature, v3},
+	{"__opencl_c_ext_fp16_global_atomic_load_store", LanguageFeature, v3},
+	{"__opencl_c_ext_fp16_local_atomic_load_store", LanguageFeature, v3},
+	{"__opencl_c_ext_fp16_global_atomic_add", LanguageFeature, v3},
+	{"__opencl_c_ext_fp16_global_atomic_min_max", LanguageFeature, v3},
+	{"__opencl_c_ext_fp16_local_atomic_add", LanguageFeature, v3},
+	{"__opencl_c_ext_fp16_local_atomic_min_max", LanguageFeature, v3},
+	{"__opencl_c_ext_fp32_global_atomic_add", LanguageFeature, v3},
+	{"__opencl_c_ext_fp32_global_atomic_min_max", LanguageFeature, v3},
+	{"__opencl_c_ext_fp32_local_atomic_add", LanguageFeature, v3},
+	{"__opencl_c_ext_fp32_local_atomic_min_max", LanguageFeature, v3},
+	{"__opencl_c_ext_fp64_global_atomic_add", LanguageFeature, v3},
+	{"__opencl_c_ext_fp64_global_atomic_min_max", LanguageFeature, v3},
+	{"__opencl_c_ext_fp64_local_atomic_add", LanguageFeature, v3},
+	{"__opencl_c_ext_fp64_local_atomic_min_max", LanguageFeature, v3},
 }
 
 // Of returns the features of any of the kinds.

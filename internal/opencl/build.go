@@ -17,6 +17,7 @@ type executable struct {
 	references atomic.Int32
 	loaded     *exec.Program
 	kernels    []*ir.Func
+	uniform    bool // every global size must be a multiple of the local size
 	enqueue    exec.Enqueue
 }
 
@@ -29,7 +30,7 @@ func (c *Context) load(binary *clc.Program) *executable {
 	if c.session != nil {
 		c.session.AddModule(module)
 	}
-	return &executable{loaded: c.platform.executor.Load(module), kernels: module.Kernels(), enqueue: exec.Enqueue{UniformGroups: binary.UniformWorkGroups()}}
+	return &executable{loaded: c.platform.executor.Load(module), kernels: module.Kernels(), uniform: binary.UniformWorkGroups(), enqueue: exec.Enqueue{UniformGroups: binary.UniformWorkGroups()}}
 }
 
 func (e *executable) hold() {

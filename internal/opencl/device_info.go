@@ -38,7 +38,7 @@ func (d *Device) Info(name uint32) (any, error) {
 	if name == khr.DEVICE_PARENT_DEVICE {
 		return optional(d.parent), nil
 	}
-	for _, group := range [...]func(uint32) any{d.identity, d.execution, arithmetic, memoryLimit, imageLimit, intermediateLanguage, absentFeature, pipeLimit, enqueueLimit} {
+	for _, group := range [...]func(uint32) any{d.identity, d.execution, arithmetic, memoryLimit, languageFeature, imageLimit, intermediateLanguage, absentFeature, pipeLimit, enqueueLimit} {
 		if value := group(name); value != nil {
 			return value, nil
 		}
@@ -195,13 +195,6 @@ func memoryLimit(name uint32) any {
 		return uint64(feature.LocalMemorySize)
 	case khr.DEVICE_SVM_CAPABILITIES:
 		return uint64(svmCapabilities)
-	case khr.DEVICE_ATOMIC_MEMORY_CAPABILITIES:
-		return uint64(khr.DEVICE_ATOMIC_ORDER_RELAXED | khr.DEVICE_ATOMIC_SCOPE_WORK_GROUP)
-	case khr.DEVICE_ATOMIC_FENCE_CAPABILITIES:
-		return uint64(khr.DEVICE_ATOMIC_ORDER_RELAXED | khr.DEVICE_ATOMIC_ORDER_ACQ_REL | khr.DEVICE_ATOMIC_SCOPE_WORK_GROUP)
-	case khr.DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT, khr.DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT,
-		khr.DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: // that of the type
-		return uint32(0)
 	}
 	return nil
 }

@@ -240,7 +240,7 @@ func (p *Program) BuildInfo(device *Device, name uint32) (any, error) {
 	case khr.PROGRAM_BINARY_TYPE:
 		return b.binaryType(), nil
 	case khr.PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
-		return uint64(0), nil
+		return b.variableBytes(), nil
 	}
 	return nil, unknownQuery(name)
 }

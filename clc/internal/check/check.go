@@ -13,6 +13,7 @@ import (
 	"github.com/weftcl/weft/clc/internal/token"
 	"github.com/weftcl/weft/clc/internal/typed"
 	"github.com/weftcl/weft/clc/internal/types"
+	"github.com/weftcl/weft/internal/feature"
 )
 
 // The limits.
@@ -22,7 +23,7 @@ const (
 	// MaxTypeDepth bounds how deeply pointers, arrays and records nest.
 	MaxTypeDepth = 256
 	// MaxObjectSize bounds the bytes of a variable, and those of all constant data together.
-	MaxObjectSize = 1 << 28
+	MaxObjectSize = feature.MaxVariableSize
 	// MaxRepeatedValues bounds the values that all the [first ... last] designators of a unit stand for.
 	MaxRepeatedValues = 1 << 22
 )
