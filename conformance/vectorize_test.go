@@ -22,6 +22,7 @@ var vectorizerCases = []struct{ name, body, has, lacks string }{
 	{"records", "int4 v = vload4(i, in); out[i] = v.x * v.y + v.z * v.w * (v.x ^ v.w) + v.y / 3;", "loadlanes", "gather"},
 	{"lanes along dimension 1", "int s = 0; for (int k = 0; k < n; k++) s += in[x * n + k] * in[k * n + y]; out[x * 16 + y] = s;", "dimension 1", "is a gather"},
 	{"transposition", "out[x * (n / 2) + y] = in[i];", "is a scatter", "is a gather"},
+	{"grid-stride loop", "for (int k = i; k < 4000; k += get_global_size(0) * 16) atomic_inc(out + in[k]);", "prefetch", "is a gather"},
 	{"one atomic for all lanes", "if (in[i] & 2) atomic_inc(out);", "popcount", "lane by lane"},
 	{"tickets", "out[1 + atomic_add(out, 1) % 500] = 7;", "SIMD lanes", "lane by lane"},
 	{"atomic in a counted loop", "for (int k = 0; k < in[3]; k++) if (in[i] * (i + k) % 997 * k * k % 13 == 1 && atomic_inc(out) < 0) out[1] = 1;", "SIMD lanes", "may wait"},

@@ -12,6 +12,7 @@ func (w *widener) load(v *ir.Value) *ir.Value {
 	case s.isUniform():
 		return w.loadComponents(v)
 	case !s.isVarying():
+		w.prefetch(v, s.stride)
 		return w.loadStrided(v, w.scalar(pointer), s.stride)
 	}
 	a := w.address(pointer)

@@ -20,6 +20,8 @@ type widener struct {
 	done     *ir.Block
 	result   *variable
 
+	iterationCosts map[*ir.Loop]float64
+
 	source    *ir.Block // being emitted
 	mask      *ir.Value // its active lanes; nil if all are
 	unsettled *ir.Value
@@ -43,7 +45,7 @@ func widen(e *emitter, a *analysis, args []*ir.Value, mask *ir.Value, restart *i
 	w := &widener{
 		analysis: a, emitter: e, restart: restart, mask: mask, done: e.newBlock(),
 		values: make([]*ir.Value, a.f.NumValues()), blocks: make([]widenedBlock, a.f.NumBlocks()),
-		escapees: map[*ir.Value]*escapee{}, phis: map[*ir.Value]*variable{},
+		escapees: map[*ir.Value]*escapee{}, phis: map[*ir.Value]*variable{}, iterationCosts: map[*ir.Loop]float64{},
 	}
 	for i, param := range a.f.Params {
 		w.values[param.ID] = args[i]
