@@ -96,6 +96,9 @@ func (k *Kernel) Run(ctx context.Context, l *Launch) (err error) {
 	if err := k.checkArgs(l.Args); err != nil {
 		return err
 	}
+	if err := k.constructors.run(ctx, l); err != nil {
+		return err
+	}
 	r := k.executor.takeRun()
 	defer k.executor.returnRun(r)
 	r.kernel, r.inspected = k, inspect.From(ctx)

@@ -12,8 +12,9 @@ import (
 
 // Program is a module loaded into an executor.
 type Program struct {
-	kernels  map[string]*Kernel
-	children []*Kernel
+	kernels      map[string]*Kernel
+	children     []*Kernel
+	constructors constructors
 }
 
 // Load makes a module's kernels available. Each is compiled when it is launched.
@@ -27,6 +28,10 @@ func (e *Executor) Load(module *ir.Module) *Program {
 	}
 	for _, f := range module.Kernels() {
 		p.kernels[f.Name] = load(f)
+		p.kernels[f.Name].constructors = &p.constructors
+	}
+	for _, f := range module.Initializers() {
+		p.constructors.kernels = append(p.constructors.kernels, load(f))
 	}
 	for i, f := range module.Children {
 		p.children[i] = load(asKernel(f))
@@ -42,18 +47,19 @@ func (p *Program) Close() {
 	for _, k := range p.kernels {
 		k.dropVariants()
 	}
-	for _, k := range p.children {
+	for _, k := range slices.Concat(p.children, p.constructors.kernels) {
 		k.dropVariants()
 	}
 }
 
 // Kernel is a function that can be launched. It holds no arguments.
 type Kernel struct {
-	executor  *Executor
-	source    *ir.Func
-	survey    func() *survey
-	variables *variables
-	children  []*Kernel // the program's
+	executor     *Executor
+	source       *ir.Func
+	survey       func() *survey
+	variables    *variables
+	children     []*Kernel     // the program's
+	constructors *constructors // nil unless the host launches the kernel
 
 	compiling sync.Mutex // held to replace variants
 	variants  atomic.Pointer[[]*variant]

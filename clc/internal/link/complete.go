@@ -11,7 +11,7 @@ import (
 // Complete returns the part of m that its kernels reach, and reports undefined symbols and recursion there.
 func Complete(log *source.Log, m *ir.Module) *ir.Module {
 	w := walker{log: log, reached: map[symbol]bool{}, active: map[*ir.Func]bool{}}
-	for _, kernel := range m.Kernels() {
+	for _, kernel := range slices.Concat(m.Initializers(), m.Kernels()) {
 		w.visitFunc(kernel, nil)
 	}
 	return &ir.Module{

@@ -57,11 +57,6 @@ func (r *reader) addKernels() {
 // maxParameters is what CL_DEVICE_MAX_PARAMETER_SIZE allows, at a byte each.
 const maxParameters = 4096
 
-// isBlock reports whether only enqueue_kernel can launch fn, as its first parameter is the literal of a block.
-func (fn *routine) isBlock() bool {
-	return len(fn.parameters) > 0 && fn.parameters[0].copied() == nil && fn.parameters[0].t.ir == ir.Ptr(ir.SpaceGeneric)
-}
-
 func (r *reader) addKernel(name string, kernel *ir.Kernel, fn *routine) {
 	f := ir.NewFunc(name, ir.Void)
 	f.Kernel, f.Exported, f.Pos = kernel, true, fn.Pos
@@ -92,8 +87,12 @@ func (r *reader) executionModes() map[*routine]ir.Kernel {
 			if size := r.word(); size != ir.SubGroupSize {
 				r.failf("the kernel needs sub-groups of %d work-items, and Weft's have %d", size, ir.SubGroupSize)
 			}
-		case initializer, finalizer:
-			r.failf("Weft does not run the constructors or destructors of program-scope variables")
+		case initializer:
+			if kernel.Initializer = true; len(fn.parameters) > 0 {
+				r.failf("an initializer cannot have parameters")
+			}
+		case finalizer:
+			r.failf("Weft does not run the destructors of program-scope variables")
 		}
 		modes[fn] = kernel
 	}
@@ -123,6 +122,10 @@ func (r *reader) describe(p parameter) ir.Arg {
 		return ir.Arg{Kind: ir.ArgSampler, TypeName: t.name}
 	case t.is(kindImage):
 		return ir.Arg{Kind: ir.ArgImage, TypeName: t.name, Space: ir.SpaceGlobal, Access: t.access, Image: t.image}
+	case t.is(kindPipe):
+		return ir.Arg{Kind: ir.ArgBuffer, TypeName: "void", Space: ir.SpaceGlobal, Pipe: true, Access: t.access}
+	case t.is(kindHandle) && t.name == queueName:
+		return ir.Arg{TypeName: t.name, Queue: true, Layout: &ir.Layout{Scalar: "ulong", Size: t.size, Align: t.align, Len: 1}}
 	case !t.is(kindPointer) || t.ir.Space == ir.SpacePrivate || t.ir.Space == ir.SpaceGeneric:
 		r.failf("a kernel cannot have a parameter of type %s", t)
 	}

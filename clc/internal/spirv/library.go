@@ -52,7 +52,7 @@ func (t *dataType) spelling(s sign) string {
 		return t.number(s).String()
 	case t.is(kindPointer) && t.elem.is(numbers|kindHandle):
 		return t.ir.Space.String() + " " + t.elem.spelling(s) + "*"
-	case t.is(kindPointer):
+	case t.is(kindPointer | kindPipe):
 		return t.ir.Space.String() + " void*"
 	}
 	return t.String()
@@ -151,7 +151,9 @@ func compileLibrary(log *source.Log, text string) *ir.Module {
 	names := token.NewTable()
 	syntax.Reserve(names, version)
 	preprocessor := preprocess.New(log, names, preprocess.Config{Version: version})
-	unit := check.Check(log, names, preprocessor.Snippet(text), check.Options{Version: version, Separate: true, Snippet: preprocessor.Snippet})
+	unit := check.Check(log, names, preprocessor.Snippet(text), check.Options{
+		Version: version, Separate: true, Snippet: preprocessor.Snippet,
+	})
 	if log.Failed() {
 		return nil
 	}

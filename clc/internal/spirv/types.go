@@ -315,7 +315,7 @@ func (r *reader) accessQualifier() ir.Access {
 }
 
 func (r *reader) pipeType(*entity) *dataType {
-	t := handleType(kindPipe, "pipe uchar", ir.Ptr(ir.SpaceGlobal))
+	t := handleType(kindPipe, "pipe", ir.Ptr(ir.SpaceGlobal))
 	t.access = r.accessQualifier()
 	return t
 }
