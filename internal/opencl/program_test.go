@@ -82,3 +82,27 @@ func TestRequiredSizeIsTheKernelsLargestGroup(t *testing.T) {
 	k := newFixture(t).kernel("kernel __attribute__((reqd_work_group_size(4, 2, 3))) void k() {}")
 	assert.Equal(t, uint64(24), must(k.WorkGroupInfo(nil, false, khr.KERNEL_WORK_GROUP_SIZE)))
 }
+
+func TestOptionsDecideWhetherGroupsMustBeUniform(t *testing.T) {
+	f := newFixture(t)
+	launch := func(options string) (int32, error) {
+		k := f.kernelIn(options, "kernel void k(global int *out) { if (get_global_id(0) == 9) *out = get_local_size(0); }")
+		out := []int32{0}
+		require.NoError(t, k.SetObject(0, must(f.context.NewBuffer(nil, khr.MEM_USE_HOST_PTR, 4, pointer(out)))))
+		_, err := f.queue.NDRange(k, Range{Dims: 1, Global: list(10), Local: list(4)}, blocking)
+		return out[0], err
+	}
+	assert.EqualValues(t, 2, must(launch("-cl-std=CL3.0")))
+	assertCode(t, khr.INVALID_WORK_GROUP_SIZE, errorOf(launch("-cl-std=CL3.0 -cl-uniform-work-group-size")))
+	assertCode(t, khr.INVALID_WORK_GROUP_SIZE, errorOf(launch("-cl-std=CL1.2")))
+}
+
+func TestEachBuildHasItsOwnVariables(t *testing.T) {
+	f := newFixture(t)
+	p := f.program("int counts[3] = {5}; const int steps[] = {1, 2}; kernel void k(global int *out) { *out = counts[0] += steps[*out]; }")
+	require.NoError(t, p.Build(nil, "-cl-std=CL3.0"))
+	assert.EqualValues(t, 12+8, f.buildInfo(p, khr.PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE))
+	assert.Equal(t, []int32{6, 7, 6}, []int32{f.result(p), f.result(p), f.result(f.reload(p))})
+	require.NoError(t, p.Build(nil, "-cl-std=CL3.0"))
+	assert.EqualValues(t, 6, f.result(p))
+}
