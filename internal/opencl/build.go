@@ -17,7 +17,6 @@ type executable struct {
 	references atomic.Int32
 	loaded     *exec.Program
 	kernels    []*ir.Func
-	uniform    bool // every global size must be a multiple of the local size
 	enqueue    exec.Enqueue
 }
 
@@ -30,7 +29,7 @@ func (c *Context) load(binary *clc.Program) *executable {
 	if c.session != nil {
 		c.session.AddModule(module)
 	}
-	return &executable{loaded: c.platform.executor.Load(module), kernels: module.Kernels(), uniform: binary.UniformWorkGroups(), enqueue: exec.Enqueue{UniformGroups: binary.UniformWorkGroups()}}
+	return &executable{loaded: c.platform.executor.Load(module), kernels: module.Kernels(), enqueue: exec.Enqueue{UniformGroups: binary.UniformWorkGroups()}}
 }
 
 func (e *executable) hold() {
@@ -259,14 +258,16 @@ func (p *Program) endBuild(s stage, targets []int, options string, binary *clc.P
 		result.log = err.Error()
 	} else {
 		result.status, result.log = khr.BUILD_SUCCESS, binary.Log()
-		result.binary, result.code = binary, p.context.load(binary)
-	}
-	if result.code != nil {
-		result.code.enqueue.ErrorCodes = slices.Contains(strings.Fields(options), "-g")
+		result.binary = binary
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, i := range targets {
+	for n, i := range targets {
+		if err == nil && (n == 0 || result.variableBytes() > 0) { // devices share code, but not variables
+			if result.code = p.context.load(binary); result.code != nil {
+				result.code.enqueue.ErrorCodes = slices.Contains(strings.Fields(options), "-g")
+			}
+		}
 		if err != nil && p.origin == fromBinary {
 			result.binary = p.builds[i].binary // for another try
 		}

@@ -153,7 +153,7 @@ func (l *launch) checkLocalSize() error {
 		return Errorf(khr.INVALID_WORK_GROUP_SIZE, "local size %v makes %d work-items; it must make from 1 to %d", l.Local, items, feature.MaxWorkGroupSize)
 	}
 	for d, size := range l.Local {
-		if l.code.uniform && l.Global[d]%size != 0 {
+		if l.code.enqueue.UniformGroups && l.Global[d]%size != 0 {
 			return Errorf(khr.INVALID_WORK_GROUP_SIZE, "global size %d is not a multiple of local size %d in dimension %d", l.Global[d], size, d)
 		}
 	}

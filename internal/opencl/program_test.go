@@ -97,6 +97,21 @@ func TestOptionsDecideWhetherGroupsMustBeUniform(t *testing.T) {
 	assertCode(t, khr.INVALID_WORK_GROUP_SIZE, errorOf(launch("-cl-std=CL1.2")))
 }
 
+func TestEachDeviceHasItsOwnVariables(t *testing.T) {
+	f := newFixture(t)
+	parts := make([]*Device, 2)
+	must(f.device.Partition(list(khr.DEVICE_PARTITION_EQUALLY, 2, 0), parts))
+	f.context = must(f.platform.NewContext(nil, parts))
+	p := f.program("kernel void k(global int *out) { static int calls; *out = ++calls; }")
+	require.NoError(t, p.Build(nil, "-cl-std=CL3.0"))
+	var results []int32
+	for _, device := range []*Device{parts[0], parts[0], parts[1]} {
+		f.queue = must(f.context.NewQueue(device, 0))
+		results = append(results, f.result(p))
+	}
+	assert.Equal(t, []int32{1, 2, 1}, results)
+}
+
 func TestEachBuildHasItsOwnVariables(t *testing.T) {
 	f := newFixture(t)
 	p := f.program("int counts[3] = {5}; const int steps[] = {1, 2}; kernel void k(global int *out) { *out = counts[0] += steps[*out]; }")
