@@ -156,6 +156,17 @@ kernel void lock_for_each_bucket(volatile global int *zeros, global int *buckets
 	}
 }
 
+kernel void nested_locks(global int *zeros, global int *totals) {
+	while (atomic_cmpxchg(zeros, 0, 1))
+		;
+	while (atomic_cmpxchg(zeros + 1, 0, 1))
+		;
+	totals[1]++;
+	atomic_xchg(zeros + 1, 0);
+	totals[0]++;
+	atomic_xchg(zeros, 0);
+}
+
 kernel void different_locks(global int *zeros, global int *total) { // range 2 1
 	while (atomic_cmpxchg(zeros + ID, 0, 1))
 		;

@@ -97,7 +97,7 @@ type observation struct {
 	// fenced says up to when a relaxed atomic releases, and reach to whom.
 	fenced [numSpaces]instant
 	reach  distance
-	lock   place // that it has last swapped, as one does to take a lock
+	locks  []place // the last few that it has swapped, as one does to take a lock
 }
 
 func (g *group) observation(localID int) *observation {
@@ -157,16 +157,11 @@ func (g *group) synchronize(a *interp.Access, target *object, s *site) {
 		return
 	}
 	covers, reach := o.fenced, min(s.reach(), o.reach)
-	switch {
-	case order.Releases(), !s.ordered && o.lock == where:
+	switch unlocks := !s.ordered && o.toggleLock(where, a, v); {
+	case unlocks, order.Releases():
 		covers, reach = [...]instant{g.now, g.now}, s.reach()
 	case !s.ordered && target.space == global && g.fenced[global] > covers[global]:
 		covers[global], reach = g.fenced[global], otherGroup
-	}
-	if o.lock == where {
-		o.lock = place{}
-	} else if !s.ordered && a.Changes && (v.Op == ir.OpCmpXchg || ir.AtomicOp(v.Aux) == ir.AtomicXchg) {
-		o.lock = where
 	}
 	if covers != [numSpaces]instant{} {
 		key := channelKey{place: where}
@@ -175,6 +170,21 @@ func (g *group) synchronize(a *interp.Access, target *object, s *site) {
 		}
 		g.send(a.Item, key, covers)
 	}
+}
+
+// toggleLock follows an update of OpenCL C 1.x, and reports whether it opens a lock that the work-item holds.
+func (o *observation) toggleLock(where place, a *interp.Access, v *ir.Value) bool {
+	const maxLocks = 4
+	if i := slices.Index(o.locks, where); i >= 0 {
+		o.locks = slices.Delete(o.locks, i, i+1)
+		return true
+	}
+	if a.Changes && (v.Op == ir.OpCmpXchg || ir.AtomicOp(v.Aux) == ir.AtomicXchg) {
+		if o.locks = append(o.locks, where); len(o.locks) > maxLocks {
+			o.locks = slices.Delete(o.locks, 1, 2) // the outermost is the likeliest to be a lock
+		}
+	}
+	return false
 }
 
 func (g *group) send(localID int, key channelKey, covers [numSpaces]instant) {

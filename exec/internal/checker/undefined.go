@@ -33,7 +33,9 @@ func (g *group) Undefined(u *interp.Undefined) bool {
 	default:
 		o := g.object(u.Access.Object)
 		r.Message = fmt.Sprintf("an uninitialized value is written to %s%s", o.part(offset, size), s.by())
-		r.Object = o.describe(offset)
+		if r.Object = o.describe(offset); u.Partly && s.stack[0].Op == ir.OpMemCopy {
+			r.Hint = "a copy of a struct writes even the members that nothing uses; the initializer {0} sets them all"
+		}
 	}
 	g.explainOrigin(r, u.Origin)
 	return true
