@@ -4,6 +4,7 @@ import (
 	"github.com/weftcl/weft/exec"
 	"github.com/weftcl/weft/internal/feature"
 	"github.com/weftcl/weft/internal/khr"
+	"math/bits"
 )
 
 // The limits that are the runtime's own.
@@ -25,8 +26,10 @@ const (
 )
 
 // globalMemory leaves a quarter of the machine to the host and the system.
-func globalMemory() uint64  { return max(systemMemory()/4*3&^(1<<20-1), leastMaxAllocation) }
-func maxAllocation() uint64 { return max(globalMemory()/2, leastMaxAllocation) }
+func globalMemory() uint64 { return max(systemMemory()/4*3&^(1<<20-1), leastMaxAllocation) }
+
+// maxAllocation is the power of two between a quarter and a half of that, so that machines of about one size agree.
+func maxAllocation() uint64 { return max(uint64(1)<<bits.Len64(globalMemory()/4), leastMaxAllocation) }
 
 func allocatable(size uint64) bool { return size <= leastMaxAllocation || size <= maxAllocation() }
 
