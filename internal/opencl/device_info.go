@@ -141,23 +141,20 @@ func (d *Device) execution(name uint32) any {
 
 func arithmetic(name uint32) any {
 	const (
-		vectorBytes uint32 = 32
-		ieee        uint64 = khr.FP_DENORM | khr.FP_INF_NAN | khr.FP_ROUND_TO_NEAREST
-		allModes           = ieee | khr.FP_ROUND_TO_ZERO | khr.FP_ROUND_TO_INF | khr.FP_FMA
+		ieee     uint64 = khr.FP_DENORM | khr.FP_INF_NAN | khr.FP_ROUND_TO_NEAREST
+		allModes        = ieee | khr.FP_ROUND_TO_ZERO | khr.FP_ROUND_TO_INF | khr.FP_FMA
 	)
 	switch name {
-	// Work-items become vector lanes, so a kernel gains nothing from vectors of its own.
+	// Work-items become vector lanes, as on a GPU, so a kernel gains nothing from vectors of its own.
 	case khr.DEVICE_PREFERRED_VECTOR_WIDTH_CHAR, khr.DEVICE_PREFERRED_VECTOR_WIDTH_SHORT,
 		khr.DEVICE_PREFERRED_VECTOR_WIDTH_INT, khr.DEVICE_PREFERRED_VECTOR_WIDTH_LONG,
 		khr.DEVICE_PREFERRED_VECTOR_WIDTH_HALF, khr.DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT,
-		khr.DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
+		khr.DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE,
+		khr.DEVICE_NATIVE_VECTOR_WIDTH_CHAR, khr.DEVICE_NATIVE_VECTOR_WIDTH_SHORT,
+		khr.DEVICE_NATIVE_VECTOR_WIDTH_INT, khr.DEVICE_NATIVE_VECTOR_WIDTH_LONG,
+		khr.DEVICE_NATIVE_VECTOR_WIDTH_HALF, khr.DEVICE_NATIVE_VECTOR_WIDTH_FLOAT,
+		khr.DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE:
 		return uint32(1)
-	case khr.DEVICE_NATIVE_VECTOR_WIDTH_CHAR, khr.DEVICE_NATIVE_VECTOR_WIDTH_SHORT:
-		return vectorBytes / 2 // OpenCL C has no vector of more than 16 lanes
-	case khr.DEVICE_NATIVE_VECTOR_WIDTH_INT, khr.DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, khr.DEVICE_NATIVE_VECTOR_WIDTH_HALF:
-		return vectorBytes / 4
-	case khr.DEVICE_NATIVE_VECTOR_WIDTH_LONG, khr.DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE:
-		return vectorBytes / 8
 	case khr.DEVICE_HALF_FP_CONFIG:
 		return ieee
 	case khr.DEVICE_SINGLE_FP_CONFIG:
