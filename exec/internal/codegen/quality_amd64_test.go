@@ -156,6 +156,15 @@ func TestIdioms(t *testing.T) {
 		"vmovups vpandn": func(p *program) *ir.Value {
 			return p.Binary(ir.OpAnd, p.Not(p.input(i32, ir.Void, 0)), p.input(i32, ir.Void, 32))
 		},
+		"vmovups vpminub": func(p *program) *ir.Value {
+			return p.Binary(ir.OpUMin, p.input(ir.I8.Vector(32), ir.Void, 0), p.input(ir.I8.Vector(32), ir.Void, 32))
+		},
+		"vpmovzxbw vpmovzxbw vpaddw vpsrlw vpshufb vpermq": func(p *program) *ir.Value {
+			input := func(offset int) *ir.Value {
+				return p.Emit(ir.OpZExt, ir.I32.Vector(16), p.input(ir.I8.Vector(16), ir.Void, offset))
+			}
+			return p.Emit(ir.OpTrunc, ir.I8.Vector(16), p.BinaryInt(ir.OpAShr, p.Binary(ir.OpAdd, input(0), input(16)), 1))
+		},
 		"vmovups vpshufb": func(p *program) *ir.Value { return p.BinaryInt(ir.OpRotL, p.input(i32, ir.Void, 0), 8) },
 		"vpmovsxbd":       func(p *program) *ir.Value { return p.Emit(ir.OpSExt, i32, p.input(ir.I8.Vector(8), ir.Void, 0)) },
 		"vpmovzxdq vpmuludq": func(p *program) *ir.Value {

@@ -88,8 +88,7 @@ func (s *selector) recordAddress(b *batch, lane int) mir.Address {
 	if b.IsIndexed() {
 		shape := s.Plan.Shape(b.Where())
 		part, offset := s.Parts(b.Where())[lane/shape.PerPart], lane%shape.PerPart*shape.LaneBytes
-		// A load from the upper half of a 64-byte store would wait until that reaches the cache.
-		index := s.opImm(byWidth(b.Where().Type, opLane32, opLane64), 8, offset%ymmBytes, s.piece(part, offset/ymmBytes, ymmBytes))
+		index := s.laneFromMemory(byWidth(b.Where().Type, opLane32, opLane64), 8, part, offset)
 		at.Index, at.Scale = s.Scaled(index, int64(b.Aux))
 		return at
 	}

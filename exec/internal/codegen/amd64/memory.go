@@ -46,6 +46,7 @@ func (s *selector) StoreRegister(r mir.Value, size uint8, at mir.Address) {
 
 // load reads the whole of v from consecutive addresses.
 func (s *selector) load(v *ir.Value, at mir.Address) []mir.Value {
+	s.loadPacked(v, at)
 	shape, elemSize := s.Plan.Shape(v), v.Type.ElemSize()
 	return s.Each(shape, func(i int, size uint8) mir.Value {
 		if backend.InGeneral(v.Type) && elemSize < 4 && s.IsSigned(v) {
@@ -64,6 +65,9 @@ func (s *selector) load(v *ir.Value, at mir.Address) []mir.Value {
 }
 
 func (s *selector) store(v *ir.Value, at mir.Address) {
+	if s.storePacked(v, at) {
+		return
+	}
 	shape, elemSize := s.Plan.Shape(v), v.Type.ElemSize()
 	for i, r := range s.Parts(v) {
 		s.SetLane(shape.First(i))

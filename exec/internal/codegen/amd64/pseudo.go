@@ -53,6 +53,8 @@ func (e *emitter) pseudo(p *mir.Placed, dst x86.Reg, args [3]x86.Reg, at x86.Add
 		e.move(dst, x86.RAX, 8, at)
 	case opLane32:
 		e.addAt(x86.MOVSXD, 8, at, 0, dst, x86.Memory)
+	case opFloatLane:
+		e.addAt(byLane(int(p.Size), x86.VMOVD, x86.VMOVQ), xmmBytes, at, 0, dst, x86.Memory)
 	case opLane64:
 		e.move(dst, x86.Memory, 8, at)
 	}

@@ -33,13 +33,27 @@ func (s *selector) wordInMemory(w backend.Word, bytes int) (mir.Address, bool) {
 	return at.Plus(offset), ok && offset+bytes <= s.Target.MemoryBytes(&s.Insts[w.Source].Operation)
 }
 
+// laneFromMemory stores x, and reads it at an offset. A load from the upper half of a 64-byte store would
+// wait until that reaches the cache, so that half is stored by itself.
+func (s *selector) laneFromMemory(op x86.Op, size uint8, x mir.Value, offset int) mir.Value {
+	return s.opImm(op, size, offset%ymmBytes, s.piece(x, offset/ymmBytes, ymmBytes))
+}
+
 func (s *selector) ToScalar(words []backend.Word, t ir.Type) mir.Value {
-	laneBytes := len(words) * wordBytes
+	// Shuffles are quicker for a few lanes, but loads leave the vector ports free when all are wanted.
+	const fewLanes = 3
+	laneBytes, lane := len(words)*wordBytes, words[0]
+	s.extracted[lane.Source]++
+	many := s.extracted[lane.Source] > fewLanes && lane.Index >= blockWords
 	switch at, ok := s.wordInMemory(words[0], laneBytes); {
 	case ok && t.IsFloat():
 		return s.loadBytes(at, laneBytes)
 	case ok && t.IsInt():
 		return s.opAt(x86.MOV, uint8(laneBytes), at, 0, mir.Memory)
+	case many && t.IsFloat():
+		return s.laneFromMemory(opFloatLane, uint8(laneBytes), lane.Source, int(lane.Index)*wordBytes)
+	case many && t.IsInt():
+		return s.laneFromMemory(byWidth(t, opLane32, opLane64), 8, lane.Source, int(lane.Index)*wordBytes)
 	case t.IsFloat():
 		return s.Permute(words)
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
 	"github.com/weftcl/weft/exec/internal/codegen/backend"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
+	"github.com/weftcl/weft/exec/internal/codegen/split"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -14,11 +15,17 @@ type selector struct {
 	words []backend.Word // for wordsAt
 	// transposed gives the rows that each square was made from, so that records which are only copied need no shuffles.
 	transposed map[square]square
+	extracted  map[mir.Value]int // how many lanes of a register have become scalars
+	packings   map[packing][]mir.Value
+	ranges     split.Ranges
 }
 
 // Select translates f, consuming it.
 func (im *Image) Select(f *ir.Func) (*mir.Func, error) {
-	s := &selector{Level: im.level, transposed: map[square]square{}}
+	s := &selector{
+		Level: im.level, transposed: map[square]square{}, extracted: map[mir.Value]int{},
+		packings: map[packing][]mir.Value{}, ranges: split.Ranges{},
+	}
 	selected, err := s.Select(im.Image, s, f)
 	s.sizeLiterals()
 	return selected, err

@@ -56,6 +56,7 @@ const (
 	opCmpXchg // (expected, x, Memory)
 	opLane32  // (vector) the sign-extended lane Imm bytes into it
 	opLane64
+	opFloatLane // (vector) likewise, in a vector register; Size is that of the lane
 	numOps
 )
 
@@ -67,31 +68,32 @@ const (
 	zeroing = 1 * variantOps
 	merging = 2 * variantOps // the old value: a new first argument, or the addend of a multiply-add
 
-	variantOps = 320 // at least numOps
+	variantOps = 384 // at least numOps
 )
 
 const raxAndRdx mir.RegSet = 1<<x86.RAX | 1<<x86.RDX
 
 var pseudoOps = [numOps - x86.NumOps]mir.OpInfo{
-	opArgument - x86.NumOps: {Class: mir.General, Traits: mir.Effects | mir.FixedResult},
-	opJump - x86.NumOps:     {Traits: mir.Effects},
-	opBranch - x86.NumOps:   {Traits: mir.Effects | mir.ReadsFlags},
-	opReturn - x86.NumOps:   {Traits: mir.Effects},
-	opCall - x86.NumOps:     {Traits: mir.Effects | mir.Calls},
-	opPoll - x86.NumOps:     {Traits: mir.Effects},
-	opClock - x86.NumOps:    {Class: mir.General, Traits: mir.Effects, Clobbers: raxAndRdx},
-	opFence - x86.NumOps:    {Traits: mir.Effects},
-	opSet - x86.NumOps:      {Class: mir.General, Traits: mir.ReadsFlags},
-	opUDiv - x86.NumOps:     {Class: mir.General, Clobbers: raxAndRdx},
-	opSDiv - x86.NumOps:     {Class: mir.General, Clobbers: raxAndRdx},
-	opURem - x86.NumOps:     {Class: mir.General, Clobbers: raxAndRdx},
-	opSRem - x86.NumOps:     {Class: mir.General, Clobbers: raxAndRdx},
-	opUMulHi - x86.NumOps:   {Class: mir.General, Clobbers: raxAndRdx},
-	opSMulHi - x86.NumOps:   {Class: mir.General, Clobbers: raxAndRdx},
-	opAtomic - x86.NumOps:   {Class: mir.General, Traits: mir.Effects, Tied: 1},
-	opCmpXchg - x86.NumOps:  {Class: mir.General, Traits: mir.Effects, Clobbers: 1 << x86.RAX},
-	opLane32 - x86.NumOps:   {Class: mir.General, Traits: mir.InMemory},
-	opLane64 - x86.NumOps:   {Class: mir.General, Traits: mir.InMemory},
+	opArgument - x86.NumOps:  {Class: mir.General, Traits: mir.Effects | mir.FixedResult},
+	opJump - x86.NumOps:      {Traits: mir.Effects},
+	opBranch - x86.NumOps:    {Traits: mir.Effects | mir.ReadsFlags},
+	opReturn - x86.NumOps:    {Traits: mir.Effects},
+	opCall - x86.NumOps:      {Traits: mir.Effects | mir.Calls},
+	opPoll - x86.NumOps:      {Traits: mir.Effects},
+	opClock - x86.NumOps:     {Class: mir.General, Traits: mir.Effects, Clobbers: raxAndRdx},
+	opFence - x86.NumOps:     {Traits: mir.Effects},
+	opSet - x86.NumOps:       {Class: mir.General, Traits: mir.ReadsFlags},
+	opUDiv - x86.NumOps:      {Class: mir.General, Clobbers: raxAndRdx},
+	opSDiv - x86.NumOps:      {Class: mir.General, Clobbers: raxAndRdx},
+	opURem - x86.NumOps:      {Class: mir.General, Clobbers: raxAndRdx},
+	opSRem - x86.NumOps:      {Class: mir.General, Clobbers: raxAndRdx},
+	opUMulHi - x86.NumOps:    {Class: mir.General, Clobbers: raxAndRdx},
+	opSMulHi - x86.NumOps:    {Class: mir.General, Clobbers: raxAndRdx},
+	opAtomic - x86.NumOps:    {Class: mir.General, Traits: mir.Effects, Tied: 1},
+	opCmpXchg - x86.NumOps:   {Class: mir.General, Traits: mir.Effects, Clobbers: 1 << x86.RAX},
+	opLane32 - x86.NumOps:    {Class: mir.General, Traits: mir.InMemory},
+	opLane64 - x86.NumOps:    {Class: mir.General, Traits: mir.InMemory},
+	opFloatLane - x86.NumOps: {Class: mir.Vector, Traits: mir.InMemory},
 }
 
 var (
@@ -202,9 +204,9 @@ func latency(op x86.Op) uint8 {
 	switch {
 	case op >= x86.VDIVPS && op <= x86.VDIVSD, op >= x86.VSQRTPS && op <= x86.VSQRTSD, op >= opUDiv && op <= opSRem:
 		return 12
-	case op == x86.VPMULLD, op == x86.VPMULLQ, op >= x86.VROUNDPS && op <= x86.VROUNDSD, op == opLane32, op == opLane64:
+	case op == x86.VPMULLD, op == x86.VPMULLQ, op >= x86.VROUNDPS && op <= x86.VROUNDSD, op >= opLane32 && op <= opFloatLane:
 		return 8
-	case op >= x86.VADDPS && op <= x86.VCVTPS2PH, op >= x86.VPMULDQ && op <= x86.VPMADDWD, op >= x86.VCVTUDQ2PS && op <= x86.VPMOVDW:
+	case op == x86.VPMULLW, op >= x86.VADDPS && op <= x86.VCVTPS2PH, op >= x86.VPMULDQ && op <= x86.VPMADDWD, op >= x86.VCVTUDQ2PS && op <= x86.VPMOVDW:
 		return 4
 	case op >= x86.VPBROADCASTDIn && op <= x86.VEXTRACTF64X4, op >= x86.VCMPPSMask && op <= x86.VPTESTNMQ, op >= x86.KUNPCKBW && op <= x86.KORTESTW:
 		return 3
