@@ -153,6 +153,10 @@ func (b *Block) Reserve(size int64) (bytes []byte, err error) {
 		if *b, err = AllocateGuarded(abi.AlignUp(size, step)); err != nil {
 			return nil, err
 		}
+		// Masked loads often start just before a local array, and take hundreds of cycles while that page is absent.
+		if lead := abi.Address(b.Bytes) - abi.Address(b.whole); size > 0 && lead > 0 {
+			b.whole[lead-1] = 0
+		}
 	}
 	return b.Bytes[:size], nil
 }
