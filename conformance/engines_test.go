@@ -31,16 +31,19 @@ func onBothEngines(t *testing.T, source string, l launch, check func(engine stri
 	program, err := clc.Build([]byte("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"+source), "-cl-std=CL3.0")
 	require.NoError(t, err, source)
 	kernel := kerneltest.Launch{Module: program.Module(), Global: rangeSizes(l.global), Local: rangeSizes(l.local), Offset: rangeSizes(l.offset)}
-	modes := []kerneltest.Mode{kerneltest.Reference, {Engine: exec.JIT}}
-	if *everyStage {
-		modes = append(modes[:1], kerneltest.Modes()...)
-	}
-	for _, mode := range modes {
+	for _, mode := range testedModes() {
 		args, buffers := copyArguments(l.args)
 		_, err := kernel.Try(mode, args...)
 		require.NoError(t, err, "%v: %s", mode, source)
 		check(mode.String(), buffers)
 	}
+}
+
+func testedModes() []kerneltest.Mode {
+	if *everyStage {
+		return append([]kerneltest.Mode{kerneltest.Reference}, kerneltest.Modes()...)
+	}
+	return []kerneltest.Mode{kerneltest.Reference, {Engine: exec.JIT}}
 }
 
 func copyArguments(originals []any) (args []any, buffers [][]byte) {

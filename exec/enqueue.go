@@ -52,7 +52,7 @@ func (r *run) bindLog(l *Launch) error {
 	}
 	r.schedule = enqueue.NewSchedule(log, enqueue.Settings{DefaultQueue: l.DefaultQueue, UniformGroups: l.UniformGroups, ErrorCodes: l.ErrorCodes})
 	r.header.EnqueueLog = abi.Address(log)
-	r.pin("the device queue", ir.SpaceGlobal, log)
+	r.pin("the device queue", ir.SpaceGlobal, log).Internal = true
 	return nil
 }
 

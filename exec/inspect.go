@@ -45,7 +45,7 @@ func (r *run) inspect(args []Arg) error {
 func (r *run) describeObjects(args []Arg) {
 	for i := range r.objects {
 		o := &r.objects[i]
-		o.Internal, o.Known = !o.Pinned, r.inspected.Memory.Known(o.Bytes)
+		o.Internal, o.Known = o.Internal || !o.Pinned, r.inspected.Memory.Known(o.Bytes)
 	}
 	for i := range args {
 		memory := args[i].memory()

@@ -59,7 +59,7 @@ func (r *run) pinObjects(l *Launch, block []byte) {
 		}
 	}
 	if enqueues {
-		r.pin(blockName, ir.SpaceConstant, block) // it describes the images
+		r.pin(blockName, ir.SpaceConstant, block).Internal = true // it describes the images
 	}
 }
 

@@ -82,7 +82,7 @@ func (l Launch) Try(mode Mode, args ...any) (printed string, err error) {
 		l.Kernel = l.Module.Kernels()[0].Name
 	}
 	var output strings.Builder
-	launch := exec.Launch{Dims: len(l.Global), Output: &output}
+	launch := exec.Launch{Dims: len(l.Global), Output: &output, Enqueue: exec.Enqueue{DefaultQueue: 1, ErrorCodes: true}}
 	copy(launch.Global[:], l.Global)
 	copy(launch.Local[:], l.Local)
 	copy(launch.Offset[:], l.Offset)

@@ -4,7 +4,7 @@ import "github.com/weftcl/weft/internal/khr"
 
 // This file gives the answers that OpenCL 3.0 prescribes for optional features that the device lacks.
 
-// Absent answers a call that belongs to a feature that the device lacks, such as "pipes". subject is
+// Absent answers a call that belongs to a feature that the device lacks, such as "sharing with OpenGL". subject is
 // the call's first argument.
 func Absent(subject Object, feature string) error {
 	if err := subject.check(); err != nil {
@@ -27,14 +27,11 @@ func absentFeature(name uint32) any {
 		return ""
 	case khr.DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
 		return []NameVersion{}
-	case khr.DEVICE_PIPE_SUPPORT, khr.DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, khr.DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
+	case khr.DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, khr.DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
 		return false
-	case khr.DEVICE_MAX_PIPE_ARGS, khr.DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, khr.DEVICE_PIPE_MAX_PACKET_SIZE,
-		khr.DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, khr.DEVICE_QUEUE_ON_DEVICE_MAX_SIZE,
-		khr.DEVICE_MAX_ON_DEVICE_QUEUES, khr.DEVICE_MAX_ON_DEVICE_EVENTS, khr.DEVICE_MAX_NUM_SUB_GROUPS:
+	case khr.DEVICE_MAX_NUM_SUB_GROUPS:
 		return uint32(0)
-	case khr.DEVICE_DEVICE_ENQUEUE_CAPABILITIES, khr.DEVICE_QUEUE_ON_DEVICE_PROPERTIES,
-		khr.DEVICE_PARTITION_AFFINITY_DOMAIN:
+	case khr.DEVICE_PARTITION_AFFINITY_DOMAIN:
 		return uint64(0)
 	}
 	return nil

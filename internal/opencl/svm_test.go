@@ -91,6 +91,13 @@ func TestInterpreterKnowsTheBoundsOfSharedMemory(t *testing.T) {
 	assert.ErrorContains(t, f.run(k, 5, pointer(table)), "at offset 16 of shared memory, which has 16")
 }
 
+func TestAWildSystemPointerIsAFault(t *testing.T) {
+	onBothEngines(t, func(t *testing.T, f *fixture) {
+		k := f.kernel("kernel void k(global char* p) { p[1L << 50] = 1; }")
+		assert.ErrorContains(t, f.run(k, 1, pointer(make([]byte, 1))), ":1:45: kernel k: ")
+	})
+}
+
 func TestCommandsOnSharedMemory(t *testing.T) {
 	f := newFixture(t)
 	q, a, b := f.queue, shared[byte](f, 8), make([]byte, 4)

@@ -42,6 +42,10 @@ var (
 	imageSampleFile string
 	//go:embed cl/image_texel.cl
 	imageTexelFile string
+	//go:embed cl/pipe.cl
+	pipeFile string
+	//go:embed cl/enqueue.cl
+	enqueueFile string
 	//go:embed cl/clang.cl
 	clangFile string
 )
@@ -51,5 +55,6 @@ func coreFiles() []string {
 		listsFile, workItemFile, integerFile, commonFile, geometricFile, relationalFile, convertFile,
 		memoryFile, atomicFile, atomicC11File, genericFile, shuffleFile, imageFile, imageSampleFile, imageTexelFile, clangFile,
 		integerBitsFile, subGroupFile, subGroupCombineFile, workGroupFile,
+		pipeFile, enqueueFile,
 	}
 }

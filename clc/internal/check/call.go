@@ -13,7 +13,7 @@ import (
 func (c *checker) call(x *syntax.Call) typed.Expr {
 	name, ok := x.Func.(*syntax.Name)
 	if !ok {
-		return c.notFunction(x)
+		return c.callObject(x)
 	}
 	var declared []*function
 	if e := c.lookup(name.Symbol); e != nil && e.functions != nil {
@@ -21,15 +21,18 @@ func (c *checker) call(x *syntax.Call) typed.Expr {
 	} else if e != nil && e.typ != nil {
 		return c.fail(x, "'%s' is a type, and cannot be called; did you mean '(%[1]s)(...)'?", c.text(name.Symbol))
 	} else if e != nil {
-		return c.notFunction(x)
+		return c.callObject(x)
 	} else if special := c.special(c.text(name.Symbol), x); special != nil {
 		return special
 	}
 	return c.resolve(name, declared, c.values(x.Args))
 }
 
-func (c *checker) notFunction(x *syntax.Call) typed.Expr {
-	if e := c.expr(x.Func); !isInvalid(e) {
+// callObject checks a call of anything but the name of a function.
+func (c *checker) callObject(x *syntax.Call) typed.Expr {
+	if e := c.expr(x.Func); e.Type().IsBlock() {
+		return c.callBlock(c.read(e), x)
+	} else if !isInvalid(e) {
 		return c.fail(x, "the called object, of type %s, is not a function", e.Type().Quoted())
 	}
 	return invalid

@@ -48,6 +48,7 @@ type session struct {
 	pointers       map[*types.Type]*types.Type
 	variants       map[variant]*types.Type
 	strings        map[string]*typed.Var
+	closures       map[*types.Type]*closure // by the type of the literal
 	constantBytes  int64
 	repeatedValues int64
 }
@@ -63,9 +64,10 @@ type checker struct {
 	functions      []*function              // in order of definition
 	variables      []*typed.Var
 
-	body    *body // nil outside a function
-	depth   int   // of the expression in hand
-	tooDeep bool  // MaxExpressionDepth was reported
+	body    *body    // nil outside a function
+	closure *closure // nil outside a block
+	depth   int      // of the expression in hand
+	tooDeep bool     // MaxExpressionDepth was reported
 	literal vectorLiteral
 }
 

@@ -58,8 +58,12 @@ func (c *checker) armType(x, y typed.Expr, at syntax.Node) *types.Type {
 		return types.Void
 	case a.IsPointer() && (b.IsPointer() || b.IsInteger()), a.IsInteger() && b.IsPointer():
 		return c.commonPointer(x, y, at)
-	case types.Compatible(a, b) && a.Kind != types.KindImage:
+	case a.IsBlock() || b.IsBlock():
+		return c.failType(at, "'?:' cannot choose between blocks")
+	case types.Compatible(a, b) && !a.HasAccess(), a.IsHandle() && fitOf(y, a) == conversion:
 		return a
+	case b.IsHandle() && fitOf(x, b) == conversion:
+		return b
 	default:
 		return c.failType(at, "incompatible operands to '?:' (%s and %s)", a.Quoted(), b.Quoted())
 	}

@@ -92,7 +92,8 @@ func fitOf(e typed.Expr, to *types.Type) fit {
 		return conversion
 	case from.IsPointer() && to.IsInteger() || from.IsInteger() && to.IsPointer():
 		return mixesPointerAndInteger
-	case from.IsInteger() && (to.Kind == types.KindSampler || to.Kind == types.KindEvent && isNull(e)):
+	case from.IsInteger() && (to.Kind == types.KindSampler || to.Kind == types.KindEvent && isNull(e)),
+		(to.Kind == types.KindQueue || to.Kind == types.KindDeviceEvent) && isNull(e):
 		return conversion
 	}
 	return incompatible

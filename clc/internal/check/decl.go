@@ -64,6 +64,9 @@ func (c *checker) staticAssert(s *syntax.StaticAssert) {
 
 // variable declares a variable. The result is nil unless it is private.
 func (c *checker) variable(storage syntax.Storage, d *syntax.Declarator, t *types.Type, a attributes) *typed.Declare {
+	if t.IsBlock() {
+		return c.blockVariable(storage, d, t)
+	}
 	t = c.variableType(storage, d, t)
 	v := &typed.Var{Name: c.text(d.Symbol), Type: t, Pos: d.Pos(), Align: max(t.Align(), a.alignment)}
 	if t.Space == types.Constant || t.Space == types.Global {
@@ -88,10 +91,12 @@ func (c *checker) variableType(storage syntax.Storage, d *syntax.Declarator, t *
 	switch {
 	case t.IsInvalid():
 		return t
-	case t.Kind == types.KindImage:
+	case t.HasAccess():
 		return c.failType(d, "type %s can only be that of a parameter", t.Quoted())
 	case t.Innermost().Kind == types.KindEvent && (static || t.Space > types.Private):
 		return c.failType(d, "an event_t can only be a private variable of a function")
+	case t.Innermost().IsHandle() && static:
+		return c.failType(d, "a static or program scope variable cannot have type %s", t.Quoted())
 	case t.Kind == types.KindSampler && t.Space != types.Constant && t.Space > types.Private:
 		return c.failType(d, "a sampler cannot be in the %s address space", t.Space)
 	case t.Kind == types.KindSampler && static && t.Quals&types.Const != 0:

@@ -73,6 +73,8 @@ func (c *checker) dispatch(x syntax.Expr) typed.Expr {
 		return c.member(x)
 	case *syntax.BlockExpr:
 		return c.blockExpr(x)
+	case *syntax.Closure:
+		return c.closureLiteral(x)
 	case *syntax.Selection:
 		return c.selection(x)
 	case *syntax.Bad:
@@ -92,7 +94,7 @@ func (c *checker) name(x *syntax.Name) typed.Expr {
 	case e == nil || e.functions != nil:
 		return c.fail(x, "the function '%s' must be called: OpenCL C has no pointers to functions", text)
 	case e.variable != nil:
-		return &typed.Ref{Node: node(e.variable.Type, x), Var: e.variable}
+		return c.reference(c.closure, x, e.variable)
 	case e.constant != nil:
 		return &typed.Const{Node: node(e.constant.T, x), Bits: e.constant.Bits}
 	}

@@ -57,6 +57,8 @@ func (c *checker) intrinsic(name string, x *syntax.Call) typed.Expr {
 		c.convertAll(e.Args[1:], e.T)
 	case op.Is(ir.Lockstep):
 		c.subGroupIntrinsic(e, last)
+	case op == ir.OpEnqueueLog:
+		e.T = c.pointerTo(c.inSpace(types.Void, types.Global))
 	case op == ir.OpClock:
 		e.T = types.ULong
 	case op.Is(ir.Query) && len(last) > 0:

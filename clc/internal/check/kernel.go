@@ -28,7 +28,8 @@ func (c *checker) kernelParameter(t *types.Type, at syntax.Node) {
 		c.fail(at, "a kernel's pointer parameter must point to the __global, __constant or __local address space")
 	case t.IsPointer() && t.Elem.IsPointer() && c.Version < 200:
 		c.fail(at, "a kernel's parameter cannot be a pointer to a pointer")
-	case t.Kind == types.KindBool || t.Kind == types.KindEvent || isAddressSized(t):
+	case t.Kind == types.KindBool || t.Kind == types.KindEvent || isAddressSized(t),
+		t.Kind == types.KindReserveID || t.Kind == types.KindDeviceEvent || t.IsRecord() && t.Record == types.NDRange().Record:
 		c.fail(at, "%s cannot be the type of a kernel's parameter", t.Quoted())
 	}
 }
@@ -44,6 +45,10 @@ func describe(t *types.Type, shapes layouts) ir.Arg {
 	switch t.Kind {
 	case types.KindRecord:
 		arg.Kind = ir.ArgAggregate
+	case types.KindQueue:
+		arg.Queue, arg.Layout = true, shapes.of(types.ULong)
+	case types.KindPipe:
+		arg = ir.Arg{TypeName: t.Elem.String(), Kind: ir.ArgBuffer, Space: ir.SpaceGlobal, Access: t.ImageAccess(), Pipe: true, Layout: shapes.of(t.Elem)}
 	case types.KindSampler:
 		arg.Kind = ir.ArgSampler
 	case types.KindImage:
@@ -75,6 +80,8 @@ func (known layouts) of(t *types.Type) *ir.Layout {
 	switch {
 	case t.IsNumeric():
 		layout.Scalar, layout.Len = t.Scalar().BareName(), int(t.Lanes)
+	case t.IsHandle():
+		layout.Scalar, layout.Len = "ulong", 1
 	case t.IsPointer():
 		layout.Scalar, layout.Len = "pointer", 1
 	case t.IsArray():

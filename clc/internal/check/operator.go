@@ -49,7 +49,7 @@ func (c *checker) target(x syntax.Expr, at syntax.Node) typed.Expr {
 	case t.IsInvalid():
 	case !typed.IsObject(e):
 		return c.fail(at, "the expression is not assignable")
-	case t.IsArray() || !t.IsComplete() || t.Kind == types.KindImage:
+	case t.IsArray() || !t.IsComplete() || t.HasAccess():
 		return c.fail(at, "an object of type %s is not assignable", t.Quoted())
 	case hasDuplicateLanes(e):
 		return c.fail(at, "a vector with duplicate components is not assignable")
@@ -132,6 +132,8 @@ func (c *checker) operate(op *syntax.Binary, x, y typed.Expr) typed.Expr {
 		return c.comma(x, y, op)
 	case typed.IsLogical(op.Op) && a.IsScalar() && b.IsScalar():
 		return c.logical(op, x, y)
+	case a.IsHandle() || b.IsHandle():
+		return c.compareHandles(op, x, y)
 	case a.IsPointer() || b.IsPointer():
 		return c.pointerOperation(op, x, y)
 	case !a.IsNumeric() || !b.IsNumeric(), needsIntegers(op.Op) && (a.HasFloats() || b.HasFloats()):

@@ -138,6 +138,9 @@ func (c *checker) predeclared(name string) *entity {
 	if c.Version < 200 && !c.inLibrary {
 		return nil
 	}
+	if t := types.PredeclaredSince20(name); t != nil {
+		return &entity{typ: t}
+	}
 	switch name {
 	case "memory_order", "memory_scope", "atomic_flag":
 		return &entity{typ: types.Int.Named(name, 0)}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"math"
 	"strings"
 
@@ -33,6 +34,11 @@ func (c *checker) special(name string, x *syntax.Call) typed.Expr {
 	}
 	if c.hasGeneric() && (name == "to_global" || name == "to_local" || name == "to_private") {
 		return c.narrowing(x.Func.(*syntax.Name), x)
+	}
+	if c.hasGeneric() {
+		if e := cmp.Or(c.pipeCall(name, x), c.enqueueCall(name, x)); e != nil {
+			return e
+		}
 	}
 	form := clangForm(name)
 	switch {

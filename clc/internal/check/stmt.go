@@ -255,6 +255,9 @@ func (c *checker) resolveGotos() {
 }
 
 func (c *checker) returnFrom(s *syntax.Return) typed.Stmt {
+	if c.closure != nil && c.closure.infers {
+		return c.inferringReturn(s)
+	}
 	fn := c.body.fn
 	result := &typed.Return{Pos: s.Pos()}
 	switch want := fn.Type.Elem; {

@@ -66,6 +66,9 @@ func (c *checker) specifiedType(s *syntax.Specifiers) *types.Type {
 			t = t.WithoutSpace()
 		}
 	}
+	if s.Pipe {
+		t = c.pipeType(t, s)
+	}
 	return c.applyQualifiers(t, s.Qualifiers, s)
 }
 
@@ -101,8 +104,10 @@ func (c *checker) applyQualifiers(t *types.Type, q syntax.Qualifiers, at syntax.
 	case q.Quals&types.Restrict != 0 && !t.Innermost().IsPointer():
 		return c.failType(at, "restrict requires a pointer, not %s", t.Quoted())
 	case q.Access == ir.AccessNone:
-	case t.Kind != types.KindImage:
-		return c.failType(at, "an access qualifier applies only to an image, not to %s", t.Quoted())
+	case !t.HasAccess():
+		return c.failType(at, "an access qualifier applies only to an image or a pipe, not to %s", t.Quoted())
+	case t.Kind == types.KindPipe && q.Access == ir.AccessReadWrite:
+		return c.failType(at, "a pipe is either read_only or write_only")
 	case t.Access != ir.AccessNone && t.Access != q.Access:
 		return c.failType(at, "multiple access qualifiers")
 	case q.Access == ir.AccessReadWrite && c.Version < 200 && !c.inLibrary:
@@ -128,6 +133,8 @@ func (c *checker) declaredType(s *syntax.Specifiers, t *types.Type, d *syntax.De
 		case t.IsInvalid():
 		case step.Kind == token.Star:
 			t = c.applyQualifiers(c.pointerType(t, step), step.Qualifiers, step)
+		case step.Kind == token.Caret:
+			t = c.applyQualifiers(c.blockType(t, step), step.Qualifiers, step)
 		default:
 			t = c.arrayType(t, step)
 		}
@@ -149,7 +156,7 @@ func (c *checker) pointerType(elem *types.Type, at syntax.Node) *types.Type {
 		return elem
 	case types.KindFunc:
 		return c.failType(at, "pointers to functions are not allowed in OpenCL C")
-	case types.KindImage, types.KindSampler:
+	case types.KindImage, types.KindSampler, types.KindPipe, types.KindBlock:
 		return c.failType(at, "a pointer to type %s is not allowed in OpenCL C", elem.Quoted())
 	}
 	return c.pointerTo(elem)
@@ -159,7 +166,7 @@ func (c *checker) arrayType(elem *types.Type, step *syntax.Step) *types.Type {
 	switch {
 	case !elem.IsComplete():
 		return c.failType(step, "array has incomplete element type %s", elem.Quoted())
-	case elem.Kind == types.KindImage || elem.Kind == types.KindSampler:
+	case elem.IsOpaque() && elem.Kind != types.KindEvent:
 		return c.failType(step, "an array of type %s is not allowed in OpenCL C", elem.Quoted())
 	case step.Len == nil:
 		return types.ArrayOf(elem, types.UnknownLen)
@@ -178,7 +185,7 @@ func (c *checker) arrayType(elem *types.Type, step *syntax.Step) *types.Type {
 
 func (c *checker) functionType(result *types.Type, step *syntax.Step) *types.Type {
 	switch {
-	case result.IsArray() || result.IsFunc() || result.Kind == types.KindImage:
+	case result.IsArray() || result.IsFunc() || result.HasAccess() || result.IsBlock():
 		result = c.failType(step, "a function cannot return %s", result.Quoted())
 	case result.Space > types.Private:
 		result = c.failType(step, "a return value cannot be qualified with an address space")
@@ -207,7 +214,9 @@ func (c *checker) parameterType(t *types.Type, param *syntax.TypeName) *types.Ty
 		return c.qualified(c.pointerTo(t.Elem), d.Steps[len(d.Steps)-1].Quals, types.NoSpace)
 	case t.IsArray():
 		return c.pointerTo(t.Elem)
-	case t.Kind == types.KindImage:
+	case t.IsBlock():
+		return c.failType(d, "a block cannot be a parameter")
+	case t.HasAccess():
 		return t.WithoutSpace()
 	case t.Space > types.Private:
 		return c.failType(d, "a parameter cannot be qualified with an address space")

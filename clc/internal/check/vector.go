@@ -182,11 +182,11 @@ func (c *checker) reinterpret(e typed.Expr, to *types.Type, at syntax.Node) type
 	switch k, constant := e.(*typed.Const); {
 	case from.IsInvalid() || to.IsInvalid():
 		return invalid
-	case !from.IsNumeric() && !from.IsPointer() || !to.IsNumeric() || to.Kind == types.KindBool:
+	case !from.IsNumeric() && !from.IsPointer() && !from.IsHandle() || !to.IsNumeric() && !to.IsHandle() || to.Kind == types.KindBool:
 		return c.fail(at, "cannot reinterpret %s as %s", from.Quoted(), to.Quoted())
 	case from.Size() != to.Size():
 		return c.fail(at, "cannot reinterpret %s as %s, whose size differs", from.Quoted(), to.Quoted())
-	case constant && from.Lanes == to.Lanes:
+	case constant && max(from.Lanes, 1) == max(to.Lanes, 1):
 		return &typed.Const{Node: node(to, at), Bits: k.Bits}
 	}
 	return &typed.Reinterpret{Node: node(to, at), X: e}

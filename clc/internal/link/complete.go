@@ -9,14 +9,17 @@ import (
 )
 
 // Complete returns the part of m that its kernels reach, and reports undefined symbols and recursion there.
+// It numbers the functions that are enqueued, and puts the numbers in the code.
 func Complete(log *source.Log, m *ir.Module) *ir.Module {
 	w := walker{log: log, reached: map[symbol]bool{}, active: map[*ir.Func]bool{}}
 	for _, kernel := range slices.Concat(m.Initializers(), m.Kernels()) {
 		w.visitFunc(kernel, nil)
 	}
+	children := w.visitChildren()
 	return &ir.Module{
-		Funcs:   slices.DeleteFunc(slices.Clone(m.Funcs), func(f *ir.Func) bool { return !w.reached[symbol{function: f}] }),
-		Globals: slices.DeleteFunc(slices.Clone(m.Globals), func(g *ir.Global) bool { return !w.reached[symbol{global: g}] }),
+		Children: children,
+		Funcs:    slices.DeleteFunc(slices.Clone(m.Funcs), func(f *ir.Func) bool { return !w.reached[symbol{function: f}] }),
+		Globals:  slices.DeleteFunc(slices.Clone(m.Globals), func(g *ir.Global) bool { return !w.reached[symbol{global: g}] }),
 	}
 }
 
@@ -25,6 +28,29 @@ type walker struct {
 	reached map[symbol]bool
 	calls   []*ir.Func // the chain that leads to the function being visited
 	active  map[*ir.Func]bool
+	named   []*ir.Value // each OpChild
+}
+
+// visitChildren follows what is enqueued. That is no call, so it may lead back to where it came from.
+func (w *walker) visitChildren() (children []*ir.Func) {
+	if w.named == nil {
+		return nil
+	}
+	indexes, changed := map[*ir.Func]int{}, map[*ir.Func]bool{}
+	for i := 0; i < len(w.named); i++ {
+		v := w.named[i]
+		child, f := v.Callee(), v.Block.Func
+		if _, known := indexes[child]; !known {
+			indexes[child], children = len(children), append(children, child)
+			w.visitFunc(child, v.Pos)
+		}
+		v.ReplaceWith(f.Const(ir.I32, uint64(indexes[child])))
+		changed[f] = true
+	}
+	for f := range changed {
+		f.Sweep()
+	}
+	return children
 }
 
 // reach reports whether s is new.
@@ -51,6 +77,8 @@ func (w *walker) visitFunc(f *ir.Func, call *ir.Pos) {
 	for v := range f.Values {
 		if v.Op == ir.OpCall {
 			w.visitFunc(v.Callee(), v.Pos)
+		} else if v.Op == ir.OpChild {
+			w.named = append(w.named, v)
 		}
 		for _, arg := range v.Args {
 			if arg.Op == ir.OpGlobal {

@@ -154,7 +154,7 @@ func redirect(m *ir.Module, copies map[symbol]symbol) {
 	}
 	for _, f := range m.Funcs {
 		for v := range f.Values {
-			if v.Op == ir.OpCall {
+			if v.Op == ir.OpCall || v.Op == ir.OpChild {
 				v.Sym = copies[symbol{function: v.Callee()}].function
 			}
 			for i, arg := range v.Args {

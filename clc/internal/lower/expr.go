@@ -68,6 +68,10 @@ func (b *function) value(e typed.Expr) *ir.Value {
 		return b.updated.old
 	case *typed.Call:
 		return b.call(e, nil)
+	case *typed.Child:
+		v, child := b.Emit(ir.OpChild, ir.I32), b.node(e.Func)
+		v.Sym, b.children = child.f, append(b.children, child)
+		return v
 	case *typed.Intrinsic:
 		return b.intrinsic(e)
 	case *typed.Expect:

@@ -20,13 +20,14 @@ type Options struct {
 }
 
 type lowerer struct {
-	log     *source.Log
-	unit    *typed.Unit
-	options Options
-	module  *ir.Module
-	funcs   map[*typed.Func]*node
-	globals map[*ir.Global]bool
-	path    []*node // the chain of calls that led to the function in hand
+	log      *source.Log
+	unit     *typed.Unit
+	options  Options
+	module   *ir.Module
+	funcs    map[*typed.Func]*node
+	globals  map[*ir.Global]bool
+	path     []*node // the chain of calls that led to the function in hand
+	children []*node // the blocks that are enqueued, which are roots of their own
 }
 
 // node is a function in the call graph.
@@ -48,6 +49,9 @@ func Lower(log *source.Log, unit *typed.Unit, options Options) *ir.Module {
 	}
 	for _, root := range unit.Funcs {
 		l.visit(l.node(root))
+	}
+	for i := 0; i < len(l.children); i++ {
+		l.visit(l.children[i])
 	}
 	for _, root := range unit.Vars {
 		l.addGlobal(root.Static)

@@ -57,6 +57,9 @@ func (p *Preprocessor) configured(name string) string {
 		strings.HasPrefix(name, "cl_") && offers(feature.LanguageExtension, name),
 		strings.HasPrefix(name, "__opencl_c_") && (p.Version >= 200 || p.scope == &p.library) && offers(feature.LanguageFeature, name):
 		return "1"
+	case strings.HasPrefix(name, "CL") && (p.Version >= 200 || p.scope == &p.library):
+		body, _ := search(runtimeConstants[:], name)
+		return body
 	}
 	return ""
 }

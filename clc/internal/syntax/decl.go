@@ -86,13 +86,14 @@ func (p *Parser) parameter() *TypeName {
 	return t
 }
 
-// declarator = {"*" qualifiers} [name | "(" declarator ")"] {suffix} attributes
+// declarator = {("*" | "^") qualifiers} [name | "(" declarator ")"] {suffix} attributes
 // suffix = "[" qualifiers [assignment] "]" | "(" parameters ")"
 func (p *Parser) declarator(d *Declarator, needsName bool) {
 	p.enter()
 	d.Attributes = p.attributes(d.Attributes)
-	for p.tok.Kind == token.Star {
-		step := Step{At: At(p.next().Pos), Kind: token.Star}
+	for p.tok.Kind == token.Star || p.tok.Kind == token.Caret {
+		step := Step{At: p.at(), Kind: p.tok.Kind}
+		p.next()
 		p.qualifiers(&step.Qualifiers, d)
 		d.Steps = append(d.Steps, step)
 	}

@@ -175,7 +175,7 @@ func (p *Parser) arguments() []Expr {
 	return append([]Expr(nil), args...)
 }
 
-// primary = name | literal | string {string} | "(" expression ")" | "(" block ")" | selection
+// primary = name | literal | string {string} | "(" expression ")" | "(" block ")" | selection | closure
 func (p *Parser) primary() Expr {
 	switch tok := p.tok; tok.Kind {
 	case token.Ident:
@@ -197,7 +197,7 @@ func (p *Parser) primary() Expr {
 	case kwSelection:
 		return p.selection()
 	case token.Caret:
-		p.fail("blocks need the feature __opencl_c_device_enqueue")
+		return p.closure()
 	}
 	if p.tok.Kind >= token.FirstKeyword {
 		p.fail("expected an expression, but '%s' is a keyword", p.names.Spelling(p.tok))

@@ -49,7 +49,7 @@ func (w *basicWords) resolve() *types.Type {
 	return types.Arithmetic(kind, 1)
 }
 
-// specifiers = {storage-class | qualifier | type-specifier | attributes | "inline" | "kernel"}
+// specifiers = {storage-class | qualifier | type-specifier | attributes | "inline" | "kernel" | "pipe"}
 func (p *Parser) specifiers(s *Specifiers) {
 	s.At = p.at()
 	start := p.index
@@ -72,6 +72,9 @@ func (p *Parser) specifiers(s *Specifiers) {
 			s.Type = p.enum()
 		case kind == kwTypeof:
 			s.Type = &Typeof{At(p.next().Pos), p.typeOrExpression()}
+		case !typed && !s.Pipe && p.atPipe():
+			p.next()
+			s.Pipe = true
 		case kind == token.Ident && !typed && (p.startsType(p.tok) || p.atUnknownType() || p.index == start && p.peek().Kind != token.LParen):
 			s.Type = &Name{p.at(), p.next().Text}
 		case p.qualifier(&s.Qualifiers) || p.otherSpecifier(s):
@@ -85,6 +88,12 @@ func (p *Parser) specifiers(s *Specifiers) {
 			return
 		}
 	}
+}
+
+// atPipe reports whether the current token is the specifier "pipe", which older programs may use as a name.
+func (p *Parser) atPipe() bool {
+	return p.tok.Kind == token.Ident && p.meaningOf(p.tok.Text) != typeName && p.names.Text(p.tok.Text) == "pipe" &&
+		(p.startsType(p.peek()) || p.peek().Kind == token.Ident)
 }
 
 // secondType reports a type specifier that follows a whole type, most often for want of a semicolon.

@@ -25,7 +25,7 @@ type Name struct {
 // Expr is an expression. A *TypeName or an *InitList may stand for one where the grammar allows.
 type Expr = Node
 
-// The expressions, with *Name.
+// The expressions, with *Name and *Closure.
 type (
 	// Bad is an expression whose syntax error was reported.
 	Bad struct{ At }
@@ -259,6 +259,7 @@ type Specifiers struct {
 	Qualifiers
 	Storage        Storage
 	Inline, Kernel bool
+	Pipe           bool        // the type is that of the packets
 	Basic          *types.Type // the type if keywords spell it
 	Type           Node        // else a *Name, *Record, *Enum or *Typeof
 	Attributes     []Attribute
@@ -304,7 +305,7 @@ type Declarator struct {
 	Init       Expr
 }
 
-// Step derives a pointer, an array or a function: Kind is Star, LBracket or LParen.
+// Step derives a pointer, a block, an array or a function: Kind is Star, Caret, LBracket or LParen.
 type Step struct {
 	At
 	Kind token.Kind

@@ -177,6 +177,12 @@ type (
 		Args []Expr
 	}
 
+	// Child is the number by which the runtime knows Func, a block that is enqueued.
+	Child struct {
+		Node
+		Func *Func
+	}
+
 	// Intrinsic is one operation of the IR.
 	Intrinsic struct {
 		Node

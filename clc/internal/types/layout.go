@@ -9,6 +9,7 @@ var scalarSizes = [KindFunc + 1]int64{
 	KindInvalid: 1, KindVoid: 1, KindBool: 1, KindChar: 1, KindUChar: 1, KindShort: 2, KindUShort: 2, KindInt: 4,
 	KindUInt: 4, KindLong: 8, KindULong: 8, KindHalf: 2, KindFloat: 4, KindDouble: 8, KindPointer: 8,
 	KindSampler: 4, KindEvent: 8, KindImage: 8, KindFunc: 1,
+	KindReserveID: 8, KindQueue: 8, KindDeviceEvent: 8, KindPipe: 8, KindBlock: 8,
 }
 
 // Record is a struct or union. It is incomplete until Complete is called.
@@ -170,7 +171,8 @@ func (t *Type) Nesting() int32 {
 var irTypes = [KindFunc + 1]ir.Type{
 	KindBool: ir.Bool, KindChar: ir.I8, KindUChar: ir.I8, KindShort: ir.I16, KindUShort: ir.I16, KindInt: ir.I32,
 	KindUInt: ir.I32, KindLong: ir.I64, KindULong: ir.I64, KindHalf: ir.I16, KindFloat: ir.F32, KindDouble: ir.F64,
-	KindSampler: ir.I32, KindEvent: ir.I64,
+	KindSampler: ir.I32, KindEvent: ir.I64, KindReserveID: ir.I64, KindQueue: ir.I64, KindDeviceEvent: ir.I64,
+	KindPipe: ir.Ptr(ir.SpaceGlobal), KindBlock: ir.Ptr(ir.SpaceGeneric),
 }
 
 // IR returns the type of the IR values that hold a t. It is void for an aggregate, which stays in memory.

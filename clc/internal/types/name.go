@@ -11,6 +11,7 @@ var kindNames = [...]string{
 	KindInvalid: "<invalid>", KindVoid: "void", KindBool: "bool", KindChar: "char", KindUChar: "uchar",
 	KindShort: "short", KindUShort: "ushort", KindInt: "int", KindUInt: "uint", KindLong: "long", KindULong: "ulong",
 	KindHalf: "half", KindFloat: "float", KindDouble: "double", KindSampler: "sampler_t", KindEvent: "event_t",
+	KindReserveID: "reserve_id_t", KindQueue: "queue_t", KindDeviceEvent: "clk_event_t",
 }
 
 var imageNames = [...]string{
@@ -109,6 +110,10 @@ func (t *Type) spell(declarator string, named bool) string {
 			declarator = "(" + declarator + ")"
 		}
 		return t.Elem.spell(declarator, named)
+	case KindBlock:
+		return t.Elem.spell("(^"+words(t.qualifiers(), declarator)+")", named)
+	case KindPipe:
+		return words(t.qualifiers(), accessNames[t.ImageAccess()], "pipe", t.Elem.spell(declarator, named))
 	case KindArray:
 		length := ""
 		if t.Len != UnknownLen {

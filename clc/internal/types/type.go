@@ -23,8 +23,13 @@ const (
 	KindFloat
 	KindDouble
 	KindPointer
+	KindReserveID
+	KindQueue
+	KindDeviceEvent
 	KindSampler
 	KindEvent
+	KindPipe
+	KindBlock
 	KindImage
 	KindArray
 	KindRecord
@@ -38,11 +43,11 @@ type Type struct {
 	Quals     Quals
 	Space     Space
 	Image     ir.ImageKind
-	Access    ir.Access // of an image; AccessNone reads as AccessReadOnly
+	Access    ir.Access // of an image or a pipe; AccessNone reads as AccessReadOnly
 	Variadic  bool
 	Depth     int32 // how many types nest inside this one, not counting the members of a record
 	Len       int64 // of an array, or UnknownLen
-	Elem      *Type // what a pointer points to, an array holds or a function returns
+	Elem      *Type // what a pointer points to, an array or a pipe holds or a function returns; the function of a block
 	Params    []*Type
 	Record    *Record
 	Name      string // the typedef name or "enum tag" by which the source reached this type, if any
@@ -197,7 +202,7 @@ func (t *Type) IsAggregate() bool { return t.IsArray() || t.IsRecord() }
 // IsFunc reports whether t is a function.
 func (t *Type) IsFunc() bool { return t.Kind == KindFunc }
 
-// IsOpaque reports whether t is an image, a sampler or an event.
+// IsOpaque reports whether t is an image, a sampler, an event_t, a pipe or a block.
 func (t *Type) IsOpaque() bool { return t.Kind >= KindSampler && t.Kind <= KindImage }
 
 // Innermost returns the type of the elements of an array of any rank, or else t.
@@ -208,7 +213,7 @@ func (t *Type) Innermost() *Type {
 	return t
 }
 
-// ImageAccess returns what a kernel may do with an image of type t.
+// ImageAccess returns what a kernel may do with an image or a pipe of type t.
 func (t *Type) ImageAccess() ir.Access { return max(t.Access, ir.AccessReadOnly) }
 
 // Compatible reports whether a and b are the same type but for their own qualifiers.
@@ -222,6 +227,8 @@ func Compatible(a, b *Type) bool {
 	switch a.Kind {
 	case KindImage:
 		return a.Image == b.Image && a.ImageAccess() == b.ImageAccess()
+	case KindPipe, KindBlock:
+		return a.ImageAccess() == b.ImageAccess() && Compatible(a.Elem, b.Elem)
 	case KindPointer:
 		return Identical(a.Elem, b.Elem)
 	case KindArray:

@@ -2,7 +2,6 @@ package interp
 
 import (
 	"fmt"
-	"unsafe"
 
 	"github.com/weftcl/weft/exec/internal/abi"
 	"github.com/weftcl/weft/internal/ir"
@@ -126,9 +125,12 @@ func (m *Machine) access(kind AccessKind, lane uint8, address, size uint64) []by
 func (m *Machine) accessSlowly(kind AccessKind, lane uint8, address, size uint64) []byte {
 	id, start := m.Resolve(address)
 	o, end := &m.objects[id], start+int64(size)
+	if id == 0 {
+		if bytes := m.hostBytes(kind, address, size); bytes != nil {
+			return bytes
+		}
+	}
 	switch {
-	case id == 0 && m.isHostAddress(address):
-		return hostBytes(address, size)
 	case id == 0 && isNull(address):
 		m.fail(lane, address, fmt.Sprintf("%v of %d bytes through a null pointer", kind, size))
 	case id == 0:
@@ -154,12 +156,3 @@ func (m *Machine) padWithZeros(o *mapping, lane uint8, start, size int64) []byte
 }
 
 func isNull(address uint64) bool { return address+abi.Slack < 1<<24 }
-
-func (m *Machine) isHostAddress(address uint64) bool {
-	return m.launch.HostMemory && address < marker && address >= abi.Slack
-}
-
-func hostBytes(address, size uint64) []byte {
-	pointer := uintptr(address)
-	return unsafe.Slice(*(**byte)(unsafe.Pointer(&pointer)), size)
-}

@@ -84,9 +84,10 @@ func (m *Machine) locate(t *target, lane uint8, address uint64, undefined bool) 
 // stray gives an access that fits no object some bytes that do no harm.
 func (m *Machine) stray(t *target, lane uint8, address uint64, undefined bool) {
 	t.known, t.stored, t.shared = nil, -1, false
-	if t.Object, t.Offset = m.Resolve(address); t.Object == 0 && m.isHostAddress(address) {
-		t.bytes = hostBytes(address, uint64(t.Size))
-		return
+	if t.Object, t.Offset = m.Resolve(address); t.Object == 0 {
+		if t.bytes = m.hostBytes(t.Kind, address, uint64(t.Size)); t.bytes != nil {
+			return
+		}
 	}
 	violation, o := OutOfBounds, &m.objects[t.Object]
 	switch {

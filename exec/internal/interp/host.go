@@ -1,0 +1,33 @@
+package interp
+
+import (
+	"runtime/debug"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/weftcl/weft/exec/internal/abi"
+)
+
+// hostBytes returns memory of the process that is in no object. It is nil unless the launch may use such
+// memory, and the system allows the access.
+func (m *Machine) hostBytes(kind AccessKind, address, size uint64) (bytes []byte) {
+	if !m.launch.HostMemory || address >= marker || address < abi.Slack {
+		return nil
+	}
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() { _ = recover() }()
+	const smallestPage = 4096
+	for at := address &^ 3; at < address+size; at = at&^(smallestPage-1) + smallestPage {
+		if word := (*uint32)(pointerTo(at)); kind == Read {
+			atomic.LoadUint32(word)
+		} else {
+			atomic.AddUint32(word, 0)
+		}
+	}
+	return unsafe.Slice((*byte)(pointerTo(address)), size)
+}
+
+func pointerTo(address uint64) unsafe.Pointer {
+	pointer := uintptr(address)
+	return *(*unsafe.Pointer)(unsafe.Pointer(&pointer))
+}
