@@ -34,6 +34,8 @@ type Options struct {
 	SinglePrecisionConstant bool
 	// Separate keeps every exported definition, for linking with other units. Otherwise only kernels are roots.
 	Separate bool
+	// PrivateBuiltins lets the unit call the library's private functions.
+	PrivateBuiltins bool
 	// Snippet preprocesses text of the built-in library.
 	Snippet func(text string) token.Stream
 }

@@ -41,7 +41,7 @@ func newLibrary(s *session) *library {
 // builtin returns the overloads of a built-in that c may call.
 func (c *checker) builtin(symbol token.Symbol) []*function {
 	name := c.text(symbol)
-	if !c.inLibrary && strings.HasPrefix(name, privatePrefix) {
+	if !c.inLibrary && !c.PrivateBuiltins && strings.HasPrefix(name, privatePrefix) {
 		return nil
 	}
 	l := c.library

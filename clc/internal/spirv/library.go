@@ -152,7 +152,7 @@ func compileLibrary(log *source.Log, text string) *ir.Module {
 	syntax.Reserve(names, version)
 	preprocessor := preprocess.New(log, names, preprocess.Config{Version: version})
 	unit := check.Check(log, names, preprocessor.Snippet(text), check.Options{
-		Version: version, Separate: true, Snippet: preprocessor.Snippet,
+		Version: version, Separate: true, PrivateBuiltins: true, Snippet: preprocessor.Snippet,
 	})
 	if log.Failed() {
 		return nil
