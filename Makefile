@@ -1,13 +1,33 @@
-# Builds the command and the OpenCL driver, from Go and a C compiler alone.
+# Builds the command and the OpenCL driver, from Go and a C compiler alone. docs/installing.md is the guide.
 GO ?= go
+GO_LDFLAGS ?= -w
 CFLAGS ?= -O2 -Wall -Wextra
+WINDOWS_CC ?= x86_64-w64-mingw32-gcc
 BUILD ?= build
+PREFIX ?= /usr/local
+# Where the system's loader looks for drivers. If this is empty, install tells no loader.
+VENDORS ?= /etc/OpenCL/vendors
 
-.PHONY: all driver test clean FORCE
+.PHONY: all driver windows test install uninstall dist clean FORCE
+.DELETE_ON_ERROR:
 
-all: $(BUILD)/weft driver
+libraries := libweft.so libweft-core.so libOpenCL.so.1
+completions := bash-completion/completions/weft zsh/site-functions/_weft fish/vendor_completions.d/weft.fish
+shared := $(completions) doc/weft/copyright
+installed := $(BUILD)/weft $(libraries:%=$(BUILD)/lib/%) $(shared:%=$(BUILD)/share/%)
 
-driver: $(BUILD)/vendors/weft.icd $(BUILD)/lib/libweft.so $(BUILD)/lib/libweft-core.so
+# Naming the sources lets `sudo make install` do without Go. A folder changes when it loses a file.
+sources := go.mod go.sum $(shell find clc cmd exec icd internal runtime -name testdata -prune -o ! -name '*_test.go' -print)
+front := $(addprefix icd/front/,call.c entry_points.gen.c platform.c) $(wildcard icd/front/*.h icd/core/*.h)
+
+go_build = $(GO) build -ldflags='$(GO_LDFLAGS)' -o "$@"
+c_library = $(CFLAGS) -std=gnu11 -shared -o "$@" $(filter %.c,$^) $(LDFLAGS)
+# -Bsymbolic keeps our clXxx names from resolving to the loader's. Go cannot be unloaded, so neither can we.
+linux_library = $(c_library) -fPIC -Wl,-Bsymbolic,-z,nodelete,--as-needed -pthread -ldl -lm
+
+all: $(installed) driver
+
+driver: $(BUILD)/vendors/weft.icd $(libraries:%=$(BUILD)/lib/%)
 
 test:
 	$(GO) test ./...
@@ -15,21 +35,77 @@ test:
 clean:
 	rm -rf "$(BUILD)"
 
-# Go knows what is out of date, so its rules always run.
-$(BUILD)/weft: FORCE
-	CGO_ENABLED=0 $(GO) build -o "$@" ./cmd/weft
+$(BUILD)/weft: $(sources)
+	CGO_ENABLED=0 $(go_build) ./cmd/weft
 
-$(BUILD)/lib/libweft-core.so: FORCE
-	CGO_ENABLED=1 $(GO) build -buildmode=c-shared -o "$@" ./icd/core
+$(BUILD)/lib/libweft-core.so: $(sources)
+	CGO_ENABLED=1 $(go_build) -buildmode=c-shared ./icd/core
 	@rm -f "$(@:.so=.h)"
 
-# -Bsymbolic keeps our clXxx names from resolving to the loader's. Go cannot be unloaded, so neither can we.
-$(BUILD)/lib/libweft.so: $(wildcard icd/front/*.[ch] icd/core/*.h)
+$(BUILD)/lib/libweft.so: $(front) icd/front/linux.c
 	@mkdir -p "$(@D)"
-	$(CC) $(CFLAGS) -std=gnu11 -shared -fPIC -fvisibility=hidden -o "$@" $(filter %.c,$^) \
-		$(LDFLAGS) -Wl,-Bsymbolic,-z,nodelete,--as-needed -pthread -ldl -lm
+	$(CC) -fvisibility=hidden $(linux_library)
+
+$(BUILD)/lib/libOpenCL.so.1: $(front) icd/front/linux.c icd/front/loader.gen.map
+	@mkdir -p "$(@D)"
+	$(CC) -DAS_LOADER $(linux_library) -Wl,-soname,$(@F),--version-script,$(filter %.map,$^)
+	@ln -sf $(@F) "$(@:.1=)"
 
 # The loader needs an absolute path, which changes when the folder moves.
 $(BUILD)/vendors/weft.icd: FORCE
 	@mkdir -p "$(@D)"
 	@printf '%s/lib/libweft.so\n' "$$(cd "$(BUILD)" && pwd)" > "$@.new" && mv "$@.new" "$@"
+
+# A command that was built for another machine cannot run here.
+$(completions:%=$(BUILD)/share/%): $(BUILD)/share/%: $(BUILD)/weft
+	@mkdir -p "$(@D)"
+	$(if $(GOARCH),GOARCH= CGO_ENABLED=0 $(GO) run ./cmd/weft,"$<") completion $(firstword $(subst -, ,$(subst /, ,$*))) > "$@"
+
+$(BUILD)/share/doc/weft/copyright: LICENSE go.mod packaging/licenses
+	@mkdir -p "$(@D)"
+	GO="$(GO)" packaging/licenses > "$@"
+
+root = $(DESTDIR)$(PREFIX)
+
+install: $(installed)
+	install -D "$(BUILD)/weft" "$(root)/bin/weft"
+	install -D -m 644 -t "$(root)/lib/weft" $(libraries:%="$(BUILD)/lib/%")
+	ln -sf libOpenCL.so.1 "$(root)/lib/weft/libOpenCL.so"
+	for file in $(shared); do install -D -m 644 "$(BUILD)/share/$$file" "$(root)/share/$$file" || exit; done
+ifneq ($(VENDORS),)
+	printf '%s/lib/weft/libweft.so\n' "$(PREFIX)" | install -D -m 644 /dev/stdin "$(DESTDIR)$(VENDORS)/weft.icd"
+endif
+
+uninstall:
+	rm -f "$(root)/bin/weft" $(shared:%="$(root)/share/%") $(if $(VENDORS),"$(DESTDIR)$(VENDORS)/weft.icd")
+	rm -rf "$(root)/lib/weft" "$(root)/share/doc/weft"
+
+version = $(shell sed -n 's/^\tRelease *= "\(.*\)"/\1/p' internal/feature/feature.go)
+arch = $(or $(GOARCH),$(shell $(GO) env GOARCH))
+package = weft-$(version)-linux-$(arch)
+stage = $(BUILD)/dist/stage
+
+dist: $(installed)
+	rm -rf "$(stage)"
+	$(MAKE) install DESTDIR="$(stage)" PREFIX=/$(package) VENDORS=
+	tar -C "$(stage)" --owner=0 --group=0 -czf "$(BUILD)/dist/$(package).tar.gz" $(package)
+	$(MAKE) install DESTDIR="$(stage)/deb" PREFIX=/usr VENDORS=/etc/OpenCL/vendors
+	packaging/deb "$(stage)/deb" $(version) $(arch) "$(BUILD)/dist"
+	rm -rf "$(stage)"
+
+windows: $(addprefix $(BUILD)/windows/,weft.exe weft-core.dll weft.dll OpenCL.dll register.cmd)
+
+$(BUILD)/windows/weft.exe: $(sources)
+	GOOS=windows GOARCH=amd64 CGO_ENABLED=0 $(go_build) ./cmd/weft
+
+$(BUILD)/windows/weft-core.dll: $(sources)
+	GOOS=windows GOARCH=amd64 CGO_ENABLED=1 CC=$(WINDOWS_CC) $(go_build) -buildmode=c-shared ./icd/core
+	@rm -f "$(@:.dll=.h)"
+
+# A DLL that names no exports exports everything.
+$(BUILD)/windows/weft.dll $(BUILD)/windows/OpenCL.dll: $(front) icd/front/windows.c
+	@mkdir -p "$(@D)"
+	$(WINDOWS_CC) $(if $(findstring OpenCL,$(@F)),-DAS_LOADER) $(c_library) -static
+
+$(BUILD)/windows/register.cmd: packaging/register.cmd
+	install -D "$<" "$@"

@@ -8,6 +8,8 @@
 //	internal/api   handles and marshalling, over package opencl
 //	internal/gen   writes the entry points of both sides from Khronos's headers
 //
+// Built AS_LOADER, the front is libOpenCL.so.1. On Windows the three are weft.dll, weft-core.dll and OpenCL.dll.
+//
 // An entry point of the front packs its arguments into words, and passes them with the number of its
 // slot in the dispatch table to the one function that the core exports for calls.
 package icd

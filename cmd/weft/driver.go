@@ -7,18 +7,20 @@ import (
 )
 
 var errNoDriver = errors.New(`no driver is beside this command, as go install builds none; to get one, with make and a C compiler:
-  git clone https://github.com/weftcl/weft && make -C weft
-and then use weft/build/weft`)
+  git clone https://github.com/weftcl/weft && cd weft && make && sudo make install
+and then use the weft that this installs`)
 
-// findDriver returns the ICD file that make puts beside this command.
+// findDriver returns the library that make, make install or make windows puts near this command.
 func findDriver() (string, error) {
 	command, err := os.Executable()
 	if err != nil {
 		return "", err
 	}
-	driver := filepath.Join(filepath.Dir(command), "vendors", "weft.icd")
-	if _, err := os.Stat(driver); err != nil {
-		return "", errNoDriver
+	for _, place := range []string{"lib/libweft.so", "../lib/weft/libweft.so", "weft.dll"} {
+		driver := filepath.Join(filepath.Dir(command), place)
+		if _, err := os.Stat(driver); err == nil {
+			return driver, nil
+		}
 	}
-	return driver, nil
+	return "", errNoDriver
 }

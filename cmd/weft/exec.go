@@ -2,11 +2,8 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -32,8 +29,7 @@ func execCommand() *cobra.Command {
 			if check || jsonFile != "" || os.Getenv("WEFT_CHECK") == "1" {
 				return runChecked(cmd, path, args, jsonFile)
 			}
-			// Becoming the application leaves it its own signals and exit status.
-			return fmt.Errorf("cannot run %s: %w", path, syscall.Exec(path, args, os.Environ()))
+			return become(path, args)
 		},
 	}
 	cmd.Flags().BoolVar(&check, "check", false, "look for bugs in the kernels, and fail if there are any")
@@ -55,5 +51,6 @@ func prepareApplication(name string) (path string, err error) {
 	if path, err = exec.LookPath(name); err != nil {
 		return "", err
 	}
-	return path, errors.Join(os.Setenv("OCL_ICD_VENDORS", filepath.Dir(driver)), os.Unsetenv("OCL_ICD_FILENAMES"))
+	// ocl-icd takes a library in the first variable. Khronos's loader finds no folder there, and reads the second.
+	return path, errors.Join(os.Setenv("OCL_ICD_VENDORS", driver), os.Setenv("OCL_ICD_FILENAMES", driver))
 }

@@ -65,7 +65,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		"--emit takes ir, opt, vector or":                                                   {"build", saxpy, "--emit", "llvm"},
 		"missing.cl: no such file":                                                          {"build", "missing.cl"},
 		"bad.cl:1:19: error: ":                                                              {"build", save(t, "bad.cl", "kernel void k() { nothing = 1; }")},
-		"git clone https://github.com/weftcl/weft && make":                                  {"exec", "--", "clinfo"},
+		"git clone https://github.com/weftcl/weft && cd weft":                               {"exec", "--", "clinfo"},
 	} {
 		status, _, stderr := weft(t, args...)
 		assert.Equal(t, 1, status, args)

@@ -1,10 +1,8 @@
-//go:build linux
+//go:build linux || windows
 
 #include "host.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 // A callback may change the floating-point mode of the thread, which returns to Go.
 #define CALL(parameters, function, ...) \
@@ -29,18 +27,6 @@ void call_with_bytes(word function, void *bytes) { CALL((void *), function, byte
 
 void call_with_pointers(word function, word queue, uint32_t count, void *pointers, word user_data) {
   CALL((void *, uint32_t, void *, void *), function, (void *)queue, count, pointers, (void *)user_data);
-}
-
-static pid_t failed_process; // a forked child inherits the handler, but has done nothing wrong
-
-// The C library lets a handler exit again, and then goes on with the other handlers.
-static void replace_success(int status, void *failure) {
-  if (status == 0 && getpid() == failed_process) exit((int)(intptr_t)failure);
-}
-
-void fail_at_exit(int status) {
-  failed_process = getpid();
-  on_exit(replace_success, (void *)(intptr_t)status);
 }
 
 // Going through stdio keeps a kernel's text in order with the host's own.

@@ -1,20 +1,14 @@
-//go:build linux
+//go:build linux || windows
 
-// Command core is built as libweft-core.so, which only the driver's front loads.
+// Command core is built as libweft-core.so or weft-core.dll, which only the driver's front loads.
 package main
 
-/*
-#cgo LDFLAGS: -Wl,--wrap=sigaction -lm
-#include "host.h"
-extern char **environ;
-*/
+// #include "host.h"
 import "C"
 
 import (
 	"fmt"
 	"os"
-	"strings"
-	"syscall"
 	"unsafe"
 
 	"github.com/weftcl/weft/icd/internal/api"
@@ -27,8 +21,7 @@ func main() {}
 func weft_start(platform, device unsafe.Pointer) int32 {
 	adoptEnvironment()
 	api.TuneCollector()
-	handles, err := syscall.Mmap(-1, 0, api.HandleMemory, syscall.PROT_READ|syscall.PROT_WRITE,
-		syscall.MAP_PRIVATE|syscall.MAP_ANON|syscall.MAP_NORESERVE)
+	handles, err := reserve(api.HandleMemory)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "weft: reserving memory for handles:", err)
 		return khr.OUT_OF_HOST_MEMORY
@@ -46,17 +39,6 @@ func weft_attach() { api.Attach() }
 //export weft_call
 func weft_call(slot uint32, arguments, result unsafe.Pointer) int32 {
 	return api.Call(slot, (*api.Arguments)(arguments), (*api.Word)(result))
-}
-
-// adoptEnvironment takes over the WEFT_ variables that the host has set since it started. Go sees only
-// those that it started with.
-func adoptEnvironment() {
-	for entry := C.environ; entry != nil && *entry != nil; entry = (**C.char)(unsafe.Add(unsafe.Pointer(entry), unsafe.Sizeof(entry))) {
-		name, value, _ := strings.Cut(C.GoString(*entry), "=")
-		if strings.HasPrefix(name, "WEFT_") && os.Getenv(name) != value {
-			_ = os.Setenv(name, value) // fails only for a malformed name
-		}
-	}
 }
 
 // host calls the program that loaded the driver.

@@ -34,7 +34,7 @@ void *clGetExtensionFunctionAddressForPlatform(void *platform, const char *name)
 int32_t log_error(const char *call, int32_t code, const char *code_name, const char *reason);
 #define FAIL(call, code, reason) log_error(call, code, #code, reason)
 
-// core.c
+// call.c, and linux.c or windows.c
 int32_t start_core(void);
 int32_t call_for_code(const char *name, uint32_t slot, const word *arguments);
 void *call_for_pointer(const char *name, uint32_t slot, const word *arguments, int32_t *code);

@@ -5,7 +5,14 @@
 
 #include "front.h"
 
+// Built AS_LOADER, the front stands in for the system's loader, and exports every entry point.
+#if defined AS_LOADER
+#define EXPORT
+#elif defined _WIN32
+#define EXPORT __declspec(dllexport)
+#else
 #define EXPORT __attribute__((visibility("default")))
+#endif
 
 struct handle platform_handle = {dispatch_table, NULL}, device_handle = {dispatch_table, NULL};
 
@@ -28,6 +35,9 @@ int32_t log_error(const char *call, int32_t code, const char *code_name, const c
 }
 
 static int32_t check_platform(const char *call, void *platform) {
+#ifdef AS_LOADER
+  if (!platform) return CL_SUCCESS;  // to a loader that means the first platform
+#endif
   if (platform == &platform_handle) return CL_SUCCESS;
   return FAIL(call, CL_INVALID_PLATFORM, "the platform is null, released or another kind of object");
 }
@@ -100,3 +110,10 @@ EXPORT void *clGetExtensionFunctionAddress(const char *name) {
 void *clGetExtensionFunctionAddressForPlatform(void *platform, const char *name) {
   return platform == &platform_handle ? clGetExtensionFunctionAddress(name) : NULL;
 }
+
+#ifdef AS_LOADER
+// OpenCL 1.1 withdrew this call, but old programs are linked against it.
+int32_t clSetCommandQueueProperty(void) {
+  return FAIL(__func__, CL_INVALID_OPERATION, "a queue's properties cannot change");
+}
+#endif

@@ -50,7 +50,7 @@ func writeWrapper(b *bytes.Buffer, index int, s slot) {
 		words = append(words, "(word)"+p.Name())
 	}
 	call := fmt.Sprintf("__func__, %d, (word[]){%s}", index, cmp.Or(strings.Join(words, ", "), "0"))
-	fmt.Fprintf(b, "\nstatic %s%s(%s) {\n", cType(s.result), s.name, cmp.Or(strings.Join(parameters, ", "), "void"))
+	fmt.Fprintf(b, "\n%s%s(%s) {\n", cType(s.result), s.name, cmp.Or(strings.Join(parameters, ", "), "void"))
 	switch {
 	case s.storesCode():
 		fmt.Fprintf(b, "  return call_for_pointer(%s, errcode_ret);\n}\n", call)

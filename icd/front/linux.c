@@ -1,31 +1,22 @@
-// Loads the core and calls it, without harm to the host.
+// Loads the core on Linux, without harm to the host.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <limits.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-#include "front.h"
+#include "system.h"
 
 // Go aborts the process if it cannot reserve its address space. This covers that, the handles and the first threads.
 #define CORE_ADDRESS_SPACE_MB 2048
 
-static struct {
-  int32_t (*start)(void *platform, void *device);
-  void (*attach)(void);
-  int32_t (*call)(uint32_t slot, const word *arguments, word *result);
-} core;
-
 static char folder[PATH_MAX];
 static int32_t start_code;
-static atomic_bool forked;
-static _Thread_local bool attached;
 
 // The loader may have opened us by a relative path, and the host may change directory before it needs the core.
 __attribute__((constructor)) static void find_folder(void) {
@@ -86,38 +77,12 @@ int32_t start_core(void) {
   return start_code;
 }
 
-// attach_thread gives the thread its Go stack, which has no room for a signal handler until then. The thread
-// must be able to take a kernel's faults, and Go's requests to yield.
-static void attach_thread(void) {
+// The Go stack has no room for a signal handler until the thread is attached. Afterwards the thread must be
+// able to take a kernel's faults, and Go's requests to yield.
+void attach_thread(void) {
   static const int needed[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGURG};
   sigset_t mask = block_signals();
   core.attach();
   for (size_t i = 0; i < sizeof needed / sizeof *needed; i++) sigdelset(&mask, needed[i]);
   pthread_sigmask(SIG_SETMASK, &mask, NULL);
-  attached = true;
-}
-
-static int32_t call_core(const char *name, uint32_t slot, const word *arguments, word *result) {
-  if (forked)
-    return FAIL(name, CL_OUT_OF_RESOURCES,
-                "the process was forked after it used the device; fork first, or start a new program");
-  bool first = !attached;
-  if (first && start_core()) return start_code;
-  float_mode mode = use_default_float_mode();
-  if (first) attach_thread();
-  int32_t code = core.call(slot, arguments, result);
-  restore_float_mode(mode);
-  return code;
-}
-
-int32_t call_for_code(const char *name, uint32_t slot, const word *arguments) {
-  word unused;
-  return call_core(name, slot, arguments, &unused);
-}
-
-void *call_for_pointer(const char *name, uint32_t slot, const word *arguments, int32_t *code) {
-  word result = 0;
-  int32_t status = call_core(name, slot, arguments, &result);
-  if (code) *code = status;
-  return (void *)result;
 }

@@ -1,0 +1,24 @@
+//go:build linux
+
+package icd
+
+import (
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestEachRankOfMPIKeepsToItsProcessor(t *testing.T) {
+	need(t, "openmpi-bin", "mpirun")
+	if runtime.NumCPU() < 2 {
+		t.Skip("needs two processors")
+	}
+	options := strings.Fields("-n 2 --use-hwthread-cpus --map-by hwthread --bind-to hwthread --allow-run-as-root --mca plm isolated")
+	output, _ := application(t, "mpirun", append(options, scenario(t, "bound_rank").Args...)...).run()
+	processors := strings.Fields(output)
+	require.Len(t, processors, 2)
+	assert.NotEqual(t, processors[0], processors[1])
+}
