@@ -37,7 +37,7 @@ func build(t testing.TB, source string) *ir.Module {
 	return program.Module()
 }
 
-func argumentsOf(kernel *ir.Func, length int, inspected *inspect.Launch) (args []exec.Arg) {
+func argumentsOf(t *testing.T, kernel *ir.Func, length int, inspected *inspect.Launch) (args []exec.Arg) {
 	for _, param := range kernel.Kernel.Args {
 		inspected.Access = append(inspected.Access, map[string]ir.Access{"ro": ir.AccessReadOnly, "wo": ir.AccessWriteOnly}[param.Name])
 		size := length
@@ -46,23 +46,31 @@ func argumentsOf(kernel *ir.Func, length int, inspected *inspect.Launch) (args [
 		} else if param.Kind == ir.ArgImage {
 			size = 4 * 4 * 4
 		}
-		bytes := make([]byte, size)
+		memory, err := exec.Allocate(int64(size))
+		require.NoError(t, err)
+		t.Cleanup(memory.Free)
+		bytes := memory.Bytes()
 		for i := 0; i < size && param.Name != "zeros"; i += 4 {
 			bytes[i] = byte(i / 4)
 		}
 		if param.Name == "fresh" {
 			inspected.Memory.Allocated(bytes)
 		}
-		switch param.Kind {
-		case ir.ArgLocal:
+		switch {
+		case param.Pipe:
+			pipe, err := exec.AllocatePipe(uint32(param.Layout.Size), uint32(length))
+			require.NoError(t, err)
+			t.Cleanup(pipe.Free)
+			args = append(args, exec.BufferArg(pipe))
+		case param.Kind == ir.ArgLocal:
 			args = append(args, exec.LocalArg(int64(size)))
-		case ir.ArgImage:
+		case param.Kind == ir.ArgImage:
 			const rgba8 = 0x10B5<<16 | 0x10D2
 			args = append(args, exec.ImageArg(&exec.Image{
-				Memory: exec.Borrow(bytes), Format: rgba8, Width: 4, Height: 4, Depth: 1, Layers: 1, RowPitch: 16, SlicePitch: 64,
+				Memory: memory, Format: rgba8, Width: 4, Height: 4, Depth: 1, Layers: 1, RowPitch: 16, SlicePitch: 64,
 			}))
-		case ir.ArgBuffer:
-			args = append(args, exec.BufferArg(exec.Borrow(bytes)))
+		case param.Kind == ir.ArgBuffer:
+			args = append(args, exec.BufferArg(memory))
 		default:
 			args = append(args, exec.ValueArg(bytes[:param.Layout.Size]))
 		}
@@ -71,7 +79,7 @@ func argumentsOf(kernel *ir.Func, length int, inspected *inspect.Launch) (args [
 }
 
 // launch runs a kernel as described above.
-func launch(ctx context.Context, module *ir.Module, kernel *ir.Func, session *inspect.Session) error {
+func launch(ctx context.Context, t *testing.T, module *ir.Module, kernel *ir.Func, session *inspect.Session) error {
 	global, local := 8, 4
 	if mark := rangeMark.FindStringSubmatch(inspect.PlaceOf(kernel.Pos).Source); mark != nil {
 		global, _ = strconv.Atoi(mark[1])
@@ -82,16 +90,18 @@ func launch(ctx context.Context, module *ir.Module, kernel *ir.Func, session *in
 	program := executor.Load(module)
 	defer program.Close()
 	inspected := &inspect.Launch{Session: session, Memory: session.Memory}
-	args := argumentsOf(kernel, max(16, global), inspected)
+	args := argumentsOf(t, kernel, max(16, global), inspected)
 	ctx, cancel := context.WithTimeout(inspected.In(ctx), time.Minute)
 	defer cancel()
-	return program.Kernel(kernel.Name).Run(ctx, &exec.Launch{Dims: 1, Global: [3]uint64{uint64(global)}, Local: [3]uint64{uint64(local)}, Args: args})
+	return program.Kernel(kernel.Name).Run(ctx, &exec.Launch{
+		Dims: 1, Global: [3]uint64{uint64(global)}, Local: [3]uint64{uint64(local)}, Args: args, Enqueue: exec.Enqueue{DefaultQueue: 1},
+	})
 }
 
 func findingsOf(t *testing.T, module *ir.Module, kernel *ir.Func, seed uint64) []inspect.Finding {
 	t.Helper()
 	session := inspect.NewSession(inspect.Options{Check: true, Seed: seed})
-	require.NoError(t, launch(t.Context(), module, kernel, session), kernel.Name)
+	require.NoError(t, launch(t.Context(), t, module, kernel, session), kernel.Name)
 	return session.Findings()
 }
 

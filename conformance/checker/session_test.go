@@ -16,7 +16,7 @@ import (
 
 func run(ctx context.Context, t *testing.T, source string, session *inspect.Session) error {
 	module := build(t, source)
-	return launch(ctx, module, module.Kernels()[0], session)
+	return launch(ctx, t, module, module.Kernels()[0], session)
 }
 
 func TestADeadlineSaysWhereTheKernelWas(t *testing.T) {

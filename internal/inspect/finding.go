@@ -84,7 +84,7 @@ func PlaceOf(pos *ir.Pos) Place {
 	if pos != nil && int(pos.Offset) < len(pos.File.Text) {
 		line := pos.File.Text[int(pos.Offset)-place.Column+1:]
 		line, _, _ = bytes.Cut(line, []byte{'\n'})
-		place.Source = string(bytes.TrimSuffix(line, []byte{'\r'}))
+		place.Source = string(bytes.TrimRight(line, " \t\r"))
 	}
 	return place
 }

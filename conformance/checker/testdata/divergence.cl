@@ -30,9 +30,11 @@ kernel void uneven_loop(global int *out) { // range 2 2
 		barrier(CLK_LOCAL_MEM_FENCE); // want barrier-divergence: has left the kernel
 }
 
+#ifndef CONSTANT_FLAGS
 kernel void different_flags(global int *out) {
 	barrier(LID ? CLK_LOCAL_MEM_FENCE : CLK_GLOBAL_MEM_FENCE); // want barrier-divergence: different flags
 }
+#endif
 
 kernel void whole_groups_differ(global int *out) { // range 300 100
 	if (get_group_id(0) == 1)

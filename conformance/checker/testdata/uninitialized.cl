@@ -122,6 +122,16 @@ kernel void missing_member(global Padded *out) {
 	out[ID] = p; // want uninitialized: written to out[0].count
 }
 
+typedef struct { int low, high, _pad0, paddle; } Range;
+
+kernel void padding_by_name(global Range *out) {
+	Range r;
+	r.low = r.high = 1;
+	out[ID] = r; // want uninitialized: written to out[0].paddle
+	r.paddle = 2;
+	out[ID] = r;
+}
+
 kernel void harmless_uses(global int *in, global int *out) {
 	int unset, bits, chosen = in[ID] >= 0 ? 1 : unset;
 	bits = bits & ~0xff | 5;

@@ -8,6 +8,7 @@
 package checker
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/weftcl/weft/exec/internal/abi"
@@ -110,7 +111,12 @@ func (g *group) End() {
 }
 
 func (g *group) BuiltIn(items interp.Items) {
-	switch callee := g.machine.Value().Callee(); roleOf(callee) {
+	call := g.machine.Value()
+	callee, role := call.Callee(), roleOf(call.Callee())
+	if role == noRole || g.siteOf(items.First+bits.TrailingZeros64(items.Mask)).builtInCall() != call {
+		return
+	}
+	switch role {
 	case readsImage, writesImage:
 		g.checkImageCall(callee, items)
 	case copiesAsync:

@@ -3,6 +3,7 @@ package checker
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/weftcl/weft/exec/internal/abi"
@@ -136,11 +137,17 @@ func scalarAt(layout *ir.Layout, offset int64) (start, size int64) {
 	if isUnion(layout) && offset == 0 {
 		return 0, 1
 	}
-	if _, inner, base := innerAt(layout, offset); inner != nil {
+	if step, inner, base := innerAt(layout, offset); inner != nil && !namesPadding(step) {
 		start, size = scalarAt(inner, offset-base)
 		return base + start, size
 	}
 	return 0, 0
+}
+
+// namesPadding reports whether a member is called what programmers call those that only fill a gap.
+func namesPadding(member string) bool {
+	name := strings.ToLower(strings.Trim(member, "._0123456789"))
+	return slices.Contains([]string{"pad", "padding", "dummy", "filler", "reserved", "unused"}, name)
 }
 
 // extent says how large the object is and where: "16 elements of 4 bytes in global memory".

@@ -41,16 +41,13 @@ func (g *group) item(localID int) item { return g.first + item(localID) }
 func (g *group) place(id interp.Site, who item) inspect.Place {
 	var place inspect.Place
 	for _, v := range g.site(id).stack {
-		if v.Pos == nil {
+		if v.Block.Func.Pos == nil {
 			continue
 		}
 		if place.Stack == nil {
 			place = inspect.PlaceOf(v.Pos)
 		}
 		place.Stack = append(place.Stack, inspect.Frame{Function: sourceName(v.Block.Func), Position: inspect.PositionOf(v.Pos)})
-	}
-	if place.Stack == nil { // SPIR-V need not have positions
-		place.Stack = []inspect.Frame{{Function: g.kernel.Name}}
 	}
 	place.WorkItem = g.workItem(who)
 	return place

@@ -50,15 +50,23 @@ func (s *site) reach() distance {
 	return sameItem
 }
 
-// builtIn returns the name of the built-in that the user's code called to get here, or "".
-func (s *site) builtIn() string {
-	name := ""
-	for _, v := range s.stack {
+// builtInCall returns the call by which the user's code entered the library to get here, or nil. It passes
+// over what the compiler has put in between, such as SPIR-V's adapters.
+func (s *site) builtInCall() *ir.Value {
+	for _, v := range slices.Backward(s.stack) {
 		if v.Op == ir.OpCall && v.Callee().Pos == nil && !strings.HasPrefix(v.Callee().Name, "__") {
-			name = sourceName(v.Callee())
+			return v
 		}
 	}
-	return name
+	return nil
+}
+
+// builtIn returns the name of that built-in, or "".
+func (s *site) builtIn() string {
+	if call := s.builtInCall(); call != nil {
+		return sourceName(call.Callee())
+	}
+	return ""
 }
 
 // sourceName drops what tells overloads apart.

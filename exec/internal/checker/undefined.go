@@ -91,13 +91,11 @@ func (g *group) explainOrigin(r *report, origin interp.Origin) {
 		r.Object = o.describe(origin.Offset)
 	}
 	switch {
-	case o.Space == ir.SpacePrivate && o.Pos != nil:
+	case o.Space == ir.SpacePrivate:
 		related.Place = inspect.PlaceOf(o.Pos)
 		related.Message = fmt.Sprintf("it comes from %s, which is declared here and not set before it is read", o.within(origin.Offset))
 	case o.Space == ir.SpaceLocal:
 		related.Message = fmt.Sprintf("it comes from this read of %s in local memory, which no work-item of the group had written", part)
-	case o.Space == ir.SpacePrivate:
-		related.Message = fmt.Sprintf("it comes from this read of %s, which had not been set", part)
 	default:
 		related.Message = fmt.Sprintf("it comes from this read of %s, which neither the host nor a kernel had written", part)
 		r.Hint = "new memory has no contents; write or fill it, or create it with CL_MEM_COPY_HOST_PTR"

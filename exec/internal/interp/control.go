@@ -133,7 +133,7 @@ func (m *Machine) follow(successor int, from strand) {
 	}
 	switch {
 	case in.op == ir.OpCall:
-		if m.observer != nil && in.callee.builtIn && !in.frame.builtIn {
+		if m.observer != nil && in.callee.builtIn {
 			m.observer.BuiltIn(m.items())
 		}
 	case e.pc <= from.pc:

@@ -24,7 +24,7 @@ type Observer interface {
 	DivisionByZero(item int)
 	// IndexOutside reports an index beyond the ir.ArrayLen of an array that lies at address.
 	IndexOutside(item int, address uint64, index int64)
-	// BuiltIn reports a call from the user's code into the library, with the parameters already set.
+	// BuiltIn reports a call of a function of the library, with the parameters already set.
 	BuiltIn(Items)
 	// Fence reports a fence, or a barrier between the lanes of a sub-group.
 	Fence(Items)
