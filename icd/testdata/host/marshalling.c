@@ -41,6 +41,31 @@ SCENARIO(buffers) {
   EQUAL(7, byte_at(d, INFO(cl_mem, clGetMemObjectInfo, part, CL_MEM_ASSOCIATED_MEMOBJECT), 7));
 }
 
+static void CL_CALLBACK free_shared(cl_command_queue queue, cl_uint count, void **pointers, void *freed) {
+  cl_context context = INFO(cl_context, clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT);
+  for (cl_uint i = 0; i < count; i++) clSVMFree(context, pointers[i]);
+  *(cl_uint *)freed = count;
+}
+
+SCENARIO(shared_memory) {
+  Device d = open_weft();
+  int *a = clSVMAlloc(d.context, CL_MEM_READ_WRITE, 16, 64), *b = clSVMAlloc(d.context, 0, 16, 0), on_stack = 0;
+  CHECK(a && b && !clSVMAlloc(d.context, 0, 0, 0));
+  OK(clEnqueueSVMMemFill(d.queue, a, &(int){21}, 4, 12, NO_EVENTS));
+  OK(clEnqueueSVMMemcpy(d.queue, CL_FALSE, b + 1, a + 2, 8, NO_EVENTS));
+  OK(clEnqueueSVMMigrateMem(d.queue, 2, (const void *[]){a, b}, SIZES(0, 16), 0, NO_EVENTS));
+  cl_kernel kernel = build_kernel(d, "kernel void run(global int* to, global int* from) { *to = 2 * from[0] + from[1]; }");
+  OK(clSetKernelArgSVMPointer(kernel, 0, &on_stack));
+  OK(clSetKernelArgSVMPointer(kernel, 1, b + 1));
+  OK(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof a, &a));
+  OK(clEnqueueTask(d.queue, kernel, NO_EVENTS));
+  cl_uint freed = 0;
+  OK(clEnqueueSVMFree(d.queue, 2, (void *[]){a, b}, free_shared, &freed, NO_EVENTS));
+  OK(clFinish(d.queue));
+  EQUAL(42, on_stack);
+  EQUAL(2, freed);
+}
+
 static int pixel_at(Device d, cl_mem image, size_t x, size_t y, size_t z) {
   unsigned char value;
   OK(clEnqueueReadImage(d.queue, image, CL_TRUE, SIZES(x, y, z), SIZES(1, 1, 1), 0, 0, &value, NO_EVENTS));
