@@ -28,6 +28,9 @@ type argument struct {
 }
 
 func (a *argument) isOutput() bool {
+	if a.Pipe {
+		return a.Access == ir.AccessWriteOnly
+	}
 	return a.Kind == ir.ArgBuffer && a.Space == ir.SpaceGlobal && !a.Const || a.Kind == ir.ArgImage && a.Access != ir.AccessReadOnly
 }
 
@@ -85,7 +88,7 @@ func (c *call) assign(assignments []string) error {
 	}
 	var missing []string
 	for _, a := range c.arguments {
-		if !a.given {
+		if !a.given && !a.Queue {
 			missing = append(missing, a.Name)
 		}
 	}
@@ -97,16 +100,22 @@ func (c *call) assign(assignments []string) error {
 
 func (c *call) parse(a *argument) (err error) {
 	element := array.ElementOf(a.Layout)
-	switch a.Kind {
-	case ir.ArgSampler:
+	switch {
+	case a.Queue && a.given:
+		err = errors.New("it takes no value; a queue_t is always the default queue")
+	case a.Queue:
+		a.value = cl.DeviceQueue{}
+	case a.Pipe:
+		a.data, err = c.parsePipe(a, element)
+	case a.Kind == ir.ArgSampler:
 		a.value, err = parseSampler(a.text)
-	case ir.ArgLocal:
+	case a.Kind == ir.ArgLocal:
 		var length int
 		length, err = parseLength(a.text)
 		a.value = cl.Local[byte](min(int64(length)*int64(element.Size()), array.MaxBytes))
-	case ir.ArgImage:
+	case a.Kind == ir.ArgImage:
 		err = c.parseImage(a)
-	case ir.ArgBuffer:
+	case a.Kind == ir.ArgBuffer:
 		if a.text != "null" {
 			a.data, err = c.parseArray(a, element)
 		}

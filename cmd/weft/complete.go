@@ -46,7 +46,7 @@ func (f *runFlags) completeArgument(cmd *cobra.Command, args []string, word stri
 	}
 	if kernel, err := f.onlyKernel(program); err == nil {
 		for _, param := range parameters(kernel) {
-			if !slices.ContainsFunc(args, func(given string) bool { return strings.HasPrefix(given, param.Name+"=") }) {
+			if !param.Queue && !slices.ContainsFunc(args, func(given string) bool { return strings.HasPrefix(given, param.Name+"=") }) {
 				names = append(names, cobra.CompletionWithDesc(param.Name+"=", param.TypeName))
 			}
 		}

@@ -38,10 +38,13 @@ func describe(info cl.DeviceInfo) string {
 	line("Version", info.Version)
 	line("Threads", info.ComputeUnits)
 	line("Largest group", info.Limits.GroupSize)
+	line("Sub-group", info.SubGroupSize)
 	line("Global memory", fmt.Sprint(info.GlobalMemory>>20, " MiB"))
 	line("Largest buffer", fmt.Sprint(info.Limits.BufferSize>>20, " MiB"))
 	line("Local memory", fmt.Sprint(info.Limits.LocalMemory>>10, " KiB"))
 	line("Driver", driver)
+	line("SPIR-V", strings.Join(info.SPIRV, " "))
+	line("Features", strings.Join(info.Features, indent))
 	line("Extensions", strings.Join(info.Extensions, indent))
 	return text.String()
 }

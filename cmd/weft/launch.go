@@ -102,6 +102,8 @@ func (t *transfers) add(clContext *cl.Context, a *argument) error {
 	switch {
 	case a.data == nil:
 		t.values = append(t.values, a.value)
+	case a.Pipe:
+		return t.addPipe(clContext, a)
 	case a.Kind == ir.ArgImage && a.Image != ir.Image1DBuffer:
 		image, err := clContext.NewImage(a.image)
 		if err != nil {

@@ -100,6 +100,26 @@ func TestRunTakesSPIRV(t *testing.T) {
 	}
 }
 
+func TestRunTakesPipesAndQueues(t *testing.T) {
+	path := save(t, "k.cl", `
+		kernel void odd(read_only pipe int2 in, write_only pipe int out) {
+			int2 packet;
+			while (read_pipe(in, &packet) == 0)
+				if (packet.x % 2) write_pipe(out, (int[]){packet.y});
+		}
+		kernel void parent(queue_t queue, global int *out) {
+			enqueue_kernel(queue, CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(3), ^{ out[get_global_id(0)] = 7; });
+		}
+		kernel void sizes(global int *out) { out[get_global_id(0)] = get_local_size(0); }`)
+	run := func(args ...string) string {
+		return succeed(t, append([]string{"run", path, "--options", "-cl-std=CL3.0", "-k"}, args...)...)
+	}
+	assert.Equal(t, "out = 10 30\n", run("odd", "in=1,10,2,20,3,30", "out=8", "-g", "1", "--repeat", "2"))
+	assert.Equal(t, "out =\n", run("odd", "in=2,20", "out=8", "-g", "1", "--check"))
+	assert.Equal(t, "out = 7 7 7\n", run("parent", "out=zeros:3", "-g", "1"))
+	assert.Equal(t, "out = 2 2 1\n", run("sizes", "out=zeros:3", "-l", "2"))
+}
+
 func TestSeedDecidesRandomArguments(t *testing.T) {
 	run := func(seed string) string {
 		return succeed(t, "run", examples+"saxpy.cl", "a=-1", "x=random:4", "y=random:4", "--seed", seed)

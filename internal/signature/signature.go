@@ -18,6 +18,10 @@ func Of(name string, params []ir.Arg) string {
 
 func qualifiers(p *ir.Arg) string {
 	switch {
+	case p.Pipe && p.Access == ir.AccessWriteOnly:
+		return "write_only pipe "
+	case p.Pipe:
+		return "read_only pipe "
 	case p.Access == ir.AccessReadOnly:
 		return "read_only "
 	case p.Access == ir.AccessWriteOnly:

@@ -60,6 +60,15 @@ func (b *binder) bindAll(args []any) error {
 }
 
 func (b *binder) bind(index uint32, p *ir.Arg, arg any) error {
+	if p.Pipe {
+		return b.bindPipe(index, p, arg)
+	}
+	if p.Queue {
+		if arg != (DeviceQueue{}) {
+			return b.wrongType(index, arg, "cl.DeviceQueue{}")
+		}
+		return b.kernel.SetObject(index, b.context.deviceQueue.Load())
+	}
 	switch p.Kind {
 	case ir.ArgBuffer:
 		return b.bindPointer(index, p, arg)
@@ -110,6 +119,17 @@ func (b *binder) bindLocal(index uint32, p *ir.Arg, arg any) error {
 		return err
 	}
 	return b.kernel.SetLocal(index, local.size())
+}
+
+func (b *binder) bindPipe(index uint32, p *ir.Arg, arg any) error {
+	pipe, ok := arg.(typedPipe)
+	if !ok {
+		return b.wrongType(index, arg, "a *cl.Pipe")
+	}
+	if err := b.checkElements(index, p, pipe.packetType()); err != nil {
+		return err
+	}
+	return b.kernel.SetObject(index, pipe.get())
 }
 
 func (b *binder) bindImage(index uint32, arg any) error {

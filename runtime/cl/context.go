@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"errors"
 	"sync"
 
 	"github.com/weftcl/weft/internal/attach"
@@ -11,14 +12,18 @@ import (
 
 // Context holds the programs, memory and queues that may be used together.
 type Context struct {
-	context reference[opencl.Context]
-	device  *opencl.Device // the first
-	limits  Limits
-	open    sync.Map // from each reference that is open to a function that closes it
+	context     reference[opencl.Context]
+	device      *opencl.Device           // the first
+	deviceQueue *reference[opencl.Queue] // any of the default queues, which all behave alike
+	limits      Limits
+	open        sync.Map // from each reference that is open to a function that closes it
 }
 
 func init() {
 	attach.Session = func(context any, s *inspect.Session) { context.(*Context).get().Inspect(s) }
+	attach.Pipe = func(context any, packetSize, capacity int) (any, error) {
+		return newPipe[byte](context.(*Context), uint64(packetSize), capacity)
+	}
 }
 
 // NewContext returns a context for a device, or for several partitions of one. With no argument it uses a
@@ -41,8 +46,20 @@ func NewContext(devices ...*Device) (*Context, error) {
 	}
 	c := &Context{device: list[0], limits: devices[0].limits}
 	c.context.Store(context)
+	for _, device := range list {
+		queue, err := context.NewQueue(device, khr.QUEUE_ON_DEVICE|khr.QUEUE_ON_DEVICE_DEFAULT|khr.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+		if err != nil {
+			return nil, errors.Join(report("clCreateCommandQueueWithProperties", nil, err), c.Close())
+		}
+		c.deviceQueue = new(reference[opencl.Queue])
+		keep(c, c.deviceQueue, queue)
+	}
 	return c, nil
 }
+
+// DeviceQueue is the argument for a queue_t. Every context has a default queue on the device, to which kernels
+// may enqueue others. A launch ends when all that it has enqueued do.
+type DeviceQueue struct{}
 
 func (c *Context) get() *opencl.Context {
 	if c == nil {

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/weftcl/weft/exec"
+	"github.com/weftcl/weft/internal/feature"
+	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/khr"
 	"github.com/weftcl/weft/internal/opencl"
 )
@@ -107,6 +109,9 @@ type DeviceInfo struct {
 	ComputeUnits int
 	GlobalMemory int64
 	Limits       Limits
+	SubGroupSize int      // a sub-group is so many consecutive work-items of a work-group, or its last ones
+	Features     []string // the optional parts of OpenCL C 3.0
+	SPIRV        []string // the versions that [Context.BuildSPIRV] takes
 	Extensions   []string
 }
 
@@ -115,6 +120,10 @@ func (d *Device) Info() DeviceInfo {
 	device := d.get()
 	if device == nil {
 		return DeviceInfo{}
+	}
+	var features []string
+	for _, f := range feature.Of(feature.LanguageFeature) {
+		features = append(features, f.Name)
 	}
 	size := func(name uint32) int64 { return int64(answer[uint64](device.Info(name))) }
 	return DeviceInfo{
@@ -129,7 +138,10 @@ func (d *Device) Info() DeviceInfo {
 			ConstantBuffer: size(khr.DEVICE_MAX_CONSTANT_BUFFER_SIZE),
 			BufferSize:     size(khr.DEVICE_MAX_MEM_ALLOC_SIZE),
 		}),
-		Extensions: strings.Fields(answer[string](device.Info(khr.DEVICE_EXTENSIONS))),
+		SubGroupSize: ir.SubGroupSize,
+		Features:     features,
+		SPIRV:        strings.Fields(answer[string](device.Info(khr.DEVICE_IL_VERSION))),
+		Extensions:   strings.Fields(answer[string](device.Info(khr.DEVICE_EXTENSIONS))),
 	}
 }
 

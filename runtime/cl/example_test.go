@@ -137,6 +137,66 @@ func ExampleBuffer() {
 	// Output: [-1 -1 -1 0 7 8]
 }
 
+// A kernel follows a linked list that Go has made.
+func ExampleShared() {
+	c := must(cl.NewContext())
+	defer c.Close()
+	program := must(c.Build(`
+		typedef struct node { global struct node *next; long value; } node;
+		kernel void total(global node *n, global long *sum) {
+			for (; n; n = n->next) *sum += n->value;
+		}`, "-cl-std=CL3.0"))
+
+	type node struct {
+		Next  uint64
+		Value int64
+	}
+	shared := must(cl.NewShared[node](c, 3))
+	nodes := shared.Slice()
+	nodes[0], nodes[1], nodes[2] = node{shared.Address(2), 1}, node{0, 20}, node{shared.Address(1), 300}
+
+	var sum int64
+	check(must(c.NewQueue(nil)).Run(context.Background(), cl.Launch(must(program.Kernel("total")), cl.Global(1), nodes, &sum)))
+	fmt.Println(sum)
+	// Output: 321
+}
+
+func ExamplePipe() {
+	c := must(cl.NewContext())
+	defer c.Close()
+	program := must(c.Build(`
+		kernel void produce(write_only pipe int squares) {
+			int square = get_global_id(0) * get_global_id(0);
+			write_pipe(squares, &square);
+		}
+		kernel void consume(read_only pipe int squares, global int *sum) {
+			for (int square; read_pipe(squares, &square) == 0;) *sum += square;
+		}`, "-cl-std=CL3.0"))
+	squares := must(cl.NewPipe[int32](c, 4))
+
+	var sum int32
+	check(must(c.NewQueue(nil)).Run(context.Background(),
+		cl.Launch(must(program.Kernel("produce")), cl.Global(4), squares),
+		cl.Launch(must(program.Kernel("consume")), cl.Global(1), squares, &sum)))
+	fmt.Println(sum)
+	// Output: 14
+}
+
+// A kernel launches another, over a range that it works out itself.
+func ExampleDeviceQueue() {
+	c := must(cl.NewContext())
+	defer c.Close()
+	program := must(c.Build(`
+		kernel void parent(queue_t queue, global int *data) {
+			enqueue_kernel(queue, CLK_ENQUEUE_FLAGS_WAIT_KERNEL, ndrange_1D(data[0]), ^{ data[get_global_id(0)] = -1; });
+		}`, "-cl-std=CL3.0"))
+
+	data := []int32{3, 0, 0, 0}
+	check(must(c.NewQueue(nil)).Run(context.Background(), cl.Launch(must(program.Kernel("parent")), cl.Global(1), cl.DeviceQueue{}, data)))
+	fmt.Println(data)
+	// Output: [-1 -1 -1 0]
+}
+
 // The end of the context stops a kernel that would never end.
 func ExampleQueue_Run() {
 	c := must(cl.NewContext())

@@ -100,6 +100,7 @@ type Local[T any] int
 //	struct                       a struct with the same fields at the same offsets; name padding _
 //	image                        an *Image; an *image.NRGBA, RGBA or Gray, which the kernel uses in place
 //	sampler                      a Sampler
+//	pipe, queue_t                a *Pipe, DeviceQueue{}
 //
 // The elements of a buffer or slice must match what the pointer points to, or its lanes. Bytes match any
 // type, and a []byte may stand for any value.

@@ -11,7 +11,8 @@ type Range struct{ global, local, offset []int }
 // Global returns a range of one, two or three dimensions, whose work-groups Weft chooses.
 func Global(sizes ...int) Range { return Range{global: sizes} }
 
-// Local returns the range with work-groups of the given size, which must divide it.
+// Local returns the range with work-groups of the given size. It must divide the range, unless the program
+// is SPIR-V or is built with -cl-std=CL2.0 or later: then the last work-groups may be smaller.
 func (r Range) Local(sizes ...int) Range {
 	r.local = sizes
 	return r

@@ -13,7 +13,10 @@ import (
 // MaxBytes keeps a slip of the finger from filling the memory.
 const MaxBytes = 1 << 30
 
-var errTooLarge = fmt.Errorf("an argument may take at most %d GiB", MaxBytes>>30)
+var (
+	errTooLarge  = fmt.Errorf("an argument may take at most %d GiB", MaxBytes>>30)
+	errNoNumbers = errors.New("its type holds no numbers")
+)
 
 // Array is elements as a kernel has them in memory.
 type Array struct {
@@ -71,7 +74,7 @@ func (s Shape) check(elementSize int) error {
 // New returns an array of zeros.
 func New(e Element, shape Shape) (*Array, error) {
 	if len(e.numbers) == 0 {
-		return nil, errors.New("its type holds no numbers")
+		return nil, errNoNumbers
 	}
 	if err := shape.check(e.Size()); err != nil {
 		return nil, err
@@ -117,36 +120,41 @@ func (a *Array) numberShape() Shape {
 	return append(Shape{len(a.numbers)}, a.Shape...)
 }
 
-// Convert returns the same numbers as elements of another type, which take them from the first dimension.
+// Convert returns the same numbers as elements of another type, which take them from the first dimension. That
+// may have a number for the unused lane of a vector of 3, as PyOpenCL's types do.
 func (a *Array) Convert(to Element) (*Array, error) {
-	shape, wanted := slices.Clone(a.numberShape()), max(len(to.numbers), 1)
-	given := wanted // for each element
-	switch {
-	case len(shape) > 1 && wanted > 1 && (shape[0] == wanted || to.Scalar() != "" && shape[0] == slots(wanted)):
-		given, shape = shape[0], shape[1:]
-	case shape[0]%wanted == 0:
-		shape[0] /= wanted
-	default:
-		return nil, fmt.Errorf("an element takes %d numbers, and the data comes in rows of %d", wanted, shape[0])
+	if len(to.numbers) == 0 {
+		return nil, errNoNumbers
 	}
-	if a.hasLayout(to, given) {
+	shape := slices.Clone(a.numberShape())
+	_, withGaps := to.places(true)
+	places, given := to.places(len(shape) > 1 && shape[0] == withGaps)
+	switch {
+	case len(shape) > 1 && given > 1 && shape[0] == given:
+		shape = shape[1:]
+	case shape[0]%given == 0:
+		shape[0] /= given
+	default:
+		return nil, fmt.Errorf("an element takes %d numbers, and the data comes in rows of %d", given, shape[0])
+	}
+	if a.hasLayout(to, places, given) {
 		return &Array{to, shape, a.Bytes}, nil
 	}
-	return build(to, shape, func(i int, _ number) (value, error) { return a.at(i/wanted*given + i%wanted), nil })
+	return build(to, shape, func(i int, _ number) (value, error) { return a.at(i/len(places)*given + places[i%len(places)]), nil })
 }
 
 // hasLayout reports whether every so many numbers of the array already are an element of another type.
-func (a *Array) hasLayout(to Element, count int) bool {
+func (a *Array) hasLayout(to Element, places []int, count int) bool {
 	if count%len(a.numbers) != 0 || count/len(a.numbers)*a.Size() != to.Size() {
 		return false
 	}
 	for i, n := range to.numbers {
-		own := a.numbers[i%len(a.numbers)]
-		if own.kind != n.kind || own.size != n.size || i/len(a.numbers)*a.Size()+own.offset != n.offset {
+		element, own := places[i]/len(a.numbers), a.numbers[places[i]%len(a.numbers)]
+		if own.kind != n.kind || own.size != n.size || element*a.Size()+own.offset != n.offset {
 			return false
 		}
 	}
-	return len(to.numbers) > 0
+	return true
 }
 
 // Opaque turns vectors of red, green and blue into ones with alpha too.

@@ -106,6 +106,7 @@ func TestNPYTakesTheKernelsType(t *testing.T) {
 		{npyFile("'<i4'", "True", "(2, 1, 2)", little, []int32{0, 2, 1, 3}), ints, "2x1x2:\n  0 1\n  2 3"},
 		{npyFile("'<f4'", "False", "(2, 3)", little, []float32{1, 2, 3, 4, 5, 6}), Vector("float", 3), "2: (1 2 3) (4 5 6)"},
 		{npyFile("'<f4'", "False", "(1, 4)", little, []float32{1, 2, 3, 9}), Vector("float", 3), "1: (1 2 3)"},
+		{npyFile("[('tag', '<i8'), ('weight', '>f4', (2,))]", "False", "(1,)", big, uint64(7<<56), [2]float32{1, 2}), record, "1: (7 1 2)"},
 		{npyFile("'<c16'", "False", "(1,)", little, 1+2i), Vector("float", 2), "1: (1 2)"},
 		{npyFile("'|b1'", "False", "(2,)", little, []bool{true, false}), ints, "2: 1 0"},
 		{npyFile("'<f8'", "False", "()", little, 7.0), ints, "1: 7"},

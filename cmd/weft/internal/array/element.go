@@ -49,7 +49,10 @@ func appendNumbers(numbers []number, layout *ir.Layout, offset int) []number {
 			continue
 		}
 		size := int(layout.Size) / slots(layout.Len)
-		numbers = append(numbers, number{scalar: layout.Scalar, kind: kindOf(layout.Scalar), signless: layout.Signless, offset: offset + i*size, size: size})
+		numbers = append(numbers, number{
+			scalar: layout.Scalar, kind: kindOf(layout.Scalar), signless: layout.Signless,
+			beforeGap: layout.Len == 3 && i == 2, offset: offset + i*size, size: size,
+		})
 	}
 	for _, field := range fields(layout) {
 		numbers = appendNumbers(numbers, field.Layout, offset+int(field.Offset))
@@ -73,6 +76,16 @@ func (e Element) Numbers() int { return len(e.numbers) }
 
 // Scalar returns the type of a scalar or of a vector's lanes, and "" for anything else.
 func (e Element) Scalar() string { return e.layout.Scalar }
+
+// places numbers the element's numbers, with the unused lanes of vectors of 3 or without, and returns the total.
+func (e Element) places(withGaps bool) (places []int, total int) {
+	for _, n := range e.numbers {
+		if places, total = append(places, total), total+1; withGaps && n.beforeGap {
+			total++
+		}
+	}
+	return places, total
+}
 
 // packed returns the same numbers with no padding.
 func (e Element) packed() Element {

@@ -29,12 +29,14 @@ func decodeNPY(data []byte) (_ *Array, err error) {
 	}
 	reader, err := npy.NewReader(bytes.NewReader(data))
 	if err != nil {
-		return nil, fmt.Errorf("%w: %v", errDamaged, err)
+		return nil, fmt.Errorf("the .npy header is cut short, damaged or too new: %v", err)
 	}
 	header := reader.Header.Descr
-	errType := fmt.Errorf("its type is %s; a kernel takes numbers, or records of numbers", header.Type)
+	errType := fmt.Errorf("its type is %s; a kernel takes numbers of up to 64 bits, or records of them", header.Type)
 	var stored npy.Array
-	if strings.Contains(header.Type, "'|O'") || reader.Read(&stored) != nil { // objects are never unpickled
+	isRefused := func(code string) bool { return strings.Contains(header.Type, code) }
+	// Objects are never unpickled, and the library panics on long doubles.
+	if slices.ContainsFunc([]string{"'|O'", "<f16'", "<c32'"}, isRefused) || reader.Read(&stored) != nil {
 		return nil, errType
 	}
 	values := reflect.ValueOf(stored.Data())
@@ -111,17 +113,19 @@ func (a *Array) transpose() {
 // of nested slices.
 func (a *Array) encodeNPY() ([]byte, error) {
 	const version1, alignment = "\x01\x00", 64
-	packed, err := a.Convert(a.packed())
-	if err != nil {
-		return nil, err
-	}
 	dtype, inner := describe(a.layout)
 	shape := slices.Clone(a.Shape)
 	slices.Reverse(shape)
 	header := fmt.Sprintf("{'descr': %s, 'fortran_order': False, 'shape': %s, }", dtype, tuple(append(shape, inner...)))
 	file := append(npy.Magic[:], version1...)
 	header += strings.Repeat(" ", alignment-1-(len(file)+2+len(header))%alignment) + "\n"
-	return slices.Concat(binary.LittleEndian.AppendUint16(file, uint16(len(header))), []byte(header), packed.Bytes), nil
+	file = slices.Grow(append(binary.LittleEndian.AppendUint16(file, uint16(len(header))), header...), len(a.Bytes))
+	for element := range slices.Chunk(a.Bytes, a.Size()) {
+		for _, n := range a.numbers { // without the padding
+			file = append(file, element[n.offset:][:n.size]...)
+		}
+	}
+	return file, nil
 }
 
 // describe returns a type as NumPy's type and the dimensions that it adds.

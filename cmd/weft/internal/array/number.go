@@ -87,6 +87,7 @@ type number struct {
 	scalar       string // its type in OpenCL C
 	kind         kind
 	signless     bool // it takes values of either sign
+	beforeGap    bool // it is the last lane of a vector of 3
 	offset, size int
 }
 

@@ -25,7 +25,7 @@ func Parse(e Element, text string) (*Array, error) {
 // numbers. The rows of an array that has them start on lines of their own.
 func (a *Array) Show() string {
 	var text strings.Builder
-	for row := range slices.Chunk(a.Bytes, a.Shape[0]*a.Size()) {
+	for row := range slices.Chunk(a.Bytes, max(a.Shape[0], 1)*a.Size()) {
 		if len(a.Shape) > 1 {
 			text.WriteString("\n ")
 		}
