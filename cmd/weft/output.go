@@ -15,11 +15,15 @@ import (
 	"github.com/weftcl/weft/cmd/weft/internal/array"
 )
 
+// screenful is the most elements that a terminal gets unasked.
+const screenful = 4096
+
 // output is where an argument goes after the launch.
 type output struct {
 	*argument
-	path   string // empty for standard output
-	encode func() ([]byte, error)
+	requested bool
+	path      string // empty for standard output
+	encode    func() ([]byte, error)
 }
 
 // planOutputs checks all that it can before the launch, which may be long. With no requests, everything that
@@ -45,6 +49,7 @@ func (c *call) planOutputs(requests []string, global []int) ([]output, error) {
 		case !named:
 			o = output{argument: writable[0].argument, path: request}
 		}
+		o.requested = true
 		if err := o.prepare(global); err != nil {
 			return nil, fmt.Errorf("--output %s: %w", request, err)
 		}
@@ -91,10 +96,13 @@ func writeOutputs(cmd *cobra.Command, outputs []output) (err error) {
 		}
 	}
 	for i, o := range outputs {
-		if o.path == "" {
-			err = report(cmd, o.Name+" ="+o.data.Show()+"\n")
-		} else {
+		switch {
+		case o.path != "":
 			err = maybe.WriteFile(o.path, contents[i], 0o666)
+		case !o.requested && o.data.Shape.Len() > screenful && isTerminal(cmd.OutOrStdout()):
+			err = report(cmd, fmt.Sprintf("%s has %v elements: save them with -o %[1]s=FILE, or print them with -o %[1]s=-\n", o.Name, o.data.Shape))
+		default:
+			err = report(cmd, o.Name+" ="+o.data.Show()+"\n")
 		}
 		if err != nil {
 			return err

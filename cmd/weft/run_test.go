@@ -145,9 +145,23 @@ func (s *screen) WriteString(text string) (int, error) {
 	return s.Builder.WriteString(text)
 }
 
-func TestProgressBarCountsWorkGroups(t *testing.T) {
-	defer func(original func(io.Writer) bool) { isTerminal = original }(isTerminal)
+func pretendTerminal(t *testing.T) {
+	original := isTerminal
+	t.Cleanup(func() { isTerminal = original })
 	isTerminal = func(io.Writer) bool { return true }
+}
+
+func TestOnlyATerminalIsSparedALargeResult(t *testing.T) {
+	args := []string{"run", examples + "saxpy.cl", "a=1", "x=ones:5000", "y=ones:x"}
+	all := "y =" + strings.Repeat(" 2", 5000) + "\n"
+	assert.Equal(t, all, succeed(t, args...))
+	pretendTerminal(t)
+	assert.Equal(t, "y has 5000 elements: save them with -o y=FILE, or print them with -o y=-\n", succeed(t, args...))
+	assert.Equal(t, all, succeed(t, append(args, "-o", "y=-")...))
+}
+
+func TestProgressBarCountsWorkGroups(t *testing.T) {
+	pretendTerminal(t)
 	t.Setenv("WEFT_THREADS", "1")
 	stalls := save(t, "k.cl", "kernel void k(global volatile int *go) { while (get_group_id(0) == 51 && !*go) {} }")
 	ctx, interrupt := context.WithCancel(t.Context())

@@ -14,7 +14,8 @@ import (
 
 // Recorder adds counts to an LCOV file. It is safe for concurrent use.
 type Recorder struct {
-	path string
+	path        string
+	kernelFiles func() []string
 
 	mu      sync.Mutex
 	sources map[*ir.File]*source
@@ -35,7 +36,7 @@ func NewRecorder(path string) (*Recorder, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Recorder{path: path, sources: map[*ir.File]*source{}}
+	r := &Recorder{path: path, kernelFiles: sync.OnceValue(kernelFiles), sources: map[*ir.File]*source{}}
 	return r, r.merge(nil)
 }
 
@@ -154,7 +155,7 @@ func (r *Recorder) resolve(report Report, pos *ir.Pos) (_ place, ok bool) {
 	}
 	s := r.sources[pos.File]
 	if s == nil {
-		s = locate(pos.File, r.path+copiesSuffix)
+		s = locate(pos.File, r.path+copiesSuffix, r.kernelFiles)
 		r.sources[pos.File] = s
 	}
 	line, column := s.lineColumn(pos)

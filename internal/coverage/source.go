@@ -57,9 +57,9 @@ func versionOf(text []byte) string {
 	return fmt.Sprintf("%016x", hash.Sum64())
 }
 
-// locate finds a source's files. It goes by their text, since applications hand over strings with no name,
+// locate finds a source among the candidates. It goes by their text, since applications hand over strings with no name,
 // often several files joined together. The lines that are in no file go to a copy in the given folder.
-func locate(file *ir.File, copies string) *source {
+func locate(file *ir.File, copies string, candidates func() []string) *source {
 	s := &source{text: withNewlines(file.Text), lineStarts: []int{0}}
 	for i, c := range file.Text {
 		if c == '\n' {
@@ -69,7 +69,7 @@ func locate(file *ir.File, copies string) *source {
 	if s.matchNamed(file.Name); len(s.parts) > 0 || len(bytes.TrimSpace(s.text)) == 0 {
 		return s
 	}
-	for _, path := range kernelFiles() {
+	for _, path := range candidates() {
 		s.matchContained(path)
 	}
 	version := versionOf(s.text)
