@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -52,10 +53,10 @@ func watch(t *testing.T, test func(t testing.TB)) *spy {
 	return s
 }
 
-// below returns the start of a position in this file, some lines under the caller's.
+// below returns the start of a position some lines under the caller's.
 func below(lines int) string {
-	_, _, line, _ := runtime.Caller(1)
-	return fmt.Sprintf("cltest_test.go:%d:", line+lines)
+	_, file, line, _ := runtime.Caller(1)
+	return fmt.Sprintf("%s:%d:", filepath.Base(file), line+lines)
 }
 
 //go:embed testdata
