@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -30,7 +31,7 @@ func TestManualInAModuleOfItsOwn(t *testing.T) {
 	t.Chdir(t.TempDir())
 	// Weft's own requirements are in the module cache already, so nothing is downloaded.
 	write(t, "go.mod", strings.Replace(read("go.mod"), weftModule, "example.com/kernels", 1)+
-		"\nrequire "+weftModule+" v0.0.0\n\nreplace "+weftModule+" => `"+filepath.ToSlash(checkout)+"`\n")
+		"\nrequire "+weftModule+" v0.0.0\n\nreplace "+weftModule+" => "+strconv.Quote(checkout)+"\n")
 	write(t, "go.sum", read("go.sum"))
 	for _, block := range regexp.MustCompile("(?s)```\\w+\n(// (\\S+)\n.*?)```").FindAllStringSubmatch(manual, -1) {
 		write(t, block[2], block[1])
@@ -53,7 +54,7 @@ func TestManualInAModuleOfItsOwn(t *testing.T) {
 }
 
 func runWithoutCgo(command string) (output string, err error) {
-	words, env := strings.Fields(command), []string{"CGO_ENABLED=0", "GOWORK=off"}
+	words, env := strings.Fields(command), []string{"CGO_ENABLED=0", "GOWORK=off", "GOOS=", "GOARCH="}
 	if strings.Contains(words[0], "=") {
 		folder, _ := os.Getwd() // the test has just entered it
 		words, env = words[1:], append(env, strings.ReplaceAll(words[0], "$PWD", folder))
