@@ -16,6 +16,8 @@ const (
 	trendCost     = 5 // for the test that lanes are consecutive
 	serialCost    = 24
 	callCost      = 30
+	// hiddenSpills is the number of operations behind which one spill hides, on ports of its own.
+	hiddenSpills = 6
 	// scalarBranchCost allows for mispredictions where work-items go different ways.
 	scalarBranchCost = 4
 )
@@ -40,6 +42,9 @@ func (p *program) estimate(k *kernel) estimate {
 		if loop := fl.loopHeadedBy(b); loop != nil {
 			d, registers := a.demandOf(loop, a.laneSize(width)), p.vectors.Registers
 			spills := 2*max(d.carried+2-registers, 0) + max(min(d.invariant, d.carried+d.invariant-registers), 0)
+			if spills*hiddenSpills < d.size {
+				spills = 0
+			}
 			inLanes += weight * float64(spills) * baseWidth / float64(width)
 		}
 	}
@@ -96,10 +101,15 @@ func (vs Vectors) wholeRegisters(t ir.Type) int {
 // laneSlots returns the cost of a simple operation on a varying value, if width lanes run together.
 func (vs Vectors) laneSlots(t ir.Type, width int) float64 {
 	slots := float64(max(vs.registersFor(t, width), 1)) * baseWidth / float64(width)
-	if width*max(t.ElemSize(), 4) > fullRateBytes && vs.Bytes > fullRateBytes {
-		return slots * issueWidth / wideIssueWidth
+	return slots * vs.slotsPerRegister(width*max(t.ElemSize(), 4))
+}
+
+// slotsPerRegister allows for the lower rate of operations on the widest registers.
+func (vs Vectors) slotsPerRegister(bytes int) float64 {
+	if min(bytes, vs.Bytes) > fullRateBytes {
+		return float64(issueWidth) / wideIssueWidth
 	}
-	return slots
+	return 1
 }
 
 func (a *analysis) costInLanes(v *ir.Value, width int) float64 {
@@ -166,5 +176,6 @@ func (a *analysis) costAlone(v *ir.Value) float64 {
 		// Neighbours share cache lines, which a work-item that walks on by itself will lose.
 		return float64(a.vectors.wholeRegisters(v.Type)) + 1 - min(float64(v.Type.Size())/cacheLine, 1)
 	}
-	return float64(a.vectors.wholeRegisters(accessType(v)))
+	t := accessType(v)
+	return float64(a.vectors.wholeRegisters(t)) * a.vectors.slotsPerRegister(t.Size())
 }
