@@ -87,14 +87,14 @@ func (c *command) captureArguments(k *Kernel) error {
 			return k.ArgError(khr.INVALID_MEM_OBJECT, uint32(i), "has been released since it was set")
 		}
 		var arg exec.Arg
-		switch kind := k.Args[i].Kind; {
-		case kind == ir.ArgBuffer:
+		switch k.Args[i].Kind {
+		case ir.ArgBuffer:
 			arg = c.pointerArg(k, a)
-		case kind == ir.ArgImage:
+		case ir.ArgImage:
 			arg = exec.ImageArg(&a.mem.image.Image)
-		case kind == ir.ArgLocal:
+		case ir.ArgLocal:
 			arg = exec.LocalArg(int64(a.localSize))
-		case kind == ir.ArgSampler:
+		case ir.ArgSampler:
 			arg = exec.SamplerArg(a.sampler)
 		default:
 			arg = exec.ValueArg(l.values[k.offsets[i]:k.offsets[i+1]])

@@ -75,9 +75,10 @@ func (w *walker) visitFunc(f *ir.Func, call *ir.Pos) {
 	}
 	w.calls, w.active[f] = append(w.calls, f), true
 	for v := range f.Values {
-		if v.Op == ir.OpCall {
+		switch v.Op {
+		case ir.OpCall:
 			w.visitFunc(v.Callee(), v.Pos)
-		} else if v.Op == ir.OpChild {
+		case ir.OpChild:
 			w.named = append(w.named, v)
 		}
 		for _, arg := range v.Args {
