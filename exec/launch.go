@@ -101,19 +101,8 @@ func (k *Kernel) Run(ctx context.Context, l *Launch) (err error) {
 	}
 	r := k.executor.takeRun()
 	defer k.executor.returnRun(r)
-	r.kernel, r.inspected = k, inspect.From(ctx)
-	r.hostMemory = l.SystemMemory || slices.ContainsFunc(l.Args, Arg.isUnbounded)
-	if err := r.setRange(l); err != nil || r.groups == 0 {
+	if err := r.plan(ctx, k, l); err != nil || r.groups == 0 {
 		return err
-	}
-	if ctx.Err() != nil {
-		return k.cancelled(ctx, "")
-	}
-	if r.variant, err = k.variantFor(r.describe(l, tuning.From(ctx))); err != nil {
-		return err
-	}
-	if r.variant.wantsColumns {
-		r.chooseColumns()
 	}
 	if err := r.bind(l); err != nil {
 		return err
@@ -126,6 +115,35 @@ func (k *Kernel) Run(ctx context.Context, l *Launch) (err error) {
 		err = r.runChildren(ctx, l)
 	}
 	runtime.KeepAlive(l) // generated code has only the addresses of borrowed memory
+	return err
+}
+
+// LocalSize returns the local size that Run would use. That may depend on the kernel's code, so it compiles
+// the kernel as Run would.
+func (k *Kernel) LocalSize(ctx context.Context, l *Launch) (_ [3]uint64, err error) {
+	defer k.catch(&err)
+	if err := k.checkArgs(l.Args); err != nil {
+		return [3]uint64{}, err
+	}
+	r := k.executor.takeRun()
+	defer k.executor.returnRun(r)
+	err = r.plan(ctx, k, l)
+	return r.header.LocalSize, err
+}
+
+// plan settles the work-groups of a launch and, if there are any, the variant that runs them.
+func (r *run) plan(ctx context.Context, k *Kernel, l *Launch) (err error) {
+	r.kernel, r.inspected = k, inspect.From(ctx)
+	r.hostMemory = l.SystemMemory || slices.ContainsFunc(l.Args, Arg.isUnbounded)
+	if err := r.setRange(l); err != nil || r.groups == 0 {
+		return err
+	}
+	if ctx.Err() != nil {
+		return k.cancelled(ctx, "")
+	}
+	if r.variant, err = k.variantFor(r.describe(l, tuning.From(ctx))); err == nil && r.variant.wantsColumns {
+		r.chooseColumns()
+	}
 	return err
 }
 

@@ -512,6 +512,10 @@ int32_t clSetContextDestructorCallback(void *context, void *pfn_notify, void *us
   return call_for_code(__func__, 148, (word[]){(word)context, (word)pfn_notify, (word)user_data});
 }
 
+int32_t clGetKernelSuggestedLocalWorkSize(void *command_queue, void *kernel, uint32_t work_dim, void *global_work_offset, void *global_work_size, void *suggested_local_work_size) {
+  return call_for_code(__func__, 149, (word[]){(word)command_queue, (word)kernel, (word)work_dim, (word)global_work_offset, (word)global_work_size, (word)suggested_local_work_size});
+}
+
 void *const dispatch_table[] = {
   clGetPlatformIDs,
   clGetPlatformInfo,
@@ -662,9 +666,11 @@ void *const dispatch_table[] = {
   clCreateBufferWithProperties,
   clCreateImageWithProperties,
   clSetContextDestructorCallback,
+  clGetKernelSuggestedLocalWorkSize,
 };
 
 const struct named_function extension_functions[] = {
   {"clCreateProgramWithILKHR", clCreateProgramWithIL},
+  {"clGetKernelSuggestedLocalWorkSizeKHR", clGetKernelSuggestedLocalWorkSize},
   {NULL, NULL},
 };

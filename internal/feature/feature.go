@@ -8,7 +8,7 @@ const (
 	Vendor       = "The Weft Authors"
 	Release      = "0.1.0"
 	Profile      = "FULL_PROFILE"
-	APIVersion   = "OpenCL 3.0 " + PlatformName + " " + Release
+	APIVersion   = "OpenCL 3.1 " + PlatformName + " " + Release
 	ICDSuffix    = "WEFT"
 )
 
@@ -79,6 +79,20 @@ var table = []Feature{
 	{"cl_khr_spirv_linkonce_odr", HostExtension, v1},
 	{"cl_khr_spirv_extended_debug_info", HostExtension, v1},
 	{"cl_khr_expect_assume", HostExtension, v1},
+	{"cl_khr_subgroup_extended_types", LanguageExtension, v1},
+	{"cl_khr_subgroup_shuffle", LanguageExtension, v1},
+	{"cl_khr_subgroup_shuffle_relative", LanguageExtension, v1},
+	{"cl_khr_subgroup_rotate", LanguageExtension, v1},
+	{"cl_khr_subgroup_non_uniform_vote", LanguageExtension, v1},
+	{"cl_khr_subgroup_ballot", LanguageExtension, v1},
+	{"cl_khr_subgroup_non_uniform_arithmetic", LanguageExtension, v1},
+	{"cl_khr_subgroup_clustered_reduce", LanguageExtension, v1},
+	{"cl_khr_work_group_uniform_arithmetic", LanguageExtension, v1},
+	{"cl_khr_extended_bit_ops", LanguageExtension, v1},
+	{"cl_khr_integer_dot_product", LanguageExtension, MakeVersion(2, 0, 0)},
+	{"cl_khr_kernel_clock", LanguageExtension, v1},
+	{"cl_khr_device_uuid", HostExtension, v1},
+	{"cl_khr_suggested_local_work_size", HostExtension, v1},
 	{"__opencl_c_int64", LanguageFeature, v3},
 	{"__opencl_c_fp64", LanguageFeature, v3},
 	{"__opencl_c_images", LanguageFeature, v3},
@@ -106,6 +120,13 @@ var table = []Feature{
 	{"__opencl_c_ext_fp64_global_atomic_min_max", LanguageFeature, v3},
 	{"__opencl_c_ext_fp64_local_atomic_add", LanguageFeature, v3},
 	{"__opencl_c_ext_fp64_local_atomic_min_max", LanguageFeature, v3},
+	{"__opencl_c_subgroups", LanguageFeature, v3},
+	{"__opencl_c_work_group_collective_functions", LanguageFeature, v3},
+	{"__opencl_c_integer_dot_product_input_4x8bit", LanguageFeature, v3},
+	{"__opencl_c_integer_dot_product_input_4x8bit_packed", LanguageFeature, v3},
+	{"__opencl_c_kernel_clock_scope_device", LanguageFeature, v3},
+	{"__opencl_c_kernel_clock_scope_work_group", LanguageFeature, v3},
+	{"__opencl_c_kernel_clock_scope_sub_group", LanguageFeature, v3},
 }
 
 // Of returns the features of any of the kinds.

@@ -2,7 +2,7 @@ package opencl
 
 import "github.com/weftcl/weft/internal/khr"
 
-// This file gives the answers that OpenCL 3.0 prescribes for optional features that the device lacks.
+// This file gives the answers that OpenCL 3.1 prescribes for optional features that the device lacks.
 
 // Absent answers a call that belongs to a feature that the device lacks, such as "sharing with OpenGL". subject is
 // the call's first argument.
@@ -27,10 +27,6 @@ func absentFeature(name uint32) any {
 		return ""
 	case khr.DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
 		return []NameVersion{}
-	case khr.DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, khr.DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
-		return false
-	case khr.DEVICE_MAX_NUM_SUB_GROUPS:
-		return uint32(0)
 	case khr.DEVICE_PARTITION_AFFINITY_DOMAIN:
 		return uint64(0)
 	}

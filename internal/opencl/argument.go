@@ -56,7 +56,8 @@ func (k *Kernel) SetArg(index uint32, size uint64, value unsafe.Pointer, resolve
 		if value != nil {
 			return k.ArgError(khr.INVALID_ARG_VALUE, index, "is local memory, and takes a size with no value")
 		}
-		return k.SetLocal(index, size)
+		k.SetLocal(index, size)
+		return nil
 	}
 	if size != handleSize {
 		return k.ArgError(khr.INVALID_ARG_SIZE, index, "takes a handle of %d bytes, not %d", handleSize, size)
@@ -92,13 +93,9 @@ func (k *Kernel) SetValue(index uint32, size uint64, value unsafe.Pointer) error
 	return nil
 }
 
-// SetLocal sets the size of a pointer to local memory.
-func (k *Kernel) SetLocal(index uint32, size uint64) error {
-	if size == 0 {
-		return k.ArgError(khr.INVALID_ARG_SIZE, index, "is local memory, and needs a size above 0")
-	}
+// SetLocal sets the size of a pointer to local memory, which may be 0.
+func (k *Kernel) SetLocal(index uint32, size uint64) {
 	k.arguments[index] = argument{set: true, localSize: size}
-	return nil
 }
 
 // SetNull sets a pointer to global or constant memory to null.

@@ -41,7 +41,7 @@ func (d *Device) Info(name uint32) (any, error) {
 	if name == khr.DEVICE_PARENT_DEVICE {
 		return optional(d.parent), nil
 	}
-	for _, group := range [...]func(uint32) any{d.identity, d.execution, arithmetic, memoryLimit, languageFeature, imageLimit, intermediateLanguage, absentFeature, pipeLimit, enqueueLimit} {
+	for _, group := range [...]func(uint32) any{d.identity, d.execution, arithmetic, memoryLimit, languageFeature, imageLimit, intermediateLanguage, groupFeature, extensionQuery, absentFeature, pipeLimit, enqueueLimit} {
 		if value := group(name); value != nil {
 			return value, nil
 		}
@@ -87,6 +87,7 @@ func (d *Device) identity(name uint32) any {
 		return []NameVersion{
 			nameVersion(language, feature.MakeVersion(1, 0, 0)), nameVersion(language, feature.MakeVersion(1, 1, 0)),
 			nameVersion(language, feature.MakeVersion(1, 2, 0)), nameVersion(language, feature.MakeVersion(3, 0, 0)),
+			nameVersion(language, feature.MakeVersion(3, 1, 0)),
 		}
 	case khr.DEVICE_OPENCL_C_FEATURES:
 		return featureVersions(feature.LanguageFeature)

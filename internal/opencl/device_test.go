@@ -16,12 +16,8 @@ func encoded(value any, err error) []byte {
 
 func TestDeviceAnswersEveryQuery(t *testing.T) {
 	f := newFixture(t)
-	for name := uint32(khr.DEVICE_TYPE); name <= khr.DEVICE_LATEST_CONFORMANCE_VERSION_PASSED; name++ {
+	for name := uint32(khr.DEVICE_TYPE); name <= khr.DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR; name++ {
 		value, err := f.device.Info(name)
-		if ofExtension := name >= 0x106a && name <= 0x106e; ofExtension {
-			assertCode(t, khr.INVALID_VALUE, err)
-			continue
-		}
 		require.NoError(t, err)
 		assert.NoError(t, errorOf(Answer(value, nil, 0)), "%#x", name)
 	}

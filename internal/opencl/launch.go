@@ -43,6 +43,15 @@ func (q *Queue) Task(k *Kernel, o Order) (*Event, error) {
 }
 
 func (q *Queue) enqueueKernel(kind uint32, k *Kernel, r Range, o Order) (*Event, error) {
+	c, err := q.kernelCommand(kind, k, r, o)
+	if err != nil {
+		return nil, err
+	}
+	return q.submit(c, o)
+}
+
+// kernelCommand checks and captures a launch, which the caller must submit or discard.
+func (q *Queue) kernelCommand(kind uint32, k *Kernel, r Range, o Order) (*command, error) {
 	if err := q.checkOnHost(); err != nil {
 		return nil, err
 	}
@@ -71,7 +80,7 @@ func (q *Queue) enqueueKernel(kind uint32, k *Kernel, r Range, o Order) (*Event,
 		c.discard()
 		return nil, err
 	}
-	return q.submit(c, o)
+	return c, nil
 }
 
 func (c *command) captureArguments(k *Kernel) error {

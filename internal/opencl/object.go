@@ -1,4 +1,4 @@
-// Package opencl is the object model of OpenCL 3.0: every rule, query and error code of the host API.
+// Package opencl is the object model of OpenCL 3.1: every rule, query and error code of the host API.
 // The C driver and the Go API are both thin layers over it, so it takes arguments as C has them:
 //
 //   - A nil object stands for a null, released or wrong-type handle, and gets that type's error code.

@@ -109,7 +109,7 @@ func (p *Platform) FindDevice(types uint64) (*Device, error) {
 // UnloadCompiler has nothing to unload, since the compiler keeps no state.
 func (p *Platform) UnloadCompiler() error { return p.check() }
 
-const apiVersion = feature.Version(3 << (khr.VERSION_MINOR_BITS + khr.VERSION_PATCH_BITS))
+const apiVersion = feature.Version((3<<khr.VERSION_MINOR_BITS | 1) << khr.VERSION_PATCH_BITS)
 
 // Info is clGetPlatformInfo.
 func (p *Platform) Info(name uint32) (any, error) {

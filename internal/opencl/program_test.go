@@ -72,10 +72,19 @@ func TestCompileLinkAndReload(t *testing.T) {
 func TestLocalMemoryCountsVariablesAndArguments(t *testing.T) {
 	f := newFixture(t)
 	k := f.kernel("kernel void k(local int *more) { local int own[32]; own[get_local_id(0)] = 1; *more = own[0]; }")
-	require.NoError(t, k.SetLocal(0, 1000))
+	k.SetLocal(0, 1000)
 	clone := must(k.Clone())
-	require.NoError(t, k.SetLocal(0, 8))
+	k.SetLocal(0, 8)
 	assert.Equal(t, uint64(1128), must(clone.WorkGroupInfo(nil, false, khr.KERNEL_LOCAL_MEM_SIZE)))
+}
+
+func TestLocalArgumentMayBeEmpty(t *testing.T) {
+	f := newFixture(t)
+	k, out := f.kernel("kernel void k(global int *out, local int *unused) { *out = __OPENCL_VERSION__; }"), []int32{0}
+	require.NoError(t, k.SetObject(0, must(f.context.NewBuffer(nil, khr.MEM_USE_HOST_PTR, 4, pointer(out)))))
+	require.NoError(t, k.SetArg(1, 0, nil, nil))
+	must(f.queue.Task(k, blocking))
+	assert.EqualValues(t, 310, out[0])
 }
 
 func TestRequiredSizeIsTheKernelsLargestGroup(t *testing.T) {

@@ -118,7 +118,11 @@ func (b *binder) bindLocal(index uint32, p *ir.Arg, arg any) error {
 	if err := b.checkElements(index, p, local.elementType()); err != nil {
 		return err
 	}
-	return b.kernel.SetLocal(index, local.size())
+	if local.size() == 0 {
+		return b.kernel.ArgError(khr.INVALID_ARG_SIZE, index, "is local memory, and needs a size above 0")
+	}
+	b.kernel.SetLocal(index, local.size())
+	return nil
 }
 
 func (b *binder) bindPipe(index uint32, p *ir.Arg, arg any) error {

@@ -36,6 +36,8 @@ var (
 	subGroupCombineFile string
 	//go:embed cl/workgroup.cl
 	workGroupFile string
+	//go:embed cl/clock.cl
+	clockFile string
 	//go:embed cl/image.cl
 	imageFile string
 	//go:embed cl/image_sample.cl
@@ -54,7 +56,7 @@ func coreFiles() []string {
 	return []string{
 		listsFile, workItemFile, integerFile, commonFile, geometricFile, relationalFile, convertFile,
 		memoryFile, atomicFile, atomicC11File, genericFile, shuffleFile, imageFile, imageSampleFile, imageTexelFile, clangFile,
-		integerBitsFile, subGroupFile, subGroupCombineFile, workGroupFile,
+		integerBitsFile, subGroupFile, subGroupCombineFile, workGroupFile, clockFile,
 		pipeFile, enqueueFile,
 	}
 }

@@ -61,9 +61,9 @@ var mathConstants = [...]entry[float64]{
 }
 
 var constants = [...]entry[string]{
-	{"__OPENCL_VERSION__", "300"}, {"__ENDIAN_LITTLE__", "1"}, {"__WEFT__", "1"},
+	{"__OPENCL_VERSION__", "310"}, {"__ENDIAN_LITTLE__", "1"}, {"__WEFT__", "1"},
 	{"CL_VERSION_1_0", "100"}, {"CL_VERSION_1_1", "110"}, {"CL_VERSION_1_2", "120"},
-	{"CL_VERSION_2_0", "200"}, {"CL_VERSION_3_0", "300"},
+	{"CL_VERSION_2_0", "200"}, {"CL_VERSION_3_0", "300"}, {"CL_VERSION_3_1", "310"},
 	{"__STDC__", "1"}, {"__STDC_VERSION__", "199901L"}, {"NULL", "((void*)0)"},
 	// A fixed time, so that a program binary always rebuilds to the same program.
 	{"__DATE__", `"Jan  1 1970"`}, {"__TIME__", `"00:00:00"`},

@@ -22,7 +22,8 @@ kernel void part_of_a_sub_group(global int *out) { // range 8 8
 kernel void non_uniform(global int *out) { // range 12 12
 	out[ID] = sub_group_scan_inclusive_add(1) + sub_group_broadcast(7, 0) + sub_group_all(1);
 	if (LID % 3)
-		out[ID] = sub_group_non_uniform_reduce_max(out[ID]) + sub_group_ballot(1).x + sub_group_broadcast_first(1) + sub_group_elect();
+		out[ID] = sub_group_non_uniform_reduce_max(out[ID]) + sub_group_ballot(1).x + sub_group_broadcast_first(1) + sub_group_elect() +
+			sub_group_non_uniform_all_equal(1) + sub_group_non_uniform_any(1) + sub_group_non_uniform_broadcast(1, 2) + sub_group_clustered_reduce_add(1, 4);
 }
 
 kernel void broadcasts_what_one_has(global int *out) { // range 16 16

@@ -348,7 +348,7 @@ var entryPoints = [...]entryPoint{
 		return 0, clSetKernelExecInfo(object[*opencl.Kernel](a[0]), uint32(a[1]), uint64(a[2]), untyped(a[3]))
 	}},
 	136: {"clGetKernelSubGroupInfoKHR", func(a *Arguments) (Word, error) {
-		return 0, opencl.Absent(object[*opencl.Kernel](a[0]), "sub-groups")
+		return 0, opencl.Absent(object[*opencl.Kernel](a[0]), "cl_khr_subgroups")
 	}},
 	137: {"clCloneKernel", func(a *Arguments) (Word, error) {
 		return created(clCloneKernel(object[*opencl.Kernel](a[0])))
@@ -366,7 +366,7 @@ var entryPoints = [...]entryPoint{
 		return 0, clGetHostTimer(object[*opencl.Device](a[0]), pointer[uint64](a[1]))
 	}},
 	142: {"clGetKernelSubGroupInfo", func(a *Arguments) (Word, error) {
-		return 0, opencl.Absent(object[*opencl.Kernel](a[0]), "sub-groups")
+		return query{a[5], a[6], a[7]}.answer(clGetKernelSubGroupInfo(object[*opencl.Kernel](a[0]), a[1], uint32(a[2]), uint64(a[3]), untyped(a[4]), uint64(a[5])))
 	}},
 	143: {"clSetDefaultDeviceCommandQueue", func(a *Arguments) (Word, error) {
 		return 0, clSetDefaultDeviceCommandQueue(object[*opencl.Context](a[0]), object[*opencl.Device](a[1]), object[*opencl.Queue](a[2]))
@@ -385,6 +385,9 @@ var entryPoints = [...]entryPoint{
 	}},
 	148: {"clSetContextDestructorCallback", func(a *Arguments) (Word, error) {
 		return 0, clSetContextDestructorCallback(object[*opencl.Context](a[0]), callback{a[1], a[2]})
+	}},
+	149: {"clGetKernelSuggestedLocalWorkSize", func(a *Arguments) (Word, error) {
+		return 0, clGetKernelSuggestedLocalWorkSize(object[*opencl.Queue](a[0]), object[*opencl.Kernel](a[1]), uint32(a[2]), pointer[uint64](a[3]), pointer[uint64](a[4]), pointer[uint64](a[5]))
 	}},
 }
 

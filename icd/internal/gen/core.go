@@ -22,7 +22,7 @@ var absent = []struct{ part, feature string }{
 	{"EGL", "sharing with EGL"},
 	{"GL", "sharing with OpenGL"},
 	{"clSetProgramReleaseCallback", "destructors of program-scope variables"},
-	{"SubGroup", "sub-groups"},
+	{"SubGroupInfoKHR", "cl_khr_subgroups"},
 	{"clSetCommandQueueProperty", "changing a queue's properties"},
 	{"clCreateSubDevicesEXT", "cl_ext_device_fission"},
 }
@@ -97,6 +97,9 @@ func (d *decoder) decode(i int) int {
 	name := d.parameters[i].Name()
 	switch {
 	case name == "param_value_size" && strings.HasPrefix(d.name, "clGet"):
+		if d.name == "clGetKernelSubGroupInfo" { // the room for a local size gives its dimensions
+			d.add("%s", d.single(i))
+		}
 		d.encode = fmt.Sprintf("query{a[%d], a[%d], a[%d]}.answer(%%s)", i, i+1, i+2)
 		return 3
 	case name == "num_events_in_wait_list":
@@ -143,7 +146,7 @@ func (d *decoder) single(i int) string {
 	switch {
 	case target == nil:
 		return integerType(t) + "(" + word + ")"
-	case target.Kind() == cc.Function, d.name == "clGetKernelWorkGroupInfo" && name == "device": // which may be null
+	case target.Kind() == cc.Function, strings.HasSuffix(d.name, "GroupInfo") && name == "device": // which may be null
 		return word
 	case objectType(t) != "":
 		return "object[" + objectType(t) + "](" + word + ")"

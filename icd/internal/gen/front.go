@@ -39,7 +39,7 @@ func cSource(slots []slot) []byte {
 }
 
 // promoted lists the entry points that an extension also offers, with the suffix KHR.
-var promoted = []string{"clCreateProgramWithIL"}
+var promoted = []string{"clCreateProgramWithIL", suggestedLocalSize}
 
 func writeWrapper(b *bytes.Buffer, index int, s slot) {
 	var parameters, words []string

@@ -55,19 +55,28 @@ func readDispatchTable(include string) ([]slot, error) {
 	if !ok {
 		return nil, errors.New("the headers do not define cl_icd_dispatch")
 	}
-	slots := make([]slot, table.NumFields())
-	for i := range slots {
+	var slots []slot
+	for i := range table.NumFields() {
 		field := table.FieldByIndex(i)
 		if union, ok := field.Type().(*cc.UnionType); ok { // newer headers overlay two slots with a tag
 			field = union.FieldByIndex(0)
 		}
-		slots[i].name = field.Name()
-		if f, ok := typeOf(ast, field.Name()).(*cc.FunctionType); ok {
-			slots[i].declared, slots[i].result = true, f.Result()
-			slots[i].parameters = slices.DeleteFunc(f.Parameters(), func(p *cc.Parameter) bool { return p.Type().Kind() == cc.Void })
+		if field.Name() != suggestedLocalSize {
+			slots = append(slots, newSlot(field.Name(), typeOf(ast, field.Name())))
 		}
 	}
-	return slots, nil
+	return append(slots, newSlot(suggestedLocalSize, typeOf(ast, suggestedLocalSize+"KHR"))), nil
+}
+
+// suggestedLocalSize is the last slot, which OpenCL 3.1 added. Older headers have it only as an extension.
+const suggestedLocalSize = "clGetKernelSuggestedLocalWorkSize"
+
+func newSlot(name string, t cc.Type) slot {
+	f, ok := t.(*cc.FunctionType)
+	if !ok {
+		return slot{name: name}
+	}
+	return slot{name, true, f.Result(), slices.DeleteFunc(f.Parameters(), func(p *cc.Parameter) bool { return p.Type().Kind() == cc.Void })}
 }
 
 // typeOf returns the type of a function or typedef, or nil.

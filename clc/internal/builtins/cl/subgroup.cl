@@ -59,7 +59,7 @@ int sub_group_${FORM}all(int predicate) { return __ir_ballot(!predicate) == 0; }
 int sub_group_elect(void) { return __ir_lane() == ctz(__ir_ballot(true)); }
 
 @for T in number
-int sub_group_non_uniform_all_equal($T x) { return sub_group_all(x == sub_group_broadcast_first(x)); }
+int sub_group_non_uniform_all_equal($T x) { return sub_group_non_uniform_all(x == sub_group_broadcast_first(x)); }
 
 @for T in number*
 $T sub_group_shuffle($T x, uint lane) {

@@ -1,0 +1,60 @@
+package opencl
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/weftcl/weft/internal/khr"
+)
+
+func subGroupInfo(k *Kernel, name uint32, room uint64, input ...uint64) (any, error) {
+	return k.SubGroupInfo(nil, false, SubGroupQuery{name, pointer(input), uint64(8 * len(input)), room})
+}
+
+func TestSubGroupInfo(t *testing.T) {
+	f := newFixture(t)
+	free, fixed := f.kernel("kernel void k() {}"), f.kernel("kernel __attribute__((reqd_work_group_size(24, 1, 1))) void k() {}")
+	assert.Equal(t, uint64(8), must(subGroupInfo(free, khr.KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, 8, 100)))
+	assert.Equal(t, uint64(4), must(subGroupInfo(free, khr.KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, 8, 3, 5, 2)))
+	assert.Equal(t, uint64(512), must(subGroupInfo(free, khr.KERNEL_MAX_NUM_SUB_GROUPS, 8)))
+	assert.Equal(t, uint64(3), must(subGroupInfo(fixed, khr.KERNEL_MAX_NUM_SUB_GROUPS, 8)))
+
+	const localSize = khr.KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT
+	assert.Equal(t, []uint64{40, 1}, must(subGroupInfo(free, localSize, 16, 5)))
+	assert.Equal(t, []uint64{0, 0, 0}, must(subGroupInfo(free, localSize, 24, 513)))
+	assert.Equal(t, []uint64{24}, must(subGroupInfo(fixed, localSize, 8, 3)))
+	assert.Equal(t, []uint64{0}, must(subGroupInfo(fixed, localSize, 8, 2)))
+
+	assertCode(t, khr.INVALID_VALUE, errorOf(subGroupInfo(free, localSize, 8, 1, 1)))
+	assertCode(t, khr.INVALID_VALUE, errorOf(subGroupInfo(free, khr.KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, 8)))
+	assertCode(t, khr.INVALID_VALUE, errorOf(subGroupInfo(free, khr.KERNEL_NUM_ARGS, 8)))
+	assertCode(t, khr.INVALID_KERNEL, errorOf(subGroupInfo(nil, khr.KERNEL_MAX_NUM_SUB_GROUPS, 8)))
+}
+
+func TestSuggestedLocalSizeIsThatOfALaunch(t *testing.T) {
+	f := newFixture(t)
+	const byColumns = "ulong s = 0; for (int i = 0; i < out[2]; i++) s += out[(x + i) * 960 + y]; out[10000 + x * 960 + y] = s;"
+	for _, c := range []struct{ attribute, work string }{{"", ""}, {"__attribute__((reqd_work_group_size(5, 3, 1)))", ""}, {"", byColumns}} {
+		k := f.kernel(c.attribute + "kernel void k(global ulong* out) { int x = get_global_id(0), y = get_global_id(1);" + c.work +
+			"if (x + y == 0) out[0] = get_local_size(0), out[1] = get_local_size(1); }")
+		used, suggested, global := make([]uint64, 20000), []uint64{0, 0, 77}, list(10, 960)
+		assertCode(t, khr.INVALID_KERNEL_ARGS, f.queue.SuggestLocalSize(k, Range{Dims: 2, Global: global, Local: &suggested[0]}))
+		require.NoError(t, k.SetObject(0, must(f.context.NewBuffer(nil, khr.MEM_USE_HOST_PTR, 8*20000, pointer(used)))))
+		require.NoError(t, f.queue.SuggestLocalSize(k, Range{Dims: 2, Global: global, Local: &suggested[0]}))
+		must(f.queue.NDRange(k, Range{Dims: 2, Global: global}, blocking))
+		assert.Equal(t, []uint64{used[0], used[1], 77}, suggested)
+
+		assertCode(t, khr.INVALID_VALUE, f.queue.SuggestLocalSize(k, Range{Dims: 2, Global: global}))
+		assertCode(t, khr.INVALID_GLOBAL_WORK_SIZE, f.queue.SuggestLocalSize(k, Range{Dims: 2, Global: list(10, 0), Local: &suggested[0]}))
+		assertCode(t, khr.INVALID_WORK_DIMENSION, f.queue.SuggestLocalSize(k, Range{Dims: 4, Global: global, Local: &suggested[0]}))
+	}
+}
+
+func TestDeviceKeepsItsUUID(t *testing.T) {
+	device := newFixture(t).device
+	assert.Equal(t, "babd4f0207658af0bfc566a30f896845", fmt.Sprintf("%x", must(device.Info(khr.DEVICE_UUID_KHR))))
+	assert.NotEqual(t, must(device.Info(khr.DEVICE_UUID_KHR)), must(device.Info(khr.DRIVER_UUID_KHR)))
+}

@@ -1,0 +1,39 @@
+package opencl
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"unsafe"
+
+	"github.com/weftcl/weft/exec"
+	"github.com/weftcl/weft/internal/khr"
+)
+
+// SuggestLocalSize is clGetKernelSuggestedLocalWorkSize. It writes to r.Local the local size that a launch
+// with none would get.
+func (q *Queue) SuggestLocalSize(k *Kernel, r Range) error {
+	ctx := context.Background()
+	c, err := q.kernelCommand(khr.COMMAND_NDRANGE_KERNEL, k, Range{Dims: r.Dims, Offset: r.Offset, Global: r.Global}, Order{Cancel: ctx})
+	if err != nil {
+		return err
+	}
+	defer c.discard()
+	switch l := &c.launch; {
+	case slices.Contains(l.Global[:], 0):
+		return Errorf(khr.INVALID_GLOBAL_WORK_SIZE, "the global size is null or has a 0 in it")
+	case r.Local == nil:
+		return missing("the place for the local size")
+	case l.inspected != nil:
+		ctx = l.inspected.In(ctx)
+	}
+	switch local, err := c.launch.kernel.LocalSize(ctx, &c.launch.Launch); {
+	case errors.Is(err, exec.ErrInvalidLaunch):
+		return &Error{Code: khr.INVALID_GLOBAL_WORK_SIZE, Reason: err}
+	case err != nil:
+		return &Error{Code: khr.OUT_OF_RESOURCES, Reason: err}
+	default:
+		copy(unsafe.Slice(r.Local, r.Dims), local[:])
+		return nil
+	}
+}
