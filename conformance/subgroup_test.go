@@ -76,6 +76,7 @@ func TestSubGroupsConverge(t *testing.T) {
 		{"short circuit", "if (x < 3 || in[x] > 5) r = ACTIVE; else r = ACTIVE;", func(i, o int) bool { return (x(i) < 3 || x(x(i)) > 5) == (x(o) < 3 || x(x(o)) > 5) }},
 		{"last iteration", "for (int k = 0; k <= x; k++) r = ACTIVE;", func(i, o int) bool { return x(o) >= x(i) }},
 		{"invariant in a loop", "for (int k = 0; k < 11; k++) { r = sub_group_ballot(x >= 0).x; if (k == x) break; }", func(i, o int) bool { return x(o) >= x(i) }},
+		{"one value at a time", "bool done; do { if (x % 4 == sub_group_broadcast_first(x % 4)) r = ACTIVE, done = true; else done = false; } while (!done);", func(i, o int) bool { return x(i)%4 == x(o)%4 }},
 		{"after a loop", "for (int k = 0; k < x; k++) out[i] += k; r = ACTIVE;", all},
 		{"second back edge", "int k = 0; r = 255; top: r &= ACTIVE; if (++k < 9) { if (x + k & 1) goto top; out[i] += k; goto top; }", all},
 		{"after irreducible flow", "int s = 0; if (x & 1) goto b; a: s += 3; if (s > 30) goto c; b: s += x + 1; if (s < 40) goto a; c: out[i] = s; r = ACTIVE;", all},

@@ -8,18 +8,20 @@ import (
 
 // threadJumps finds the blocks that only branch on a phi, and sends the predecessors that bring a constant
 // straight to where it leads. Nothing is duplicated, and loop headers are left alone, so no cycle gains an entry.
+// With sub-groups so are whole loops: a shortcut to an exit could take a block out of its loop, and it would
+// then meet the work-items of other iterations.
 func threadJumps(f *function) bool {
 	var uses []int32
-	changed := false
+	changed, converges := false, false
 	for _, b := range f.Blocks {
 		phi := b.Values[0]
 		if len(b.Values) != 2 || len(b.Succs) != 2 || phi.Op != ir.OpPhi || b.Values[1].Args[0] != phi {
 			continue
 		}
 		if uses == nil {
-			uses = f.countUses()
+			uses, converges = f.countUses(), f.usesSubGroups()
 		}
-		if nest := f.loops(); uses[phi.ID] > 1 || nest.Irreducible || isHeader(nest, b) {
+		if nest := f.loops(); uses[phi.ID] > 1 || nest.Irreducible || isHeader(nest, b) || converges && nest.Of(b) != nil {
 			continue
 		}
 		for i := len(b.Preds) - 1; i >= 0 && len(b.Preds) > 1; i-- {
@@ -35,6 +37,15 @@ func threadJumps(f *function) bool {
 		f.edgesChanged()
 	}
 	return changed
+}
+
+func (f *function) usesSubGroups() bool {
+	for v := range f.Values {
+		if v.Op.Is(ir.Lockstep) {
+			return true
+		}
+	}
+	return false
 }
 
 func isHeader(nest *ir.LoopNest, b *ir.Block) bool {
