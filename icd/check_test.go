@@ -46,7 +46,7 @@ func TestExecChecksChildProcesses(t *testing.T) {
 	}
 	status, stderr, findings := check(`"$0" fill_four 5 0; "$0" fill_four 6 0; true`)
 	assert.Equal(t, inspect.ExitStatus, status)
-	assert.Contains(t, stderr, "out-of-bounds in kernel k, 9 times")
+	assert.Contains(t, stderr, "out-of-bounds in kernel run, 9 times")
 	require.Len(t, findings, 1)
 	assert.Equal(t, &inspect.Object{Name: "out", Space: "global", Size: 16, Offset: 16, Index: 4, Length: 4}, findings[0].Object)
 
