@@ -30,5 +30,5 @@ func TestExecMergesTheCoverageOfProcesses(t *testing.T) {
 	assert.Equal(t, map[int]uint64{1: 3 * (1 + 2 + 3 + 4)}, report[path].Lines)
 	source, _, err := coverage.Read(path)
 	require.NoError(t, err)
-	assert.Contains(t, string(source), "kernel void k(")
+	assert.Contains(t, string(source), "out[get_global_id(0)] = 1;")
 }
