@@ -47,7 +47,8 @@ const MaxInlined = 1 << 21
 // Oversized returns the kernels that are past MaxInlined. It takes linear time, so a build can ask.
 func Oversized(m *ir.Module) []*ir.Func {
 	var p program
-	return slices.DeleteFunc(append(m.Kernels(), m.Children...), func(kernel *ir.Func) bool { return p.summary(kernel).forced <= MaxInlined })
+	kernels := slices.Concat(m.Kernels(), m.Initializers(), m.Children)
+	return slices.DeleteFunc(kernels, func(kernel *ir.Func) bool { return p.summary(kernel).forced <= MaxInlined })
 }
 
 // Promote turns the allocas that are only accessed at constant offsets into SSA values, and removes dead code.

@@ -117,7 +117,7 @@ func (c *constant) laneBits(i int) uint64 {
 // spend counts bytes, or work of that order, against MaxInitialData.
 func (r *reader) spend(bytes int64) {
 	if r.initialData += bytes; r.initialData > MaxInitialData {
-		r.failf("the constants of the module exceed the limit of %d MiB", MaxInitialData>>20)
+		r.failf("the module describes more data than the limit of %d MiB", MaxInitialData>>20)
 	}
 }
 

@@ -102,7 +102,8 @@ func (f *function) enqueueKernel(t *dataType) *ir.Value {
 		f.Store(f.Offset(sizes, i*sizeBytes), f.Resize(ir.OpZExt, ir.I64, size.Value))
 	}
 	args = append(args, argument{f.ConstInt(ir.I32, count), "uint"}, f.generic(sizes, "ulong"))
-	return f.callLibrary(t, "__weft_enqueue_kernel(a, b, *c, d, e, f, g, h, i, j, k, l)", args...)
+	// The literal is copied in units of its alignment, and clang does not pad it to a multiple of that.
+	return f.callLibrary(t, "j |= i; __weft_enqueue_kernel(a, b, *c, d, e, f, g, h, i, j & -j, k, l)", args...)
 }
 
 // isBlock reports whether fn is for enqueue_kernel alone: it takes the literal of a block, and local memory.

@@ -79,10 +79,21 @@ type switchCase struct {
 }
 
 func (f *function) switchOn() {
-	x, otherwise := f.scalarOperand(kindInt).Value, f.target()
+	// All the tests that lead to one target share an edge into it, so its phis have one argument for them.
+	open, edges := f.Block, map[*ir.Block]*ir.Block{}
+	edge := func() *ir.Block {
+		target := f.target()
+		if edges[target] == nil {
+			f.Block = f.NewBlock()
+			f.jump(target)
+			edges[target], f.Block = f.Block, open
+		}
+		return edges[target]
+	}
+	x, otherwise := f.scalarOperand(kindInt).Value, edge()
 	var cases []switchCase
 	for f.more() {
-		cases = append(cases, switchCase{f.Const(x.Type, f.literal(x.Type)), f.target()})
+		cases = append(cases, switchCase{f.Const(x.Type, f.literal(x.Type)), edge()})
 	}
 	slices.SortFunc(cases, func(a, b switchCase) int { return cmp.Compare(a.value.Int(), b.value.Int()) })
 	f.search(x, cases, otherwise)
@@ -92,12 +103,12 @@ func (f *function) switchOn() {
 func (f *function) search(x *ir.Value, cases []switchCase, otherwise *ir.Block) {
 	const fewCases = 4
 	if len(cases) == 0 {
-		f.jump(otherwise)
+		f.Jump(otherwise)
 		return
 	}
 	rest, tried := f.NewBlock(), 1
 	if len(cases) <= fewCases {
-		f.branch(f.Binary(ir.OpEq, x, cases[0].value), cases[0].target, rest)
+		f.Branch(f.Binary(ir.OpEq, x, cases[0].value), cases[0].target, rest)
 	} else {
 		low := f.NewBlock()
 		tried = len(cases) / 2

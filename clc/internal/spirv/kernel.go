@@ -29,8 +29,6 @@ func (r *reader) addKernels() {
 			r.failf("the function of a kernel must have a body, and return nothing")
 		case taken[name] || name == "":
 			r.failf("the name %q is empty or taken", name)
-		case len(fn.parameters) > maxParameters:
-			r.failf("a kernel has at most %d parameters", maxParameters)
 		case fn.isBlock():
 			continue
 		}
@@ -47,6 +45,7 @@ func (r *reader) addKernels() {
 		for i, p := range fn.parameters {
 			arg := r.describe(p)
 			arg.Name = named.parameters[i].name
+			r.spend(argumentSize + int64(len(arg.TypeName)))
 			kernel.Args = append(kernel.Args, arg)
 		}
 		notes.apply(name, kernel.Args)
@@ -54,8 +53,8 @@ func (r *reader) addKernels() {
 	}
 }
 
-// maxParameters is what CL_DEVICE_MAX_PARAMETER_SIZE allows, at a byte each.
-const maxParameters = 4096
+// argumentSize is about what describing a parameter takes. A few words of a module add a kernel with any number.
+const argumentSize = 256
 
 func (r *reader) addKernel(name string, kernel *ir.Kernel, fn *routine) {
 	f := ir.NewFunc(name, ir.Void)

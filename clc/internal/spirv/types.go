@@ -235,7 +235,7 @@ func (r *reader) arrayType(*entity) *dataType {
 		r.failf("the array is too large")
 	}
 	t := &dataType{kind: kindArray, elem: elem, length: int64(length), size: elem.size * int64(length), align: elem.align}
-	t.name = fmt.Sprintf("%s[%d]", elem.bareName(), length)
+	t.name = fmt.Sprintf("%.80s[%d]", elem.bareName(), length)
 	r.nest(t, elem)
 	return t
 }
@@ -258,12 +258,10 @@ func (r *reader) structType(e *entity) *dataType {
 
 // structName turns LLVM's "struct.point" back into "struct point".
 func structName(e *entity) string {
-	const longest = 256 // since every array of it repeats the name
-	name := strings.ToValidUTF8(e.name[:min(len(e.name), longest)], "")
-	if keyword, tag, ok := strings.Cut(name, "."); ok {
+	if keyword, tag, ok := strings.Cut(e.name, "."); ok {
 		return keyword + " " + tag
 	}
-	return strings.TrimSpace("struct " + name)
+	return strings.TrimSpace("struct " + e.name)
 }
 
 func alignUp(n, align int64) int64 { return (n + align - 1) &^ (align - 1) }
