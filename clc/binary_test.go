@@ -48,6 +48,16 @@ func TestFormat1StaysLoadable(t *testing.T) {
 	assert.Equal(t, []string{"scale"}, kernelNames(p))
 }
 
+// The fixture holds a module whose kernel is specialized to multiply by 10.
+func TestSPIRVInFormat1StaysLoadable(t *testing.T) {
+	data, err := os.ReadFile("testdata/format1-spirv.bin")
+	require.NoError(t, err)
+	p, err := Load(data)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"scale"}, kernelNames(p))
+	assert.Regexp(t, `mul i32 %\S+, 10\n`, p.Module().String())
+}
+
 func TestDamagedBinaries(t *testing.T) {
 	good := fixture(t)
 	body := good[:len(good)-checksumSize]
