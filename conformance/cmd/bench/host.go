@@ -70,9 +70,14 @@ func (h *host) open() {
 	h.queue = h.create("clCreateCommandQueue", h.context, h.device, 0)
 }
 
-// build returns the kernel named run.
+// build returns the kernel named run, from OpenCL C or SPIR-V.
 func (h *host) build(source []byte) (kernel uintptr) {
-	program := h.create("clCreateProgramWithSource", h.context, 1, uintptr(start([]*byte{&source[0]})), uintptr(start([]int{len(source)})))
+	var program uintptr
+	if isSPIRV(source) {
+		program = h.create("clCreateProgramWithIL", h.context, uintptr(start(source)), uintptr(len(source)))
+	} else {
+		program = h.create("clCreateProgramWithSource", h.context, 1, uintptr(start([]*byte{&source[0]})), uintptr(start([]int{len(source)})))
+	}
 	h.call("clBuildProgram", program, 0, 0, 0, 0, 0)
 	return h.create("clCreateKernel", program, uintptr(start([]byte("run\x00"))))
 }

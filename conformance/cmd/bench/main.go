@@ -23,8 +23,8 @@ import (
 const measurementTimeout = 5 * time.Minute
 
 type options struct {
-	kernels, only, weft, chart string
-	rounds                     int
+	kernels, only, weft, chart, spirv string
+	rounds                            int
 }
 
 // driver is a name, and the value of OCL_ICD_VENDORS that makes it the only platform.
@@ -45,8 +45,9 @@ func main() {
 	flags.StringVar(&o.only, "only", "*", "run the kernels whose names match a `GLOB`")
 	flags.StringVar(&o.weft, "vendors", "build/vendors", "the `FOLDER` that holds Weft's .icd file")
 	flags.StringVar(&o.chart, "chart", "", "also draw the run times in an SVG `FILE`")
+	flags.StringVar(&o.spirv, "spirv", "", "give Weft the SPIR-V that clang makes with an `OPTION` such as -O2")
 	flags.IntVar(&o.rounds, "rounds", 3, "measurements of which the best counts")
-	root.AddCommand(&cobra.Command{Use: "measure [KERNEL RESULTS]", Hidden: true, RunE: measureInThisProcess})
+	root.AddCommand(&cobra.Command{Use: "measure [KERNEL RESULTS [MODULE]]", Hidden: true, RunE: measureInThisProcess})
 	if root.Execute() != nil {
 		os.Exit(1)
 	}
@@ -74,7 +75,13 @@ func (o *options) run(cmd *cobra.Command, args []string) error {
 	for _, path := range paths {
 		name := strings.TrimSuffix(filepath.Base(path), ".cl")
 		cmd.PrintErrln(name)
-		r.kernels = append(r.kernels, row{name, o.compare(cmd, r.drivers, path, filepath.Join(scratch, name))})
+		results := filepath.Join(scratch, name)
+		if o.spirv != "" {
+			if err := compileToSPIRV(cmd.Context(), path, o.spirv, results+".spv"); err != nil {
+				return err
+			}
+		}
+		r.kernels = append(r.kernels, row{name, o.compare(cmd, r.drivers, path, results)})
 	}
 	r.latency = row{figures: o.compare(cmd, r.drivers)}
 	fmt.Print(r.tables())
@@ -120,6 +127,10 @@ func (o *options) compare(cmd *cobra.Command, drivers []driver, args ...string) 
 		for i, d := range drivers {
 			if round > 0 && best[i] == nil {
 				continue
+			}
+			args := args
+			if o.spirv != "" && len(args) == 2 && i == len(drivers)-1 {
+				args = append(args, args[1]+".spv")
 			}
 			measured, err := d.measure(cmd.Context(), args)
 			if err != nil {

@@ -37,8 +37,8 @@ func measureInThisProcess(_ *cobra.Command, args []string) error {
 		return err
 	}
 	var measured figures
-	if len(args) == 2 {
-		measured, err = h.timeKernel(args[0], args[1])
+	if len(args) >= 2 {
+		measured, err = h.timeKernel(args[0], args[1], args[2:]...)
 	} else {
 		measured, err = h.timeLatency()
 	}
@@ -59,8 +59,8 @@ func (h *host) launch(kernel uintptr, global, local []uintptr) {
 	h.finish()
 }
 
-// timeKernel measures one file. The first process to get this far leaves its results as the reference.
-func (h *host) timeKernel(path, results string) (figures, error) {
+// timeKernel measures one file, or the module made of it. The first process to get this far leaves its results as the reference.
+func (h *host) timeKernel(path, results string, module ...string) (figures, error) {
 	source, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -68,6 +68,11 @@ func (h *host) timeKernel(path, results string) (figures, error) {
 	launch, err := parseHeader(string(source))
 	if err != nil {
 		return nil, err
+	}
+	if len(module) > 0 {
+		if source, err = os.ReadFile(module[0]); err != nil {
+			return nil, err
+		}
 	}
 	h.open()
 	var kernel uintptr
