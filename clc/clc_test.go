@@ -46,13 +46,11 @@ func TestBuildLog(t *testing.T) {
 }
 
 func TestVersions(t *testing.T) {
-	for options, uniform := range map[string]bool{"": true, "-cl-std=CL3.0": false, "-cl-std=CL3.1": false, "-cl-std=CL3.0 -cl-uniform-work-group-size": true} {
+	for options, uniform := range map[string]bool{"": true, "-cl-std=CL2.0": false, "-cl-std=CL3.0": false, "-cl-std=CL3.1": false, "-cl-std=CL3.0 -cl-uniform-work-group-size": true} {
 		p, err := Build([]byte(emptyKernel), options)
 		require.NoError(t, err)
 		assert.Equal(t, uniform, p.UniformWorkGroups(), options)
 	}
-	_, err := Build([]byte(emptyKernel), "-cl-std=CL2.0")
-	assert.ErrorContains(t, err, "OpenCL C 2.0 is not supported")
 }
 
 func TestOnlyRegularFilesAreIncluded(t *testing.T) {

@@ -25,9 +25,6 @@ func (in *input) compile(kind Kind) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	if o.Version == 200 {
-		return nil, errorf(nil, "OpenCL C %d.%d is not supported; use -cl-std=CL1.2 or -cl-std=CL3.0", o.Version/100, o.Version/10%10)
-	}
 	log := source.NewLog()
 	// A warning that a later release adds must not stop an old binary from loading.
 	log.NoWarnings, log.WarningsAreErrors = o.noWarnings || in.fromBinary, o.warningsAreErrors

@@ -89,7 +89,7 @@ func (o *options) setVersion(word string) error {
 		o.Version = int(v[2]-'0')*100 + int(v[4]-'0')*10
 		return nil
 	}
-	return errorf(ErrOptions, "%q names no version of OpenCL C; use CL1.1, CL1.2 or CL3.0", word)
+	return errorf(ErrOptions, "%q names no version of OpenCL C; use CL1.2, CL2.0, CL3.0 or CL3.1", word)
 }
 
 // setFlag reports whether it knows the option.

@@ -78,16 +78,16 @@ func (d *Device) identity(name uint32) any {
 		return apiVersion
 	case khr.DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: // none: the earliest date that has the prescribed form
 		return "v0000-01-01-00"
-	case khr.DEVICE_OPENCL_C_VERSION: // the newest version with no optional part missing
-		return "OpenCL C 1.2 " + feature.PlatformName
+	case khr.DEVICE_OPENCL_C_VERSION: // later versions are for CL_DEVICE_OPENCL_C_ALL_VERSIONS to report
+		return "OpenCL C 2.0 " + feature.PlatformName
 	case khr.DEVICE_OPENCL_C_NUMERIC_VERSION_KHR:
-		return feature.MakeVersion(1, 2, 0)
+		return feature.MakeVersion(2, 0, 0)
 	case khr.DEVICE_OPENCL_C_ALL_VERSIONS:
 		const language = "OpenCL C"
 		return []NameVersion{
 			nameVersion(language, feature.MakeVersion(1, 0, 0)), nameVersion(language, feature.MakeVersion(1, 1, 0)),
-			nameVersion(language, feature.MakeVersion(1, 2, 0)), nameVersion(language, feature.MakeVersion(3, 0, 0)),
-			nameVersion(language, feature.MakeVersion(3, 1, 0)),
+			nameVersion(language, feature.MakeVersion(1, 2, 0)), nameVersion(language, feature.MakeVersion(2, 0, 0)),
+			nameVersion(language, feature.MakeVersion(3, 0, 0)), nameVersion(language, feature.MakeVersion(3, 1, 0)),
 		}
 	case khr.DEVICE_OPENCL_C_FEATURES:
 		return featureVersions(feature.LanguageFeature)

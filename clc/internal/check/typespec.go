@@ -98,7 +98,7 @@ func (c *checker) applyQualifiers(t *types.Type, q syntax.Qualifiers, at syntax.
 	case t.IsInvalid():
 		return t
 	case q.Space == types.Generic && !c.hasGeneric() && !c.inLibrary:
-		return c.failType(at, "the generic address space needs -cl-std=CL3.0")
+		return c.failType(at, "the generic address space needs -cl-std=CL2.0 or later")
 	case q.Space != types.NoSpace && t.Space != types.NoSpace && q.Space != t.Space:
 		return c.failType(at, "multiple address spaces specified for a type")
 	case q.Quals&types.Restrict != 0 && !t.Innermost().IsPointer():
@@ -111,7 +111,7 @@ func (c *checker) applyQualifiers(t *types.Type, q syntax.Qualifiers, at syntax.
 	case t.Access != ir.AccessNone && t.Access != q.Access:
 		return c.failType(at, "multiple access qualifiers")
 	case q.Access == ir.AccessReadWrite && c.Version < 200 && !c.inLibrary:
-		return c.failType(at, "read_write images need -cl-std=CL3.0")
+		return c.failType(at, "read_write images need -cl-std=CL2.0 or later")
 	default:
 		t = t.WithAccess(q.Access)
 	}

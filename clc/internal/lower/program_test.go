@@ -47,7 +47,7 @@ func TestPrograms(t *testing.T) {
 			assert.Positive(t, checks[0])
 
 			// They mean the same when pointers are generic.
-			launch.Module = build(t, string(source), "-cl-std=CL3.0 -Werror -s "+path)
+			launch.Module = build(t, string(source), "-cl-std=CL2.0 -Werror -s "+path)
 			again := []int32{0}
 			printed, err := launch.Try(kerneltest.Mode{Engine: exec.JIT}, again, int32(0))
 			require.NoError(t, err)

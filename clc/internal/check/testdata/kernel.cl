@@ -4,7 +4,7 @@ kernel int /* error: must return void */result(void) { return 0; }
 static kernel void /* error: cannot be static */hidden(void) {}
 kernel void pointers(int */* error: must point to the __global */p, global int *global */* error: pointer to a pointer */q) {}
 kernel void values(bool /* error: 'bool' cannot */b, size_t /* error: 'size_t' (aka 'ulong') cannot */n, event_t /* error: cannot */e) {}
-kernel void images(/* error: -cl-std=CL3.0 */read_write image2d_t both, write_only image2d_t out) {
+kernel void images(/* error: -cl-std=CL2.0 */read_write image2d_t both, write_only image2d_t out) {
 	/* error: no matching function for the call to 'read_imagef' */read_imagef(out, (int2)0);
 	out /* error: not assignable */= out;
 }
