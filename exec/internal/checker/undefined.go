@@ -90,11 +90,11 @@ func (g *group) explainOrigin(r *report, origin interp.Origin) {
 	if r.Related = related; r.Object == nil {
 		r.Object = o.describe(origin.Offset)
 	}
-	switch {
-	case o.Space == ir.SpacePrivate:
+	switch o.Space {
+	case ir.SpacePrivate:
 		related.Place = inspect.PlaceOf(o.Pos)
 		related.Message = fmt.Sprintf("it comes from %s, which is declared here and not set before it is read", o.within(origin.Offset))
-	case o.Space == ir.SpaceLocal:
+	case ir.SpaceLocal:
 		related.Message = fmt.Sprintf("it comes from this read of %s in local memory, which no work-item of the group had written", part)
 	default:
 		related.Message = fmt.Sprintf("it comes from this read of %s, which neither the host nor a kernel had written", part)

@@ -235,9 +235,10 @@ func (m *Machine) carryAcrossLanes(in *inst) {
 			continue
 		}
 		d := m.doubtOf(in.a, uint8(bits.TrailingZeros64(sources)))
-		if in.op == ir.OpBallot {
+		switch in.op {
+		case ir.OpBallot:
 			d.bits = sources
-		} else if in.op == ir.OpCombine {
+		case ir.OpCombine:
 			d.bits = allBits(in.t)
 		}
 		m.setDoubt(in.dst, lane, d)
