@@ -1,6 +1,7 @@
 package spirv_test
 
 import (
+	"math"
 	"os"
 	"strings"
 	"testing"
@@ -64,6 +65,8 @@ const (
 func halves(low, high int32) int64 { return int64(high)<<32 | int64(uint32(low)) }
 
 const (
+	bitsAndDots = `OpCapability BitInstructions; OpCapability DotProduct; OpCapability DotProductInput4x8BitPacked
+		OpCapability DotProductInput4x8Bit; OpExtension "SPV_KHR_bit_instructions"; OpExtension "SPV_KHR_integer_dot_product"`
 	table = "%data = OpConstantComposite %ints %7 %3 %2; %table = OpVariable %constant_ints UniformConstant %data; "
 )
 
@@ -119,6 +122,12 @@ var instructionCases = map[string]struct {
 		body: "%q = OpLoad %constant_int %cell; %x = OpLoad %int %q" + fromInt}, 3},
 	"rounding by a group": {pieces{annotations: "OpDecorate %group FPRoundingMode RTN; %group = OpDecorationGroup; OpGroupDecorate %group %r",
 		body: "%x = OpFDiv %float %fminus7 %f2" + fromFloat}, -4},
+	"bit fields": {pieces{capabilities: bitsAndDots, body: `%a = OpBitFieldInsert %int %1 %minus7 %3 %7; %b = OpBitFieldSExtract %int %a %3 %7
+		%c = OpBitFieldUExtract %int %a %3 %7; %d = OpBitReverse %int %c; %x = OpCompositeConstruct %int2 %b %d` + fromInt2}, halves(-7, -0x62000000)},
+	"signed dot":   {pieces{capabilities: bitsAndDots, body: "%r = OpSDot %long %minus7 %3 PackedVectorFormat4x8Bit"}, -21},
+	"unsigned dot": {pieces{capabilities: bitsAndDots, body: "%v = OpBitcast %char4 %minus7; %r = OpUDot %long %v %v"}, 249*249 + 3*255*255},
+	"saturating dot": {pieces{capabilities: bitsAndDots, declarations: "%least = OpConstant %int 0x80000001",
+		body: "%x = OpSUDotAccSat %int %minus7 %3 %least PackedVectorFormat4x8Bit" + fromInt}, math.MinInt32},
 }
 
 func TestInstructions(t *testing.T) {
