@@ -14,7 +14,7 @@ func (m *Machine) inSpace(in *inst) {
 // spaceOf answers for OpInSpace.
 func (m *Machine) spaceOf(address uint64) ir.Space {
 	switch id, _ := m.Resolve(address); {
-	case id == 0:
+	case id == 0, m.objects[id].AsGlobal:
 		return ir.SpaceGlobal
 	case m.objects[id].Space == ir.SpaceConstant:
 		return ir.SpacePrivate
