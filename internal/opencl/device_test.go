@@ -31,7 +31,7 @@ func TestAnswer(t *testing.T) {
 	assert.Equal(t, []byte{0x34, 0x12, 0, 0, 0, 0, 0, 0}, encoded(f.context.Info(khr.CONTEXT_DEVICES)))
 	assert.Equal(t, make([]byte, 8), encoded(f.device.Info(khr.DEVICE_PARENT_DEVICE)))
 	assert.Empty(t, encoded(f.context.Info(khr.CONTEXT_PROPERTIES)))
-	assert.Len(t, encoded(f.device.Info(khr.DEVICE_OPENCL_C_ALL_VERSIONS)), 4*68)
+	assert.Len(t, encoded(f.device.Info(khr.DEVICE_OPENCL_C_ALL_VERSIONS)), 6*68)
 	assertCode(t, khr.INVALID_VALUE, errorOf(Answer("Weft", pointer(make([]byte, 4)), 4)))
 }
 
