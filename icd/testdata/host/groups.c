@@ -3,7 +3,7 @@
 
 SCENARIO(groups) {
   Device d = open_weft();
-  cl_kernel kernel = build_kernel(d, "kernel __attribute__((reqd_work_group_size(24, 1, 1))) void k() {}");
+  cl_kernel kernel = build_kernel(d, "kernel __attribute__((reqd_work_group_size(24, 1, 1))) void run() {}");
   size_t count = 3, global[] = {48, 5}, local[] = {0, 0, 77}, size = 0;
   OK(clGetKernelSubGroupInfo(kernel, NULL, CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, sizeof count, &count, sizeof global, local, &size));
   CHECK(size == sizeof global && local[0] == 24 && local[1] == 1 && local[2] == 77);
