@@ -164,7 +164,7 @@ func (f *function) block(l *label) {
 }
 
 func (f *function) setLine(pos *ir.Pos) {
-	if f.line, f.Builder.Pos = pos, pos; pos != nil && f.routine.Pos.File == &unknownFile {
+	if f.line, f.Pos = pos, pos; pos != nil && f.routine.Pos.File == &unknownFile {
 		f.routine.Pos = pos
 	}
 }

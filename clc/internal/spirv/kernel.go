@@ -2,14 +2,14 @@ package spirv
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/weftcl/weft/internal/ir"
 )
 
-// addKernels makes a kernel of each entry point. It only calls the function, which may be several entry
-// points, or be called itself.
+// addKernels makes a kernel of each entry point.
 func (r *reader) addKernels() {
 	const kernelModel = 6
 	exports, notes := map[string]*routine{}, r.argumentNotes()
@@ -24,6 +24,10 @@ func (r *reader) addKernels() {
 			r.failf("the execution model must be Kernel")
 		}
 		fn, name := read[*routine](r, "a function"), r.string()
+		kernel := modes[fn]
+		if twin := exports[name]; twin != nil && r.onlyCalls(fn, twin) {
+			fn = twin
+		}
 		switch {
 		case fn.first == nil || !fn.returns.is(kindVoid):
 			r.failf("the function of a kernel must have a body, and return nothing")
@@ -33,18 +37,12 @@ func (r *reader) addKernels() {
 			continue
 		}
 		taken[name] = true
-		// llvm-spirv makes the entry point a call of a function that it exports under the kernel's name.
-		// That one has the names of the parameters, and the kernel takes its place for other modules.
-		named := fn
-		if twin := exports[name]; twin != nil {
-			if twin.Exported = false; len(twin.parameters) == len(fn.parameters) {
-				named = twin
-			}
+		if twin := exports[name]; twin != nil { // the kernel takes its place for other modules
+			twin.Exported = false
 		}
-		kernel := modes[fn]
-		for i, p := range fn.parameters {
+		for _, p := range fn.parameters {
 			arg := r.describe(p)
-			arg.Name = named.parameters[i].name
+			arg.Name = p.name
 			r.spend(argumentSize + int64(len(arg.TypeName)))
 			kernel.Args = append(kernel.Args, arg)
 		}
@@ -56,7 +54,28 @@ func (r *reader) addKernels() {
 // argumentSize is about what describing a parameter takes. A few words of a module add a kernel with any number.
 const argumentSize = 256
 
+// onlyCalls reports whether fn just passes its parameters on. llvm-spirv makes each entry point such a call of a
+// function that it exports under the kernel's name, and gives that one the names and the lines.
+func (r *reader) onlyCalls(fn, callee *routine) bool {
+	const opFunctionCall, opReturn = 57, 253
+	if fn.first == nil || len(fn.parameters) != len(callee.parameters) {
+		return false
+	}
+	call, wanted := r.after(fn.first.at), []uint32{r.operands(callee.at)[1]}
+	for _, p := range fn.parameters {
+		wanted = append(wanted, p.id)
+	}
+	operands := r.operands(call)
+	return r.opcode(call) == opFunctionCall && len(operands) > 2 && slices.Equal(operands[2:], wanted) && r.opcode(r.after(call)) == opReturn
+}
+
+// addKernel makes fn the kernel or, if it already goes by another name, adds a kernel that calls it.
 func (r *reader) addKernel(name string, kernel *ir.Kernel, fn *routine) {
+	if fn.Kernel == nil && !fn.Exported {
+		fn.Name, fn.Kernel, fn.Exported = name, kernel, true
+		r.use(fn)
+		return
+	}
 	f := ir.NewFunc(name, ir.Void)
 	f.Kernel, f.Exported, f.Pos = kernel, true, fn.Pos
 	for _, param := range fn.Params {

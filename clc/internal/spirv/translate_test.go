@@ -217,6 +217,15 @@ func TestKernelArguments(t *testing.T) {
 	}, kernel.Args)
 }
 
+func TestOneFunctionAsTwoKernels(t *testing.T) {
+	module := build(t, pieces{annotations: `OpEntryPoint Kernel %kernel "again"`, body: "%r = OpSConvert %long %7"}.parse(t)).Module()
+	for _, name := range []string{"run", "again"} {
+		out := []int64{0}
+		kerneltest.Launch{Module: module, Kernel: name, Global: []uint64{1}}.Run(t, out)
+		assert.EqualValues(t, 7, out[0])
+	}
+}
+
 func TestInitializerRunsOnce(t *testing.T) {
 	program := build(t, pieces{
 		annotations: `OpEntryPoint Kernel %construct "construct"; OpExecutionMode %construct Initializer`,
