@@ -29,7 +29,6 @@ var SPIRVExtensions = []SPIRVItem{
 	{Name: "SPV_KHR_bit_instructions", Needs: "cl_khr_extended_bit_ops"},
 	{Name: "SPV_KHR_integer_dot_product", Needs: "cl_khr_integer_dot_product"},
 	{Name: "SPV_KHR_subgroup_rotate", Needs: "cl_khr_subgroup_rotate"},
-	{Name: "SPV_KHR_uniform_group_instructions", Needs: "cl_khr_work_group_uniform_arithmetic"},
 	{Name: "SPV_KHR_shader_clock", Needs: "cl_khr_kernel_clock"},
 	{Name: "SPV_EXT_shader_atomic_float_add", Needs: "cl_ext_float_atomics"},
 	{Name: "SPV_EXT_shader_atomic_float16_add", Needs: "cl_ext_float_atomics"},
@@ -63,7 +62,6 @@ var SPIRVCapabilities = []SPIRVItem{
 	{"SubgroupDispatch", 58, "__opencl_c_subgroups"},
 	{"GroupNonUniform", 61, "__opencl_c_subgroups"},
 	{"GroupNonUniformVote", 62, "cl_khr_subgroup_non_uniform_vote"},
-	{"GroupNonUniformArithmetic", 63, "cl_khr_subgroup_non_uniform_arithmetic"},
 	{"GroupNonUniformBallot", 64, "cl_khr_subgroup_ballot"},
 	{"GroupNonUniformShuffle", 65, "cl_khr_subgroup_shuffle"},
 	{"GroupNonUniformShuffleRelative", 66, "cl_khr_subgroup_shuffle_relative"},
@@ -82,5 +80,4 @@ var SPIRVCapabilities = []SPIRVItem{
 	{"AtomicFloat32AddEXT", 6033, "cl_ext_float_atomics"},
 	{"AtomicFloat64AddEXT", 6034, "cl_ext_float_atomics"},
 	{"AtomicFloat16AddEXT", 6095, "cl_ext_float_atomics"},
-	{"GroupUniformArithmeticKHR", 6400, "cl_khr_work_group_uniform_arithmetic"},
 }

@@ -15,7 +15,7 @@ func CompileToSPIRV(t testing.TB, path string, flags ...string) []byte {
 	flags = append(flags, "-fno-slp-vectorize", "-target", "spir64", "-Xclang", "-no-opaque-pointers", "-emit-llvm", "-c", "-o", "-", path)
 	bitcode := runTool(t, "clang-15", nil, "clang-15", flags...)
 	const extensions = "--spirv-ext=+SPV_KHR_linkonce_odr,+SPV_KHR_bit_instructions,+SPV_KHR_integer_dot_product,+SPV_KHR_subgroup_rotate," +
-		"+SPV_KHR_uniform_group_instructions,+SPV_EXT_shader_atomic_float_add,+SPV_EXT_shader_atomic_float_min_max"
+		"+SPV_EXT_shader_atomic_float_add,+SPV_EXT_shader_atomic_float_min_max"
 	return runTool(t, "llvm-spirv-15", bitcode, "llvm-spirv-15", extensions, "--preserve-ocl-kernel-arg-type-metadata-through-string", "-o", "-")
 }
 

@@ -90,14 +90,6 @@ func groupExpressions() []rule[expression] {
 		{364, "GroupNonUniformLogicalXor", active(signed, "logical_xor")},
 		{4431, "GroupNonUniformRotateKHR", (*function).rotate},
 		{5056, "ReadClockKHR", (*function).readClock},
-		{6401, "GroupIMulKHR", all(signed, "mul")},
-		{6402, "GroupFMulKHR", all(signed, "mul")},
-		{6403, "GroupBitwiseAndKHR", all(signed, "and")},
-		{6404, "GroupBitwiseOrKHR", all(signed, "or")},
-		{6405, "GroupBitwiseXorKHR", all(signed, "xor")},
-		{6406, "GroupLogicalAndKHR", all(signed, "logical_and")},
-		{6407, "GroupLogicalOrKHR", all(signed, "logical_or")},
-		{6408, "GroupLogicalXorKHR", all(signed, "logical_xor")},
 	}
 }
 
