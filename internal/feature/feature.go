@@ -77,7 +77,6 @@ var table = []Feature{
 	{"cl_khr_spirv_queries", HostExtension, v1},
 	{"cl_khr_spirv_no_integer_wrap_decoration", HostExtension, v1},
 	{"cl_khr_spirv_linkonce_odr", HostExtension, v1},
-	{"cl_khr_spirv_extended_debug_info", HostExtension, v1},
 	{"cl_khr_expect_assume", HostExtension, v1},
 	{"cl_khr_subgroup_extended_types", LanguageExtension, v1},
 	{"cl_khr_subgroup_shuffle", LanguageExtension, v1},

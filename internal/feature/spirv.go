@@ -17,7 +17,7 @@ func (i SPIRVItem) Offered() bool { return i.Needs == "" || Has(i.Needs) }
 // SPIRVInstructionSets lists the extended instruction sets.
 var SPIRVInstructionSets = []SPIRVItem{
 	{Name: "OpenCL.std"},
-	{Name: "OpenCL.DebugInfo.100", Needs: "cl_khr_spirv_extended_debug_info"},
+	{Name: "OpenCL.DebugInfo.100"},
 }
 
 // SPIRVExtensions lists the extensions of SPIR-V.
