@@ -20,7 +20,7 @@ const (
 // Both engines read it, but the interpreter has addresses of its own.
 func (r *run) bind(l *Launch) error {
 	k, s, v, args := r.kernel, r.kernel.survey(), r.variant, l.Args
-	nextImage := abi.AlignUp(s.argsEnd, 8)
+	nextImage := ir.AlignUp(s.argsEnd, 8)
 	block, err := r.block.Reserve(nextImage + descriptorSize*int64(len(args)))
 	if err != nil {
 		return err
@@ -45,7 +45,7 @@ func (r *run) bind(l *Launch) error {
 			nextImage += descriptorSize
 		case ir.ArgLocal:
 			size := min(arg.number, feature.LocalMemorySize+1)
-			offset := abi.AlignUp(arenaEnd, abi.Align)
+			offset := ir.AlignUp(arenaEnd, abi.Align)
 			localBytes, arenaEnd = localBytes+size, offset+size
 			if v.runsGroups() {
 				abi.Encode(at, 8, uint64(offset))
@@ -57,7 +57,7 @@ func (r *run) bind(l *Launch) error {
 	if localBytes > feature.LocalMemorySize {
 		return k.errorf(ErrResources, "a work-group needs more than %d bytes of local memory", feature.LocalMemorySize)
 	}
-	if err := r.bindArena(abi.AlignUp(arenaEnd+1, abi.Align)); err != nil { // a pointer just past local memory is still local
+	if err := r.bindArena(ir.AlignUp(arenaEnd+1, abi.Align)); err != nil { // a pointer just past local memory is still local
 		return err
 	}
 	if s.prints != nil {

@@ -4,6 +4,7 @@ import (
 	"github.com/weftcl/weft/exec/internal/abi"
 	"github.com/weftcl/weft/exec/internal/heap"
 	"github.com/weftcl/weft/exec/internal/pool"
+	"github.com/weftcl/weft/internal/ir"
 )
 
 // Alignment is that of allocated memory, in bytes.
@@ -57,7 +58,7 @@ func (e *Executor) Fill(to, pattern []byte) {
 		fill(to, pattern)
 		return
 	}
-	unit := int(abi.AlignUp(bulkUnit, int64(len(pattern))))
+	unit := int(ir.AlignUp(bulkUnit, int64(len(pattern))))
 	e.inParallel(len(to), unit, func(start, end int) { fill(to[start:end], pattern) })
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weftcl/weft/exec/internal/abi"
 	"github.com/weftcl/weft/internal/feature"
+	"github.com/weftcl/weft/internal/ir"
 )
 
 // setRange checks the launch's range, and fills in the header and the number of work-groups.
@@ -86,7 +87,7 @@ func chooseLocalSize(global [3]uint64, cooperates bool, threads int) [3]uint64 {
 	local, best := [3]uint64{1, 1, 1}, 0.0
 	consider := func(size uint64) {
 		groups := float64(items / size)
-		lanes := float64(abi.AlignUp(int64(size), widestVector) + groupOverhead)
+		lanes := float64(ir.AlignUp(int64(size), widestVector) + groupOverhead)
 		if score := float64(size) / lanes * groups / (groups + float64(threads)); size <= limit && score > best {
 			local[0], best = size, score
 		}

@@ -139,3 +139,6 @@ func (t Type) String() string {
 	}
 	return t.Kind.String()
 }
+
+// AlignUp rounds n up to a multiple of align.
+func AlignUp(n, align int64) int64 { return (n + align - 1) / align * align }

@@ -245,14 +245,14 @@ func (r *reader) structType(e *entity) *dataType {
 	for r.more() {
 		m := member{t: r.dataType(storable), offset: t.size}
 		if !e.has(decorationPacked) {
-			m.offset, t.align = alignUp(t.size, m.t.align), max(t.align, m.t.align)
+			m.offset, t.align = ir.AlignUp(t.size, m.t.align), max(t.align, m.t.align)
 		}
 		if t.members, t.size = append(t.members, m), m.offset+m.t.size; t.size > types.MaxSize {
 			r.failf("the struct is too large")
 		}
 		r.nest(t, m.t)
 	}
-	t.size, t.length = alignUp(t.size, t.align), int64(len(t.members))
+	t.size, t.length = ir.AlignUp(t.size, t.align), int64(len(t.members))
 	return t
 }
 
@@ -263,8 +263,6 @@ func structName(e *entity) string {
 	}
 	return strings.TrimSpace("struct " + e.name)
 }
-
-func alignUp(n, align int64) int64 { return (n + align - 1) &^ (align - 1) }
 
 func (r *reader) nest(outer, inner *dataType) {
 	if outer.depth = max(outer.depth, inner.depth+1); outer.depth > check.MaxTypeDepth {

@@ -55,7 +55,7 @@ func (r *Record) Complete(fields []Field, alignment, pack int64) bool {
 			align = min(align, pack)
 		}
 		if !r.Union {
-			field.Offset = alignUp(r.size, align)
+			field.Offset = ir.AlignUp(r.size, align)
 		}
 		r.size, r.alignment = max(r.size, field.Offset+field.Type.Size()), max(r.alignment, align)
 		if r.size > MaxSize {
@@ -64,7 +64,7 @@ func (r *Record) Complete(fields []Field, alignment, pack int64) bool {
 		r.Depth = max(r.Depth, field.Type.Nesting()+1)
 		r.HasConst = r.HasConst || field.Type.HasConst()
 	}
-	r.size = alignUp(r.size, r.alignment)
+	r.size = ir.AlignUp(r.size, r.alignment)
 	r.index()
 	return fits
 }
@@ -106,8 +106,6 @@ func (r *Record) Find(name string) int {
 	}
 	return -1
 }
-
-func alignUp(n, align int64) int64 { return (n + align - 1) &^ (align - 1) }
 
 // Size returns the size in bytes. A vector of three lanes has the size of one of four.
 func (t *Type) Size() int64 {

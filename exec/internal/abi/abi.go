@@ -43,12 +43,9 @@ func ArgOffsets(kernel *ir.Kernel) (offsets []int64, size int64) {
 		if arg.Kind == ir.ArgValue || arg.Kind == ir.ArgAggregate {
 			bytes, align = arg.Layout.Size, arg.Layout.Align
 		}
-		size = AlignUp(size, align)
+		size = ir.AlignUp(size, align)
 		offsets = append(offsets, size)
 		size += bytes
 	}
 	return offsets, size
 }
-
-// AlignUp rounds n up to a multiple of align.
-func AlignUp(n, align int64) int64 { return (n + align - 1) / align * align }

@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/weftcl/weft/exec/internal/abi"
+	"github.com/weftcl/weft/internal/ir"
 )
 
 const (
@@ -150,7 +151,7 @@ func (b *Block) Reserve(size int64) (bytes []byte, err error) {
 	const step = 64 << 10
 	if b.Bytes == nil || size > int64(len(b.Bytes)) {
 		b.Free()
-		if *b, err = AllocateGuarded(abi.AlignUp(size, step)); err != nil {
+		if *b, err = AllocateGuarded(ir.AlignUp(size, step)); err != nil {
 			return nil, err
 		}
 		// Masked loads often start just before a local array, and take hundreds of cycles while that page is absent.

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/weftcl/weft/exec/internal/abi"
+	"github.com/weftcl/weft/internal/ir"
 )
 
 const (
@@ -27,7 +28,7 @@ func mapGuarded(size int) (bytes, whole []byte, err error) {
 	if size >= hugePageSize {
 		align, lead = hugePageSize, lead+int(nextColour.Add(1)%colours)*colourSize
 	}
-	usable := int(abi.AlignUp(int64(lead+size+abi.Slack), int64(os.Getpagesize())))
+	usable := int(ir.AlignUp(int64(lead+size+abi.Slack), int64(os.Getpagesize())))
 	whole, err = unix.Mmap(-1, 0, usable+align+2*guardSize, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON)
 	if err != nil {
 		return nil, nil, err

@@ -50,7 +50,7 @@ func addressOf(id int) uint64 {
 func idOf(address uint64) int { return int(address >> offsetBits * unscramble & tagMask) }
 
 // padded keeps the next object aligned for atomics.
-func padded(size int64) int64 { return abi.AlignUp(size, 8) }
+func padded(size int64) int64 { return ir.AlignUp(size, 8) }
 
 // mapping is an object on one machine.
 type mapping struct {

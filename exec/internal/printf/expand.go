@@ -9,7 +9,6 @@ package printf
 import (
 	"slices"
 
-	"github.com/weftcl/weft/exec/internal/abi"
 	"github.com/weftcl/weft/internal/feature"
 	"github.com/weftcl/weft/internal/ir"
 )
@@ -90,4 +89,4 @@ func (t *Table) expand(b *ir.Builder, v *ir.Value) {
 	t.calls, t.largest = append(t.calls, c), max(t.largest, c.size)
 }
 
-func padded(t ir.Type) int64 { return abi.AlignUp(int64(t.Size()), word) }
+func padded(t ir.Type) int64 { return ir.AlignUp(int64(t.Size()), word) }

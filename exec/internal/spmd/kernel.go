@@ -1,7 +1,6 @@
 package spmd
 
 import (
-	"github.com/weftcl/weft/exec/internal/abi"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -114,7 +113,7 @@ func (k *kernel) bindLocalVariables() {
 	}
 	prepend(k.Func, func(b *ir.Builder) {
 		for _, v := range locals {
-			offset := abi.AlignUp(k.localBytes, max(v.Global().Align, min(v.Global().Size&-v.Global().Size, cacheLine)))
+			offset := ir.AlignUp(k.localBytes, max(v.Global().Align, min(v.Global().Size&-v.Global().Size, cacheLine)))
 			k.localBytes = offset + v.Global().Size
 			v.ReplaceWith(b.Offset(k.input(b, inputLocal), offset))
 		}
@@ -230,7 +229,7 @@ func (k *kernel) item(b *ir.Builder) *ir.Value {
 // paddedItems is the length of each array in the arena's private part. It is an odd number of cache
 // lines of 32-bit values, so that the arrays do not compete for cache sets.
 func paddedItems(localSize [3]int) int64 {
-	return abi.AlignUp(product(localSize[:]), itemPadding) | itemPadding
+	return ir.AlignUp(product(localSize[:]), itemPadding) | itemPadding
 }
 
 const (
@@ -240,7 +239,7 @@ const (
 
 // reserve sets aside bytes for each work-item in the arena, and returns a handle for itemArray.
 func (k *kernel) reserve(size, align int64) int64 {
-	slot := abi.AlignUp(k.itemBytes, align)
+	slot := ir.AlignUp(k.itemBytes, align)
 	k.itemBytes = slot + size
 	return slot
 }

@@ -1,7 +1,6 @@
 package spmd
 
 import (
-	"github.com/weftcl/weft/exec/internal/abi"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -169,7 +168,7 @@ func (p *program) layOutPrivateMemory(k *kernel, s strategy) {
 func (l *privateLayout) place(p *program, b *ir.Builder, alloca *ir.Value, inArena bool) {
 	variable := *alloca.Variable()
 	stride, copies := l.interleaving(alloca)
-	size := abi.AlignUp(max(variable.Size, 1), max(variable.Align, stride))
+	size := ir.AlignUp(max(variable.Size, 1), max(variable.Align, stride))
 	if copies == 0 {
 		stride, copies = size, l.width
 		if l.width > 1 {

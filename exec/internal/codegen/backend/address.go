@@ -25,7 +25,7 @@ func (s *Selector) object(v *ir.Value) mir.Address {
 	at, ok := s.locals[v]
 	if !ok {
 		variable := v.Variable()
-		start := mir.AlignUp(s.LocalBytes, max(variable.Align, min(int64(s.Image.Target.VectorBytes), variable.Size&-variable.Size), 1))
+		start := ir.AlignUp(s.LocalBytes, max(variable.Align, min(int64(s.Image.Target.VectorBytes), variable.Size&-variable.Size), 1))
 		if s.LocalBytes = start + variable.Size; s.LocalBytes > maxAreaBytes {
 			s.fail("private variables take more than %d bytes", maxAreaBytes)
 		}

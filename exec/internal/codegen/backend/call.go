@@ -46,12 +46,12 @@ func (s *Selector) call(v *ir.Value) {
 		s.values[v.ID], at = s.receive(v.Type, start)
 		bytes = max(bytes, at.Disp)
 	}
-	s.OutgoingBytes = max(s.OutgoingBytes, mir.AlignUp(int64(bytes), int64(s.Image.Target.VectorBytes)))
+	s.OutgoingBytes = max(s.OutgoingBytes, ir.AlignUp(int64(bytes), int64(s.Image.Target.VectorBytes)))
 }
 
 // nextSlot returns an aligned place from at on, and moves at past it.
 func nextSlot(at *mir.Address, size uint8) mir.Address {
-	at.Disp = int32(mir.AlignUp(int64(at.Disp), int64(size))) + int32(size)
+	at.Disp = int32(ir.AlignUp(int64(at.Disp), int64(size))) + int32(size)
 	return at.Plus(-int(size))
 }
 

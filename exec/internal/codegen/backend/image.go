@@ -64,7 +64,7 @@ type Code struct {
 // Assemble lays out and encodes the image. Afterwards start must know where each function is.
 func (im *Image) Assemble(asm Assembler, start func(index int) int) *Code {
 	const cacheLine = 64
-	data := slices.Grow(im.Pool.Bytes, cacheLine)[:mir.AlignUp(int64(len(im.Pool.Bytes)), cacheLine)]
+	data := slices.Grow(im.Pool.Bytes, cacheLine)[:ir.AlignUp(int64(len(im.Pool.Bytes)), cacheLine)]
 	code := &Code{
 		Bytes: asm.Finish(data), Relocs: im.Pool.Relocs, Symbols: im.symbols, StackSize: im.stackBytes[len(im.symbols)-1],
 		Lines: asm, Positions: im.positions, Spills: im.spills,

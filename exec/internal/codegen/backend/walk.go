@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
+	"github.com/weftcl/weft/internal/ir"
 )
 
 // Walk leads an emitter through an allocated function. From the stack pointer up, its frame holds the
@@ -26,8 +27,8 @@ type Walk struct {
 func (im *Image) NewWalk(index int, f *mir.Func, linkBytes int64) *Walk {
 	w := &Walk{IsEntry: im.isEntry(index), image: im, index: index, source: f, layout: f.Lay(), firstTag: int32(len(im.positions))}
 	im.positions = append(im.positions, f.Positions...)
-	locals := mir.AlignUp(f.OutgoingBytes+f.SpillBytes, im.FrameAlign)
-	w.FrameBytes = int32(mir.AlignUp(locals+f.LocalBytes+linkBytes, im.FrameAlign))
+	locals := ir.AlignUp(f.OutgoingBytes+f.SpillBytes, im.FrameAlign)
+	w.FrameBytes = int32(ir.AlignUp(locals+f.LocalBytes+linkBytes, im.FrameAlign))
 	w.Areas[mir.Spills], w.Areas[mir.Locals], w.Areas[mir.Incoming] = int32(f.OutgoingBytes), int32(locals), w.FrameBytes
 	w.needStack(0)
 	return w

@@ -23,7 +23,7 @@ func NewPool(vectorBytes int) *Pool {
 }
 
 func (p *Pool) reserve(size, align int64) int32 {
-	start := AlignUp(int64(len(p.Bytes)), max(align, 1))
+	start := ir.AlignUp(int64(len(p.Bytes)), max(align, 1))
 	p.Bytes = append(p.Bytes, make([]byte, start+size-int64(len(p.Bytes)))...)
 	return int32(start)
 }
@@ -57,6 +57,3 @@ func (p *Pool) Global(g *ir.Global) Address {
 	}
 	return Address{Area: Data, Disp: offset}
 }
-
-// AlignUp rounds n up to a multiple of align.
-func AlignUp(n, align int64) int64 { return (n + align - 1) / align * align }
