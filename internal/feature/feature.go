@@ -84,6 +84,7 @@ var table = []Feature{
 	{"cl_khr_subgroup_rotate", LanguageExtension, v1},
 	{"cl_khr_subgroup_non_uniform_vote", LanguageExtension, v1},
 	{"cl_khr_subgroup_ballot", LanguageExtension, v1},
+	{"cl_khr_subgroup_non_uniform_arithmetic", LanguageExtension, v1},
 	{"cl_khr_subgroup_clustered_reduce", LanguageExtension, v1},
 	{"cl_khr_extended_bit_ops", LanguageExtension, v1},
 	{"cl_khr_integer_dot_product", LanguageExtension, MakeVersion(2, 0, 0)},

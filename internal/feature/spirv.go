@@ -62,6 +62,7 @@ var SPIRVCapabilities = []SPIRVItem{
 	{"SubgroupDispatch", 58, "__opencl_c_subgroups"},
 	{"GroupNonUniform", 61, "__opencl_c_subgroups"},
 	{"GroupNonUniformVote", 62, "cl_khr_subgroup_non_uniform_vote"},
+	{"GroupNonUniformArithmetic", 63, "cl_khr_subgroup_non_uniform_arithmetic"},
 	{"GroupNonUniformBallot", 64, "cl_khr_subgroup_ballot"},
 	{"GroupNonUniformShuffle", 65, "cl_khr_subgroup_shuffle"},
 	{"GroupNonUniformShuffleRelative", 66, "cl_khr_subgroup_shuffle_relative"},
