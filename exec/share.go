@@ -23,14 +23,16 @@ func (r *run) share(limit int) {
 	threads = min(threads, r.groups)
 	r.job.Grains = [...]uint64{r.header.NumGroups[0], r.variant.granule}
 	r.job.InOrder = r.kernel.survey().mayWait
+	share := r.groups / threads
+	// A chunk of fewer groups would leave lanes empty.
+	chunk := max(min(r.variant.granule, share), 1)
 	if r.timed = threads > 1 && !r.job.InOrder; !r.timed {
-		r.runGroups(0, r.groups, threads, 1)
+		r.runGroups(0, r.groups, threads, chunk)
 		return
 	}
 	items := float64(volume(r.header.LocalSize))
 	expected := math.Float64frombits(r.variant.cost.Load()) * items // nanoseconds for each group
-	share := r.groups / threads
-	first, chunk, perGroup := uint64(0), max(min(r.variant.granule, share), 1), expected
+	first, perGroup := uint64(0), expected
 	var busy time.Duration
 	if expected > 0 {
 		if r.worthwhile(expected, 0, threads) < threads {
