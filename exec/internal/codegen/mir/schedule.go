@@ -73,6 +73,7 @@ func (s *scheduler) block(b *Block) {
 		s.run = b.Insts[start:i]
 		if s.countUses(s.run, -1); len(s.run) >= shortestRun {
 			s.reorder()
+			s.avoidCopies()
 		}
 		if start = i + 1; i < end {
 			s.countUses(b.Insts[i:start], -1)
