@@ -27,6 +27,43 @@ var vectorizerCases = []struct{ name, body, has, lacks string }{
 	{"tickets", "out[1 + atomic_add(out, 1) % 500] = 7;", "SIMD lanes", "lane by lane"},
 	{"atomic in a counted loop", "for (int k = 0; k < in[3]; k++) if (in[i] * (i + k) % 997 * k * k % 13 == 1 && atomic_inc(out) < 0) out[1] = 1;", "SIMD lanes", "may wait"},
 	{"spin lock", "while (atomic_cmpxchg(out, 0, 1)) ; ((volatile global int *)out)[1] += i; atomic_xchg(out, 0);", "may wait", "run as SIMD"},
+	{"stream", "out[i] = in[i] + in[i + 1];", "prefetch", "is a gather"},
+	{
+		"swap that retries",
+		`volatile global int *p = out + in[i] % 3; int old;
+		do old = *p; while (atomic_cmpxchg(p, old, as_int(as_float(old) + in[i + 1])) != old);`,
+		"swap loop runs lane by lane", "may wait",
+	},
+	{
+		"swap that retries or gives up",
+		`int old = -5, tries = 0; float last = 0;
+		if (i % 3) for (int seen; old < in[i]; old = seen) {
+			tries++; last = old * 0.5f;
+			if ((seen = atomic_cmpxchg(out + i, old, in[i])) == old) { out[512 + i] = 7; goto done; }
+		}
+		out[512 + i] = 9;
+		done: out[1024 + i] = tries * 100 + last;`,
+		"swap loop runs lane by lane", "may wait",
+	},
+	{
+		"swap that retries across barriers, in a loop",
+		`local int sum; if (x % 16 + y % 8 == 0) sum = 0;
+		for (int k = 0; k < n / 8; k++) {
+			barrier(CLK_LOCAL_MEM_FENCE);
+			int old = 0, expected;
+			do { expected = old; old = atomic_cmpxchg(&sum, expected, expected + in[i + k]); } while (old != expected);
+			barrier(CLK_LOCAL_MEM_FENCE);
+			out[i] += sum;
+		}`,
+		"swap loop runs lane by lane", "may wait",
+	},
+	{
+		"lock whose swap expects a value that it has not seen",
+		`volatile global int *p = out; int old;
+		do old = *p & ~1; while (atomic_cmpxchg(p, old, old | 1) != old);
+		p[1] += i; atomic_and(p, ~1);`,
+		"may wait", "run as SIMD",
+	},
 	{"irreducible loop", "int s = 0; if (in[i] & 1) goto b; a: s += 3; b: s += i + 1; if (s < 40) goto a; out[i] = s;", "several entries", "run as SIMD"},
 	{"private array", "int a[40]; for (int k = 0; k < n; k++) a[k] = in[i] * k + i; int s = 0; for (int k = 0; k < n; k++) s += a[n - 1 - k] * s + k; out[i] = s;", "SIMD lanes", "is a gather|not interleaved"},
 	{

@@ -58,17 +58,11 @@ func boundFrom(condition *ir.Value, truth bool, position *ir.Value) *bound {
 	if x.Op == ir.OpSExt || x.Op == ir.OpZExt {
 		x = x.Args[0]
 	}
-	if found.limit = limit; x != position || !isFormulaWithout(limit, position, maxFormulaDepth) {
+	isInput := func(v *ir.Value) bool { return v.Block == nil && v != position }
+	if found.limit = limit; x != position || !isFormula(limit, maxFormulaDepth, isInput) {
 		return nil
 	}
 	return found
-}
-
-const maxFormulaDepth = 4
-
-func isFormulaWithout(v, position *ir.Value, depth int) bool {
-	return v != position && depth >= 0 && v.Op.Is(ir.Pure) &&
-		!slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !isFormulaWithout(arg, position, depth-1) })
 }
 
 // actsOnlyUnder reports whether all that a work-item does for itself lies in the blocks below guarded.
@@ -92,7 +86,7 @@ func (l *itemLoop) shorten(end *ir.Value) *ir.Value {
 	if b == nil {
 		return end
 	}
-	limit := l.evaluate(b.limit)
+	limit := evaluate(l.Builder, b.limit, l.counterpart)
 	if b.signed {
 		limit = l.BinaryInt(ir.OpSMax, limit, 0)
 	}
@@ -103,16 +97,13 @@ func (l *itemLoop) shorten(end *ir.Value) *ir.Value {
 	return l.BinaryInt(ir.OpSMax, limit, 1)
 }
 
-func (l *itemLoop) evaluate(formula *ir.Value) *ir.Value {
+// counterpart returns what a parameter or a constant of the region is in the group function, or else nil.
+func (l *itemLoop) counterpart(v *ir.Value) *ir.Value {
 	switch {
-	case formula.Op == ir.OpParam:
-		return l.args[formula.Aux]
-	case formula.Block == nil:
-		return l.Import(formula)
+	case v.Op == ir.OpParam:
+		return l.args[v.Aux]
+	case v.Block == nil:
+		return l.Import(v)
 	}
-	args := make([]*ir.Value, len(formula.Args))
-	for i, arg := range formula.Args {
-		args[i] = l.evaluate(arg)
-	}
-	return l.EmitLike(formula, formula.Type, args...)
+	return nil
 }

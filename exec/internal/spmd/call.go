@@ -15,6 +15,7 @@ type callee struct {
 	flow           *flow
 	synchronizes   bool
 	hasSideEffects bool
+	retries        bool // it is a loop that lanes run in turn; see retry.go
 	scalar         *ir.Func
 	variants       []*variant
 }
@@ -57,6 +58,9 @@ func (p *program) scalarCallee(f *ir.Func) *ir.Func {
 }
 
 func (w *widener) call(v *ir.Value) *ir.Value {
+	if w.isRetry(v) {
+		return w.laneByLane(v, "compare-and-swap loop")
+	}
 	shapes := make([]shape, len(v.Args))
 	for i, arg := range v.Args {
 		if shapes[i] = w.argShape(v, i); !shapes[i].isUniform() && !arg.Type.IsPtr() {

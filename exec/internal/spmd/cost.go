@@ -122,7 +122,7 @@ func (a *analysis) costInLanes(v *ir.Value, width int) float64 {
 		return a.accessCost(v, size)
 	case !a.shapes[v.ID].isVarying():
 		return float64(max(t.Len(), 1)) * baseWidth / float64(width)
-	case v.Op == ir.OpCall:
+	case v.Op == ir.OpCall && !a.isRetry(v):
 		return callCost
 	case v.Op == ir.OpAtomic && a.argShape(v, 0).isUniform():
 		return baseWidth
@@ -159,10 +159,10 @@ func (a *analysis) costAlone(v *ir.Value) float64 {
 	switch {
 	case isFree(v), v.Op == ir.OpSplat && v.Args[0].Op == ir.OpLoad:
 		return 0
+	case v.Op == ir.OpAtomic || a.isRetry(v):
+		return serialCost / baseWidth
 	case v.Op == ir.OpCall:
 		return callCost
-	case v.Op == ir.OpAtomic:
-		return serialCost / baseWidth
 	case a.shapes[v.ID].isUniform() && a.loops.Of(v.Block) != nil:
 		return 0.5 // interleaved work-items share it
 	case v.Type.IsInt() && !a.shapes[v.ID].isVarying():

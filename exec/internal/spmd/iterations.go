@@ -156,10 +156,11 @@ func (c *countedLoop) outline(p *program) bool {
 	}
 	b.Return()
 	c.turn = p.analyze(newFlow(f), iterationLanes, shapes, nil)
+	isInput := func(v *ir.Value) bool { return c.atStart(v) != nil }
 	return len(c.accesses) <= maxStretches && !slices.ContainsFunc(c.accesses, func(v *ir.Value) bool {
 		address := c.addressShape(v)
 		walks := !address.isVarying() && address.stride == int64(accessType(v).Size())
-		return !walks && (v.Op == ir.OpStore || !address.isUniform()) || !c.isFormula(v.Args[0], 2*maxFormulaDepth)
+		return !walks && (v.Op == ir.OpStore || !address.isUniform()) || !isFormula(v.Args[0], 2*maxFormulaDepth, isInput)
 	})
 }
 
@@ -167,31 +168,21 @@ func (c *countedLoop) addressShape(access *ir.Value) shape {
 	return c.turn.argShape(c.copies[access], 0)
 }
 
-// isFormula reports whether v follows from the counter and the invariants alone.
-func (c *countedLoop) isFormula(v *ir.Value, depth int) bool {
-	return v == c.counter || !c.contains(v) || depth > 0 && v.Op.Is(ir.Pure) &&
-		!slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !c.isFormula(arg, depth-1) })
-}
-
-// atStart computes a formula for the first iteration.
-func (c *countedLoop) atStart(b *ir.Builder, v *ir.Value) *ir.Value {
+// atStart returns what the counter or an invariant is in the first iteration, and nil for any other value.
+func (c *countedLoop) atStart(v *ir.Value) *ir.Value {
 	switch {
 	case v == c.counter:
 		return c.first(v)
 	case !c.contains(v):
 		return v
 	}
-	args := make([]*ir.Value, len(v.Args))
-	for i, arg := range v.Args {
-		args[i] = c.atStart(b, arg)
-	}
-	return b.EmitLike(v, v.Type, args...)
+	return nil
 }
 
 // areApart returns the condition that, over count iterations, no store meets another access of another iteration.
 func (c *countedLoop) areApart(b *ir.Builder, count *ir.Value) *ir.Value {
 	stretch := func(v *ir.Value) (start, end *ir.Value) {
-		start = b.Emit(ir.OpPtrToInt, ir.I64, c.atStart(b, v.Args[0]))
+		start = b.Emit(ir.OpPtrToInt, ir.I64, evaluate(b, v.Args[0], c.atStart))
 		bytes := b.BinaryInt(ir.OpMul, b.Convert(ir.OpZExt, ir.I64, b.BinaryInt(ir.OpAdd, count, -1)), c.addressShape(v).stride)
 		return start, b.Binary(ir.OpAdd, start, b.BinaryInt(ir.OpAdd, bytes, int64(accessType(v).Size())))
 	}

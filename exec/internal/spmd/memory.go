@@ -60,6 +60,7 @@ func (w *widener) gather(a laneAddress, t ir.Type) *ir.Value {
 func (w *widener) store(v *ir.Value) *ir.Value {
 	pointer, s, data := v.Args[0], w.argShape(v, 0), w.vector(v.Args[1])
 	if !s.isVarying() && !s.isUniform() {
+		w.prefetch(v, s.stride)
 		return w.storeStrided(v, w.scalar(pointer), s.stride, data)
 	}
 	a := w.address(pointer)

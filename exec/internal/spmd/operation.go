@@ -33,9 +33,9 @@ func (w *widener) emitValue(v *ir.Value) *ir.Value {
 		if w.argShape(v, 0).isUniform() && ir.AtomicOp(v.Aux).Combines() {
 			return w.combinedAtomic(v)
 		}
-		return w.laneByLane(v)
+		return w.laneByLane(v, v.Op.String())
 	case ir.OpCmpXchg, ir.OpMemCopy, ir.OpMemZero:
-		return w.laneByLane(v)
+		return w.laneByLane(v, v.Op.String())
 	case ir.OpImageFormat:
 		return w.gather(w.address(v.Args[0]), v.Type)
 	}

@@ -62,12 +62,8 @@ func (p *program) rowsShareLines(k *kernel, r *region) bool {
 	})
 }
 
-const (
-	// stripLength is the number of iterations that one work-item runs before the next has its turn.
-	stripLength = 16
-	// farStride is a distance between accesses that hardware prefetchers do not follow.
-	farStride = 1024
-)
+// stripLength is the number of iterations that one work-item runs before the next has its turn.
+const stripLength = 16
 
 // tryStripMining cuts a loop that walks down the columns of a matrix into strips, with a barrier between
 // them, so that the group uses each row while it is in the cache (Kim et al. 2015). That is needed only
@@ -80,7 +76,7 @@ func (p *program) tryStripMining(k *kernel, a *analysis, width, little int) {
 	walksColumn := func(v *ir.Value) bool {
 		return v.Op == ir.OpLoad && a.loops.Contains(loop, v.Block) && v.Args[0].Type.Space == ir.SpaceGlobal &&
 			a.argShape(v, 0).stride == int64(v.Type.Size()) && width*v.Type.Size() <= little &&
-			a.advance(v.Args[0], loop, maxFormulaDepth+2) >= farStride
+			a.farStep(v.Args[0], loop) != nil
 	}
 	if !containsValue(k.Func, walksColumn) || p.analyzeGroup(k, a.flow).divergent[loop.Index] {
 		return
@@ -91,37 +87,6 @@ func (p *program) tryStripMining(k *kernel, a *analysis, width, little int) {
 		k.walk = walkRows
 	}
 	p.remark(loop.Header.Terminator(), "the group runs this loop in strips")
-}
-
-// advance estimates by how much v changes from one iteration to the next. An unknown step counts as far.
-func (a *analysis) advance(v *ir.Value, loop *ir.Loop, depth int) int64 {
-	if depth == 0 || !a.loops.Contains(loop, v.Block) {
-		return 0
-	}
-	arg := func(i int) int64 { return a.advance(v.Args[i], loop, depth-1) }
-	magnitude := func(x *ir.Value) int64 {
-		if x.IsConst() {
-			return min(max(x.Int(), -x.Int()), farStride)
-		}
-		return farStride
-	}
-	switch v.Op {
-	case ir.OpPhi:
-		if next := v.Args[max(v.Block.PredIndex(loop.Latches[0]), 0)]; len(next.Args) == 2 && next.Args[0] == v {
-			return magnitude(next.Args[1]) * max(int64(next.Aux), 1)
-		}
-	case ir.OpAdd, ir.OpSub:
-		return arg(0) + arg(1)
-	case ir.OpPtrAdd:
-		return arg(0) + arg(1)*int64(v.Aux)
-	case ir.OpMul:
-		return arg(0)*magnitude(v.Args[1]) + arg(1)*magnitude(v.Args[0])
-	case ir.OpShl:
-		return arg(0) << min(magnitude(v.Args[1]), 10)
-	case ir.OpSExt, ir.OpZExt:
-		return arg(0)
-	}
-	return 0
 }
 
 // stripMine wraps a loop in another, which starts with a barrier and is resumed every stripLength turns.

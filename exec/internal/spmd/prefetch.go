@@ -1,31 +1,91 @@
 package spmd
 
-import "github.com/weftcl/weft/internal/ir"
+import (
+	"slices"
 
-// A loop that strides far, as a grid-stride loop does, misses the cache in every iteration, and hardware
-// prefetchers do not follow it. The core overlaps those misses by itself only if iterations are short.
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// Hardware prefetchers leave two gaps. They keep too few lines under way for a kernel that streams through
+// memory, and they do not follow a loop that strides far, as a grid-stride loop does.
 const (
-	prefetchDistance = 4 // iterations
-	// longIteration is the cost, for each cache line that a load reads, from which prefetching pays.
+	streamDistance = 2048 // bytes
+	// maxStreamLines bounds the requests of one run of work-items, which soon crowd out each other.
+	maxStreamLines = 24
+
+	loopDistance = 4 // iterations
+	// longIteration is the cost, for each cache line that a load reads, from which the core no longer
+	// overlaps the misses of several iterations by itself.
 	longIteration = 32
 )
 
-// prefetch asks for what a load, whose lanes are stride bytes apart, will read a few iterations on.
-func (w *widener) prefetch(v *ir.Value, stride int64) {
-	pointer, loop := v.Args[0], w.loops.Of(v.Block)
-	if loop == nil || w.restart == nil || v.Block.Cold || pointer.Type.Space != ir.SpaceGlobal || stride != int64(v.Type.Size()) {
-		return
-	}
-	bytes := stride * int64(w.width)
-	if w.advance(pointer, loop, maxFormulaDepth+2) < farStride || w.iterationCost(loop) < float64(longIteration*max(bytes/cacheLine, 1)) {
-		return
-	}
-	if step := w.step(pointer, loop, maxFormulaDepth+2); step != nil {
-		ahead := w.PtrAdd(w.scalar(pointer), step, prefetchDistance)
-		for offset := int64(0); offset < bytes; offset += cacheLine {
-			w.Emit(ir.OpPrefetch, ir.Void, w.Offset(ahead, offset))
+// prefetcher is what a widener keeps to place its prefetches.
+type prefetcher struct {
+	iterationCosts map[*ir.Loop]float64
+	streams        []stream
+	streamLines    int64
+}
+
+// stream stands for all the addresses that differ only by a small constant.
+type stream struct{ base, index *ir.Value }
+
+func streamOf(pointer *ir.Value) stream {
+	withoutConstant := func(v *ir.Value) *ir.Value {
+		for addendScale(v) != 0 && v.Args[1].IsConst() && max(v.Args[1].Int(), -v.Args[1].Int()) < cacheLine {
+			v = v.Args[0]
 		}
+		return v
 	}
+	if pointer = withoutConstant(pointer); pointer.Op != ir.OpPtrAdd {
+		return stream{base: pointer}
+	}
+	return stream{pointer.Args[0], withoutConstant(pointer.Args[1])}
+}
+
+// prefetch asks for the memory that an access, whose lanes are stride bytes apart, will soon come to.
+func (w *widener) prefetch(v *ir.Value, stride int64) {
+	pointer, bytes := v.Args[0], stride*int64(w.width)
+	if w.restart == nil || v.Block.Cold || pointer.Type.Space != ir.SpaceGlobal || stride <= 0 || stride > cacheLine {
+		return
+	}
+	var ahead *ir.Value
+	if loop := w.loops.Of(v.Block); loop == nil {
+		ahead = w.aheadInStream(pointer, bytes)
+	} else if v.Op == ir.OpLoad && stride == int64(v.Type.Size()) {
+		ahead = w.aheadInLoop(pointer, bytes, loop)
+	}
+	for offset := int64(0); ahead != nil && offset < bytes; offset += cacheLine {
+		w.Emit(ir.OpPrefetch, ir.Void, w.Offset(ahead, offset))
+	}
+}
+
+// aheadInStream returns the address of later work-items, unless another access has asked for it.
+func (w *widener) aheadInStream(pointer *ir.Value, bytes int64) *ir.Value {
+	s, lines := streamOf(pointer), max(bytes/cacheLine, 1)
+	if !w.rowsContinue || w.streamLines+lines > maxStreamLines || slices.Contains(w.streams, s) {
+		return nil
+	}
+	w.streams, w.streamLines = append(w.streams, s), w.streamLines+lines
+	return w.Offset(w.scalar(pointer), streamDistance)
+}
+
+// aheadInLoop returns the address of a later iteration, if it is worth asking for.
+func (w *widener) aheadInLoop(pointer *ir.Value, bytes int64, loop *ir.Loop) *ir.Value {
+	s := w.farStep(pointer, loop)
+	differs := func(x *ir.Value) bool { return !w.shapeAt(x, w.source).isUniform() }
+	if s == nil || slices.ContainsFunc(s, func(t term) bool { return slices.ContainsFunc(t.invariants, differs) }) ||
+		w.iterationCost(loop) < float64(longIteration*max(bytes/cacheLine, 1)) {
+		return nil
+	}
+	distance := w.ConstInt(ir.I64, 0)
+	for _, t := range s {
+		product := w.ConstInt(ir.I64, t.factor)
+		for _, x := range t.invariants {
+			product = w.Binary(ir.OpMul, w.Convert(ir.OpSExt, ir.I64, w.scalar(x)), product)
+		}
+		distance = w.Binary(ir.OpAdd, distance, product)
+	}
+	return w.PtrAdd(w.scalar(pointer), distance, loopDistance)
 }
 
 func (w *widener) iterationCost(loop *ir.Loop) float64 {
@@ -39,40 +99,4 @@ func (w *widener) iterationCost(loop *ir.Loop) float64 {
 		w.iterationCosts[loop] = cost
 	}
 	return cost
-}
-
-// step computes, as an I64, what an iteration adds to an affine value. It is nil if that is not plain to see.
-func (w *widener) step(v *ir.Value, loop *ir.Loop, depth int) *ir.Value {
-	invariant := func(x *ir.Value) *ir.Value {
-		if w.loops.Contains(loop, x.Block) || !w.shapeAt(x, w.source).isUniform() {
-			return nil
-		}
-		return w.Convert(ir.OpSExt, ir.I64, w.scalar(x))
-	}
-	apply := func(op ir.Op, x, y *ir.Value) *ir.Value {
-		if x == nil || y == nil {
-			return nil
-		}
-		return w.Binary(op, x, y)
-	}
-	arg := func(i int) *ir.Value { return w.step(v.Args[i], loop, depth-1) }
-	scale := func(sum *ir.Value) *ir.Value { return w.ConstInt(ir.I64, max(int64(sum.Aux), 1)) }
-	switch {
-	case !w.loops.Contains(loop, v.Block):
-		return w.ConstInt(ir.I64, 0)
-	case depth == 0:
-	case v.Op == ir.OpPhi && v.Block == loop.Header:
-		if next := v.Args[v.Block.PredIndex(loop.Latches[0])]; (next.Op == ir.OpAdd || next.Op == ir.OpPtrAdd) && next.Args[0] == v {
-			return apply(ir.OpMul, invariant(next.Args[1]), scale(next))
-		}
-	case v.Op == ir.OpAdd || v.Op == ir.OpPtrAdd:
-		return apply(ir.OpAdd, arg(0), apply(ir.OpMul, arg(1), scale(v)))
-	case v.Op == ir.OpMul && w.loops.Contains(loop, v.Args[1].Block):
-		return apply(ir.OpMul, arg(1), invariant(v.Args[0]))
-	case v.Op == ir.OpMul || v.Op == ir.OpShl:
-		return apply(v.Op, arg(0), invariant(v.Args[1]))
-	case v.Op == ir.OpSExt || v.Op == ir.OpZExt || v.Op == ir.OpTrunc:
-		return arg(0)
-	}
-	return nil
 }

@@ -10,6 +10,9 @@ func (p *program) emitScalar(e *emitter, v *ir.Value, args []*ir.Value) *ir.Valu
 	case ir.OpImageFormat:
 		return e.Load(v.Type, args[0])
 	case ir.OpCall:
+		if p.isRetry(v) {
+			return p.copyBody(e, v.Callee(), [][]*ir.Value{args}, nil, nil)
+		}
 		return e.Call(p.scalarCallee(v.Callee()), args...)
 	}
 	return e.EmitLike(v, v.Type, args...)

@@ -6,8 +6,8 @@ import "github.com/weftcl/weft/internal/ir"
 type laneValue func(lane *ir.Value) *ir.Value
 
 // laneByLane runs an operation that has no vector form once for each active lane, in order.
-func (w *widener) laneByLane(v *ir.Value) *ir.Value {
-	w.remark(v, v.Op.String()+" runs lane by lane")
+func (w *widener) laneByLane(v *ir.Value, name string) *ir.Value {
+	w.remark(v, name+" runs lane by lane")
 	operands := make([]laneValue, len(v.Args))
 	for i, arg := range v.Args {
 		operands[i] = w.byLane(arg)
@@ -22,7 +22,10 @@ func (w *widener) laneByLane(v *ir.Value) *ir.Value {
 			args[i] = operand(lane)
 		}
 		if result := w.emitScalar(w.emitter, v, args); results != nil {
-			w.Store(w.PtrAdd(results, lane, int64(v.Type.Size())), result)
+			size := int64(v.Type.ElemSize())
+			for i := range v.Type.Len() {
+				w.Store(w.PtrAdd(w.Offset(results, int64(i*w.width)*size), lane, size), w.Extract(result, i, 1))
+			}
 		}
 	}
 	w.eachActiveLane(run)

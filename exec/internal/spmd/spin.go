@@ -9,6 +9,9 @@ import (
 // mayWaitForOthers reports whether a loop with no bound branches on what another work-item may be writing.
 // Lanes in lockstep could wait there for ever, for one that holds a lock and has left the loop.
 func (p *program) mayWaitForOthers(fl *flow) bool {
+	if p.calleeOf(fl.f).retries {
+		return false
+	}
 	for _, loop := range fl.loops.Loops {
 		seen := map[*ir.Value]bool{}
 		var observes func(*ir.Value) bool

@@ -74,7 +74,9 @@ type program struct {
 	probablyDense map[*ir.Value]bool
 	// probablyUniform holds varying conditions in a region's entry on which lanes mostly agree.
 	probablyUniform map[*ir.Value]bool
-	remarks         []Remark
+	// rowsContinue is set if the next group to run probably starts where this one's rows end.
+	rowsContinue bool
+	remarks      []Remark
 }
 
 func (p *program) remark(v *ir.Value, text string) {
@@ -96,7 +98,11 @@ func Vectorize(f *ir.Func, options Options) *Group {
 		fenceOrderedAccesses(f)
 	}
 	k := bindInputs(f, options)
+	for _, f := range f.CallTree() {
+		p.outlineRetryLoops(f)
+	}
 	strategy := p.chooseStrategy(k)
+	p.rowsContinue = k.axes[0] == 0 || k.AnyShape
 	if strategy.lanes {
 		for _, f := range f.CallTree() {
 			opt.Scalarize(f)

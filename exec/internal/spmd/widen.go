@@ -10,6 +10,7 @@ import "github.com/weftcl/weft/internal/ir"
 type widener struct {
 	*analysis
 	*emitter
+	prefetcher
 	restart *ir.Block // where to go when a guess fails
 
 	values   []*ir.Value // by source value ID
@@ -19,8 +20,6 @@ type widener struct {
 	blocks   []widenedBlock // by source block ID
 	done     *ir.Block
 	result   *variable
-
-	iterationCosts map[*ir.Loop]float64
 
 	source    *ir.Block // being emitted
 	mask      *ir.Value // its active lanes; nil if all are
@@ -45,7 +44,8 @@ func widen(e *emitter, a *analysis, args []*ir.Value, mask *ir.Value, restart *i
 	w := &widener{
 		analysis: a, emitter: e, restart: restart, mask: mask, done: e.newBlock(),
 		values: make([]*ir.Value, a.f.NumValues()), blocks: make([]widenedBlock, a.f.NumBlocks()),
-		escapees: map[*ir.Value]*escapee{}, phis: map[*ir.Value]*variable{}, iterationCosts: map[*ir.Loop]float64{},
+		escapees: map[*ir.Value]*escapee{}, phis: map[*ir.Value]*variable{},
+		prefetcher: prefetcher{iterationCosts: map[*ir.Loop]float64{}},
 	}
 	for i, param := range a.f.Params {
 		w.values[param.ID] = args[i]
