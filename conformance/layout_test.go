@@ -24,6 +24,9 @@ func TestImportsRunOneWay(t *testing.T) {
 		}
 		return 3
 	}
+	if _, err := exec.LookPath("go"); err != nil {
+		t.Skip("needs the go command, which an emulated system lacks")
+	}
 	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output()
 	require.NoError(t, err)
 	for line := range strings.Lines(string(listing)) {

@@ -15,6 +15,7 @@ import (
 	"github.com/weftcl/weft/exec/internal/interp"
 	"github.com/weftcl/weft/exec/internal/native"
 	"github.com/weftcl/weft/exec/internal/pool"
+	"github.com/weftcl/weft/internal/clock"
 	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/opt"
 	"github.com/weftcl/weft/internal/progress"
@@ -169,7 +170,7 @@ func (r *run) runChunks(s *station, seat *pool.Seat[station]) (err error) {
 		runChunk = (*run).call
 	}
 	if r.timed {
-		defer post.addBusyTime(time.Now())
+		defer post.addBusyTime(clock.Now())
 	}
 	for err == nil && !r.stopped.Load() {
 		first, end, ok := seat.Claim()
@@ -185,7 +186,7 @@ func (r *run) runChunks(s *station, seat *pool.Seat[station]) (err error) {
 	return err
 }
 
-func (p *post) addBusyTime(start time.Time) { p.busy += time.Since(start) }
+func (p *post) addBusyTime(start time.Duration) { p.busy += clock.Now() - start }
 
 func (p *post) enlist(s *station) {
 	if s.thread == nil {

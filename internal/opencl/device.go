@@ -70,9 +70,9 @@ func (d *Device) Timer(results ...*uint64) error {
 	if slices.Contains(results, nil) {
 		return missing("a timestamp's address")
 	}
-	now := d.platform.now()
+	reading := now()
 	for _, result := range results {
-		*result = now
+		*result = reading
 	}
 	return nil
 }

@@ -81,7 +81,7 @@ func (e *Event) destroy() {
 // stamp notes the time of a stage, if there is an event and its queue is profiled.
 func (e *Event) stamp(stage uint32) {
 	if e != nil && e.queue.profiling() {
-		e.times[stage-khr.PROFILING_COMMAND_QUEUED] = e.context.platform.now()
+		e.times[stage-khr.PROFILING_COMMAND_QUEUED] = now()
 	}
 }
 

@@ -4,9 +4,9 @@ import (
 	"io"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/weftcl/weft/exec"
+	"github.com/weftcl/weft/internal/clock"
 	"github.com/weftcl/weft/internal/feature"
 	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/khr"
@@ -53,12 +53,11 @@ type Platform struct {
 	config   Config
 	executor *exec.Executor
 	device   *Device
-	epoch    time.Time
 }
 
 // NewPlatform returns a platform. It starts no thread and reads no file.
 func NewPlatform(config Config) *Platform {
-	p := &Platform{config: config, executor: exec.New(config.Config), epoch: time.Now()}
+	p := &Platform{config: config, executor: exec.New(config.Config)}
 	p.create()
 	p.device = &Device{platform: p, units: p.executor.Threads()}
 	p.device.create()
@@ -84,7 +83,7 @@ func (p *Platform) check() error {
 }
 
 // now reads the one clock of the host and the device, in nanoseconds.
-func (p *Platform) now() uint64 { return uint64(time.Since(p.epoch)) }
+func now() uint64 { return uint64(clock.Now()) }
 
 const timerResolution uint64 = 1
 

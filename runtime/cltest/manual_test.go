@@ -20,6 +20,9 @@ const weftModule = "github.com/weftcl/weft"
 // TestManualInAModuleOfItsOwn saves the files of docs/testing.md outside the checkout, and runs its commands
 // there without cgo.
 func TestManualInAModuleOfItsOwn(t *testing.T) {
+	if _, err := exec.LookPath("go"); err != nil {
+		t.Skip("needs the go command, which an emulated system lacks")
+	}
 	checkout, err := filepath.Abs("../..")
 	require.NoError(t, err)
 	read := func(name string) string {

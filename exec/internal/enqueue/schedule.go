@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/weftcl/weft/internal/clock"
 	"github.com/weftcl/weft/internal/feature"
 )
 
@@ -37,7 +38,7 @@ type event struct {
 	outer            *event // the scope that it is in
 	waiters          []*command
 
-	start, end time.Time
+	start, end time.Duration
 	profile    uint64 // the address for the times, or 0
 }
 
@@ -90,7 +91,7 @@ func (s *Schedule) next() (c *command) {
 
 func (s *Schedule) perform(c *command, run func(*Kernel) error) error {
 	if c.hasEvent {
-		c.scope.start = time.Now()
+		c.scope.start = clock.Now()
 	}
 	if c.status < 0 {
 		s.failure = Error{fmt.Errorf("an enqueued command did not run, as a user event was given status %d", c.status)}
@@ -101,7 +102,7 @@ func (s *Schedule) perform(c *command, run func(*Kernel) error) error {
 		}
 	}
 	if c.hasEvent {
-		c.scope.end = time.Now()
+		c.scope.end = clock.Now()
 	}
 	if err := s.collect(c.scope); err != nil {
 		return err
@@ -124,8 +125,8 @@ func (s *Schedule) finish(e *event, status int32) {
 
 func (s *Schedule) complete(e *event) {
 	if entry := s.log.event(e.id); !e.isUser {
-		entry.set(eventEnd, uint64(max(e.end.Sub(e.start), 1)))
-		entry.set(eventComplete, uint64(max(time.Since(e.start), 1)))
+		entry.set(eventEnd, uint64(max(e.end-e.start, 1)))
+		entry.set(eventComplete, uint64(max(clock.Now()-e.start, 1)))
 		entry.set(eventState, entry.get(eventState)|1<<32)
 		if e.profile != 0 {
 			copy(wordsAt(e.profile, 2), entry)

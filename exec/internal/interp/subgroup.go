@@ -1,9 +1,7 @@
 package interp
 
 import (
-	"sync"
-	"time"
-
+	"github.com/weftcl/weft/internal/clock"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -86,11 +84,8 @@ func (m *Machine) combine(in *inst) subGroupCells {
 	return cells
 }
 
-// epoch is where the interpreter's clock starts. That counts nanoseconds.
-var epoch = sync.OnceValue(time.Now)
-
 func (m *Machine) readClock(in *inst) {
-	now := uint64(time.Since(epoch()))
+	now := uint64(clock.Now())
 	for _, lane := range m.lanes {
 		m.row(in.dst)[lane] = now
 	}

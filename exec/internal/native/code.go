@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/weftcl/weft/exec/internal/abi"
+	"github.com/weftcl/weft/exec/internal/pages"
 )
 
 const slabSize = 16 << 20
@@ -56,7 +57,7 @@ func Load(code []byte, relocs ...Reloc) (*Code, error) {
 }
 
 func (c *Code) write(code []byte, relocs []Reloc) error {
-	if err := protect(c.pages, writable); err != nil {
+	if err := pages.Protect(c.pages, pages.Writable); err != nil {
 		return err
 	}
 	copy(c.pages, code)
@@ -64,7 +65,7 @@ func (c *Code) write(code []byte, relocs []Reloc) error {
 		binary.LittleEndian.PutUint64(c.pages[r.Offset:], abi.Address(c.pages)+uint64(r.Target))
 	}
 	publish(c.Bytes())
-	return protect(c.pages, executable)
+	return pages.Protect(c.pages, pages.Executable)
 }
 
 // Bytes returns the code where it lies. It is read-only.
@@ -104,7 +105,7 @@ func (p *pagePool) get(size int) ([]byte, error) {
 		return run, nil
 	}
 	if len(p.slab) < size {
-		slab, err := reserve(max(size, slabSize), executable)
+		slab, err := pages.Reserve(max(size, slabSize), pages.Executable)
 		if err != nil {
 			return nil, err
 		}
@@ -116,7 +117,7 @@ func (p *pagePool) get(size int) ([]byte, error) {
 }
 
 func (p *pagePool) put(run []byte) {
-	discard(run)
+	pages.Discard(run)
 	class := sizeClass(len(run))
 	p.mu.Lock()
 	defer p.mu.Unlock()

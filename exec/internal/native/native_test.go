@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftcl/weft/exec/internal/abi"
+	"github.com/weftcl/weft/exec/internal/pages"
 )
 
 func mustLoad(t testing.TB, text string, relocs ...Reloc) *Code {
@@ -112,10 +113,10 @@ func TestCollectorAndProfilerRunDuringACall(t *testing.T) {
 	if pprof.StartCPUProfile(io.Discard) == nil {
 		defer pprof.StopCPUProfile()
 	}
-	page, err := reserve(os.Getpagesize(), inaccessible)
+	page, err := pages.Reserve(os.Getpagesize(), pages.Inaccessible)
 	require.NoError(t, err)
-	defer release(page)
-	require.NoError(t, protect(page, writable))
+	defer pages.Release(page)
+	require.NoError(t, pages.Protect(page, pages.Writable))
 	code, thread, done := mustLoad(t, signalThenPoll), newThread(t), make(chan error)
 	go func() {
 		_, err := thread.Call(code, 0, 0, [4]uint64{abi.Address(page)})

@@ -11,6 +11,7 @@ import (
 	_ "unsafe" // for go:linkname
 
 	"github.com/weftcl/weft/exec/internal/abi"
+	"github.com/weftcl/weft/exec/internal/pages"
 )
 
 // control is what the control register points at. Generated code knows the first two fields; assembly knows all.
@@ -133,12 +134,12 @@ func (t *Thread) mapStack(size int) error {
 	}
 	t.unmapStack()
 	size = (size + minStackSize) &^ (os.Getpagesize() - 1)
-	stack, err := reserve(size, inaccessible)
+	stack, err := pages.Reserve(size, pages.Inaccessible)
 	if err != nil {
 		return err
 	}
 	t.stack = stack
-	if err := protect(stack[guardSize:size-guardSize], writable); err != nil {
+	if err := pages.Protect(stack[guardSize:size-guardSize], pages.Writable); err != nil {
 		t.unmapStack()
 		return err
 	}
@@ -148,7 +149,7 @@ func (t *Thread) mapStack(size int) error {
 
 func (t *Thread) unmapStack() {
 	if t.stack != nil {
-		release(t.stack)
+		pages.Release(t.stack)
 		t.stack = nil
 	}
 }

@@ -13,6 +13,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/weftcl/weft/internal/clock"
 )
 
 // spinTime is how long a thread watches for news before it sleeps: about the cost of a wake-up.
@@ -128,7 +130,7 @@ func (p *Pool[S]) serve(w *worker[S]) {
 
 // spin reports whether the condition came true within spinTime.
 func (p *Pool[S]) spin(condition func() bool) bool {
-	for start := time.Now(); p.spins && time.Since(start) < spinTime; {
+	for start := clock.Now(); p.spins && clock.Now()-start < spinTime; {
 		if condition() {
 			return true
 		}

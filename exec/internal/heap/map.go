@@ -1,4 +1,4 @@
-//go:build unix
+//go:build unix || windows
 
 package heap
 
@@ -6,9 +6,8 @@ import (
 	"os"
 	"sync/atomic"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/weftcl/weft/exec/internal/abi"
+	"github.com/weftcl/weft/exec/internal/pages"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -29,13 +28,13 @@ func mapGuarded(size int) (bytes, whole []byte, err error) {
 		align, lead = hugePageSize, lead+int(nextColour.Add(1)%colours)*colourSize
 	}
 	usable := int(ir.AlignUp(int64(lead+size+abi.Slack), int64(os.Getpagesize())))
-	whole, err = unix.Mmap(-1, 0, usable+align+2*guardSize, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	whole, err = pages.Reserve(usable+align+2*guardSize, pages.Inaccessible)
 	if err != nil {
 		return nil, nil, err
 	}
 	start := guardSize + int(-abi.Address(whole[guardSize:])%uint64(align))
 	bytes = whole[start : start+usable]
-	if err := unix.Mprotect(bytes, unix.PROT_READ|unix.PROT_WRITE); err != nil {
+	if err := pages.Protect(bytes, pages.Writable); err != nil {
 		unmap(whole)
 		return nil, nil, err
 	}
@@ -45,4 +44,4 @@ func mapGuarded(size int) (bytes, whole []byte, err error) {
 	return bytes[lead:][:size:size], whole, nil
 }
 
-func unmap(whole []byte) { _ = unix.Munmap(whole) } // fails only for a slice that Mmap did not return
+func unmap(whole []byte) { pages.Release(whole) }
