@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/weftcl/weft/exec/internal/pool"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/opt"
 	"github.com/weftcl/weft/internal/tuning"
@@ -107,6 +108,18 @@ func TestListing(t *testing.T) {
 	assert.Contains(t, listing.Assembly, "ret")
 	_, err = kernel.Listing([3]int{4096, 2})
 	assert.ErrorIs(t, err, ErrInvalidLaunch)
+}
+
+func TestChunksFillTheLanes(t *testing.T) {
+	for _, mayWait := range []bool{false, true} {
+		_, kernel := loadForJIT(t, markSize)
+		kernel.survey().mayWait = mayWait
+		r := newRun(kernel.executor.threads)
+		r.kernel, r.variant, r.groups = kernel, &variant{granule: 16}, 1<<20
+		r.job.Work = func(*station, *pool.Seat[station]) {}
+		r.share(0)
+		assert.EqualValues(t, 16, r.job.MinChunk)
+	}
 }
 
 func TestThreadsFollowTheWork(t *testing.T) {

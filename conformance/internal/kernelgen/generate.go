@@ -123,6 +123,8 @@ var (
 		"((global ulong *)(out + 14 * TOTAL))[gid] += <l>;", "atomic_add(totals + (<u> & 7), <u>);",
 		"atomic_add(totals + (<g> & 7), <g>);", "atomic_min((global int *)totals + 17, <u>);", "atomic_max(totals + 8 + (<g> & 7), <u>);", "atomic_xor(totals + 16, <u>);",
 		"u0 += atomic_cmpxchg(out + 3 * TOTAL + gid, <u> & 1, <u>);", "if (gid >= n) return;",
+		"{ uint add = <u>, old; volatile global uint *p = totals + (<u> & 7); do old = *p; while (atomic_cmpxchg(p, old, old + add) != old); }",
+		"for (uint old = <u> & 1, most = <u>, seen; old < most; old = seen, u1++) if ((seen = atomic_cmpxchg(out + 3 * TOTAL + gid, old, most)) == old) { u2 += seen; break; }",
 	}
 	localEffects = []string{"atomic_add(tally + (<u> & 3), <u>);", "u1 += atomic_xchg(tile + lid, <u>);", "tile[lid] += <u>;"}
 	groupSteps   = []string{

@@ -47,6 +47,20 @@ func TestIdiomsOfAVX512(t *testing.T) {
 	}
 }
 
+// Each step reads a value after the choice that would best overwrite it, as the rounds of SHA-2 do.
+func TestOverwrittenArgumentsAreReadFirst(t *testing.T) {
+	listing := listAVX512(t, func(p *program) *ir.Value {
+		t := ir.I32.Vector(16)
+		x, y, z := p.input(t, ir.I32, 0), p.input(t, ir.I32, 64), p.input(t, ir.I32, 128)
+		for range 8 {
+			choice := p.Binary(ir.OpXor, z, p.Binary(ir.OpAnd, x, p.Binary(ir.OpXor, y, z)))
+			x, y, z = p.Binary(ir.OpAdd, choice, p.BinaryInt(ir.OpRotL, z, 7)), x, y
+		}
+		return x
+	})
+	assert.NotRegexp(t, `vmovups zmm\d+, zmm\d`, listing)
+}
+
 func TestNarrowCodeLeavesWideRegistersAlone(t *testing.T) {
 	assert.NotContains(t, listAVX512(t, func(p *program) *ir.Value {
 		x := p.input(ir.F32.Vector(8), ir.Void, 0)
