@@ -9,13 +9,13 @@ package exec
 import (
 	"fmt"
 	"os"
-	"runtime"
 	"strconv"
 	"sync"
 
 	"github.com/weftcl/weft/exec/internal/codegen"
 	"github.com/weftcl/weft/exec/internal/native"
 	"github.com/weftcl/weft/exec/internal/pool"
+	"github.com/weftcl/weft/internal/cores"
 )
 
 // Engine is a way to run kernels.
@@ -102,7 +102,7 @@ func New(c Config) *Executor {
 		}
 	}
 	if e.threads <= 0 {
-		e.threads = runtime.GOMAXPROCS(0)
+		e.threads = cores.Count()
 	}
 	e.threads = min(e.threads, maxThreads)
 	e.pool = pool.New(e.threads-1, (*station).free)

@@ -13,9 +13,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weftcl/weft/clc"
+	"github.com/weftcl/weft/internal/cores"
 )
 
 func main() {
+	cores.KeepSpareProcessor()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	status := execute(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	stop()

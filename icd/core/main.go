@@ -12,6 +12,7 @@ import (
 	"unsafe"
 
 	"github.com/weftcl/weft/icd/internal/api"
+	"github.com/weftcl/weft/internal/cores"
 	"github.com/weftcl/weft/internal/khr"
 )
 
@@ -21,6 +22,7 @@ func main() {}
 func weft_start(platform, device unsafe.Pointer) int32 {
 	adoptEnvironment()
 	api.TuneCollector()
+	cores.KeepSpareProcessor()
 	handles, err := reserve(api.HandleMemory)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "weft: reserving memory for handles:", err)

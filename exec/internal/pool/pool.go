@@ -9,12 +9,12 @@
 package pool
 
 import (
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/weftcl/weft/internal/clock"
+	"github.com/weftcl/weft/internal/cores"
 )
 
 // spinTime is how long a thread watches for news before it sleeps: about the cost of a wake-up.
@@ -46,7 +46,7 @@ type worker[S any] struct {
 
 // New returns a pool of so many workers. Each passes its state to release when it stops.
 func New[S any](workers int, release func(*S)) *Pool[S] {
-	p := &Pool[S]{workers: make([]worker[S], workers), spins: workers < runtime.GOMAXPROCS(0), release: release, taken: &Seat[S]{}}
+	p := &Pool[S]{workers: make([]worker[S], workers), spins: workers < cores.Count(), release: release, taken: &Seat[S]{}}
 	for i := range p.workers {
 		p.workers[i].alarm = make(chan struct{}, 1)
 	}

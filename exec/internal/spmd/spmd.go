@@ -102,7 +102,7 @@ func Vectorize(f *ir.Func, options Options) *Group {
 		p.outlineRetryLoops(f)
 	}
 	strategy := p.chooseStrategy(k)
-	p.rowsContinue = k.axes[0] == 0 || k.AnyShape
+	p.rowsContinue = k.AnyShape || k.axes[0] == 0 && k.walk != walkFlat
 	if strategy.lanes {
 		for _, f := range f.CallTree() {
 			opt.Scalarize(f)

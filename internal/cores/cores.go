@@ -1,0 +1,23 @@
+// Package cores says how many threads can run at once.
+package cores
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+var spare atomic.Int32
+
+// Count follows the process's CPU affinity and its container's quota.
+func Count() int { return runtime.GOMAXPROCS(0) - int(spare.Load()) }
+
+// KeepSpareProcessor gives Go's scheduler one processor more than there are cores. It is for a process whose
+// Go runtime serves only Weft.
+//
+// To the scheduler, a thread in generated code is in a system call. While no processor is idle, its monitor
+// takes that thread's away every few microseconds and wakes another thread for it, which costs a tenth of a launch.
+var KeepSpareProcessor = sync.OnceFunc(func() {
+	runtime.GOMAXPROCS(Count() + 1)
+	spare.Store(1)
+})
