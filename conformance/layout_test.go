@@ -3,6 +3,7 @@ package conformance
 import (
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -44,15 +45,14 @@ func TestImportsRunOneWay(t *testing.T) {
 func TestManualListsTheFeatureTable(t *testing.T) {
 	manual, err := os.ReadFile("../docs/conformance.md")
 	require.NoError(t, err)
-	for title, kinds := range map[string]feature.Kind{
-		"Extensions":                     feature.PlatformExtension | feature.HostExtension | feature.LanguageExtension,
-		"Optional parts of OpenCL C 3.0": feature.LanguageFeature,
-	} {
-		var names []string
-		for _, f := range feature.Of(kinds) {
-			names = append(names, "`"+f.Name+"`")
+	var listed, offered []string
+	for row := range strings.Lines(string(manual)) {
+		if strings.HasPrefix(row, "| yes |") {
+			listed = append(listed, regexp.MustCompile(`\w+_\w+`).FindAllString(row, -1)...)
 		}
-		row := "| " + title + " | " + strings.Join(names, ", ") + " |\n"
-		assert.True(t, strings.Contains(string(manual), row), "docs/conformance.md should have the row\n%s", row)
 	}
+	for _, f := range feature.Of(feature.PlatformExtension | feature.HostExtension | feature.LanguageExtension | feature.LanguageFeature) {
+		offered = append(offered, f.Name)
+	}
+	assert.ElementsMatch(t, offered, listed)
 }
