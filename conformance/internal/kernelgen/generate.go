@@ -3,6 +3,7 @@ package kernelgen
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 )
 
@@ -13,6 +14,8 @@ type generator struct {
 	program *Program
 	budget  int // statements left
 	labels  int
+	// nests holds the deepest nest of loops in each function so far, with those of its callees.
+	nests []int
 	// disabled forms are left out of this whole program, so that the others meet more often.
 	disabled map[string]bool
 }
@@ -34,10 +37,10 @@ func Generate(seed uint64) *Program {
 	g.chooseRange()
 	p.sharesLocal = g.IntN(2) == 0
 	for range g.IntN(3) {
-		g.budget = 1 + g.IntN(6)
+		g.budget, g.nests = 1+g.IntN(6), append(g.nests, 0)
 		p.helpers = append(p.helpers, helper{g.pick("", "__attribute__((noinline)) "), g.block(scope{})})
 	}
-	g.budget = 3 + g.IntN(24)
+	g.budget, g.nests = 3+g.IntN(24), append(g.nests, 0)
 	p.body = g.block(scope{inKernel: true, together: p.sharesLocal})
 	return p
 }
@@ -161,9 +164,17 @@ func (g *generator) statement(s scope) *node {
 		}
 	}
 	form := g.pickEnabled(kinds[g.IntN(len(kinds))])
-	if helpers := len(g.program.helpers); helpers > 0 && g.IntN(8) == 0 && (s.inKernel || s.loops == 0) {
-		form = fmt.Sprintf("u1 += helper%d(in, n, gid, lid, <u>, <u>, words);", g.IntN(helpers))
+	nest := s.loops
+	if slices.Contains(loops, form) {
+		nest++
 	}
+	if helpers := len(g.program.helpers); helpers > 0 && g.IntN(8) == 0 && (s.inKernel || s.loops == 0) {
+		if callee := g.IntN(helpers); s.loops+g.nests[callee] <= maxLoops { // or a program could take minutes
+			form, nest = fmt.Sprintf("u1 += helper%d(in, n, gid, lid, <u>, <u>, words);", callee), s.loops+g.nests[callee]
+		}
+	}
+	deepest := &g.nests[len(g.nests)-1]
+	*deepest = max(*deepest, nest)
 	return g.expandStatement(form, s)
 }
 
