@@ -9,20 +9,30 @@ import (
 func (w *widener) load(v *ir.Value) *ir.Value {
 	pointer, s := v.Args[0], w.argShape(v, 0)
 	switch {
+	case w.values[v.ID] != nil: // it came with a neighbour
+		return w.values[v.ID]
 	case s.isUniform():
 		return w.loadComponents(v)
 	case !s.isVarying():
 		w.prefetch(v, s.stride)
-		return w.loadStrided(v, w.scalar(pointer), s.stride)
+		if max(s.stride, -s.stride) < recordBytes {
+			return like(v, w.loadStrided(v.Type, w.scalar(pointer), s.stride))
+		}
+		return w.loadRecord(v, func(t ir.Type, offset int64) *ir.Value {
+			return w.loadStrided(t, w.Offset(w.scalar(pointer), offset), s.stride)
+		})
 	}
 	a := w.address(pointer)
-	gather := func() *ir.Value { return like(v, w.gather(a, v.Type)) }
 	if !w.followsTrend(v, a) {
 		w.remark(v, "load is a gather")
-		return gather()
+		return w.loadRecord(v, func(t ir.Type, offset int64) *ir.Value {
+			return w.gather(laneAddress{w.Offset(a.base, offset), a.index, a.scale}, t)
+		})
 	}
 	w.remark(v, "load tests whether its lanes are consecutive")
-	return w.ifConsecutive(a, func(first *ir.Value) *ir.Value { return w.loadStrided(v, first, a.scale) }, gather)
+	return w.ifConsecutive(a,
+		func(first *ir.Value) *ir.Value { return like(v, w.loadStrided(v.Type, first, a.scale)) },
+		func() *ir.Value { return like(v, w.gather(a, v.Type)) })
 }
 
 // like gives an access the flags of its source.
@@ -31,11 +41,11 @@ func like(source, access *ir.Value) *ir.Value {
 	return access
 }
 
-func (w *widener) loadStrided(v, first *ir.Value, stride int64) *ir.Value {
-	if w.isPlain(stride, v.Type) {
-		return like(v, w.Load(w.wideType(v.Type), first))
+func (w *widener) loadStrided(t ir.Type, first *ir.Value, stride int64) *ir.Value {
+	if w.isPlain(stride, t) {
+		return w.Load(w.wideType(t), first)
 	}
-	return like(v, w.Emit(ir.OpLoadLanes, w.wideType(v.Type), first, w.ConstInt(ir.I64, stride), w.explicit(w.mask)))
+	return w.Emit(ir.OpLoadLanes, w.wideType(t), first, w.ConstInt(ir.I64, stride), w.explicit(w.mask))
 }
 
 // isPlain reports whether an access of t per lane is one ordinary vector access.

@@ -11,20 +11,13 @@ import (
 const (
 	streamDistance = 2048 // bytes
 	// maxStreamLines bounds the requests of one run of work-items, which soon crowd out each other.
-	maxStreamLines = 24
+	maxStreamLines = 32
 
 	loopDistance = 4 // iterations
 	// longIteration is the cost, for each cache line that a load reads, from which the core no longer
 	// overlaps the misses of several iterations by itself.
 	longIteration = 32
 )
-
-// prefetcher is what a widener keeps to place its prefetches.
-type prefetcher struct {
-	iterationCosts map[*ir.Loop]float64
-	streams        []stream
-	streamLines    int64
-}
 
 // stream stands for all the addresses that differ only by a small constant.
 type stream struct{ base, index *ir.Value }
@@ -42,31 +35,56 @@ func streamOf(pointer *ir.Value) stream {
 	return stream{pointer.Args[0], withoutConstant(pointer.Args[1])}
 }
 
-// prefetch asks for the memory that an access, whose lanes are stride bytes apart, will soon come to.
-func (w *widener) prefetch(v *ir.Value, stride int64) {
-	pointer, bytes := v.Args[0], stride*int64(w.width)
-	if w.restart == nil || v.Block.Cold || pointer.Type.Space != ir.SpaceGlobal || stride <= 0 || stride > cacheLine {
-		return
-	}
-	var ahead *ir.Value
-	if loop := w.loops.Of(v.Block); loop == nil {
-		ahead = w.aheadInStream(pointer, bytes)
-	} else if v.Op == ir.OpLoad && stride == int64(v.Type.Size()) {
-		ahead = w.aheadInLoop(pointer, bytes, loop)
-	}
-	for offset := int64(0); ahead != nil && offset < bytes; offset += cacheLine {
-		w.Emit(ir.OpPrefetch, ir.Void, w.Offset(ahead, offset))
+func (p *program) planPrefetching(k *kernel, r *region, s strategy) {
+	// Otherwise the next group to run does not start where this one's rows end.
+	rowsContinue := k.AnyShape || k.axes[0] == 0 && k.walk != walkFlat
+	switch {
+	case !rowsContinue || r.flow == nil:
+	case !s.lanes:
+		p.analyze(r.flow, baseWidth, k.paramShapes(r.Func, consecutive), nil).findStreams(1, cacheLine/4)
+	case r.wide != nil:
+		r.wide.findStreams(r.width, 1)
 	}
 }
 
-// aheadInStream returns the address of later work-items, unless another access has asked for it.
-func (w *widener) aheadInStream(pointer *ir.Value, bytes int64) *ir.Value {
-	s, lines := streamOf(pointer), max(bytes/cacheLine, 1)
-	if !w.rowsContinue || w.streamLines+lines > maxStreamLines || slices.Contains(w.streams, s) {
-		return nil
+// findStreams marks the accesses outside loops that later work-items continue, one for each stream. They run so
+// many at a time, and those of a lower stride are not worth a request.
+func (a *analysis) findStreams(width int, leastStride int64) {
+	var found []stream
+	var lines int64
+	for v := range a.f.Values {
+		if v.Op != ir.OpLoad && v.Op != ir.OpStore || v.Args[0].Type.Space != ir.SpaceGlobal || v.Block.Cold || a.loops.Of(v.Block) != nil {
+			continue
+		}
+		address, s := a.argShape(v, 0), streamOf(v.Args[0])
+		if address.isVarying() || address.stride < leastStride || address.stride > cacheLine || slices.Contains(found, s) {
+			continue
+		}
+		if lines += max(address.stride*int64(width)/cacheLine, 1); lines > maxStreamLines {
+			return
+		}
+		found, a.streams[v] = append(found, s), true
 	}
-	w.streams, w.streamLines = append(w.streams, s), w.streamLines+lines
-	return w.Offset(w.scalar(pointer), streamDistance)
+}
+
+func (e *emitter) request(first *ir.Value, bytes int64) {
+	for offset := int64(0); offset < bytes; offset += cacheLine {
+		e.Emit(ir.OpPrefetch, ir.Void, e.Offset(first, offset))
+	}
+}
+
+// prefetch asks for the memory that an access, whose lanes are stride bytes apart, will soon come to.
+func (w *widener) prefetch(v *ir.Value, stride int64) {
+	pointer, loop, bytes := v.Args[0], w.loops.Of(v.Block), stride*int64(w.width)
+	switch {
+	case w.restart == nil: // a general body only sees the edges
+	case w.streams[v]:
+		w.request(w.Offset(w.scalar(pointer), streamDistance), bytes)
+	case loop != nil && v.Op == ir.OpLoad && !v.Block.Cold && pointer.Type.Space == ir.SpaceGlobal && stride == int64(v.Type.Size()):
+		if ahead := w.aheadInLoop(pointer, bytes, loop); ahead != nil {
+			w.request(ahead, bytes)
+		}
+	}
 }
 
 // aheadInLoop returns the address of a later iteration, if it is worth asking for.

@@ -133,6 +133,9 @@ func (c *copier) copyValue(item int, v *ir.Value) *ir.Value {
 	for _, arg := range v.Args {
 		args = append(args, c.form(item, arg))
 	}
+	if c.streams[v] {
+		c.request(c.Offset(args[0], streamDistance), 1)
+	}
 	return c.emitScalar(c.emitter, v, args)
 }
 

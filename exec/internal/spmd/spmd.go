@@ -74,9 +74,9 @@ type program struct {
 	probablyDense map[*ir.Value]bool
 	// probablyUniform holds varying conditions in a region's entry on which lanes mostly agree.
 	probablyUniform map[*ir.Value]bool
-	// rowsContinue is set if the next group to run probably starts where this one's rows end.
-	rowsContinue bool
-	remarks      []Remark
+	// streams holds the accesses that ask for the memory of later work-items. See prefetch.go.
+	streams map[*ir.Value]bool
+	remarks []Remark
 }
 
 func (p *program) remark(v *ir.Value, text string) {
@@ -92,7 +92,7 @@ func Vectorize(f *ir.Func, options Options) *Group {
 	p := &program{
 		smallObjects: options.SmallObjects, vectors: options.Vectors,
 		callees: map[*ir.Func]*callee{}, laneStrides: map[*ir.Variable]int64{},
-		probablyDense: map[*ir.Value]bool{}, probablyUniform: map[*ir.Value]bool{},
+		probablyDense: map[*ir.Value]bool{}, probablyUniform: map[*ir.Value]bool{}, streams: map[*ir.Value]bool{},
 	}
 	for _, f := range f.CallTree() {
 		fenceOrderedAccesses(f)
@@ -102,7 +102,6 @@ func Vectorize(f *ir.Func, options Options) *Group {
 		p.outlineRetryLoops(f)
 	}
 	strategy := p.chooseStrategy(k)
-	p.rowsContinue = k.AnyShape || k.axes[0] == 0 && k.walk != walkFlat
 	if strategy.lanes {
 		for _, f := range f.CallTree() {
 			opt.Scalarize(f)
@@ -116,6 +115,7 @@ func Vectorize(f *ir.Func, options Options) *Group {
 	group := &Group{LocalBytes: k.localBytes, itemBytes: k.itemBytes, WantsColumns: k.AnyShape && k.axes[0] == 1}
 	for _, r := range regions {
 		p.planRegion(k, r, strategy)
+		p.planPrefetching(k, r, strategy)
 		group.Width = max(group.Width, r.width)
 	}
 	group.Func, group.Granule = p.emitGroup(k, regions)

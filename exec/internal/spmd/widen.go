@@ -10,7 +10,6 @@ import "github.com/weftcl/weft/internal/ir"
 type widener struct {
 	*analysis
 	*emitter
-	prefetcher
 	restart *ir.Block // where to go when a guess fails
 
 	values   []*ir.Value // by source value ID
@@ -21,8 +20,11 @@ type widener struct {
 	done     *ir.Block
 	result   *variable
 
-	source    *ir.Block // being emitted
-	mask      *ir.Value // its active lanes; nil if all are
+	iterationCosts map[*ir.Loop]float64
+
+	source    *ir.Block   // being emitted
+	rest      []*ir.Value // its values after the current one
+	mask      *ir.Value   // its active lanes; nil if all are
 	unsettled *ir.Value
 }
 
@@ -44,8 +46,7 @@ func widen(e *emitter, a *analysis, args []*ir.Value, mask *ir.Value, restart *i
 	w := &widener{
 		analysis: a, emitter: e, restart: restart, mask: mask, done: e.newBlock(),
 		values: make([]*ir.Value, a.f.NumValues()), blocks: make([]widenedBlock, a.f.NumBlocks()),
-		escapees: map[*ir.Value]*escapee{}, phis: map[*ir.Value]*variable{},
-		prefetcher: prefetcher{iterationCosts: map[*ir.Loop]float64{}},
+		escapees: map[*ir.Value]*escapee{}, phis: map[*ir.Value]*variable{}, iterationCosts: map[*ir.Loop]float64{},
 	}
 	for i, param := range a.f.Params {
 		w.values[param.ID] = args[i]
@@ -141,8 +142,8 @@ func (w *widener) emitBlock(b *ir.Block) {
 	if w.loopHeadedBy(b) != nil {
 		w.Emit(ir.OpPoll, ir.Void)
 	}
-	for _, v := range b.Values[:len(b.Values)-1] {
-		w.Pos = v.Pos
+	for i, v := range b.Values[:len(b.Values)-1] {
+		w.Pos, w.rest = v.Pos, b.Values[i+1:]
 		w.values[v.ID] = w.emitValue(v)
 		if e := w.escapees[v]; e != nil {
 			w.record(e, v)
