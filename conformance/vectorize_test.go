@@ -28,6 +28,9 @@ var vectorizerCases = []struct{ name, body, has, lacks string }{
 	{"atomic in a counted loop", "for (int k = 0; k < in[3]; k++) if (in[i] * (i + k) % 997 * k * k % 13 == 1 && atomic_inc(out) < 0) out[1] = 1;", "SIMD lanes", "may wait"},
 	{"spin lock", "while (atomic_cmpxchg(out, 0, 1)) ; ((volatile global int *)out)[1] += i; atomic_xchg(out, 0);", "may wait", "run as SIMD"},
 	{"stream", "out[i] = in[i] + in[i + 1];", "prefetch", "is a gather"},
+	{"stream of whole vectors", "vstore16(max(vload16(i % 256, in), 3), i, out);", "prefetch", "run as SIMD"},
+	{"fields of a struct", "global const int *p = in + in[i] * 5; out[i] = p[1] * 100 + p[0] * p[2] * i * i * i + p[3] * 10 + i / 7;", "gather i32x32", "not SIMD"},
+	{"neighbours in a row", "if (in[i] & 1) out[i] = in[i * 7 + 2] * 100 + in[i * 7 + 1] * 10 + in[i * 7 + 4] * (i / 7);", "loadlanes", "not SIMD"},
 	{
 		"swap that retries",
 		`volatile global int *p = out + in[i] % 3; int old;

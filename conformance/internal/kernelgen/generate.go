@@ -96,7 +96,10 @@ var (
 		"c0 += <u>;", "s0 = <u>;", "f0 = <f>;", "f1 += <f>;", "d0 = <d>;", "v0 = <v>;", "v0.zx = <v>.hi;", "v0.y = <u>;",
 		"w0 = <w>;", "w0.odd = <w>.lo;", "words[<u> & 7] = <u>;", "words[<g> & 7] += <u>;", "mixed.c[<u> & 3] = <u>;",
 		"mixed.a += <u>;", "triples[<u> & 1] = triples[<u> & 1];", "triples[1].y ^= <u>;", "((uchar *)words)[<u> & 31] = <u>;",
-		"vstore4(<v>, <u> & 1, words);", "cursor = in + <x> / 2;", "u1 ^= *cursor;", "u0 += cursor[k0];",
+		"vstore4(<v>, <u> & 1, words);", "cursor = in + <x> / 2;", "u1 ^= *cursor;",
+		"{ global const uint *p = in + <x> / 2; u0 += p[1] + 3 * p[0]; u2 ^= p[2] + 5 * p[4]; u3 += p[3]; }",
+		"{ global const ulong *p = (global const ulong *)in + (gid & 127) * 5; l0 += p[1] + 3 * p[2] + 5 * p[0]; }",
+		"{ uint j = <u> & 3; u1 += words[j + 1] + 3 * words[j]; }", "u0 += cursor[k0];",
 	}
 	branches = []string{
 		"if (<b>) {}", "if (<b>) {} else {}", "if (<b>) {} else if (<b>) {}",

@@ -40,9 +40,9 @@ func (p *program) planPrefetching(k *kernel, r *region, s strategy) {
 	rowsContinue := k.AnyShape || k.axes[0] == 0 && k.walk != walkFlat
 	switch {
 	case !rowsContinue || r.flow == nil:
-	case !s.lanes:
+	case !s.lanes && !r.loops:
 		p.analyze(r.flow, baseWidth, k.paramShapes(r.Func, consecutive), nil).findStreams(1, cacheLine/4)
-	case r.wide != nil:
+	case s.lanes && r.wide != nil:
 		r.wide.findStreams(r.width, 1)
 	}
 }
