@@ -77,6 +77,13 @@ var vectorizerCases = []struct{ name, body, has, lacks string }{
 		"SIMD lanes", "is a gather",
 	},
 	{
+		"next tile",
+		`local int t[128]; int s = 0, me = get_local_id(1) * 16 + get_local_id(0);
+		for (uint k = 0; k < n * 4; k += 16) { t[me] = in[(k / 2 + y) * (n / 2) + x]; barrier(CLK_LOCAL_MEM_FENCE); s += t[127 - me]; barrier(CLK_LOCAL_MEM_FENCE); }
+		if (s < 0) out[s] = 1; else out[in[i] + i * 11] = s;`,
+		"prefetch", "[2048]|i64:2048",
+	},
+	{
 		"pointer that advances in several steps",
 		`global const int *p = in + i; int s = 0;
 		for (int k = 0; k < n; k++) { s += *p; p += n / 8; barrier(CLK_LOCAL_MEM_FENCE); s = s * 3 % 1000 + *p; p -= 1; p += in[k]; }

@@ -8,7 +8,7 @@ import (
 
 // emitValue emits one operation in the form that its shape calls for.
 func (w *widener) emitValue(v *ir.Value) *ir.Value {
-	if !v.Op.Is(ir.Pure) && v.Op != ir.OpPhi {
+	if !v.Op.Is(ir.Pure) && v.Op != ir.OpPhi && !isPrefetch(v) {
 		w.settle()
 	}
 	switch v.Op {
@@ -18,6 +18,9 @@ func (w *widener) emitValue(v *ir.Value) *ir.Value {
 		return w.Alloca(v.Variable())
 	case ir.OpLoad:
 		return w.load(v)
+	case ir.OpPrefetch:
+		w.forwardPrefetch(v)
+		return nil
 	case ir.OpLane, ir.OpExchange, ir.OpBallot, ir.OpCombine, ir.OpLaneBarrier:
 		return w.subGroup(v)
 	}

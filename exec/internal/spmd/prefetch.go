@@ -7,7 +7,7 @@ import (
 )
 
 // Hardware prefetchers leave two gaps. They keep too few lines under way for a kernel that streams through
-// memory, and they do not follow a loop that strides far, as a grid-stride loop does.
+// memory, and they do not follow a loop that strides far, as a grid-stride loop or one over tiles does.
 const (
 	streamDistance = 2048 // bytes
 	// maxStreamLines bounds the requests of one run of work-items, which soon crowd out each other.
@@ -35,11 +35,37 @@ func streamOf(pointer *ir.Value) stream {
 	return stream{pointer.Args[0], withoutConstant(pointer.Args[1])}
 }
 
+// prefetchTiles asks for the next tile of a loop that holds barriers. The group's work on this one hides the wait.
+func prefetchTiles(k *kernel) {
+	fl, tiled := newFlow(k.Func), map[*ir.Loop]bool{}
+	for v := range k.Values {
+		if v.Op == ir.OpBarrier && fl.loops.Of(v.Block) != nil {
+			tiled[fl.loops.Of(v.Block)] = true
+		}
+	}
+	rewrite(k.Func, func(b *ir.Builder, v *ir.Value) {
+		if loop := fl.loops.Of(v.Block); tiled[loop] && v.Op == ir.OpLoad && v.Args[0].Type.Space == ir.SpaceGlobal {
+			if s, known := fl.stepOf(v.Args[0], loop, 2*maxFormulaDepth); known && len(s) > 0 {
+				b.Emit(ir.OpPrefetch, ir.Void, b.PtrAdd(v.Args[0], s.emit(b, func(x *ir.Value) *ir.Value { return x }), 1))
+			}
+		}
+	})
+}
+
+func isPrefetch(v *ir.Value) bool { return v.Op == ir.OpPrefetch }
+
+// forwardPrefetch widens one of those requests, or drops it if its lanes lie apart.
+func (w *widener) forwardPrefetch(v *ir.Value) {
+	if s := w.argShape(v, 0); w.restart != nil && !s.isVarying() && s.stride > 0 && s.stride <= cacheLine {
+		w.request(w.scalar(v.Args[0]), s.stride*int64(w.width))
+	}
+}
+
 func (p *program) planPrefetching(k *kernel, r *region, s strategy) {
 	// Otherwise the next group to run does not start where this one's rows end.
 	rowsContinue := k.AnyShape || k.axes[0] == 0 && k.walk != walkFlat
 	switch {
-	case !rowsContinue || r.flow == nil:
+	case !rowsContinue || r.flow == nil || containsValue(r.Func, isPrefetch):
 	case !s.lanes && !r.loops:
 		p.analyze(r.flow, baseWidth, k.paramShapes(r.Func, consecutive), nil).findStreams(1, cacheLine/4)
 	case s.lanes && r.wide != nil:
@@ -95,15 +121,7 @@ func (w *widener) aheadInLoop(pointer *ir.Value, bytes int64, loop *ir.Loop) *ir
 		w.iterationCost(loop) < float64(longIteration*max(bytes/cacheLine, 1)) {
 		return nil
 	}
-	distance := w.ConstInt(ir.I64, 0)
-	for _, t := range s {
-		product := w.ConstInt(ir.I64, t.factor)
-		for _, x := range t.invariants {
-			product = w.Binary(ir.OpMul, w.Convert(ir.OpSExt, ir.I64, w.scalar(x)), product)
-		}
-		distance = w.Binary(ir.OpAdd, distance, product)
-	}
-	return w.PtrAdd(w.scalar(pointer), distance, loopDistance)
+	return w.PtrAdd(w.scalar(pointer), s.emit(w.Builder, w.scalar), loopDistance)
 }
 
 func (w *widener) iterationCost(loop *ir.Loop) float64 {

@@ -31,7 +31,7 @@ func (w *widener) recordAround(v *ir.Value) []*ir.Value {
 	base, offset := splitOffset(v.Args[0])
 	byOffset := map[int64]*ir.Value{}
 	for _, next := range w.rest[:min(len(w.rest), recordWindow)] {
-		if next.HasEffects() {
+		if next.HasEffects() && !isPrefetch(next) {
 			break
 		}
 		if next.Op == ir.OpLoad && next.Type == v.Type && w.values[next.ID] == nil {

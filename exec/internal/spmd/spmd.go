@@ -111,6 +111,9 @@ func Vectorize(f *ir.Func, options Options) *Group {
 	if strategy.lanes {
 		p.findTrends(k)
 	}
+	if strategy.lanes && k.hasBarriers {
+		prefetchTiles(k)
+	}
 	regions := p.cutRegions(k)
 	group := &Group{LocalBytes: k.localBytes, itemBytes: k.itemBytes, WantsColumns: k.AnyShape && k.axes[0] == 1}
 	for _, r := range regions {

@@ -45,16 +45,31 @@ func (s loopStep) isFar() bool {
 	return max(sum, -sum) >= farStride
 }
 
+// emit computes the step as an I64, from what stands for each invariant.
+func (s loopStep) emit(b *ir.Builder, form func(*ir.Value) *ir.Value) *ir.Value {
+	sum := b.ConstInt(ir.I64, 0)
+	for _, t := range s {
+		product := b.ConstInt(ir.I64, t.factor)
+		for _, x := range t.invariants {
+			product = b.Binary(ir.OpMul, b.Convert(ir.OpSExt, ir.I64, form(x)), product)
+		}
+		sum = b.Binary(ir.OpAdd, sum, product)
+	}
+	return sum
+}
+
 // stepOf returns the step of an integer or a pointer, if that is plain to see.
-func (a *analysis) stepOf(v *ir.Value, loop *ir.Loop, depth int) (s loopStep, known bool) {
-	isInvariant := func(x *ir.Value) bool { return !a.loops.Contains(loop, x.Block) }
-	arg := func(i int) (loopStep, bool) { return a.stepOf(v.Args[i], loop, depth-1) }
+func (fl *flow) stepOf(v *ir.Value, loop *ir.Loop, depth int) (s loopStep, known bool) {
+	isOutside := func(x *ir.Value) bool { return !fl.loops.Contains(loop, x.Block) }
+	// Nothing is hoisted out of a loop that holds a barrier.
+	isInvariant := func(x *ir.Value) bool { return isFormula(x, maxFormulaDepth, isOutside) }
+	arg := func(i int) (loopStep, bool) { return fl.stepOf(v.Args[i], loop, depth-1) }
 	switch {
 	case isInvariant(v):
 		return nil, true
 	case depth == 0:
 	case v.Op == ir.OpPhi && v.Block == loop.Header:
-		if next := v.Args[v.Block.PredIndex(loop.Latches[0])]; addendScale(next) != 0 && next.Args[0] == v && isInvariant(next.Args[1]) {
+		if next := v.Args[v.Block.PredIndex(loop.Latches[0])]; addendScale(next) != 0 && next.Args[0] == v && isOutside(next.Args[1]) {
 			return loopStep{{factor: addendScale(next)}}.times(next.Args[1]), true
 		}
 	case addendScale(v) != 0:
@@ -70,6 +85,13 @@ func (a *analysis) stepOf(v *ir.Value, loop *ir.Loop, depth int) (s loopStep, kn
 	case v.Op == ir.OpShl && v.Args[1].IsConst():
 		s, known = arg(0)
 		return s.scaled(1 << v.Args[1].Aux), known
+	case (v.Op == ir.OpLShr || v.Op == ir.OpAShr) && v.Args[1].IsConst():
+		s, known = arg(0)
+		for i := range s {
+			known = known && s[i].factor>>v.Args[1].Aux<<v.Args[1].Aux == s[i].factor
+			s[i].factor >>= v.Args[1].Aux
+		}
+		return s, known
 	case v.Op == ir.OpSExt || v.Op == ir.OpZExt || v.Op == ir.OpTrunc:
 		return arg(0)
 	}
@@ -90,8 +112,8 @@ func addendScale(v *ir.Value) int64 {
 }
 
 // farStep returns the step of an address that strides far in a loop, or else nil.
-func (a *analysis) farStep(pointer *ir.Value, loop *ir.Loop) loopStep {
-	if s, known := a.stepOf(pointer, loop, maxFormulaDepth+2); known && s.isFar() {
+func (fl *flow) farStep(pointer *ir.Value, loop *ir.Loop) loopStep {
+	if s, known := fl.stepOf(pointer, loop, maxFormulaDepth+2); known && s.isFar() {
 		return s
 	}
 	return nil
