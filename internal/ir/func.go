@@ -158,47 +158,6 @@ func (f *Func) Sweep() {
 	}
 }
 
-// Clone returns a copy of a swept function, with dense new IDs. Callees and globals are shared.
-// It only reads f, so several goroutines may clone one function.
-func (f *Func) Clone() *Func {
-	clone := &Func{Name: f.Name, Result: f.Result, Kernel: f.Kernel, Inline: f.Inline, Exported: f.Exported, LinkOnce: f.LinkOnce, Pos: f.Pos}
-	values := make([]*Value, f.numValues)
-	blocks := make([]*Block, f.numBlocks)
-	for _, param := range f.Params {
-		values[param.ID] = clone.AddParam(param.Type)
-	}
-	for _, b := range f.Blocks {
-		twin := clone.NewBlock()
-		twin.Unroll, twin.Cold, twin.Values = b.Unroll, b.Cold, make([]*Value, len(b.Values))
-		blocks[b.ID] = twin
-		for i, v := range b.Values {
-			w := clone.NewValue(v.Op, v.Type, v.Args...)
-			w.Flags, w.Aux, w.Sym, w.Pos, w.Block = v.Flags, v.Aux, v.Sym, v.Pos, twin
-			twin.Values[i], values[v.ID] = w, w
-		}
-	}
-	twins := func(originals []*Block) []*Block {
-		mapped := make([]*Block, len(originals))
-		for i, b := range originals {
-			mapped[i] = blocks[b.ID]
-		}
-		return mapped
-	}
-	for _, b := range f.Blocks {
-		twin := blocks[b.ID]
-		twin.Preds, twin.Succs = twins(b.Preds), twins(b.Succs)
-		for _, v := range twin.Values {
-			for i, arg := range v.Args {
-				if values[arg.ID] == nil {
-					values[arg.ID] = clone.Import(arg)
-				}
-				v.Args[i] = values[arg.ID]
-			}
-		}
-	}
-	return clone
-}
-
 // CallTree returns f and every function that it reaches, callees before their callers.
 func (f *Func) CallTree() []*Func {
 	var order []*Func

@@ -10,10 +10,9 @@ import (
 // exit that was taken, then the values that are used after the loop.
 type outliner struct {
 	*flow
-	loop    *ir.Loop
-	exits   []edge
-	results []*ir.Value
-	args    []*ir.Value // of the call
+	loop          *ir.Loop
+	exits         []edge
+	args, results []*ir.Value
 }
 
 type edge struct{ from, to *ir.Block }
@@ -29,7 +28,11 @@ func newOutliner(fl *flow, loop *ir.Loop) *outliner {
 	}
 	for v := range fl.f.Values {
 		for _, arg := range v.Args {
-			if o.inside(arg.Block) && !o.inside(v.Block) && !slices.Contains(o.results, arg) {
+			switch {
+			case o.inside(arg.Block) == o.inside(v.Block), arg.Block == nil && arg.Op != ir.OpParam:
+			case o.inside(v.Block) && !slices.Contains(o.args, arg):
+				o.args = append(o.args, arg)
+			case o.inside(arg.Block) && !slices.Contains(o.results, arg):
 				o.results = append(o.results, arg)
 			}
 		}
@@ -44,77 +47,43 @@ func (o *outliner) preheader() *ir.Block {
 }
 
 func (o *outliner) outline() *ir.Func {
-	callee := o.copyLoop()
-	o.replaceLoop(callee)
+	// A new block on each exit keeps its place among the predecessors, so that the phis stay right.
+	bridges := make([]*ir.Block, len(o.exits))
+	for i, exit := range o.exits {
+		bridges[i] = exit.from.SplitEdge(exit.to)
+	}
+	callee := o.copyLoop(bridges)
+	o.replaceLoop(callee, bridges)
 	return callee
 }
 
-func (o *outliner) copyLoop() *ir.Func {
-	e := newEmitter(ir.NewFunc("loop", ir.I64.Vector(1+len(o.results))))
-	blocks, done := map[*ir.Block]*ir.Block{}, e.newBlock()
-	current, exit := map[*ir.Value]*variable{}, newVariable(ir.I64)
-	for _, b := range o.loop.Blocks {
-		blocks[b] = e.newBlock()
-		for _, v := range b.Values {
-			current[v] = newVariable(v.Type)
-		}
+func (o *outliner) copyLoop(bridges []*ir.Block) *ir.Func {
+	callee, twins := ir.NewFunc("loop", ir.I64.Vector(1+len(o.results))), o.f.NewTwins()
+	for _, x := range o.args {
+		twins.Values[x.ID] = callee.AddParam(x.Type)
 	}
-	form := func(x *ir.Value) *ir.Value {
-		switch {
-		case o.inside(x.Block):
-			return e.read(current[x])
-		case x.Block == nil && x.Op != ir.OpParam:
-			return e.Import(x)
-		case !slices.Contains(o.args, x):
-			o.args = append(o.args, x)
-			return e.AddParam(x.Type)
-		}
-		return e.Params[slices.Index(o.args, x)]
+	for _, b := range append([]*ir.Block{o.preheader()}, bridges...) {
+		twins.Blocks[b.ID] = callee.NewBlock()
 	}
-	forms := func(values []*ir.Value) (copies []*ir.Value) {
-		for _, x := range values {
-			copies = append(copies, form(x))
+	twins.Copy(callee, o.loop.Blocks)
+	callee.Entry().Append(callee.NewValue(ir.OpJump, ir.Void))
+	callee.Entry().Succs = twins.Of(o.preheader().Succs)
+
+	dom := ir.Dominators(o.f)
+	for i, bridge := range bridges {
+		b := ir.NewBuilder(twins.Blocks[bridge.ID])
+		b.Block.Preds = twins.Of(bridge.Preds)
+		packed := []*ir.Value{b.ConstInt(ir.I64, int64(i))}
+		for _, v := range o.results {
+			bits := b.Undef(ir.I64)
+			if dom.Dominates(v.Block, bridge) {
+				bits = b.Convert(ir.OpZExt, ir.I64, b.Convert(ir.OpBitcast, asInt(v.Type), twins.Values[v.ID]))
+			}
+			packed = append(packed, bits)
 		}
-		return copies
+		b.Return(b.Concat(packed...))
 	}
-	follow := func(from, to *ir.Block) {
-		if !o.inside(to) {
-			e.write(exit, e.ConstInt(ir.I64, int64(slices.Index(o.exits, edge{from, to}))))
-			e.Jump(done)
-			return
-		}
-		var incoming []*ir.Value
-		for _, phi := range to.Phis() {
-			incoming = append(incoming, phi.Args[to.PredIndex(from)])
-		}
-		for i, x := range forms(incoming) {
-			e.write(current[to.Values[i]], x)
-		}
-		e.Jump(blocks[to])
-	}
-	follow(o.preheader(), o.loop.Header)
-	for _, b := range o.loop.Blocks {
-		e.Block = blocks[b]
-		for _, v := range b.Values[len(b.Phis()) : len(b.Values)-1] {
-			e.Pos = v.Pos
-			e.write(current[v], e.EmitLike(v, v.Type, forms(v.Args)...))
-		}
-		if len(b.Succs) == 2 {
-			taken, other := e.newBlock(), e.newBlock()
-			e.Branch(form(b.Terminator().Args[0]), taken, other)
-			e.Block = other
-			follow(b, b.Succs[1])
-			e.Block = taken
-		}
-		follow(b, b.Succs[0])
-	}
-	e.Block = done
-	packed := []*ir.Value{e.read(exit)}
-	for _, x := range forms(o.results) {
-		packed = append(packed, e.Convert(ir.OpZExt, ir.I64, e.Convert(ir.OpBitcast, asInt(x.Type), x)))
-	}
-	e.returnAndFinish(e.Concat(packed...))
-	return e.Func
+	return callee
 }
 
 // asInt returns the integer type with the bits of a float, and any other type as it is.
@@ -125,7 +94,7 @@ func asInt(t ir.Type) ir.Type {
 	return t
 }
 
-func (o *outliner) replaceLoop(callee *ir.Func) {
+func (o *outliner) replaceLoop(callee *ir.Func, bridges []*ir.Block) {
 	e := &emitter{Builder: ir.NewBuilder(o.preheader())}
 	e.Block.Values, e.Block.Succs = e.Block.Values[:len(e.Block.Values)-1], nil
 	e.Pos = o.exits[0].from.Terminator().Pos
@@ -137,10 +106,8 @@ func (o *outliner) replaceLoop(callee *ir.Func) {
 			v.ReplaceWith(e.Convert(ir.OpBitcast, v.Type, e.Convert(ir.OpTrunc, asInt(v.Type), bits)))
 		}
 	}
-	for i, exit := range o.exits {
-		// The new block takes the place of the old among the predecessors, so that the phis stay right.
-		bridge := exit.from.SplitEdge(exit.to)
-		if bridge.Preds = nil; i == len(o.exits)-1 {
+	for i, bridge := range bridges {
+		if bridge.Preds = nil; i == len(bridges)-1 {
 			e.Jump(bridge)
 		} else {
 			e.leaveUnless(e.BinaryInt(ir.OpNe, e.Extract(packed, 0, 1), int64(i)), bridge)
