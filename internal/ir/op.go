@@ -181,6 +181,7 @@ const (
 	Query                          // asks about the launch or the work-item
 	Reads                          // reads memory
 	Effects                        // writes memory or must stay for another reason
+	Hint                           // has no result and no effect, but stays for the sake of speed
 	Lockstep                       // needs the work-items of a sub-group to step together
 	Terminator
 )
@@ -313,7 +314,7 @@ var ops = [NumOps]struct {
 	OpBarrier:      {"barrier", 0, ordered},
 	OpPrintf:       {"printf", Variadic, ordered},
 	OpPoll:         {"poll", 0, Effects},
-	OpPrefetch:     {"prefetch", 1, Effects},
+	OpPrefetch:     {"prefetch", 1, Hint},
 	OpCall:         {"call", Variadic, ordered},
 	OpChild:        {"child", 0, Pure},
 	OpJump:         {"jump", 0, Effects | Terminator},

@@ -6,13 +6,13 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
-// removeDeadCode keeps the values with effects and all that they depend on.
+// removeDeadCode keeps hints, the values with effects, and all that they depend on.
 func removeDeadCode(f *function) bool {
 	f.scratch.live = zeroed(f.scratch.live, f.NumValues())
 	live := f.scratch.live
 	work := make([]*ir.Value, 0, 64)
 	for root := range f.Values {
-		if !root.HasEffects() || root.Op == ir.OpCall && f.program.summary(root.Callee()).isPure() {
+		if !root.HasEffects() && !root.Op.Is(ir.Hint) || root.Op == ir.OpCall && f.program.summary(root.Callee()).isPure() {
 			continue
 		}
 		live[root.ID] = true

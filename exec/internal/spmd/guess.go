@@ -58,7 +58,7 @@ func (p *program) hasSideEffects(v *ir.Value) bool {
 	if v.Op == ir.OpStore || v.Op == ir.OpMemZero || v.Op == ir.OpMemCopy {
 		return rootOf(v.Args[0]).Op != ir.OpAlloca
 	}
-	return v.HasEffects() && !v.Op.Is(ir.Terminator) && !isPrefetch(v)
+	return v.HasEffects() && !v.Op.Is(ir.Terminator)
 }
 
 func (p *program) blockHasSideEffects(b *ir.Block) bool {

@@ -8,7 +8,7 @@ import (
 
 // emitValue emits one operation in the form that its shape calls for.
 func (w *widener) emitValue(v *ir.Value) *ir.Value {
-	if !v.Op.Is(ir.Pure) && v.Op != ir.OpPhi && !isPrefetch(v) {
+	if !v.Op.Is(ir.Pure|ir.Hint) && v.Op != ir.OpPhi {
 		w.settle()
 	}
 	switch v.Op {

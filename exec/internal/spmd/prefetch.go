@@ -23,16 +23,11 @@ const (
 type stream struct{ base, index *ir.Value }
 
 func streamOf(pointer *ir.Value) stream {
-	withoutConstant := func(v *ir.Value) *ir.Value {
-		for addendScale(v) != 0 && v.Args[1].IsConst() && max(v.Args[1].Int(), -v.Args[1].Int()) < cacheLine {
-			v = v.Args[0]
-		}
-		return v
-	}
-	if pointer = withoutConstant(pointer); pointer.Op != ir.OpPtrAdd {
+	if pointer, _ = splitOffset(pointer, cacheLine); pointer.Op != ir.OpPtrAdd {
 		return stream{base: pointer}
 	}
-	return stream{pointer.Args[0], withoutConstant(pointer.Args[1])}
+	index, _ := splitOffset(pointer.Args[1], cacheLine)
+	return stream{pointer.Args[0], index}
 }
 
 // prefetchTiles asks for the next tile of a loop that holds barriers. The group's work on this one hides the wait.

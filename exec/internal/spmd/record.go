@@ -1,6 +1,7 @@
 package spmd
 
 import (
+	"math"
 	"slices"
 
 	"github.com/weftcl/weft/internal/ir"
@@ -14,28 +15,20 @@ const (
 	recordWindow = 96
 )
 
-// splitOffset takes the constant offsets off a pointer.
-func splitOffset(pointer *ir.Value) (base *ir.Value, offset int64) {
-	for pointer.Op == ir.OpPtrAdd && pointer.Args[1].IsConst() {
-		pointer, offset = pointer.Args[0], offset+pointer.Args[1].Int()*int64(pointer.Aux)
-	}
-	return pointer, offset
-}
-
 // recordAround returns the load v with the later loads of its neighbours, in the order of their addresses.
 func (w *widener) recordAround(v *ir.Value) []*ir.Value {
 	fields, size := []*ir.Value{v}, int64(v.Type.Size())
 	if v.Type.IsVector() || v.Type.IsPtr() || size < 4 || v.HasEffects() {
 		return fields
 	}
-	base, offset := splitOffset(v.Args[0])
+	base, offset := splitOffset(v.Args[0], math.MaxInt64)
 	byOffset := map[int64]*ir.Value{}
 	for _, next := range w.rest[:min(len(w.rest), recordWindow)] {
-		if next.HasEffects() && !isPrefetch(next) {
+		if next.HasEffects() {
 			break
 		}
 		if next.Op == ir.OpLoad && next.Type == v.Type && w.values[next.ID] == nil {
-			if nextBase, at := splitOffset(next.Args[0]); nextBase == base {
+			if nextBase, at := splitOffset(next.Args[0], math.MaxInt64); nextBase == base {
 				byOffset[at] = next
 			}
 		}

@@ -111,6 +111,14 @@ func addendScale(v *ir.Value) int64 {
 	return 0
 }
 
+// splitOffset takes off an integer or a pointer the constant addends whose magnitude is below a limit.
+func splitOffset(v *ir.Value, limit int64) (base *ir.Value, offset int64) {
+	for addendScale(v) != 0 && v.Args[1].IsConst() && max(v.Args[1].Int(), -v.Args[1].Int()) < limit {
+		v, offset = v.Args[0], offset+v.Args[1].Int()*addendScale(v)
+	}
+	return v, offset
+}
+
 // farStep returns the step of an address that strides far in a loop, or else nil.
 func (fl *flow) farStep(pointer *ir.Value, loop *ir.Loop) loopStep {
 	if s, known := fl.stepOf(pointer, loop, maxFormulaDepth+2); known && s.isFar() {
