@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"sync"
 	"sync/atomic"
 	"time"
+	"unicode/utf8"
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
@@ -32,14 +34,16 @@ type progressBar struct {
 	ended    atomic.Int64
 	meter    progress.Meter
 
-	mu  sync.Mutex
-	bar *progressbar.ProgressBar // nil if there is no terminal
+	mu      sync.Mutex
+	screen  io.Writer
+	bar     *progressbar.ProgressBar // nil if there is no terminal
+	columns int                      // that the bar has filled since it was last wiped
 }
 
 func newProgressBar(screen io.Writer, launches int) *progressBar {
-	p := &progressBar{launches: launches}
+	p := &progressBar{launches: launches, screen: screen}
 	if isTerminal(screen) {
-		p.bar = progressbar.NewOptions(barSteps+1, // at its end the library would stop drawing and clearing
+		p.bar = progressbar.NewOptions(barSteps+1, // at its end the library would stop drawing
 			progressbar.OptionSetWriter(screen), progressbar.OptionSetDescription("running"), progressbar.OptionSetWidth(30))
 	}
 	return p
@@ -65,7 +69,7 @@ func (p *progressBar) start(ctx context.Context) (_ context.Context, stop func()
 	return progress.With(ctx, &p.meter), func() {
 		close(over)
 		drawing.Wait()
-		_ = p.bar.Clear() // a bar that cannot be drawn is no reason to fail
+		p.wipe()
 	}
 }
 
@@ -78,6 +82,15 @@ func (p *progressBar) draw() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	_ = p.bar.Set(int(barSteps * (float64(p.ended.Load()) + p.meter.Fraction()) / float64(p.launches)))
+	p.columns = max(p.columns, utf8.RuneCountInString(p.bar.String()))
+}
+
+// wipe stands in for the library's Clear, which on Windows only moves the cursor.
+func (p *progressBar) wipe() {
+	if p.columns > 0 {
+		_, _ = fmt.Fprintf(p.screen, "\r%*s\r", p.columns, "") // a bar that cannot be drawn is no reason to fail
+		p.columns = 0
+	}
 }
 
 // around returns a writer that first wipes the bar, which may share its screen.
@@ -96,6 +109,6 @@ type wiper struct {
 func (w wiper) Write(text []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	_ = w.bar.Clear()
+	w.wipe()
 	return w.w.Write(text)
 }
