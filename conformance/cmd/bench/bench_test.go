@@ -56,3 +56,9 @@ func TestReportLeavesFailuresOutOfTheMeans(t *testing.T) {
 	require.NoError(t, xml.Unmarshal(r.chart(), &chart))
 	assert.Equal(t, []string{"<two>", "8.00x", "one", "2.00x"}, chart.Texts[len(chart.Texts)-4:])
 }
+
+func TestScalingTakesEachMedianApart(t *testing.T) {
+	turns := []turn{{1.9, 1}, {1.1, 2}, {1.7, 9}}
+	assert.Equal(t, []string{"k", "1.70x", "2.00x"}, medianGains("k", turns))
+	assert.Equal(t, []string{"k", "1.50x", "1.50x"}, medianGains("k", turns[:2]))
+}

@@ -25,6 +25,7 @@ const measurementTimeout = 5 * time.Minute
 type options struct {
 	kernels, only, weft, chart, spirv string
 	rounds                            int
+	scales                            bool
 }
 
 // driver is a name, and the value of OCL_ICD_VENDORS that makes it the only platform.
@@ -47,6 +48,9 @@ func main() {
 	flags.StringVar(&o.chart, "chart", "", "also draw the run times in an SVG `FILE`")
 	flags.StringVar(&o.spirv, "spirv", "", "give Weft the SPIR-V that clang makes with an `OPTION` such as -O2")
 	flags.IntVar(&o.rounds, "rounds", 3, "measurements of which the best counts")
+	flags.BoolVar(&o.scales, "scaling", false, "compare Weft on all cores with Weft on one, by the median of the rounds")
+	root.MarkFlagsMutuallyExclusive("scaling", "chart")
+	root.MarkFlagsMutuallyExclusive("scaling", "spirv")
 	root.AddCommand(&cobra.Command{Use: "measure [KERNEL RESULTS [MODULE]]", Hidden: true, RunE: measureInThisProcess})
 	if root.Execute() != nil {
 		os.Exit(1)
@@ -54,11 +58,7 @@ func main() {
 }
 
 func (o *options) run(cmd *cobra.Command, args []string) error {
-	drivers, err := findPeers(args)
-	if err != nil {
-		return err
-	}
-	weft, err := filepath.Abs(o.weft)
+	vendors, err := filepath.Abs(o.weft)
 	if err != nil {
 		return err
 	}
@@ -71,9 +71,25 @@ func (o *options) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	r := report{drivers: append(drivers, driver{"Weft", weft})}
+	weft := driver{"Weft", vendors}
+	if o.scales {
+		gains, err := o.scaling(cmd.Context(), weft, paths, scratch)
+		fmt.Print(gains)
+		return err
+	}
+	peers, err := findPeers(args)
+	if err != nil {
+		return err
+	}
+	return o.sideBySide(cmd, append(peers, weft), paths, scratch)
+}
+
+func kernelName(path string) string { return strings.TrimSuffix(filepath.Base(path), ".cl") }
+
+func (o *options) sideBySide(cmd *cobra.Command, drivers []driver, paths []string, scratch string) error {
+	r := report{drivers: drivers}
 	for _, path := range paths {
-		name := strings.TrimSuffix(filepath.Base(path), ".cl")
+		name := kernelName(path)
 		cmd.PrintErrln(name)
 		results := filepath.Join(scratch, name)
 		if o.spirv != "" {
@@ -147,7 +163,7 @@ func (o *options) compare(cmd *cobra.Command, drivers []driver, args ...string) 
 	return best
 }
 
-func (d driver) measure(ctx context.Context, args []string) (measured figures, err error) {
+func (d driver) measure(ctx context.Context, args []string, env ...string) (measured figures, err error) {
 	ctx, cancel := context.WithTimeout(ctx, measurementTimeout)
 	defer cancel()
 	self, err := os.Executable()
@@ -155,7 +171,7 @@ func (d driver) measure(ctx context.Context, args []string) (measured figures, e
 		return nil, err
 	}
 	child := exec.CommandContext(ctx, self, append([]string{"measure", "--"}, args...)...)
-	child.Env = append(os.Environ(), "OCL_ICD_VENDORS="+d.vendors, "POCL_KERNEL_CACHE=0")
+	child.Env = slices.Concat(os.Environ(), env, []string{"OCL_ICD_VENDORS=" + d.vendors, "POCL_KERNEL_CACHE=0"})
 	var complaint bytes.Buffer
 	child.Stderr = &complaint
 	output, err := child.Output()

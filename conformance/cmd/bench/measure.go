@@ -23,12 +23,16 @@ type figures map[string]float64
 
 const (
 	runTime      = "run, ms"
+	meanRunTime  = "mean run, ms"
 	buildTime    = "build, ms"
 	firstResult  = "First OpenCL call to the end of a one-line kernel, ms"
 	waitedLaunch = "A tiny launch, waited for, µs"
 	queuedLaunch = "A tiny launch in a batch of 500, µs"
 	peakMemory   = "Peak memory in that test, MB"
 )
+
+// timedMilliseconds is how long a kernel is launched again and again.
+const timedMilliseconds = 250
 
 func measureInThisProcess(_ *cobra.Command, args []string) error {
 	runtime.LockOSThread()
@@ -102,10 +106,12 @@ func (h *host) timeKernel(path, results string, module ...string) (figures, erro
 			}
 		}
 	}
-	for begun := time.Now(); time.Since(begun) < time.Second/4; {
-		run = min(run, milliseconds(whole))
+	var total, launches float64
+	for ; total < timedMilliseconds; launches++ {
+		took := milliseconds(whole)
+		run, total = min(run, took), total+took
 	}
-	return figures{runTime: run, buildTime: build}, h.err
+	return figures{runTime: run, meanRunTime: total / launches, buildTime: build}, h.err
 }
 
 func (h *host) verify(launch *header, arg argument, buffer uintptr, reference string) error {
