@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftcl/weft/internal/feature"
+	"github.com/weftcl/weft/internal/need"
 )
 
 func TestImportsRunOneWay(t *testing.T) {
@@ -25,9 +26,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		}
 		return 3
 	}
-	if _, err := exec.LookPath("go"); err != nil {
-		t.Skip("needs the go command, which an emulated system lacks")
-	}
+	need.Go(t)
 	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output()
 	require.NoError(t, err)
 	for line := range strings.Lines(string(listing)) {

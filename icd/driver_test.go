@@ -20,6 +20,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	_ "github.com/weftcl/weft/icd/internal/api" // so that a change to it reruns these tests
+
+	"github.com/weftcl/weft/internal/need"
 )
 
 // This file builds the driver and the hosts, once each, and runs programs on them.
@@ -33,19 +35,6 @@ func TestMain(m *testing.M) {
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	m.Run()
-}
-
-// need skips the test unless a program or file of a Debian package is there. In CI it fails instead.
-func need(t *testing.T, debianPackage, path string) {
-	t.Helper()
-	_, notFile := os.Stat(path)
-	if _, notProgram := exec.LookPath(path); notFile == nil || notProgram == nil {
-		return
-	}
-	if os.Getenv("CI") == "true" {
-		t.Fatalf("install the Debian package %s", debianPackage)
-	}
-	t.Skipf("needs the Debian package %s", debianPackage)
 }
 
 func build(command ...string) error {
@@ -72,16 +61,16 @@ var buildDriver = sync.OnceValue(func() error {
 // driverFile returns the path of a file that make has built.
 func driverFile(t *testing.T, name string) string {
 	t.Helper()
-	need(t, "make", "make")
-	need(t, "gcc", "cc")
+	need.Package(t, "make", "make")
+	need.Package(t, "gcc", "cc")
 	require.NoError(t, buildDriver())
 	return filepath.Join(scratch, name)
 }
 
 func needLoader(t *testing.T) {
 	t.Helper()
-	need(t, "gcc", "cc")
-	need(t, "ocl-icd-opencl-dev", "/usr/include/CL/cl_icd.h")
+	need.Package(t, "gcc", "cc")
+	need.Package(t, "ocl-icd-opencl-dev", "/usr/include/CL/cl_icd.h")
 }
 
 var buildHost = sync.OnceValue(func() error {

@@ -12,6 +12,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/weftcl/weft/internal/need"
 )
 
 func runMake(t *testing.T, arguments ...string) {
@@ -46,7 +48,7 @@ func TestInstallAndUninstall(t *testing.T) {
 }
 
 func TestPackagesWorkFromAnyFolder(t *testing.T) {
-	need(t, "dpkg", "dpkg-deb")
+	need.Package(t, "dpkg", "dpkg-deb")
 	tutorial, tarball, deb := compile(t, "testdata/first_programs.c"), t.TempDir(), t.TempDir()
 	runMake(t, "dist")
 	packages, _ := filepath.Glob(driverFile(t, "dist/weft*"))

@@ -9,10 +9,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/weftcl/weft/internal/need"
 )
 
 func TestEachRankOfMPIKeepsToItsProcessor(t *testing.T) {
-	need(t, "openmpi-bin", "mpirun")
+	need.Package(t, "openmpi-bin", "mpirun")
 	if runtime.NumCPU() < 2 {
 		t.Skip("needs two processors")
 	}

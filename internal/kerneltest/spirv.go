@@ -2,11 +2,12 @@ package kerneltest
 
 import (
 	"bytes"
-	"os"
 	"os/exec"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/weftcl/weft/internal/need"
 )
 
 // CompileToSPIRV compiles a file of OpenCL C or C++ for OpenCL as docs/spirv.md says to.
@@ -28,9 +29,7 @@ func AssembleSPIRV(t testing.TB, assembly string) []byte {
 // runTool returns the output of a program from a Debian package, without which it skips the test.
 func runTool(t testing.TB, pkg string, input []byte, program string, args ...string) []byte {
 	t.Helper()
-	if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") != "true" {
-		t.Skipf("needs the package %s", pkg)
-	}
+	need.Package(t, pkg, program)
 	var complaints bytes.Buffer
 	command := exec.CommandContext(t.Context(), program, args...)
 	command.Stdin, command.Stderr = bytes.NewReader(input), &complaints

@@ -13,6 +13,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/weftcl/weft/internal/need"
 )
 
 const weftModule = "github.com/weftcl/weft"
@@ -20,9 +22,7 @@ const weftModule = "github.com/weftcl/weft"
 // TestManualInAModuleOfItsOwn saves the files of docs/testing.md outside the checkout, and runs its commands
 // there without cgo.
 func TestManualInAModuleOfItsOwn(t *testing.T) {
-	if _, err := exec.LookPath("go"); err != nil {
-		t.Skip("needs the go command, which an emulated system lacks")
-	}
+	need.Go(t)
 	checkout, err := filepath.Abs("../..")
 	require.NoError(t, err)
 	read := func(name string) string {

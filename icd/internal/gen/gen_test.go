@@ -7,13 +7,13 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/weftcl/weft/internal/need"
 )
 
 func TestCommittedFilesAreCurrent(t *testing.T) {
 	const include = "/usr/include"
-	if _, err := os.Stat(include + "/CL/cl_icd.h"); err != nil && os.Getenv("CI") != "true" {
-		t.Skip("needs the Debian package opencl-c-headers")
-	}
+	need.Package(t, "opencl-c-headers", include+"/CL/cl_icd.h")
 	files, err := generate(include)
 	require.NoError(t, err)
 	delete(files, "front/entry_points.gen.c") // it has the parameters' names, which vary between releases of the headers

@@ -3,13 +3,14 @@ package x86
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"os/exec"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/weftcl/weft/internal/need"
 )
 
 func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
@@ -83,9 +84,7 @@ func randomInst(r *rand.Rand, op Op) Inst {
 
 // llvm returns the instructions as llvm-mc prints them, one to a line.
 func llvm(t *testing.T, input string, args ...string) []string {
-	if _, err := exec.LookPath("llvm-mc"); err != nil && os.Getenv("CI") != "true" {
-		t.Skip("needs llvm-mc, from the package llvm")
-	}
+	need.Package(t, "llvm", "llvm-mc")
 	command := exec.Command("llvm-mc", append(args, "-triple=x86_64", "-output-asm-variant=1")...)
 	var complaints strings.Builder
 	command.Stdin, command.Stderr = strings.NewReader(input), &complaints

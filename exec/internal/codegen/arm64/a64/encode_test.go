@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/bits"
 	"math/rand/v2"
-	"os"
 	"os/exec"
 	"regexp"
 	"strings"
@@ -13,6 +12,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/weftcl/weft/internal/need"
 )
 
 func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
@@ -82,9 +83,7 @@ func randomInst(random *rand.Rand, op Op, size uint8, masks []uint64) Inst {
 }
 
 func TestLLVMEncodesTheTextAlike(t *testing.T) {
-	if _, err := exec.LookPath("llvm-mc"); err != nil && os.Getenv("CI") != "true" {
-		t.Skip("needs llvm-mc, from the package llvm")
-	}
+	need.Package(t, "llvm", "llvm-mc")
 	random := rand.New(rand.NewPCG(1, 2))
 	var insts []Inst
 	var text, complaints strings.Builder
