@@ -61,6 +61,16 @@ var vectorizerCases = []struct{ name, body, has, lacks string }{
 		"swap loop runs lane by lane", "may wait",
 	},
 	{
+		"swap that retries with the result of another, in a loop",
+		`for (int k = 0; k < n / 8; k++) {
+			int old = 1, seen = 2, expected;
+			do { expected = old; old = atomic_cmpxchg(out + i, expected, expected + in[i + k]); } while (old != expected);
+			do { expected = seen; seen = atomic_cmpxchg(out + 512 + i, expected, expected * 3 + old); } while (seen != expected);
+			out[1024 + i] += seen - old;
+		}`,
+		"swap loop runs lane by lane", "may wait",
+	},
+	{
 		"lock whose swap expects a value that it has not seen",
 		`volatile global int *p = out; int old;
 		do old = *p & ~1; while (atomic_cmpxchg(p, old, old | 1) != old);
