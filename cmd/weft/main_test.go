@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -48,6 +49,7 @@ func TestRunPrintsWritableBuffers(t *testing.T) {
 func TestBadInputNamesItsCause(t *testing.T) {
 	saxpy := examples + "saxpy.cl"
 	two := save(t, "two.cl", "kernel void a(int n) {}\nkernel void b(global int *p) { p[1L << 44] = 1; }")
+	_, notFound := os.Open("missing.cl")
 	for want, args := range map[string][]string{
 		"no value is given for y\n  saxpy(float a, global const float* x, global float* y)": {"run", saxpy, "a=1", "x=1"},
 		`a: "two" is not a value of type float`:                                             {"run", saxpy, "a=two", "x=1", "y=1"},
@@ -63,7 +65,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		"two.cl:2:":                                                                         {"run", two, "-k", "b", "p=0"},
 		`there is no kernel "c"`:                                                            {"build", two, "-k", "c"},
 		"--emit takes ir, opt, vector or":                                                   {"build", saxpy, "--emit", "llvm"},
-		"missing.cl: no such file":                                                          {"build", "missing.cl"},
+		notFound.Error():                                                                    {"build", "missing.cl"},
 		"bad.cl:1:19: error: ":                                                              {"build", save(t, "bad.cl", "kernel void k() { nothing = 1; }")},
 		"git clone https://github.com/weftcl/weft && cd weft":                               {"exec", "--", "clinfo"},
 	} {
@@ -74,7 +76,11 @@ func TestBadInputNamesItsCause(t *testing.T) {
 }
 
 func TestPathsAndMacrosStayText(t *testing.T) {
-	path := save(t, `my "kernels" -w\x/k.cl`, `#include "size.h"`+"\nkernel void k(global int *n) { *n = SIZE + sizeof TEXT; }")
+	name := `my "kernels" -w\x/k.cl`
+	if runtime.GOOS == "windows" {
+		name = strings.ReplaceAll(name, `"`, "'") // no name there may hold a double quote
+	}
+	path := save(t, name, `#include "size.h"`+"\nkernel void k(global int *n) { *n = SIZE + sizeof TEXT; }")
 	require.NoError(t, os.WriteFile(filepath.Join(filepath.Dir(path), "size.h"), []byte("#define SIZE 100"), 0o644))
 	_, stdout, stderr := weft(t, "run", path, "-D", `TEXT="a -w\n"`, "n=0")
 	assert.Equal(t, "n = 106\n", stdout, stderr)
