@@ -51,45 +51,8 @@ func (s *folder) foldTrunc(t ir.Type, x *ir.Value) *ir.Value {
 	case t.Kind != ir.KindI32:
 		return nil
 	}
-	// Pushing a truncation inward pays if it meets at least as many extensions as it leaves truncations.
-	if extensions, others := countLeaves(x, maxDepth); !keepsLowBits(x) || extensions < max(others, 1) {
-		return nil
-	}
-	if x.Op == ir.OpSelect {
-		return s.choose(x.Args[0], s.low32(x.Args[1]), s.low32(x.Args[2]))
-	}
-	return s.binary(x.Op, s.low32(x.Args[0]), s.low32(x.Args[1]))
+	return s.pushTruncation(x)
 }
-
-// keepsLowBits reports whether the low 32 bits of v depend only on the low 32 bits of its integer arguments.
-func keepsLowBits(v *ir.Value) bool {
-	switch v.Op {
-	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpSelect:
-		return true
-	case ir.OpShl:
-		return v.Args[1].IsConst() && v.Args[1].Aux < 32
-	}
-	return false
-}
-
-// countLeaves counts the variables under the operations of v that keep low bits.
-func countLeaves(v *ir.Value, depth int) (extensions, others int) {
-	switch {
-	case v.IsConst():
-		return 0, 0
-	case isExtension(v):
-		return 1, 0
-	case depth == 0 || !keepsLowBits(v):
-		return 0, 1
-	}
-	for _, arg := range v.Args[len(v.Args)-2:] {
-		e, o := countLeaves(arg, depth-1)
-		extensions, others = extensions+e, others+o
-	}
-	return extensions, others
-}
-
-func (s *folder) low32(x *ir.Value) *ir.Value { return s.emit(ir.OpTrunc, ir.I32.Like(x.Type), x) }
 
 // foldExtension makes the extension of a non-negative I32 signed, which is what an index is.
 func (s *folder) foldExtension(v, x *ir.Value) *ir.Value {

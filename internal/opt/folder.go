@@ -15,6 +15,7 @@ type folder struct {
 	numbered     valueTable
 	known        []facts     // by value ID
 	outcomes     []outcome   // by value ID
+	lowHalves    []*ir.Value // by value ID: the truncations to I32 that pushTruncation has made
 	spare        []*ir.Value // no longer used, and free to become other values
 }
 
@@ -35,6 +36,7 @@ func (f *function) startFolding(scope *ir.DomTree) *folder {
 	s.numbered.reset()
 	clear(s.known)
 	clear(s.outcomes)
+	clear(s.lowHalves)
 	return s
 }
 
