@@ -49,6 +49,7 @@ type Global struct {
 	Space  Space
 	Data   []byte // the first bytes of the initial value; the rest are zero
 	Relocs []Reloc
+	Layout *Layout // of a variable in global memory, for reports; may be nil
 	// Exported globals are matched by name when modules are linked; Declared ones await that. Of several that are
 	// LinkOnce, any will do.
 	Exported, Declared, LinkOnce bool

@@ -65,6 +65,7 @@ type checker struct {
 	linked         map[token.Symbol]*entity // functions and variables with linkage, even those out of scope
 	functions      []*function              // in order of definition
 	variables      []*typed.Var
+	layouts        layouts
 
 	body    *body    // nil outside a function
 	closure *closure // nil outside a block
@@ -96,7 +97,7 @@ func Check(log *source.Log, names *token.Table, stream token.Stream, options Opt
 }
 
 func (s *session) newChecker(inLibrary bool) *checker {
-	c := &checker{session: s, inLibrary: inLibrary, linked: map[token.Symbol]*entity{}}
+	c := &checker{session: s, inLibrary: inLibrary, linked: map[token.Symbol]*entity{}, layouts: layouts{}}
 	c.parser = syntax.NewParser(s.log, s.names, c.isPredeclaredType)
 	return c
 }

@@ -11,11 +11,10 @@ import (
 // kernel checks the parameters of a kernel, and describes it for the host.
 func (c *checker) kernel(a kernelAttributes, t *types.Type, step *syntax.Step) *ir.Kernel {
 	k := &ir.Kernel{RequiredLocalSize: a.requiredSize, Attributes: strings.Join(a.spellings, " ")}
-	shapes := layouts{}
 	for i, param := range t.Params {
 		name := step.Params[i].Declarator.Name
 		c.kernelParameter(param, name)
-		arg := describe(param, shapes)
+		arg := describe(param, c.layouts)
 		arg.Name = c.text(name.Symbol)
 		k.Args = append(k.Args, arg)
 	}

@@ -48,6 +48,9 @@ func (c *checker) staticVariable(storage syntax.Storage, d *syntax.Declarator, v
 	}
 	if wasDeclared && !v.Static.Declared {
 		c.variables = append(c.variables, v)
+		if v.Static.Space == ir.SpaceGlobal && !v.Type.IsInvalid() {
+			v.Static.Layout = c.layouts.of(v.Type)
+		}
 	}
 }
 

@@ -46,6 +46,8 @@ func (r *reader) declareVariable() {
 		r.failf("a private variable must be in a function")
 	case space == ir.SpacePrivate: // LLVM puts the tables that it makes there
 		g.Space = ir.SpaceConstant
+	case space == ir.SpaceGlobal:
+		g.Layout = t.elem.hostLayout()
 	}
 	r.addGlobal(g, initial)
 	r.define(e, &constant{t: t, scalar: scalar{base: g}})

@@ -80,7 +80,7 @@ func (o *object) part(offset, size int64) string {
 		name, whole = fmt.Sprintf("%s[%d]", name, index), o.elemSize()
 	}
 	for layout := o.layout; layout != nil && size < whole; {
-		step, inner, start := innerAt(layout, rest)
+		step, inner, start := layout.InnerAt(rest)
 		if inner == nil || rest+size > start+inner.Size {
 			break
 		}
@@ -95,49 +95,16 @@ func (o *object) part(offset, size int64) string {
 	return name
 }
 
-// innerAt returns the field, element or component of a type that holds an offset, with how it is selected
-// and where it starts. There is none in a scalar, a union or padding.
-func innerAt(layout *ir.Layout, offset int64) (step string, inner *ir.Layout, start int64) {
-	switch {
-	case layout.Elem != nil && layout.Elem.Size > 0:
-		index := offset / layout.Elem.Size
-		return fmt.Sprintf("[%d]", index), layout.Elem, index * layout.Elem.Size
-	case layout.Scalar != "" && layout.Len > 1:
-		size := layout.Size / int64(layout.Len+layout.Len%2)
-		if index := offset / size; index < int64(layout.Len) {
-			return componentName(index, layout.Len), &ir.Layout{Scalar: layout.Scalar, Size: size, Len: 1}, index * size
-		}
-	case !isUnion(layout):
-		for _, field := range layout.Fields {
-			if offset >= field.Offset && offset < field.Offset+field.Layout.Size {
-				return strings.TrimSuffix("."+field.Name, "."), field.Layout, field.Offset
-			}
-		}
-	}
-	return "", nil, 0
-}
-
-func componentName(index int64, components int) string {
-	if components <= 4 {
-		return "." + "xyzw"[index:index+1]
-	}
-	return fmt.Sprintf(".s%x", index)
-}
-
-func isUnion(layout *ir.Layout) bool {
-	return len(layout.Fields) > 1 && layout.Fields[1].Offset == 0 && layout.Fields[0].Layout.Size > 0
-}
-
 // scalarAt returns the start and size of the scalar that holds an offset. The size is 0 in padding, and in
 // a union beyond its first byte, where a short member leaves the rest unused.
 func scalarAt(layout *ir.Layout, offset int64) (start, size int64) {
 	if layout.Scalar != "" && layout.Len == 1 {
 		return 0, layout.Size
 	}
-	if isUnion(layout) && offset == 0 {
+	if layout.IsUnion() && offset == 0 {
 		return 0, 1
 	}
-	if step, inner, base := innerAt(layout, offset); inner != nil && !namesPadding(step) {
+	if step, inner, base := layout.InnerAt(offset); inner != nil && !namesPadding(step) {
 		start, size = scalarAt(inner, offset-base)
 		return base + start, size
 	}
