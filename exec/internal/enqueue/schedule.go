@@ -44,6 +44,9 @@ type event struct {
 
 // Schedule orders the descendants of one launch.
 type Schedule struct {
+	// DropTimes keeps the schedule from writing the times that kernels ask for. DroppedTimes says that some did.
+	DropTimes, DroppedTimes bool
+
 	log     words
 	events  []*event // by ID; nil if not in use
 	ready   []*command
@@ -188,6 +191,8 @@ func (s *Schedule) replay(kind byte, id uint64, operands words, scope *event) er
 	case kind == recordRelease:
 		e.released = true
 		s.recycle(e)
+	case kind == recordProfile && s.DropTimes:
+		s.DroppedTimes = true
 	case kind == recordProfile:
 		e.profile = operands.next()
 	case kind == recordStatus && e.isUser && e.pending > 0:

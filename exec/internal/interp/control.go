@@ -81,7 +81,7 @@ func (m *Machine) runWarp() {
 			}
 		}
 		if m.transfer(s); m.spins >= spinLimit && m.launch.Program.lockstep {
-			m.spins = 0
+			m.gaveWay()
 			return // a sub-group gives way as a whole
 		}
 	}
@@ -139,7 +139,8 @@ func (m *Machine) follow(successor int, from strand) {
 	case e.pc <= from.pc:
 		m.poll()
 		if m.spins >= spinLimit && !m.launch.Program.lockstep {
-			m.spins, m.warp.parked = 0, append(m.warp.parked, strand{e.pc, from.mask})
+			m.gaveWay()
+			m.warp.parked = append(m.warp.parked, strand{e.pc, from.mask})
 			return
 		}
 	}

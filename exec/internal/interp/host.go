@@ -14,6 +14,10 @@ func (m *Machine) hostBytes(kind AccessKind, address, size uint64) (bytes []byte
 	if !m.launch.HostMemory || address >= marker || address < abi.Slack {
 		return nil
 	}
+	if isolation := m.launch.Isolation; isolation != nil {
+		isolation.NeedsHostMemory.Store(true)
+		return nil
+	}
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() { _ = recover() }()
 	const smallestPage = 4096

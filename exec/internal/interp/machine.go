@@ -36,6 +36,7 @@ type Launch struct {
 	Seed uint64
 	// HostMemory lets the program use addresses of the process, unchecked.
 	HostMemory bool
+	Isolation  *Isolation // may be nil
 }
 
 // Machine runs one work-group at a time, and keeps its storage for the next. The zero value is ready.
@@ -60,12 +61,13 @@ type Machine struct {
 	turns      []int     // the group's warps, in the order in which they run
 	started    bool      // each has had a turn
 
-	warp  *warp
-	inst  *inst
-	mask  uint64
-	lanes []uint8 // those of mask
-	spins int     // atomic and volatile reads since lanes last gave way
-	polls int
+	warp   *warp
+	inst   *inst
+	mask   uint64
+	lanes  []uint8 // those of mask
+	spins  int     // atomic and volatile reads since lanes last gave way
+	polls  int
+	waited int // towards stallLimit
 
 	// The rest serves an observer.
 	observer   Observer

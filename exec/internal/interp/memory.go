@@ -16,6 +16,8 @@ type Object struct {
 	Bytes []byte // of an object in any other space; its length counts, not Size
 	// Pinned lets pointers hold the real address of Bytes, which means the same in every launch.
 	Pinned bool
+	// Original, unless zero, is the address that pointers hold instead: Bytes is a copy of what lies there.
+	Original uint64
 
 	// These are for an observer.
 	Known    []byte              // a set bit for each defined bit of Bytes; nil if all are

@@ -18,7 +18,7 @@ func (m *Machine) findPins() {
 	m.pins = m.pins[:0]
 	for id := range m.objects {
 		if o := m.objects[id].Object; o.Pinned {
-			start := abi.Address(o.Bytes)
+			start := cmp.Or(o.Original, abi.Address(o.Bytes))
 			m.pins = append(m.pins, pin{start, start + uint64(len(o.Bytes)), id})
 		}
 	}

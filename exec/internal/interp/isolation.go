@@ -1,0 +1,27 @@
+package interp
+
+import "sync/atomic"
+
+// Isolation marks a launch whose objects are private copies. It must leave the rest of the process alone,
+// and nobody else will ever write what it waits for. Where it needs either, it notes that here and faults.
+type Isolation struct {
+	NeedsHostMemory, Stalled atomic.Bool
+}
+
+// A work-group that has given way for stallLimit, counted in work-items, is taken to wait for ever.
+// That is a second or two of spinning. turnCost stands for what a turn costs, however small the group is.
+const stallLimit, turnCost = 1 << 22, 16
+
+// gaveWay notes that lanes have paused a loop of atomic or volatile reads.
+func (m *Machine) gaveWay() {
+	m.spins = 0
+	if isolation := m.launch.Isolation; isolation != nil {
+		if m.waited += m.groupSize() + turnCost; m.waited > stallLimit {
+			isolation.Stalled.Store(true)
+			m.fail(m.lanes[0], 0, "an endless wait")
+		}
+	}
+}
+
+// IsVirtual reports whether an address is of the interpreter's own making, and means nothing to the process.
+func IsVirtual(address uint64) bool { return address&^(marker-1) == marker }
