@@ -101,11 +101,17 @@ func (r *run) bindArena(privateOffset int64) error {
 func toInts(size [3]uint64) [3]int { return [3]int{int(size[0]), int(size[1]), int(size[2])} }
 
 func (r *run) describeImage(name string, image *Image) ir.ImageDescriptor {
+	descriptor := image.descriptor()
+	descriptor.Data = r.place(name, ir.SpaceGlobal, image.Memory.Bytes())
+	return descriptor
+}
+
+// descriptor leaves out the address of the texels, which depends on the engine.
+func (image *Image) descriptor() ir.ImageDescriptor {
 	return ir.ImageDescriptor{
 		Format: image.Format,
 		Width:  int32(image.Width), Height: int32(image.Height), Depth: int32(image.Depth), Layers: int32(image.Layers),
 		RowPitch: image.RowPitch, SlicePitch: image.SlicePitch,
-		Data: r.place(name, ir.SpaceGlobal, image.Memory.Bytes()),
 	}
 }
 

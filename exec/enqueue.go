@@ -69,6 +69,7 @@ func (r *run) runChildren(ctx context.Context, l *Launch) error {
 		objects:      slices.DeleteFunc(slices.Clone(r.objects), func(o interp.Object) bool { return !o.Pinned }),
 		smallObjects: r.variant.key.SmallObjects,
 	}}
+	child.isolation = l.isolation
 	err := r.schedule.Run(func(k *enqueue.Kernel) error {
 		child.Dims, child.Offset, child.Global, child.Local = k.Dims, k.Offset, k.Global, k.Local
 		child.Args = append(child.Args[:0], BufferArg(Borrow(k.Captured)))

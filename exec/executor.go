@@ -13,9 +13,11 @@ import (
 	"sync"
 
 	"github.com/weftcl/weft/exec/internal/codegen"
+	"github.com/weftcl/weft/exec/internal/compare"
 	"github.com/weftcl/weft/exec/internal/native"
 	"github.com/weftcl/weft/exec/internal/pool"
 	"github.com/weftcl/weft/internal/cores"
+	"github.com/weftcl/weft/internal/debugging"
 )
 
 // Engine is a way to run kernels.
@@ -47,9 +49,10 @@ type Config struct {
 
 	baseline bool // keeps to AVX2
 	perf     bool // names generated code for Linux perf
+	debug    debugging.Options
 }
 
-// ConfigFromEnv reads WEFT_ENGINE, WEFT_THREADS, WEFT_ISA and WEFT_PERF. Each may be unset or empty.
+// ConfigFromEnv reads WEFT_ENGINE, WEFT_THREADS, WEFT_ISA, WEFT_PERF and WEFT_DEBUG. Each may be unset or empty.
 func ConfigFromEnv() (Config, error) {
 	var c Config
 	switch name := os.Getenv("WEFT_ENGINE"); name {
@@ -76,17 +79,20 @@ func ConfigFromEnv() (Config, error) {
 	if c.perf = text == "1"; !c.perf && text != "" && text != "0" {
 		return Config{}, fmt.Errorf("WEFT_PERF is %q, but must be 0 or 1", text)
 	}
-	return c, nil
+	var err error
+	c.debug, err = debugging.FromEnv()
+	return c, err
 }
 
 // Executor runs launches.
 type Executor struct {
-	engine   Engine
-	baseline bool
-	perf     bool
-	reason   string
-	threads  int
-	pool     *pool.Pool[station]
+	engine      Engine
+	baseline    bool
+	perf        bool
+	reason      string
+	threads     int
+	pool        *pool.Pool[station]
+	comparisons *compare.Log // nil unless launches run on both engines
 
 	mu     sync.Mutex
 	idle   []*run // kept for their memory
@@ -106,6 +112,9 @@ func New(c Config) *Executor {
 	}
 	e.threads = min(e.threads, maxThreads)
 	e.pool = pool.New(e.threads-1, (*station).free)
+	if c.debug.Compare {
+		e.comparisons = &compare.Log{}
+	}
 	return e
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/weftcl/weft/exec/internal/interp"
 	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/tuning"
@@ -86,7 +87,9 @@ type Launch struct {
 	SystemMemory bool
 	Enqueue
 
-	family *family // of a launch that a kernel has enqueued
+	family    *family           // of a launch that a kernel has enqueued
+	compared  bool              // it is one of the two runs of a comparison
+	isolation *interp.Isolation // of the interpreter's run, and of all that it enqueues
 }
 
 // Run runs a launch to its end, on the calling goroutine and as many workers as are worth waking.
@@ -98,6 +101,9 @@ func (k *Kernel) Run(ctx context.Context, l *Launch) (err error) {
 	}
 	if err := k.constructors.run(ctx, l); err != nil {
 		return err
+	}
+	if k.executor.comparisons != nil && !l.compared && l.family == nil {
+		return k.runOnBothEngines(ctx, l)
 	}
 	r := k.executor.takeRun()
 	defer k.executor.returnRun(r)
@@ -133,7 +139,7 @@ func (k *Kernel) LocalSize(ctx context.Context, l *Launch) (_ [3]uint64, err err
 
 // plan settles the work-groups of a launch and, if there are any, the variant that runs them.
 func (r *run) plan(ctx context.Context, k *Kernel, l *Launch) (err error) {
-	r.kernel, r.inspected = k, inspect.From(ctx)
+	r.kernel, r.inspected, r.isolation = k, inspect.From(ctx), l.isolation
 	r.hostMemory = l.SystemMemory || slices.ContainsFunc(l.Args, Arg.isUnbounded)
 	if err := r.setRange(l); err != nil || r.groups == 0 {
 		return err

@@ -39,7 +39,7 @@ func (r *run) doubt(l *Launch, facts *opt.Launch) {
 }
 
 // pinObjects gives the interpreter the memory that has to keep its real address. That of a kernel that
-// enqueues others is all of it.
+// enqueues others, or whose results are compared with the JIT's, is all of it.
 func (r *run) pinObjects(l *Launch, block []byte) {
 	if l.family != nil {
 		r.objects = append(r.objects, l.family.objects...)
@@ -48,7 +48,8 @@ func (r *run) pinObjects(l *Launch, block []byte) {
 	r.objects = append(r.objects, r.kernel.variables.objects...)
 	first, enqueues := len(r.objects), r.kernel.survey().enqueues
 	for i := range l.Args {
-		if arg := &l.Args[i]; arg.memory() != nil && (enqueues || arg.pointer != nil) && !isPinned(r.objects[first:], arg.memory()) {
+		arg := &l.Args[i]
+		if needed := enqueues || arg.pointer != nil || l.isolation != nil; needed && arg.memory() != nil && !isPinned(r.objects[first:], arg.memory()) {
 			r.pin(r.kernel.source.Kernel.Args[i].Name, ir.SpaceGlobal, enclose(arg.memory(), l.Args))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/weftcl/weft/exec/internal/abi"
+	"github.com/weftcl/weft/exec/internal/compare"
 	"github.com/weftcl/weft/exec/internal/printf"
 	"github.com/weftcl/weft/internal/ir"
 )
@@ -15,11 +16,12 @@ type Program struct {
 	kernels      map[string]*Kernel
 	children     []*Kernel
 	constructors constructors
+	comparisons  *compare.Log // the executor's
 }
 
 // Load makes a module's kernels available. Each is compiled when it is launched.
 func (e *Executor) Load(module *ir.Module) *Program {
-	p := &Program{kernels: map[string]*Kernel{}, children: make([]*Kernel, len(module.Children))}
+	p := &Program{kernels: map[string]*Kernel{}, children: make([]*Kernel, len(module.Children)), comparisons: e.comparisons}
 	variables := newVariables(module)
 	load := func(f *ir.Func) *Kernel {
 		k := &Kernel{executor: e, source: f, variables: variables, children: p.children}
@@ -44,6 +46,7 @@ func (p *Program) Kernel(name string) *Kernel { return p.kernels[name] }
 
 // Close frees the program's machine code and variables, as soon as no launch is running it.
 func (p *Program) Close() {
+	p.comparisons.Summarize()
 	for _, k := range p.kernels {
 		k.dropVariants()
 	}
@@ -63,6 +66,8 @@ type Kernel struct {
 
 	compiling sync.Mutex // held to replace variants
 	variants  atomic.Pointer[[]*variant]
+
+	history compare.History
 }
 
 // LocalMemory returns the bytes of the kernel's own local variables, without its local arguments.

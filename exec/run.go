@@ -54,6 +54,7 @@ type run struct {
 	objects           []interp.Object
 	params            []uint64
 	hostMemory        bool // the kernel may use any address of the process
+	isolation         *interp.Isolation
 
 	logBlock heap.Block
 	schedule *enqueue.Schedule // nil unless the kernel is the first of a family
@@ -238,7 +239,10 @@ func (r *run) call(s *station, first, end uint64) error {
 }
 
 func (r *run) interpreterLaunch() interp.Launch {
-	return interp.Launch{Program: r.variant.program, Header: &r.header, Params: r.params, Objects: r.objects, Cancel: &r.stopped, HostMemory: r.hostMemory}
+	return interp.Launch{
+		Program: r.variant.program, Header: &r.header, Params: r.params, Objects: r.objects,
+		Cancel: &r.stopped, HostMemory: r.hostMemory, Isolation: r.isolation,
+	}
 }
 
 func (r *run) interpret(s *station, first, end uint64) error {

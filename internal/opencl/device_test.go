@@ -42,7 +42,7 @@ func TestConfigFromEnv(t *testing.T) {
 	assert.Equal(t, uint64(khr.DEVICE_TYPE_GPU), must(must(p.FindDevice(khr.DEVICE_TYPE_GPU)).Info(khr.DEVICE_TYPE)))
 	assertCode(t, khr.DEVICE_NOT_FOUND, errorOf(p.FindDevice(khr.DEVICE_TYPE_CPU)))
 
-	for _, name := range []string{"WEFT_LOG", "WEFT_DEVICE_TYPE", "WEFT_ENGINE"} {
+	for _, name := range []string{"WEFT_LOG", "WEFT_DEVICE_TYPE", "WEFT_DEBUG", "WEFT_ENGINE"} {
 		t.Setenv(name, "wrong")
 		assert.ErrorContains(t, errorOf(ConfigFromEnv()), name)
 	}

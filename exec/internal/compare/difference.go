@@ -1,0 +1,171 @@
+package compare
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/weftcl/weft/exec/internal/abi"
+	"github.com/weftcl/weft/exec/internal/interp"
+	"github.com/weftcl/weft/internal/inspect"
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// Differences returns a line for each of the views in which the engines have left different results.
+func (s *Snapshot) Differences(views []*View) (lines []string) {
+	for i := range s.regions {
+		if r := &s.regions[i]; !bytes.Equal(r.jit.Bytes, r.interp.Bytes) && !r.isBystander() {
+			for at := r.nextMismatch(0); at < r.size(); {
+				at = r.nextMismatch(r.judge(at))
+			}
+		}
+	}
+	for _, v := range views {
+		if v.differences > 0 {
+			total, noun := v.shape.count(int64(len(v.memory)))
+			lines = append(lines, fmt.Sprintf("%s, in %d of %s: %s", v.title, v.differences, inspect.Counted(total, noun), v.firstDifference))
+		}
+	}
+	return lines
+}
+
+func (r *region) size() int64 { return int64(len(r.original)) }
+
+// nextMismatch returns the first offset from at on where the copies have different bytes, or else the size.
+func (r *region) nextMismatch(at int64) int64 {
+	const stride = 256
+	a, b := r.jit.Bytes, r.interp.Bytes
+	for at+stride <= r.size() && bytes.Equal(a[at:at+stride], b[at:at+stride]) {
+		at += stride
+	}
+	for at < r.size() && a[at] == b[at] {
+		at++
+	}
+	return at
+}
+
+// judge counts the element around a byte that differs, unless that byte means nothing. It returns where to go on.
+func (r *region) judge(at int64) (next int64) {
+	v := r.owner(abi.Address(r.original) + uint64(at))
+	origin := int64(v.origin - abi.Address(r.original))
+	element, elementStart := v.shape.elementAt(at - origin)
+	path, leaf, start := scalarAt(element, at-origin-elementStart)
+	if leaf == nil {
+		return at + 1
+	}
+	if start += origin + elementStart; start < 0 || start+leaf.Size > r.size() {
+		path, leaf, start = fmt.Sprintf("%s, byte %d,", path, at-start), untyped, at // the memory ends inside the scalar
+	}
+	jit, interpreted := r.bits(start, leaf.Size)
+	if areEquivalent(leaf, jit, interpreted) || r.holdsDefaultNaN(at, origin) {
+		return at + 1
+	}
+	if v.differences++; v.differences == 1 {
+		v.firstDifference = fmt.Sprintf("%s%s is %s on the JIT and %s on the interpreter",
+			v.shape.name(elementStart), path, format(leaf, jit), format(leaf, interpreted))
+	}
+	return origin + elementStart + element.Size
+}
+
+func (r *region) bits(start, size int64) (jit, interpreted uint64) {
+	return abi.Decode(r.jit.Bytes[start:], int(size)), abi.Decode(r.interp.Bytes[start:], int(size))
+}
+
+// owner returns the view whose type best describes an address.
+func (r *region) owner(address uint64) (owner *View) {
+	for _, v := range r.views {
+		if covers := address >= abi.Address(v.memory) && address < end(v.memory); covers && (owner == nil || v.outranks(owner, address)) {
+			owner = v
+		}
+	}
+	return owner
+}
+
+// outranks prefers a parameter that can be written through, and then the one that points nearest below the address.
+func (v *View) outranks(other *View, address uint64) bool {
+	switch {
+	case v.indirect != other.indirect:
+		return other.indirect
+	case v.readOnly != other.readOnly:
+		return other.readOnly
+	}
+	return address-v.origin < address-other.origin
+}
+
+// scalarAt returns the scalar of a type that holds an offset, with the way to it and its start. It is nil in padding.
+// In a union it belongs to the first member that has one there.
+func scalarAt(layout *ir.Layout, offset int64) (path string, leaf *ir.Layout, start int64) {
+	switch {
+	case layout == nil || offset >= layout.Size:
+		return "", nil, 0
+	case layout.Scalar != "" && layout.Len == 1:
+		return "", layout, 0
+	case layout.IsUnion():
+		for _, member := range layout.Fields {
+			if path, leaf, start = scalarAt(member.Layout, offset); leaf != nil {
+				return member.Selector() + path, leaf, start
+			}
+		}
+	}
+	step, inner, base := layout.InnerAt(offset)
+	path, leaf, start = scalarAt(inner, offset-base)
+	return step + path, leaf, base + start
+}
+
+func isFloat(leaf *ir.Layout) bool {
+	return leaf.Scalar == "half" || leaf.Scalar == "float" || leaf.Scalar == "double"
+}
+
+func floatOf(bits uint64, size int64) float64 {
+	switch size {
+	case 2:
+		return floatOf(ir.Eval(ir.OpHalfToF, ir.F32, ir.I16, bits, 0, 0), 4)
+	case 4:
+		return float64(math.Float32frombits(uint32(bits)))
+	}
+	return math.Float64frombits(bits)
+}
+
+func areNaNs(a, b uint64, size int64) bool {
+	return math.IsNaN(floatOf(a, size)) && math.IsNaN(floatOf(b, size))
+}
+
+// areEquivalent allows for the payload of a NaN, and for pointers to what each engine keeps in a place of its own.
+func areEquivalent(leaf *ir.Layout, jit, interpreted uint64) bool {
+	if leaf.Scalar == "pointer" {
+		return interp.IsVirtual(interpreted) && jit != 0
+	}
+	return isFloat(leaf) && areNaNs(jit, interpreted, leaf.Size)
+}
+
+// holdsDefaultNaN finds NaNs that were stored through a cast. Small negative integers are NaNs by their bits too,
+// so one of the two has to be the NaN that arithmetic makes, which has no payload.
+func (r *region) holdsDefaultNaN(at, origin int64) bool {
+	for _, nan := range [...]struct {
+		size int64
+		bits uint64
+	}{{4, 0x7fc00000}, {8, 0x7ff8 << 48}} {
+		start, sign := origin+(at-origin)&-nan.size, uint64(1)<<(8*nan.size-1)
+		if start < 0 || start+nan.size > r.size() {
+			continue
+		}
+		if a, b := r.bits(start, nan.size); (a&^sign == nan.bits || b&^sign == nan.bits) && areNaNs(a, b, nan.size) {
+			return true
+		}
+	}
+	return false
+}
+
+func format(leaf *ir.Layout, bits uint64) string {
+	switch {
+	case isFloat(leaf):
+		return strconv.FormatFloat(floatOf(bits, leaf.Size), 'g', -1, int(max(8*leaf.Size, 32)))
+	case leaf.Scalar == "pointer":
+		return fmt.Sprintf("%#x", bits)
+	case leaf.Scalar[0] == 'u':
+		return strconv.FormatUint(bits, 10)
+	}
+	unused := 64 - 8*leaf.Size
+	return strconv.FormatInt(int64(bits)<<unused>>unused, 10)
+}
