@@ -6,7 +6,6 @@ import (
 
 	"github.com/weftcl/weft/exec/internal/abi"
 	"github.com/weftcl/weft/exec/internal/interp"
-	"github.com/weftcl/weft/exec/internal/printf"
 	"github.com/weftcl/weft/internal/feature"
 	"github.com/weftcl/weft/internal/ir"
 )
@@ -59,13 +58,6 @@ func (r *run) bind(l *Launch) error {
 	}
 	if err := r.bindArena(ir.AlignUp(arenaEnd+1, abi.Align)); err != nil { // a pointer just past local memory is still local
 		return err
-	}
-	if s.prints != nil {
-		if r.prints, err = r.printBlock.Reserve(s.prints.BufferSize()); err != nil {
-			return err
-		}
-		printf.Reset(r.prints)
-		r.header.PrintBuffer = r.place("the printf buffer", ir.SpaceGlobal, r.prints)
 	}
 	if s.enqueues {
 		if err := r.bindLog(l); err != nil {
@@ -149,37 +141,4 @@ func (r *run) loadParams(block []byte) {
 			r.params = append(r.params, abi.Decode(block[int(offset)+lane*t.ElemSize():], t.ElemSize()))
 		}
 	}
-}
-
-// print formats what the kernel printed. Like C's printf in practice, it lets a failed write pass.
-func (r *run) print(l *Launch) {
-	text := r.kernel.survey().prints.Format(nil, r.prints, func(address uint64) []byte { return r.find(address, l.Args) })
-	if len(text) > 0 {
-		_, _ = l.Output.Write(text)
-	}
-}
-
-// find returns the constant data or the buffer at an address, from there on.
-func (r *run) find(address uint64, args []Arg) []byte {
-	within := func(start uint64, bytes []byte) []byte {
-		if offset := address - start; offset < uint64(len(bytes)) {
-			return bytes[offset:]
-		}
-		return nil
-	}
-	var found []byte
-	if v := r.variant; v.program != nil {
-		found = v.program.Constant(address)
-	} else {
-		found = within(abi.Address(v.code.Bytes()), v.code.Bytes())
-	}
-	if variables := r.kernel.variables.block.Bytes; found == nil {
-		found = within(abi.Address(variables), variables)
-	}
-	for i := 0; found == nil && i < len(args); i++ {
-		if args[i].kind == ir.ArgBuffer {
-			found = within(r.place("", ir.SpaceGlobal, args[i].bytes), args[i].bytes)
-		}
-	}
-	return found
 }

@@ -77,7 +77,8 @@ type Launch struct {
 	// A Global with a zero in it runs nothing. Where it is no multiple of Local, the last work-groups are smaller.
 	Offset, Global, Local [3]uint64
 	Args                  []Arg
-	// Output gets the text of printf in one Write, when the launch ends. If nil, the text is dropped.
+	// Output gets the text of printf when the launch ends, and before that whenever 4 MB have gathered. One
+	// Write is made at a time, from any goroutine, and work-items that print wait for it. If nil, the text is dropped.
 	Output io.Writer
 	// Threads, unless zero, limits how many threads share the launch.
 	Threads int
@@ -114,9 +115,6 @@ func (k *Kernel) Run(ctx context.Context, l *Launch) (err error) {
 		return err
 	}
 	err = r.execute(ctx, l)
-	if r.prints != nil && l.Output != nil {
-		r.print(l)
-	}
 	if err == nil && r.schedule != nil {
 		err = r.runChildren(ctx, l)
 	}

@@ -348,26 +348,6 @@ entry:
 	assert.Equal(t, before, module.String())
 }
 
-func TestPrintfReportsAFullBuffer(t *testing.T) {
-	onBothEngines(t, parse(t, `global @format constant size 2 align 1 data "."
-kernel @k(%lost ptr.global) {
-entry:
-  %status = printf i32 @format, i64x16:0
-  %old = atomic i32 %lost, %status [add]
-  return
-}`), func(t *testing.T, kernel *exec.Kernel) {
-		for _, items := range []int{1 << 17, 5} {
-			var output strings.Builder
-			lost := allocate(t, 4)
-			l := linear(uint64(items), 0, exec.BufferArg(lost))
-			l.Output = &output
-			require.NoError(t, kernel.Run(t.Context(), l))
-			assert.Equal(t, items > 5, words(lost)[0] < 0)
-			assert.Equal(t, strings.Repeat(".", items+int(words(lost)[0])), output.String())
-		}
-	})
-}
-
 func BenchmarkLaunch(b *testing.B) {
 	for _, items := range []uint64{1, 1 << 10, 1 << 14, 1 << 18, 1 << 22} {
 		b.Run(fmt.Sprint(items), func(b *testing.B) {

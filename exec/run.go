@@ -15,6 +15,7 @@ import (
 	"github.com/weftcl/weft/exec/internal/interp"
 	"github.com/weftcl/weft/exec/internal/native"
 	"github.com/weftcl/weft/exec/internal/pool"
+	"github.com/weftcl/weft/exec/internal/printf"
 	"github.com/weftcl/weft/internal/clock"
 	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/opt"
@@ -47,14 +48,14 @@ type run struct {
 	sizeVaries bool // the launch left the local size to us, or its last groups are smaller
 	known      []opt.KnownArg
 
-	block, printBlock heap.Block
-	blockAddress      uint64
-	prints            []byte // nil unless the kernel prints
-	arenaSize         int64
-	objects           []interp.Object
-	params            []uint64
-	hostMemory        bool // the kernel may use any address of the process
-	isolation         *interp.Isolation
+	block        heap.Block
+	blockAddress uint64
+	output       *printf.Stream // nil unless the kernel prints
+	arenaSize    int64
+	objects      []interp.Object
+	params       []uint64
+	hostMemory   bool // the kernel may use any address of the process
+	isolation    *interp.Isolation
 
 	logBlock heap.Block
 	schedule *enqueue.Schedule // nil unless the kernel is the first of a family
@@ -92,7 +93,7 @@ func (r *run) reset() {
 		r.variant.release()
 	}
 	clear(r.objects)
-	r.kernel, r.variant, r.prints, r.objects, r.params = nil, nil, nil, r.objects[:0], r.params[:0]
+	r.kernel, r.variant, r.output, r.objects, r.params = nil, nil, nil, r.objects[:0], r.params[:0]
 	r.inspected, r.schedule, r.err, r.stopPos = nil, nil, nil, ""
 	r.stopped.Store(false)
 }
@@ -100,13 +101,16 @@ func (r *run) reset() {
 func (r *run) free() {
 	r.station.free()
 	r.block.Free()
-	r.printBlock.Free()
 	r.logBlock.Free()
 }
 
 func (r *run) execute(ctx context.Context, l *Launch) error {
 	if ctx.Done() != nil {
 		defer r.watch(ctx)()
+	}
+	if calls := r.kernel.survey().prints; calls != nil {
+		r.output = printf.NewStream(calls, l.Output, &r.stopped)
+		defer r.output.Flush()
 	}
 	r.meter = progress.From(ctx)
 	r.meter.Begin(r.groups)
@@ -168,6 +172,9 @@ func (r *run) runChunks(s *station, seat *pool.Seat[station]) (err error) {
 		}
 		post.enlist(s)
 		defer post.dismiss()
+		if r.output != nil {
+			s.thread.Host = r.printFromCode
+		}
 		runChunk = (*run).call
 	}
 	if r.timed {
@@ -210,7 +217,7 @@ func (p *post) dismiss() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.thread.Resume()
-	p.thread = nil
+	p.thread.Host, p.thread = nil, nil
 }
 
 func (r *run) call(s *station, first, end uint64) error {
@@ -238,11 +245,19 @@ func (r *run) call(s *station, first, end uint64) error {
 	return fault
 }
 
+func (r *run) printFromCode(record uint64) uint64 {
+	return uint64(r.output.Print(record, abi.Process{}))
+}
+
 func (r *run) interpreterLaunch() interp.Launch {
-	return interp.Launch{
+	l := interp.Launch{
 		Program: r.variant.program, Header: &r.header, Params: r.params, Objects: r.objects,
 		Cancel: &r.stopped, HostMemory: r.hostMemory, Isolation: r.isolation,
 	}
+	if r.output != nil {
+		l.Print = r.output.Print
+	}
+	return l
 }
 
 func (r *run) interpret(s *station, first, end uint64) error {

@@ -69,6 +69,10 @@ func TestMarshalling(t *testing.T) {
 	assert.Equal(t, "before\nkernel 7\nafter\n", scenario(t, "printf_in_order").output())
 }
 
+func TestPrintfLosesNothingOnItsWayOut(t *testing.T) {
+	runScenarios(t, "printf_to_a_pipe_that_does_not_block", "printf_between_signals", "printf_to_memory")
+}
+
 func TestBadArguments(t *testing.T) {
 	runScenarios(t, "bad_handles", "bad_pointer")
 }

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -19,7 +21,10 @@ import (
 // launch runs the kernel, reads its output back into the arguments, and returns the time of each launch.
 func (f *runFlags) launch(cmd *cobra.Command, program *clc.Program, c *call) (times []time.Duration, err error) {
 	bar := newProgressBar(cmd.ErrOrStderr(), f.repeat)
-	device, err := cl.Open(&cl.DeviceOptions{Output: bar.around(cmd.OutOrStdout())})
+	ctx, stop := context.WithCancelCause(cmd.Context())
+	defer stop(nil)
+	output := &printfOutput{Writer: bar.around(cmd.OutOrStdout()), stop: stop}
+	device, err := cl.Open(&cl.DeviceOptions{Output: output})
 	if err != nil {
 		return nil, err
 	}
@@ -35,9 +40,10 @@ func (f *runFlags) launch(cmd *cobra.Command, program *clc.Program, c *call) (ti
 		}
 		attach.Session(clContext, session)
 	}
-	ctx, stopBar := bar.start(cmd.Context())
+	ctx, stopBar := bar.start(ctx)
 	times, err = f.launchIn(ctx, clContext, program, c, bar)
 	stopBar()
+	err = cmp.Or(output.err, err)
 	if session == nil {
 		return times, err
 	}
@@ -49,6 +55,22 @@ func (f *runFlags) launch(cmd *cobra.Command, program *clc.Program, c *call) (ti
 		err = exitStatus(inspect.ExitStatus)
 	}
 	return times, err
+}
+
+// printfOutput ends the run when a kernel's text cannot be written.
+type printfOutput struct {
+	io.Writer
+	stop context.CancelCauseFunc
+	err  error
+}
+
+func (o *printfOutput) Write(text []byte) (int, error) {
+	size, err := o.Writer.Write(text)
+	if err != nil {
+		o.err = fmt.Errorf("writing the text of printf: %w", err)
+		o.stop(o.err)
+	}
+	return size, err
 }
 
 // checkingSession takes the place of the one that the environment may ask for, so it counts coverage too.

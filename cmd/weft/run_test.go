@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -98,6 +99,37 @@ func TestRunTakesSPIRV(t *testing.T) {
 		_, _, stderr := weft(t, "build", module, "--constant", constant)
 		assert.Contains(t, stderr, want)
 	}
+}
+
+type fullDisk struct{}
+
+func (fullDisk) Write([]byte) (int, error) { return 0, errors.New("no space left") }
+
+func TestRunFailsIfPrintfCannotWrite(t *testing.T) {
+	for _, body := range []string{`printf("once");`, `for (;;) printf("%9999d", 1);`} {
+		var stderr strings.Builder
+		assert.Equal(t, 1, execute(t.Context(), []string{"run", save(t, "k.cl", "kernel void k() {"+body+"}"), "-g", "1"}, fullDisk{}, &stderr))
+		assert.Equal(t, "weft: writing the text of printf: no space left\n", stderr.String())
+	}
+}
+
+type interrupter struct {
+	strings.Builder
+	interrupt func()
+}
+
+func (w *interrupter) Write(text []byte) (int, error) {
+	w.interrupt()
+	return w.Builder.Write(text)
+}
+
+// The line that fills the buffer is unfinished, so it is still there when the run is interrupted.
+func TestInterruptedRunPrintsTheRest(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	stdout := &interrupter{interrupt: cancel}
+	path := save(t, "k.cl", `kernel void k() { printf("%4194000d\n", 1); printf("%999s", "end"); for (;;); }`)
+	assert.Equal(t, 1, execute(ctx, []string{"run", path, "-g", "1"}, stdout, io.Discard))
+	assert.Equal(t, 4195000, stdout.Len())
 }
 
 func TestRunTakesPipesAndQueues(t *testing.T) {

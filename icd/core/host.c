@@ -2,8 +2,6 @@
 
 #include "host.h"
 
-#include <stdio.h>
-
 // A callback may change the floating-point mode of the thread, which returns to Go.
 #define CALL(parameters, function, ...) \
   do { \
@@ -27,10 +25,4 @@ void call_with_bytes(word function, void *bytes) { CALL((void *), function, byte
 
 void call_with_pointers(word function, word queue, uint32_t count, void *pointers, word user_data) {
   CALL((void *, uint32_t, void *, void *), function, (void *)queue, count, pointers, (void *)user_data);
-}
-
-// Going through stdio keeps a kernel's text in order with the host's own.
-void print_text(const void *text, size_t size) {
-  fwrite(text, 1, size, stdout);
-  fflush(stdout);
 }

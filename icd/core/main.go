@@ -8,6 +8,7 @@ import "C"
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"unsafe"
 
@@ -70,6 +71,8 @@ func (host) CallWithPointers(function, queue api.Word, pointers []api.Word, user
 func (host) FailAtExit(status int) { C.fail_at_exit(C.int(status)) }
 
 func (host) Write(text []byte) (int, error) {
-	C.print_text(unsafe.Pointer(unsafe.SliceData(text)), C.size_t(len(text)))
+	if !C.print_text(unsafe.Pointer(unsafe.SliceData(text)), C.size_t(len(text))) {
+		return 0, io.ErrShortWrite
+	}
 	return len(text), nil
 }

@@ -129,10 +129,9 @@ const (
 	OpEnqueuedSize // the local size that the launch asked for
 	OpGlobalOffset
 	OpNumGroups
-	OpWorkDim     // always I32
-	OpPrintBuffer // a global pointer to the launch's printf buffer
-	OpEnqueueLog  // a global pointer to the launch's log of device-side enqueue
-	OpLane        // the I32 place of the work-item in its sub-group
+	OpWorkDim    // always I32
+	OpEnqueueLog // a global pointer to the launch's log of device-side enqueue
+	OpLane       // the I32 place of the work-item in its sub-group
 
 	OpImageFormat // (image) the I32 Format of its descriptor, which a launch may know in advance
 	OpInSpace     // (generic pointer) whether it points into Space(Aux); see Variable.AsGlobal
@@ -146,12 +145,13 @@ const (
 
 	OpClock // an I64 count of ticks, which never falls on one thread
 
-	OpBarrier  // Aux holds the fence flags
-	OpPrintf   // (format, arguments...) to I32; engines expand it before they run
-	OpPoll     // abandons the launch if it was cancelled
-	OpPrefetch // (pointer) hints that the memory will soon be read; never faults
-	OpCall     // (arguments...) calls Sym, a *Func
-	OpChild    // the I32 index of Sym, a *Func, in Module.Children; linking makes it a constant
+	OpBarrier     // Aux holds the fence flags
+	OpPrintf      // (format, arguments...) to I32; engines expand it before they run
+	OpPrintRecord // (private pointer) to I32: the host prints the record of one OpPrintf, and gives its result
+	OpPoll        // abandons the launch if it was cancelled
+	OpPrefetch    // (pointer) hints that the memory will soon be read; never faults
+	OpCall        // (arguments...) calls Sym, a *Func
+	OpChild       // the I32 index of Sym, a *Func, in Module.Children; linking makes it a constant
 
 	// Terminators: the last value of every block.
 	OpJump
@@ -301,7 +301,6 @@ var ops = [NumOps]struct {
 	OpGlobalOffset: {"globaloffset", 0, query},
 	OpNumGroups:    {"numgroups", 0, query},
 	OpWorkDim:      {"workdim", 0, query},
-	OpPrintBuffer:  {"printbuffer", 0, query},
 	OpEnqueueLog:   {"enqueuelog", 0, query},
 	OpImageFormat:  {"imageformat", 1, Reads},
 	OpInSpace:      {"inspace", 1, Pure},
@@ -313,6 +312,7 @@ var ops = [NumOps]struct {
 	OpClock:        {"clock", 0, ordered},
 	OpBarrier:      {"barrier", 0, ordered},
 	OpPrintf:       {"printf", Variadic, ordered},
+	OpPrintRecord:  {"printrecord", 1, ordered},
 	OpPoll:         {"poll", 0, Effects},
 	OpPrefetch:     {"prefetch", 1, Hint},
 	OpCall:         {"call", Variadic, ordered},

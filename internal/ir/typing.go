@@ -152,9 +152,9 @@ func validOther(v *Value, x Type) bool {
 	case OpChild:
 		child, _ := v.Sym.(*Func)
 		return child != nil && t == I32
-	case OpPrintBuffer, OpEnqueueLog:
+	case OpEnqueueLog:
 		return t == Ptr(SpaceGlobal)
-	case OpImageFormat, OpPrintf:
+	case OpImageFormat, OpPrintf, OpPrintRecord:
 		return t == I32 && x.IsPtr()
 	case OpInSpace:
 		return t == Bool && x == Ptr(SpaceGeneric) && v.Aux <= uint64(SpaceLocal) && v.Aux != uint64(SpaceConstant)

@@ -11,7 +11,7 @@ import (
 func (s *folder) foldQuery(v *ir.Value) *ir.Value {
 	launch := &s.program.launch
 	switch v.Op {
-	case ir.OpPrintBuffer, ir.OpEnqueueLog, ir.OpWorkDim, ir.OpLane:
+	case ir.OpEnqueueLog, ir.OpWorkDim, ir.OpLane:
 		return nil
 	case ir.OpImageFormat:
 		return s.knownArg(v.Args[0], ir.ArgImage)

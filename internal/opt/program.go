@@ -109,7 +109,7 @@ func (p *program) summarize(s *summary, v *ir.Value) {
 		size = 0
 	case ir.OpImageFormat:
 		s.readsFormat = true
-	case ir.OpFence, ir.OpPoll, ir.OpPrintf, ir.OpClock, ir.OpIntToPtr:
+	case ir.OpFence, ir.OpPoll, ir.OpPrintf, ir.OpPrintRecord, ir.OpClock, ir.OpIntToPtr:
 		s.shared = true
 	default:
 		if op == ir.OpBarrier || op == ir.OpInSpace || op.Is(ir.Query|ir.Lockstep) {

@@ -35,7 +35,7 @@ const (
 type DeviceOptions struct {
 	Engine  Engine    // WEFT_ENGINE, or else the JIT
 	Threads int       // WEFT_THREADS, or else as many as the process may use
-	Output  io.Writer // takes the text of printf, one launch at a time for each queue; os.Stdout
+	Output  io.Writer // takes the text of printf, one Write at a time for each queue; os.Stdout
 	Limits  Limits    // lower the device's own, to imitate a smaller one
 }
 

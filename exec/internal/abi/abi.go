@@ -19,7 +19,7 @@ const Align = 128
 type Header struct {
 	GlobalOffset, GlobalSize, LocalSize, NumGroups [3]uint64
 	WorkDim                                        uint64
-	PrintBuffer, EnqueueLog                        uint64
+	EnqueueLog                                     uint64
 	// PrivateOffset is where in the arena work-items keep their state across barriers.
 	// The arena starts with the kernel's local variables; the local arguments follow, then this.
 	PrivateOffset uint64

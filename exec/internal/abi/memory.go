@@ -2,6 +2,7 @@ package abi
 
 import (
 	"encoding/binary"
+	"runtime/debug"
 	"unsafe"
 )
 
@@ -38,3 +39,43 @@ func Encode(b []byte, size int, bits uint64) {
 
 // Address returns where b starts, as generated code sees it.
 func Address(b []byte) uint64 { return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(b)))) }
+
+// Pointer is the inverse of Address.
+func Pointer(address uint64) unsafe.Pointer {
+	pointer := uintptr(address)
+	return *(*unsafe.Pointer)(unsafe.Pointer(&pointer))
+}
+
+// Memory is what one work-item can read.
+type Memory interface {
+	// Bytes returns memory that is known to be valid.
+	Bytes(address uint64, size int) []byte
+	// String returns the bytes before a zero, up to a limit. It is nil if there is no memory at the address.
+	String(address uint64, limit int) []byte
+}
+
+// Process is the Memory of generated code.
+type Process struct{}
+
+// Bytes implements Memory.
+func (Process) Bytes(address uint64, size int) []byte {
+	return unsafe.Slice((*byte)(Pointer(address)), size)
+}
+
+// String implements Memory. A string also ends where its pages do.
+func (p Process) String(address uint64, limit int) (text []byte) {
+	if address < Slack {
+		return nil
+	}
+	size := 0
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if recover() == nil || size > 0 {
+			text = p.Bytes(address, size)
+		}
+	}()
+	for size < limit && *(*byte)(Pointer(address + uint64(size))) != 0 {
+		size++
+	}
+	return nil
+}

@@ -22,16 +22,11 @@ func (m *Machine) hostBytes(kind AccessKind, address, size uint64) (bytes []byte
 	defer func() { _ = recover() }()
 	const smallestPage = 4096
 	for at := address &^ 3; at < address+size; at = at&^(smallestPage-1) + smallestPage {
-		if word := (*uint32)(pointerTo(at)); kind == Read {
+		if word := (*uint32)(abi.Pointer(at)); kind == Read {
 			atomic.LoadUint32(word)
 		} else {
 			atomic.AddUint32(word, 0)
 		}
 	}
-	return unsafe.Slice((*byte)(pointerTo(address)), size)
-}
-
-func pointerTo(address uint64) unsafe.Pointer {
-	pointer := uintptr(address)
-	return *(*unsafe.Pointer)(unsafe.Pointer(&pointer))
+	return unsafe.Slice((*byte)(abi.Pointer(address)), size)
 }

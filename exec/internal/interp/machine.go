@@ -37,6 +37,8 @@ type Launch struct {
 	// HostMemory lets the program use addresses of the process, unchecked.
 	HostMemory bool
 	Isolation  *Isolation // may be nil
+	// Print prints a record in the memory of one work-item, and returns the result of printf.
+	Print func(record uint64, memory abi.Memory) int32
 }
 
 // Machine runs one work-group at a time, and keeps its storage for the next. The zero value is ready.
@@ -221,6 +223,8 @@ func (m *Machine) step(in *inst) {
 		m.subGroup(in)
 	case op == ir.OpClock:
 		m.readClock(in)
+	case op == ir.OpPrintRecord:
+		m.printRecord(in)
 	case op == ir.OpInSpace:
 		m.inSpace(in)
 	case op.Is(ir.Query):
@@ -250,8 +254,6 @@ func (m *Machine) query(in *inst) {
 		uniform = h.NumGroups[dim]
 	case ir.OpWorkDim:
 		uniform = h.WorkDim
-	case ir.OpPrintBuffer:
-		uniform = h.PrintBuffer
 	case ir.OpEnqueueLog:
 		uniform = h.EnqueueLog
 	}

@@ -25,7 +25,7 @@ type Object struct {
 	Image    *ir.ImageDescriptor // if Bytes holds the texels of one
 	Access   ir.Access           // what the host's flags allow
 	Freed    bool                // its Bytes must not be touched
-	Internal bool                // it is the runtime's, like the buffer of printf
+	Internal bool                // it is the runtime's, like the record of a printf
 
 	offset int64 // of a private object in a work-item's memory
 	inRows bool  // it is private, and needs no memory

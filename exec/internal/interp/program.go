@@ -119,17 +119,6 @@ func TranslatePinned(f *ir.Func, pinned map[*ir.Global]uint64) (*Program, error)
 // Address returns the address that Launch.Objects[i] has when p runs.
 func (p *Program) Address(i int) uint64 { return addressOf(len(p.objects) + i) }
 
-// Constant returns the program's constant data from address to the end of its object, or nil.
-func (p *Program) Constant(address uint64) []byte {
-	if id := idOf(address); id < len(p.objects) {
-		data := p.objects[id].Bytes
-		if offset := address - addressOf(id); offset < uint64(len(data)) {
-			return data[offset:]
-		}
-	}
-	return nil
-}
-
 func (t *translator) constant(bits uint64) slot {
 	s, ok := t.shared[bits]
 	if !ok {

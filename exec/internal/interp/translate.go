@@ -232,6 +232,10 @@ func (t *translator) operation(v *ir.Value) {
 		in.op = ir.OpLoad // the format starts the descriptor
 	case ir.OpStore, ir.OpStoreLanes, ir.OpScatter:
 		in.t = v.Args[len(v.Args)-1].Type
+	case ir.OpPrintRecord:
+		if record, ok := t.variables[v.Args[0]]; ok {
+			t.objects[record].Internal = true
+		}
 	case ir.OpBarrier:
 		t.hasBarrier = true
 	case ir.OpJump, ir.OpBranch:

@@ -289,11 +289,11 @@ func (m *Machine) withdraw(t *target) []doubt {
 // deposit keeps doubts in private and local memory. In global memory they are reported and dropped, so that
 // one bug gives one report.
 func (m *Machine) deposit(t *target, doubts []doubt) {
-	if t.stored < 0 {
+	if printed := t.stored >= 0 && m.objects[t.Object].Internal; printed || t.stored < 0 {
 		use := Undefined{Use: StoredGlobally, Item: t.Item, Access: &t.Access}
 		use.Partly = slices.ContainsFunc(doubts, func(d doubt) bool { return d.bits == 0 })
 		for i, d := range doubts {
-			if use.Byte, use.Origin = int64(i), d.origin; d.bits != 0 && t.shared && m.observer.Undefined(&use) {
+			if use.Byte, use.Origin = int64(i), d.origin; d.bits != 0 && (t.shared || printed) && m.observer.Undefined(&use) {
 				break
 			}
 		}

@@ -13,6 +13,8 @@ TEXT ·enter(SB), NOSPLIT, $8-8
 	MOVQ    AX, control_caller(R15)
 	LEAQ    abandon<>(SB), AX
 	MOVQ    AX, control_abandon(R15)
+	LEAQ    suspend<>(SB), AX
+	MOVQ    AX, control_suspend(R15)
 	STMXCSR control_goMode(R15)
 	LDMXCSR control_mode(R15)
 	MOVQ    (control_args+0)(R15), DI
@@ -39,6 +41,27 @@ TEXT onPrivateStack<>(SB), NOSPLIT|NOFRAME, $0-0
 TEXT abandon<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ $1, control_abandoned(R15)
 	MOVQ control_goSP(R15), SP
+	RET
+
+// Generated code calls suspend to reach the host. It returns in place of onPrivateStack, leaves the
+// private stack as it stands, and makes resume the next entry.
+TEXT suspend<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ SP, BX
+	MOVQ $1, control_suspended(R15)
+	MOVQ BX, control_kept(R15)
+	MOVQ 8(BX), AX
+	MOVQ AX, control_args(R15)
+	LEAQ resume<>(SB), AX
+	MOVQ AX, control_entry(R15)
+	MOVQ control_goSP(R15), SP
+	RET
+
+// resume returns in place of suspend.
+TEXT resume<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ control_kept(R15), BX
+	MOVQ control_result(R15), AX
+	MOVQ AX, 8(BX)
+	MOVQ BX, SP
 	RET
 
 // func featureBits() uint32

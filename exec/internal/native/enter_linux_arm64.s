@@ -10,6 +10,8 @@ TEXT ·enter(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD g, control_caller(R26)
 	MOVD $abandon<>(SB), R4
 	MOVD R4, control_abandon(R26)
+	MOVD $suspend<>(SB), R4
+	MOVD R4, control_suspend(R26)
 	MOVD R30, control_goLink(R26)
 	MOVD RSP, R4
 	MOVD R4, control_goSP(R26)
@@ -34,6 +36,31 @@ TEXT abandon<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $1, R4
 	MOVD R4, control_abandoned(R26)
 	JMP  leave<>(SB)
+
+// Generated code calls suspend to reach the host. It leaves the private stack as it stands, and makes
+// resume the next entry.
+TEXT suspend<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $1, R4
+	MOVD R4, control_suspended(R26)
+	MOVD RSP, R4
+	MOVD R4, (control_kept+0)(R26)
+	MOVD R25, (control_kept+8)(R26)
+	MOVD R30, (control_kept+16)(R26)
+	MOVD (R4), R4
+	MOVD R4, control_args(R26)
+	MOVD $resume<>(SB), R4
+	MOVD R4, control_entry(R26)
+	JMP  leave<>(SB)
+
+// resume returns in place of suspend.
+TEXT resume<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD (control_kept+0)(R26), R4
+	MOVD (control_kept+8)(R26), R25
+	MOVD (control_kept+16)(R26), R30
+	MOVD control_result(R26), R5
+	MOVD R5, (R4)
+	MOVD R4, RSP
+	RET
 
 // leave returns in place of enter, and trusts nothing on a stack that a kernel may have smashed.
 TEXT leave<>(SB), NOSPLIT|NOFRAME, $0-0

@@ -4,10 +4,12 @@
 //
 // On amd64 the code gets up to four integers in RDI, RSI, RDX and RCX, returns one in RAX, and may
 // clobber every register but RSP and R15. R15 points at the thread's control block: [R15] is a 32-bit
-// cancel flag, 0 or all ones, and [R15+8] the address to jump to in order to abandon the call.
+// cancel flag, 0 or all ones, and [R15+8] the address to jump to in order to abandon the call. [R15+16] is
+// a function that suspends the call while Thread.Host runs. It takes a 64-bit argument at the bottom of
+// the caller's frame, leaves its result there, and may clobber what the code may.
 //
 // On arm64 it gets them in X0 to X3, returns one in X0, and may clobber every register but SP, X18, X26,
-// X28 and X29. X26 points at the control block.
+// X28 and X29. X26 points at the control block. The function at [X26+16] also keeps X25.
 //
 // This is no sandbox: a stray write into mapped memory raises nothing.
 package native

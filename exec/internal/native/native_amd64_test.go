@@ -20,6 +20,8 @@ const (
 	load = nop + "\x48\x8b\x07" + ret
 	// push rdi
 	jump = "\x57" + ret
+	// push rdi; call [r15+16]; call [r15+16]; pop rax
+	callHostTwice = "\x57\x41\xff\x57\x10\x41\xff\x57\x10\x58" + ret
 	// mov eax, [r15]
 	readFlag = "\x41\x8b\x07" + ret
 	// mov rax, [rip-15]; movzx eax, byte [rax]

@@ -17,6 +17,8 @@ const (
 	load = "\x1f\x20\x03\xd5\x00\x00\x40\xf9" + ret
 	// br x0
 	jump = "\x00\x00\x1f\xd6"
+	// stp x0, x30, [sp, #-16]!; ldr x25, [x26, #16]; blr x25; blr x25; ldp x0, x30, [sp], #16
+	callHostTwice = "\xe0\x7b\xbf\xa9\x59\x0b\x40\xf9\x20\x03\x3f\xd6\x20\x03\x3f\xd6\xe0\x7b\xc1\xa8" + ret
 	// ldr w0, [x26]
 	readFlag = "\x40\x03\x40\xb9" + ret
 	// ldr x0, #-8; ldrb w0, [x0]

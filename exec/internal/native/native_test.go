@@ -40,6 +40,7 @@ func TestControlBlockLayout(t *testing.T) {
 	assert.EqualValues(t, controlSize, unsafe.Sizeof(control{}))
 	assert.EqualValues(t, 0, unsafe.Offsetof(control{}.cancel))
 	assert.EqualValues(t, 8, unsafe.Offsetof(control{}.abandon))
+	assert.EqualValues(t, 16, unsafe.Offsetof(control{}.suspend))
 }
 
 func TestCallingConvention(t *testing.T) {
@@ -48,6 +49,35 @@ func TestCallingConvention(t *testing.T) {
 		require.NoError(t, err, name)
 		assert.Equal(t, test.want, got, name)
 	}
+}
+
+// deepen makes the goroutine's stack grow, and so move.
+func deepen(n uint64) uint64 {
+	if n == 0 {
+		return 0
+	}
+	return deepen(n-1) + 1
+}
+
+func TestConventionOfHostCalls(t *testing.T) {
+	thread, code := newThread(t), mustLoad(t, callHostTwice)
+	thread.Host = func(n uint64) uint64 {
+		runtime.GC()
+		return 10 * deepen(n)
+	}
+	got, err := thread.Call(code, 0, 0, [4]uint64{7000})
+	require.NoError(t, err)
+	assert.EqualValues(t, 700000, got)
+
+	calls := 0
+	thread.Host = func(uint64) uint64 {
+		calls++
+		thread.Cancel()
+		return 0
+	}
+	_, err = thread.Call(code, 0, 0, [4]uint64{})
+	require.ErrorIs(t, err, ErrCancelled)
+	assert.Equal(t, 1, calls)
 }
 
 func TestRelocation(t *testing.T) {

@@ -14,16 +14,18 @@ import (
 	"github.com/weftcl/weft/exec/internal/pages"
 )
 
-// control is what the control register points at. Generated code knows the first two fields; assembly knows all.
+// control is what the control register points at. Generated code knows the first three fields; assembly knows all.
 type control struct {
 	cancel  uint32
 	_       uint32
 	abandon uint64
+	suspend uint64
 
 	args        [4]uint64
 	entry       uint64
 	result      uint64
 	abandoned   uint64
+	suspended   uint64
 	signal      uint64 // 0 unless the call faulted
 	pc, address uint64
 	caller      uint64    //nolint:unused // the goroutine in a call, or 0; only assembly uses it
@@ -32,7 +34,8 @@ type control struct {
 	goMode      uint32    //nolint:unused // only assembly uses it
 	goSP        uint64    //nolint:unused // only assembly uses it
 	goLink      uint64    //nolint:unused // only assembly uses it
-	_           [120]byte // keeps neighbours off each other's cache lines
+	kept        [3]uint64 //nolint:unused // the stack pointer and other registers of suspended code; only assembly uses them
+	_           [80]byte  // keeps neighbours off each other's cache lines
 }
 
 const (
@@ -59,6 +62,9 @@ var unused struct {
 
 // Thread is a private stack and a control block. One goroutine at a time may call through it.
 type Thread struct {
+	// Host answers the code's calls to the host. It runs as ordinary Go, so it may block.
+	Host func(argument uint64) (result uint64)
+
 	control *control // nil if the table was full
 	stack   []byte
 }
@@ -114,7 +120,11 @@ func (t *Thread) Call(code *Code, entry int, stackSize int64, args [4]uint64) (u
 		}
 	}
 	c.args, c.entry, c.mode, c.abandoned, c.signal = args, abi.Address(code.pages)+uint64(entry), defaultMode, 0, 0
-	enterAsSyscall(c)
+	for c.run(); c.suspended != 0; c.run() {
+		if c.result = t.Host(c.args[0]); atomic.LoadUint32(&c.cancel) != 0 {
+			return 0, ErrCancelled
+		}
+	}
 	switch {
 	case c.abandoned == 0:
 		return c.result, nil
@@ -154,12 +164,13 @@ func (t *Thread) unmapStack() {
 	}
 }
 
-// enterAsSyscall lets the scheduler treat the call as a system call, so that the collector never waits
-// for it. In that state the goroutine's stack must not grow, and no instrumentation may run.
+// run starts or continues the code. The scheduler treats that as a system call, so the collector never
+// waits for it. In that state the goroutine's stack must not grow, and no instrumentation may run.
 //
 //go:nosplit
 //go:norace
-func enterAsSyscall(c *control) {
+func (c *control) run() {
+	c.suspended = 0
 	entersyscall()
 	enter(c)
 	exitsyscall()

@@ -23,7 +23,9 @@ func (*Code) Keep() {}
 func (*Code) Free() {}
 
 // Thread has nothing to run on this platform.
-type Thread struct{}
+type Thread struct {
+	Host func(argument uint64) (result uint64)
+}
 
 // NewThread returns a thread on which every call fails.
 func NewThread() *Thread { return &Thread{} }

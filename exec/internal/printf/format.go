@@ -2,43 +2,13 @@ package printf
 
 import (
 	"bytes"
-	"encoding/binary"
+	"math"
 	"strconv"
 	"strings"
 
 	"github.com/weftcl/weft/exec/internal/abi"
-	"github.com/weftcl/weft/internal/feature"
 	"github.com/weftcl/weft/internal/ir"
 )
-
-const (
-	// maxField bounds widths and precisions. C promises only 4095 characters for a conversion.
-	maxField = 1 << 16
-	maxText  = 64 * feature.PrintfBufferSize
-)
-
-// Memory returns the bytes from an address to the end of their object, or nil if the kernel has no such object.
-type Memory func(address uint64) []byte
-
-// Format appends the text of a buffer's records. It survives a buffer that a faulty kernel has spoilt.
-func (t *Table) Format(text, buffer []byte, memory Memory) []byte {
-	records, p := buffer[word:], printer{text: text, memory: memory}
-	var args []argument
-	for at, end := int64(0), int64(min(binary.LittleEndian.Uint64(buffer), capacity)); at < end && len(p.text) < maxText; {
-		index := binary.LittleEndian.Uint64(records[at:])
-		if index >= uint64(len(t.calls)) {
-			break
-		}
-		at, args = at+word, args[:0]
-		for _, typ := range t.calls[index].types {
-			args = append(args, argument{typ, records[at:]})
-			at += padded(typ)
-		}
-		p.args = args[1:]
-		p.print(p.cString(args[0].lane(0)))
-	}
-	return p.text
-}
 
 type argument struct {
 	ir.Type
@@ -47,16 +17,13 @@ type argument struct {
 
 func (a argument) lane(i int) uint64 { return abi.Decode(a.bytes[i*a.ElemSize():], a.ElemSize()) }
 
+// printer formats one call.
 type printer struct {
-	text   []byte
-	memory Memory
+	output
+	memory abi.Memory
+	all    []argument
 	args   []argument // not yet used
 	format []byte     // not yet read
-}
-
-func (p *printer) cString(address uint64) []byte {
-	text, _, _ := bytes.Cut(p.memory(address), []byte{0})
-	return text
 }
 
 // spec is a conversion specification.
@@ -69,20 +36,28 @@ type spec struct {
 	conversion                         byte
 }
 
-// print copies a specification that is malformed, or lacks its argument, as it stands.
+// maxField is the largest width or precision, as in C. The margin lets the parts of a field be added up.
+const maxField = min(math.MaxInt32, math.MaxInt/16)
+
+// print copies a specification that is malformed, lacks its argument or exceeds maxField, as it stands.
 func (p *printer) print(format []byte) {
 	for p.format = format; len(p.format) > 0; {
 		rest := p.format
 		if !p.accept("%") {
-			p.text, p.format = append(p.text, rest[0]), rest[1:]
+			plain, _, _ := bytes.Cut(rest, []byte("%"))
+			put(&p.output, plain)
+			p.format = rest[len(plain):]
 			continue
 		}
 		s := p.spec()
 		switch {
 		case s.conversion == '%':
-			p.text = append(p.text, '%')
+			put(&p.output, "%")
 		case len(p.args) == 0 || strings.IndexByte("diouxXfFeEgGaAcsp", s.conversion) < 0:
-			p.text = append(p.text, rest[:len(rest)-len(p.format)]...)
+			put(&p.output, rest[:len(rest)-len(p.format)])
+		case max(s.width, s.precision) > maxField:
+			put(&p.output, rest[:len(rest)-len(p.format)])
+			p.args, p.failed = p.args[1:], true
 		default:
 			p.convert(s, p.args[0])
 			p.args = p.args[1:]
@@ -132,11 +107,11 @@ func (p *printer) number() int {
 	if len(p.args) > 0 && p.accept("*") {
 		n := int(int32(p.args[0].lane(0)))
 		p.args = p.args[1:]
-		return max(-maxField, min(n, maxField))
+		return max(-maxField-1, n)
 	}
 	n := 0
 	for ; len(p.format) > 0 && p.format[0]-'0' <= 9; p.format = p.format[1:] {
-		n = min(10*n+int(p.format[0]-'0'), maxField)
+		n = min(10*n+int(p.format[0]-'0'), maxField+1)
 	}
 	return n
 }
@@ -144,20 +119,20 @@ func (p *printer) number() int {
 func (p *printer) convert(s spec, arg argument) {
 	for i := range arg.Len() {
 		if i > 0 {
-			p.text = append(p.text, ',')
+			put(&p.output, ",")
 		}
 		switch bits := arg.lane(i); s.conversion {
 		case 'd', 'i', 'o', 'u', 'x', 'X':
 			p.integer(s, arg.Type, bits)
 		case 'c':
-			p.pad(s, "", string([]byte{byte(bits)}), false)
+			p.pad(s, field{body: string([]byte{byte(bits)})}, false)
 		case 's':
 			p.string(s, bits)
 		case 'p':
 			if bits == 0 {
-				p.pad(s, "", "(nil)", false)
+				p.pad(s, field{body: "(nil)"}, false)
 			} else {
-				p.pad(s, "0x", strconv.FormatUint(bits, 16), s.zero)
+				p.pad(s, field{prefix: "0x", body: strconv.FormatUint(bits, 16)}, s.zero)
 			}
 		default:
 			p.float(s, floatOf(arg.Type, bits))
@@ -166,26 +141,43 @@ func (p *printer) convert(s spec, arg argument) {
 }
 
 func (p *printer) string(s spec, address uint64) {
-	text := p.cString(address)
-	if text == nil {
-		text = []byte("(null)")
-	}
+	limit := math.MaxInt
 	if s.precision >= 0 {
-		text = text[:min(s.precision, len(text))]
+		limit = s.precision
 	}
-	p.pad(s, "", string(text), false)
+	text := p.memory.String(address, limit)
+	if text == nil {
+		const null = "(null)"
+		text = []byte(null[:min(limit, len(null))])
+	}
+	p.pad(s, field{text: text}, false)
 }
 
-// pad fills the field with spaces at one end, or with zeros between the prefix and the body.
-func (p *printer) pad(s spec, prefix, body string, zeros bool) {
-	fill := max(s.width-len(prefix)-len(body), 0)
+// field is the result of a conversion, in order. Runs of zeros are only counted, since they may be very long.
+type field struct {
+	prefix        string
+	leadingZeros  int
+	body          string
+	text          []byte // in the kernel's memory
+	trailingZeros int
+	suffix        string
+}
+
+// pad puts a field, filled to its width with spaces at one end, or with zeros after the prefix.
+func (p *printer) pad(s spec, f field, withZeros bool) {
+	room := max(s.width-len(f.prefix)-f.leadingZeros-len(f.body)-len(f.text)-f.trailingZeros-len(f.suffix), 0)
 	switch {
 	case s.left:
-		body += strings.Repeat(" ", fill)
-	case zeros:
-		prefix += strings.Repeat("0", fill)
+		defer p.fill(spaces, room)
+	case withZeros:
+		f.leadingZeros += room
 	default:
-		prefix = strings.Repeat(" ", fill) + prefix
+		p.fill(spaces, room)
 	}
-	p.text = append(append(p.text, prefix...), body...)
+	put(&p.output, f.prefix)
+	p.fill(zeros, f.leadingZeros)
+	put(&p.output, f.body)
+	put(&p.output, f.text)
+	p.fill(zeros, f.trailingZeros)
+	put(&p.output, f.suffix)
 }

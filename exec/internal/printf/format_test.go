@@ -1,10 +1,11 @@
 package printf
 
 import (
-	"encoding/binary"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -26,17 +27,24 @@ func arg(t ir.Type, lanes ...uint64) argument {
 func i32(n int64) argument   { return arg(ir.I32, uint64(n)) }
 func f64(x float64) argument { return arg(ir.F64, math.Float64bits(x)) }
 
-func greeting(address uint64) []byte {
+type greeting struct{ abi.Memory }
+
+func (greeting) String(address uint64, limit int) []byte {
 	if address != greetingAddress {
 		return nil
 	}
-	return []byte("hello\x00rest")
+	return []byte("hello")[:min(limit, 5)]
 }
 
 func sprint(format string, args ...argument) string {
-	p := printer{args: args, memory: greeting}
+	var text strings.Builder
+	stream := NewStream(nil, &text, &atomic.Bool{})
+	p := &printer{output: output{stream: stream}, args: args, memory: greeting{}}
 	p.print([]byte(format))
-	return string(p.text)
+	p.handOver()
+	p.release()
+	stream.Flush()
+	return text.String()
 }
 
 // Each conversion of a format gets the same argument. The results for scalars are those of glibc.
@@ -78,14 +86,30 @@ func TestOddFormats(t *testing.T) {
 	assert.Equal(t, "100% \xff", sprint("100%% \xff", i32(1)))
 	assert.Equal(t, "%n %y 1 %d %", sprint("%n %y %d %d %", i32(1)))
 	assert.Equal(t, "007  |", sprint("%*.*d|", i32(-5), i32(3), i32(7)))
-	assert.Len(t, sprint("%99999999999999999999d", i32(1)), maxField)
+	assert.Equal(t, "%99999999999999999999d 2", sprint("%99999999999999999999d %d", i32(1), i32(2)))
 }
 
-func TestFormatStopsAtASpoiltRecord(t *testing.T) {
-	table := &Table{calls: []call{{types: []ir.Type{ir.I64}, size: 2 * word}}, largest: 2 * word}
-	buffer := make([]byte, table.BufferSize())
-	for i, bits := range []uint64{math.MaxUint64, 0, greetingAddress, 7} {
-		binary.LittleEndian.PutUint64(buffer[i*word:], bits)
+func TestWideFieldsAreWhole(t *testing.T) {
+	const n = streamSize + 5
+	run := strings.Repeat
+	for _, c := range []struct {
+		format string
+		arg    argument
+		want   string
+	}{
+		{"%*d", i32(-7), run(" ", n-2) + "-7"},
+		{"%-*d", i32(-7), "-7" + run(" ", n-2)},
+		{"%0*d", i32(-7), "-" + run("0", n-2) + "7"},
+		{"%#.*x", i32(7), "0x" + run("0", n-1) + "7"},
+		{"%.*f", f64(2.5), "2.5" + run("0", n-1)},
+		{"%.*E", f64(25), "2.5" + run("0", n-1) + "E+01"},
+		{"%.*a", f64(3), "0x1.8" + run("0", n-1) + "p+1"},
+		{"%#.*g", f64(2.5), "2.5" + run("0", n-2)},
+		{"%.*g", f64(2.5), "2.5"},
+		{"%.*f", f64(math.Inf(1)), "inf"},
+		{"%.*f", f64(5e-324), strconv.FormatFloat(5e-324, 'f', 2000, 64) + run("0", n-2000)},
+	} {
+		got := sprint(c.format, i32(n), c.arg)
+		assert.True(t, got == c.want, "%s gives %d bytes, not the %d expected", c.format, len(got), len(c.want))
 	}
-	assert.Equal(t, "hello", string(table.Format(nil, buffer, greeting)))
 }

@@ -53,11 +53,11 @@ func (p *printer) integer(s spec, t ir.Type, bits uint64) {
 	if magnitude == 0 && s.precision == 0 {
 		digits = ""
 	}
-	digits = strings.Repeat("0", max(s.precision-len(digits), 0)) + digits
-	if base == 8 && s.alternate && !strings.HasPrefix(digits, "0") {
+	leadingZeros := max(s.precision-len(digits), 0)
+	if base == 8 && s.alternate && leadingZeros == 0 && !strings.HasPrefix(digits, "0") {
 		prefix = "0"
 	}
-	p.pad(s, s.cased(prefix), s.cased(digits), s.zero && s.precision < 0)
+	p.pad(s, field{prefix: s.cased(prefix), leadingZeros: leadingZeros, body: s.cased(digits)}, s.zero && s.precision < 0)
 }
 
 // floatOf reads a lane by its size alone, since a half is an I16.
@@ -71,18 +71,23 @@ func floatOf(t ir.Type, bits uint64) float64 {
 	return math.Float64frombits(bits)
 }
 
+// exactDigits is a precision that shows any double in full: the smallest is 2^-1074.
+const exactDigits = 1074
+
 func (p *printer) float(s spec, x float64) {
 	prefix, conversion := s.sign(math.Signbit(x)), s.conversion|('a'-'A')
 	if s.precision < 0 && conversion != 'a' {
 		s.precision = 6
 	}
+	trailingZeros := max(s.precision-exactDigits, 0)
+	s.precision -= trailingZeros
 	var mantissa, exponent string
 	switch x = math.Abs(x); {
 	case math.IsNaN(x):
-		p.pad(s, prefix, s.cased("nan"), false)
+		p.pad(s, field{prefix: prefix, body: s.cased("nan")}, false)
 		return
 	case math.IsInf(x, 1):
-		p.pad(s, prefix, s.cased("inf"), false)
+		p.pad(s, field{prefix: prefix, body: s.cased("inf")}, false)
 		return
 	case conversion == 'f':
 		mantissa = strconv.FormatFloat(x, 'f', s.precision, 64)
@@ -91,7 +96,7 @@ func (p *printer) float(s spec, x float64) {
 	case conversion == 'g':
 		mantissa, exponent = general(x, max(s.precision, 1))
 		if !s.alternate {
-			mantissa = trimFraction(mantissa)
+			mantissa, trailingZeros = trimFraction(mantissa), 0
 		}
 	default:
 		prefix += "0x"
@@ -100,7 +105,7 @@ func (p *printer) float(s spec, x float64) {
 	if s.alternate && !strings.Contains(mantissa, ".") {
 		mantissa += "."
 	}
-	p.pad(s, s.cased(prefix), s.cased(mantissa+exponent), s.zero)
+	p.pad(s, field{prefix: s.cased(prefix), body: s.cased(mantissa), trailingZeros: trailingZeros, suffix: s.cased(exponent)}, s.zero)
 }
 
 func scientific(x float64, precision int) (mantissa, exponent string) {

@@ -78,7 +78,7 @@ func (a *analysis) shapeOf(v *ir.Value) shape {
 		return affine(v.Type, a.laneStrides[v.Variable()], 0)
 	case ir.OpLane, ir.OpExchange, ir.OpBallot, ir.OpCombine:
 		return a.subGroupShape(v)
-	case ir.OpAtomic, ir.OpCmpXchg:
+	case ir.OpAtomic, ir.OpCmpXchg, ir.OpPrintRecord:
 		return varying
 	case ir.OpCall:
 		if a.synchronizes(v.Callee()) {

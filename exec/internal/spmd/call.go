@@ -41,7 +41,7 @@ func (p *program) calleeOf(f *ir.Func) *callee {
 func (p *program) synchronizes(f *ir.Func) bool { return p.calleeOf(f).synchronizes }
 
 func (p *program) isSynchronizing(v *ir.Value) bool {
-	return v.Op == ir.OpAtomic || v.Op == ir.OpCmpXchg || v.Op == ir.OpCall && p.synchronizes(v.Callee())
+	return v.Op == ir.OpAtomic || v.Op == ir.OpCmpXchg || v.Op == ir.OpPrintRecord || v.Op == ir.OpCall && p.synchronizes(v.Callee())
 }
 
 func (p *program) scalarCallee(f *ir.Func) *ir.Func {

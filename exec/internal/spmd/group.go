@@ -70,7 +70,6 @@ func (g *groupEmitter) loadArguments(block, arena *ir.Value) {
 		}
 	}
 	*g.input(inputWorkDim) = field(ir.I64, unsafe.Offsetof(h.WorkDim))
-	*g.input(inputPrintBuffer) = field(inputPrintBuffer.valueType(), unsafe.Offsetof(h.PrintBuffer))
 	*g.input(inputEnqueueLog) = field(inputEnqueueLog.valueType(), unsafe.Offsetof(h.EnqueueLog))
 	*g.input(inputLocal) = arena
 	private := g.PtrAdd(arena, field(ir.I64, unsafe.Offsetof(h.PrivateOffset)), 1)

@@ -40,19 +40,18 @@ const (
 	inputEnqueuedSize
 	inputNumGroups
 
-	inputWorkDim     = inputNumGroups + 3
-	inputPrintBuffer = inputWorkDim + 1
-	inputLocal       = inputWorkDim + 2 // the arena's local memory
-	inputPrivate     = inputWorkDim + 3 // the arena's private part
-	inputEnqueueLog  = inputWorkDim + 4
-	numInputs        = inputWorkDim + 5
+	inputWorkDim    = inputNumGroups + 3
+	inputLocal      = inputWorkDim + 1 // the arena's local memory
+	inputPrivate    = inputWorkDim + 2 // the arena's private part
+	inputEnqueueLog = inputWorkDim + 3
+	numInputs       = inputWorkDim + 4
 )
 
 func (in input) valueType() ir.Type {
 	switch {
 	case in < inputOrigin:
 		return ir.I32
-	case in == inputPrintBuffer, in == inputEnqueueLog:
+	case in == inputEnqueueLog:
 		return ir.Ptr(ir.SpaceGlobal)
 	case in == inputLocal:
 		return ir.Ptr(ir.SpaceLocal)
@@ -65,7 +64,7 @@ func (in input) valueType() ir.Type {
 var queryInputs = map[ir.Op]input{
 	ir.OpGroupID: inputGroupID, ir.OpGlobalOffset: inputGlobalOffset, ir.OpGlobalSize: inputGlobalSize,
 	ir.OpLocalSize: inputLocalSize, ir.OpNumGroups: inputNumGroups, ir.OpWorkDim: inputWorkDim,
-	ir.OpEnqueuedSize: inputEnqueuedSize, ir.OpPrintBuffer: inputPrintBuffer, ir.OpEnqueueLog: inputEnqueueLog,
+	ir.OpEnqueuedSize: inputEnqueuedSize, ir.OpEnqueueLog: inputEnqueueLog,
 }
 
 func bindInputs(f *ir.Func, options Options) *kernel {

@@ -39,6 +39,8 @@ func (w *widener) emitValue(v *ir.Value) *ir.Value {
 		return w.laneByLane(v, v.Op.String())
 	case ir.OpCmpXchg, ir.OpMemCopy, ir.OpMemZero:
 		return w.laneByLane(v, v.Op.String())
+	case ir.OpPrintRecord:
+		return w.laneByLane(v, "printf")
 	case ir.OpImageFormat:
 		return w.gather(w.address(v.Args[0]), v.Type)
 	}

@@ -20,6 +20,8 @@ func (e *emitter) pseudo(p *mir.Placed, dst x86.Reg, args [3]x86.Reg, at x86.Add
 		e.epilogue()
 	case opCall:
 		e.Jump(x86.CALL, 0, x86.Label(p.Imm))
+	case opHostCall:
+		e.addAt(x86.CALLIndirect, 4, x86.At(x86.R15, 2*pointerBytes), 0, x86.Memory)
 	case opPoll:
 		e.polls = true
 		// The flag is 0 or all ones. Unlike a comparison with a constant, this one fuses with its jump.

@@ -42,6 +42,7 @@ const (
 	opBranch
 	opReturn
 	opCall
+	opHostCall
 	opPoll
 	opClock
 	opFence
@@ -79,6 +80,7 @@ var pseudoOps = [numOps - x86.NumOps]mir.OpInfo{
 	opBranch - x86.NumOps:    {Traits: mir.Effects | mir.ReadsFlags},
 	opReturn - x86.NumOps:    {Traits: mir.Effects},
 	opCall - x86.NumOps:      {Traits: mir.Effects | mir.Calls},
+	opHostCall - x86.NumOps:  {Traits: mir.Effects | mir.Calls},
 	opPoll - x86.NumOps:      {Traits: mir.Effects},
 	opClock - x86.NumOps:     {Class: mir.General, Traits: mir.Effects, Clobbers: raxAndRdx},
 	opFence - x86.NumOps:     {Traits: mir.Effects},
@@ -144,7 +146,7 @@ func newTarget(l Level) *backend.Target {
 		EntryRegisters: [...]mir.Reg{mir.Reg(x86.RDI), mir.Reg(x86.RSI), mir.Reg(x86.RDX), mir.Reg(x86.RCX)},
 		Integer:        mir.Opcode(x86.MOVI), Literal: mir.Opcode(x86.VMOVUPS), Argument: mir.Opcode(opArgument),
 		Jump: mir.Opcode(opJump), Branch: mir.Opcode(opBranch), Return: mir.Opcode(opReturn),
-		Call: mir.Opcode(opCall), Poll: mir.Opcode(opPoll), Clock: mir.Opcode(opClock),
+		Call: mir.Opcode(opCall), HostCall: mir.Opcode(opHostCall), Poll: mir.Opcode(opPoll), Clock: mir.Opcode(opClock),
 	}
 }
 

@@ -26,6 +26,9 @@ func (e *emitter) pseudo(p *mir.Placed, regs []a64.Reg) {
 		e.epilogue()
 	case opCall:
 		e.Jump(inst(a64.BL, 8, 0), a64.Label(p.Imm))
+	case opHostCall:
+		e.access(a64.LDR, 8, scratch, control, 16)
+		e.add(a64.BLR, 8, 0, scratch)
 	case opPoll:
 		e.polls = true
 		e.access(a64.LDR, 4, scratch, control, 0)

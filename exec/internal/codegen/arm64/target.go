@@ -25,7 +25,7 @@ const (
 	reserved mir.RegSet = 1<<scratch | 1<<scratch2 | 1<<18 | 1<<dataBase | 1<<control | 1<<28 | 1<<29 | 1<<a64.Link | 1<<a64.SP
 )
 
-// Pseudo-instructions, which the emitter turns into short sequences. Package backend explains the first nine.
+// Pseudo-instructions, which the emitter turns into short sequences. Package backend explains the first ten.
 const (
 	opInteger a64.Op = a64.NumOps + iota
 	opLiteral
@@ -34,6 +34,7 @@ const (
 	opBranch
 	opReturn
 	opCall
+	opHostCall
 	opPoll
 	opClock
 	opAddress // (Memory) of a place in the frame or among the constants
@@ -64,7 +65,7 @@ var target = sync.OnceValue(func() *backend.Target {
 		Native: native, VectorBytes: vectorBytes, EntryRegisters: [...]mir.Reg{0, 1, 2, 3},
 		Integer: opcode(opInteger, 8), Literal: opcode(opLiteral, vectorBytes), Argument: opcode(opArgument, 8),
 		Jump: opcode(opJump, 8), Branch: opcode(opBranch, 8), Return: opcode(opReturn, 8),
-		Call: opcode(opCall, 8), Poll: opcode(opPoll, 8), Clock: opcode(opClock, 8),
+		Call: opcode(opCall, 8), HostCall: opcode(opHostCall, 8), Poll: opcode(opPoll, 8), Clock: opcode(opClock, 8),
 	}
 	for op := range numOps {
 		info := describe(op)
@@ -90,7 +91,7 @@ func describe(op a64.Op) mir.OpInfo {
 		return mir.OpInfo{Traits: mir.Effects}
 	case opBranch:
 		return mir.OpInfo{Traits: mir.Effects | mir.ReadsFlags}
-	case opCall:
+	case opCall, opHostCall:
 		return mir.OpInfo{Traits: mir.Effects | mir.Calls}
 	case opBlend:
 		return mir.OpInfo{Class: mir.Vector, Tied: 0b111}

@@ -34,14 +34,14 @@ func (s *Selector) result(v *ir.Value) {
 	s.Emit(Operation(s.Image.Target.Return, pointerBytes, 0, result))
 }
 
-func (s *Selector) call(v *ir.Value) {
+func (s *Selector) call(v *ir.Value, transfer mir.Operation) {
 	start := mir.Address{Area: mir.Outgoing}
 	at := start
 	for _, arg := range v.Args {
 		at = s.send(arg, at)
 	}
 	bytes := at.Disp
-	s.Emit(Operation(s.Image.Target.Call, 0, int64(s.Image.indexes[v.Callee()])))
+	s.Emit(transfer)
 	if v.Type != ir.Void {
 		s.values[v.ID], at = s.receive(v.Type, start)
 		bytes = max(bytes, at.Disp)

@@ -30,6 +30,7 @@ type Target struct {
 	Branch   mir.Opcode // Imm is a condition
 	Return   mir.Opcode // (result), of the entry only
 	Call     mir.Opcode // Imm is the callee's index
+	HostCall mir.Opcode // a Call of the function that the control block names
 	Poll     mir.Opcode
 	Clock    mir.Opcode
 }

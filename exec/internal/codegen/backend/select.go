@@ -100,7 +100,9 @@ func (s *Selector) value(v *ir.Value) {
 	case op == ir.OpPhi:
 		s.phi(v)
 	case op == ir.OpCall:
-		s.call(v)
+		s.call(v, Operation(s.Image.Target.Call, 0, int64(s.Image.indexes[v.Callee()])))
+	case op == ir.OpPrintRecord:
+		s.call(v, Operation(s.Image.Target.HostCall, 0, 0))
 	case op == ir.OpPoll:
 		s.Emit(Operation(s.Image.Target.Poll, 0, 0))
 	case op == ir.OpClock:

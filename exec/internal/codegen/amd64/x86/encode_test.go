@@ -21,7 +21,7 @@ func randomInst(r *rand.Rand, op Op) Inst {
 	in := Inst{Op: op, Size: 16}
 	if row.encoding&wSized != 0 {
 		in.Size = pick[uint8](r, 4, 8)
-	} else if op == MOVSXD || op == MOVI || op == JMPIndirect {
+	} else if op == MOVSXD || op == MOVI || op == JMPIndirect || op == CALLIndirect {
 		in.Size = 8
 	} else if row.encoding&(vex|evex) == 0 {
 		in.Size = 4

@@ -67,6 +67,7 @@ const (
 	JCC
 	CALL
 	JMPIndirect
+	CALLIndirect
 	RET
 
 	// Floating point, each in the order PS, PD, SS, SD.

@@ -57,11 +57,12 @@ var table = [NumOps]row{
 	PREFETCH:   {"prefetcht0", m0F | slash1 + 0x18, hint, 1, MemoryOnly},
 	RDTSC:      {"rdtsc", m0F + 0x31, bare, full, 0},
 
-	JMP:         {"jmp", 0xe9, bare, full, relative},
-	JCC:         {"j", m0F + 0x80, bare, full, relative | conditional},
-	CALL:        {"call", 0xe8, bare, full, relative},
-	JMPIndirect: {"jmp", slash4 + 0xff, onlyM, 8, MemoryOnly},
-	RET:         {"ret", 0xc3, bare, full, 0},
+	JMP:          {"jmp", 0xe9, bare, full, relative},
+	JCC:          {"j", m0F + 0x80, bare, full, relative | conditional},
+	CALL:         {"call", 0xe8, bare, full, relative},
+	JMPIndirect:  {"jmp", slash4 + 0xff, onlyM, 8, MemoryOnly},
+	CALLIndirect: {"call", slash2 + 0xff, onlyM, 8, MemoryOnly},
+	RET:          {"ret", 0xc3, bare, full, 0},
 
 	VADDPS:   {"vaddps", vex | e32 | m0F + 0x58, vVM, full, Commutes},
 	VADDPD:   {"vaddpd", vex | e64 | p66 | m0F + 0x58, vVM, full, Commutes},

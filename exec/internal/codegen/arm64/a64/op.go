@@ -64,6 +64,7 @@ const (
 	CBZ
 	CBNZ
 	BR
+	BLR
 	RET
 	NOP
 	ISB

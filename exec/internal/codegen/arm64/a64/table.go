@@ -59,6 +59,7 @@ var table = [NumOps]row{
 	CBZ:   {"cbz", 0x34000000, wide, 4 | 8, form{r | d, near}},
 	CBNZ:  {"cbnz", 0x35000000, wide, 4 | 8, form{r | d, near}},
 	BR:    {"br", 0xd61f0000, fixed, 8, form{x | n}},
+	BLR:   {"blr", 0xd63f0000, fixed, 8, form{x | n}},
 	RET:   {"ret", 0xd65f03c0, fixed, 8, form{}},
 	NOP:   {"nop", 0xd503201f, fixed, 8, form{}},
 	ISB:   {"isb", 0xd5033fdf, fixed, 8, form{}},
