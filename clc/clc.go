@@ -45,6 +45,39 @@ func (p *Program) UniformWorkGroups() bool {
 	return slices.ContainsFunc(p.units, func(u *unit) bool { return u.uniformWorkGroups })
 }
 
+// Debug reports whether any step that made the program had the option -g.
+func (p *Program) Debug() bool {
+	return slices.ContainsFunc(p.units, func(u *unit) bool { return u.debug })
+}
+
+// ArgInfo reports whether any step that made the program had the option -cl-kernel-arg-info.
+func (p *Program) ArgInfo() bool {
+	return slices.ContainsFunc(p.units, func(u *unit) bool { return u.argInfo })
+}
+
+func (p *Program) unitsWithLateFlags(o *options) []*unit {
+	units := make([]*unit, len(p.units))
+	for i, u := range p.units {
+		units[i] = u.withLateFlags(o)
+	}
+	return units
+}
+
+// Build makes an Executable of a program of any kind. Of the options, only -g and -cl-kernel-arg-info still have an effect.
+func (p *Program) Build(options string) (*Program, error) {
+	return guarded(func() (*Program, error) {
+		o, err := parseOptions(options, translating)
+		if err != nil {
+			return nil, err
+		}
+		units := p.unitsWithLateFlags(o)
+		if p.kind != Executable {
+			return linkUnits(Executable, units)
+		}
+		return &Program{kind: Executable, module: p.module, units: units}, nil
+	})
+}
+
 // The causes of an Error, other than a fault in the program's source or symbols.
 var (
 	ErrOptions = errors.New("invalid options")
@@ -104,7 +137,7 @@ func Link(options string, parts ...*Program) (*Program, error) {
 			if part == nil || part.kind != Object && part.kind != Library {
 				return nil, errorf(nil, "input %d of the link is neither an object nor a library", i+1)
 			}
-			units = append(units, part.units...)
+			units = append(units, part.unitsWithLateFlags(o)...)
 		}
 		if o.createLibrary {
 			return linkUnits(Library, units)

@@ -17,11 +17,16 @@ type unit struct {
 	*input
 	module            *ir.Module
 	uniformWorkGroups bool
+	debug, argInfo    bool
 }
 
 // compile makes an Object, or an Executable of this source alone.
 func (in *input) compile(kind Kind) (*Program, error) {
-	o, err := parseOptions(in.options, compiling)
+	s := compiling
+	if in.isSPIRV {
+		s = translating
+	}
+	o, err := parseOptions(in.options, s)
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +40,7 @@ func (in *input) compile(kind Kind) (*Program, error) {
 	if log.Failed() {
 		return nil, &Error{log: log.String()}
 	}
-	u := &unit{input: in, module: module, uniformWorkGroups: o.uniformWorkGroups || o.Version < 200 && !in.isSPIRV}
+	u := &unit{input: in, module: module, uniformWorkGroups: o.uniformWorkGroups || o.Version < 200 && !in.isSPIRV, debug: o.debug, argInfo: o.argInfo}
 	return &Program{kind: kind, module: module, log: log.String(), units: []*unit{u}}, nil
 }
 

@@ -16,6 +16,7 @@ type options struct {
 	singlePrecisionConstant       bool
 	unsafeMath, finiteMath        bool
 	uniformWorkGroups             bool
+	debug, argInfo                bool
 
 	createLibrary, enableLinkOptions bool
 }
@@ -23,12 +24,13 @@ type options struct {
 type step uint8
 
 const (
-	compiling step = iota
+	compiling   step = iota
+	translating      // SPIR-V or a binary, whose language is settled
 	linking
 )
 
-// parseOptions accepts the compiler's options when linking too, where they have no effect, because
-// applications pass one string to both steps.
+// parseOptions accepts the compiler's options when linking too, because applications pass one string to both
+// steps. Only those of withLateFlags have an effect there.
 func parseOptions(text string, s step) (*options, error) {
 	words, err := splitOptions(text)
 	if err != nil {
@@ -45,7 +47,9 @@ func parseOptions(text string, s step) (*options, error) {
 			}
 			err = o.setValue(word[:2], value)
 		case strings.HasPrefix(word, "-cl-std="):
-			err = o.setVersion(word)
+			if s == compiling {
+				err = o.setVersion(word)
+			}
 		case !o.setFlag(word) && !isHint(word):
 			err = errorf(ErrOptions, "unknown option %q", word)
 		}
@@ -60,6 +64,22 @@ func parseOptions(text string, s step) (*options, error) {
 		return nil, errorf(ErrOptions, "-enable-link-options needs -create-library")
 	}
 	return o, nil
+}
+
+const debugFlag, argInfoFlag = "-g", "-cl-kernel-arg-info"
+
+// withLateFlags returns u with the options of a later step that change no code. They join the unit's own, so
+// that a binary keeps them.
+func (u *unit) withLateFlags(o *options) *unit {
+	changed, in := *u, *u.input
+	if o.debug && !u.debug { // in front, since the options may end in a backslash
+		changed.debug, in.options = true, debugFlag+" "+in.options
+	}
+	if o.argInfo && !u.argInfo {
+		changed.argInfo, in.options = true, argInfoFlag+" "+in.options
+	}
+	changed.input = &in
+	return &changed
 }
 
 func takesValue(word string) bool { return word == "-s" || hasAnyPrefix(word, "-D", "-U", "-I") }
@@ -111,6 +131,10 @@ func (o *options) setFlag(word string) bool {
 		o.FastRelaxedMath, o.unsafeMath, o.finiteMath = true, true, true
 	case "-cl-uniform-work-group-size":
 		o.uniformWorkGroups = true
+	case debugFlag:
+		o.debug = true
+	case argInfoFlag:
+		o.argInfo = true
 	case "-create-library":
 		o.createLibrary = true
 	case "-enable-link-options":
@@ -124,7 +148,7 @@ func (o *options) setFlag(word string) bool {
 // isHint reports whether ignoring an option leaves every valid program right.
 func isHint(word string) bool {
 	switch word {
-	case "-g", "-cl-kernel-arg-info", "-cl-fp32-correctly-rounded-divide-sqrt": // Weft always does these
+	case "-cl-fp32-correctly-rounded-divide-sqrt": // Weft always does this
 		return true
 	case "-cl-denorms-are-zero", "-cl-no-signed-zeros", "-cl-strict-aliasing", "-cl-no-subgroup-ifp", "-cl-opt-disable":
 		return true

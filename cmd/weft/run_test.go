@@ -142,6 +142,7 @@ func TestRunTakesPipesAndQueues(t *testing.T) {
 		kernel void parent(queue_t queue, global int *out) {
 			enqueue_kernel(queue, CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(3), ^{ out[get_global_id(0)] = 7; });
 		}
+		kernel void refused(queue_t queue, global int *out) { *out = enqueue_kernel(queue, 0, ndrange_1D(9999, 9999), ^{}); }
 		kernel void sizes(global int *out) { out[get_global_id(0)] = get_local_size(0); }`)
 	run := func(args ...string) string {
 		return succeed(t, append([]string{"run", path, "--options", "-cl-std=CL3.0", "-k"}, args...)...)
@@ -149,6 +150,8 @@ func TestRunTakesPipesAndQueues(t *testing.T) {
 	assert.Equal(t, "out = 10 30\n", run("odd", "in=1,10,2,20,3,30", "out=8", "-g", "1", "--repeat", "2"))
 	assert.Equal(t, "out =\n", run("odd", "in=2,20", "out=8", "-g", "1", "--check"))
 	assert.Equal(t, "out = 7 7 7\n", run("parent", "out=zeros:3", "-g", "1"))
+	assert.Equal(t, "out = -101\n", run("refused", "out=0"))
+	assert.Equal(t, "out = -160\n", run("refused", "out=0", "--options", "-cl-std=CL3.0 -g"))
 	assert.Equal(t, "out = 2 2 1\n", run("sizes", "out=zeros:3", "-l", "2"))
 }
 

@@ -29,7 +29,10 @@ func (c *Context) load(binary *clc.Program) *executable {
 	if c.session != nil {
 		c.session.AddModule(module)
 	}
-	return &executable{loaded: c.platform.executor.Load(module), kernels: module.Kernels(), enqueue: exec.Enqueue{UniformGroups: binary.UniformWorkGroups()}}
+	return &executable{
+		loaded: c.platform.executor.Load(module), kernels: module.Kernels(),
+		enqueue: exec.Enqueue{UniformGroups: binary.UniformWorkGroups(), ErrorCodes: binary.Debug()},
+	}
 }
 
 func (e *executable) hold() {
@@ -78,20 +81,12 @@ func (p *Program) Build(devices []*Device, options string) error {
 	}
 	var first error
 	for _, i := range targets {
-		binary, err := completeBinary(p.builds[i].binary, options)
+		binary, err := p.builds[i].binary.Build(options)
 		if err = p.endBuild(building, []int{i}, options, binary, err); first == nil {
 			first = err
 		}
 	}
 	return first
-}
-
-// completeBinary makes an executable of any kind of binary.
-func completeBinary(binary *clc.Program, options string) (*clc.Program, error) {
-	if err := clc.CheckBuildOptions(options); err != nil || binary.Kind() == clc.Executable {
-		return binary, err
-	}
-	return clc.Link("", binary)
 }
 
 // Built reports whether the error of Build, Compile or Link comes from a run of the compiler, after
@@ -160,7 +155,6 @@ func (c *Context) Link(devices []*Device, options string, inputs []*Program) (*P
 		return nil, Errorf(khr.INVALID_OPERATION, "the programs are not compiled objects or libraries")
 	}
 	p := c.newProgram(devices, fromLinking)
-	p.linkedArgInfo = slices.ContainsFunc(inputs, (*Program).hasArgInfo)
 	var first error
 	for i, list := range parts {
 		if list == nil {
@@ -264,9 +258,7 @@ func (p *Program) endBuild(s stage, targets []int, options string, binary *clc.P
 	defer p.mu.Unlock()
 	for n, i := range targets {
 		if err == nil && (n == 0 || result.variableBytes() > 0) { // devices share code, but not variables
-			if result.code = p.context.load(binary); result.code != nil {
-				result.code.enqueue.ErrorCodes = slices.Contains(strings.Fields(options), "-g")
-			}
+			result.code = p.context.load(binary)
 		}
 		if err != nil && p.origin == fromBinary {
 			result.binary = p.builds[i].binary // for another try

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/weftcl/weft/clc"
 	"github.com/weftcl/weft/internal/khr"
 )
 
@@ -23,6 +24,12 @@ func TestProgramFromSPIRV(t *testing.T) {
 	require.NoError(t, p.SetSpecializationConstant(0, []byte{7, 0, 0, 0}))
 	require.NoError(t, p.Build(nil, ""))
 	assert.Regexp(t, `mul i32 %\S+, 7\n`, p.builds[0].binary.Module().String())
+	for _, language := range []string{"-cl-std=CLC++", "-cl-std=clc++2021", "-cl-std=CL1.2"} {
+		require.NoError(t, p.Compile(nil, language, nil, nil))
+		require.NoError(t, Release(must(f.context.Link(nil, language, []*Program{p}))))
+		require.NoError(t, p.Build(nil, language))
+		assert.False(t, must(clc.Load(p.builds[0].binary.Binary())).UniformWorkGroups())
+	}
 	assert.Equal(t, module, must(p.Info(khr.PROGRAM_IL)))
 	assert.Empty(t, must(p.Info(khr.PROGRAM_SOURCE)))
 

@@ -28,8 +28,6 @@ type Program struct {
 	origin  origin
 	source  []byte
 	il      []byte
-	// linkedArgInfo says that one of the programs that this one was linked from has argument information.
-	linkedArgInfo bool
 
 	mu          sync.Mutex
 	builds      []build // one for each device
@@ -250,9 +248,7 @@ func (p *Program) BuildInfo(device *Device, name uint32) (any, error) {
 func (p *Program) hasArgInfo() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.linkedArgInfo || slices.ContainsFunc(p.builds, func(b build) bool {
-		return slices.Contains(strings.Fields(b.options), argInfoOption)
-	})
+	return slices.ContainsFunc(p.builds, func(b build) bool { return b.binary != nil && b.binary.ArgInfo() })
 }
 
 const argInfoOption = "-cl-kernel-arg-info"

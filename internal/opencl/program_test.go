@@ -130,3 +130,38 @@ func TestEachBuildHasItsOwnVariables(t *testing.T) {
 	require.NoError(t, p.Build(nil, "-cl-std=CL3.0"))
 	assert.EqualValues(t, 6, f.result(p))
 }
+
+func TestOptionsSurviveLinksAndBinaries(t *testing.T) {
+	const source = "kernel void k(global int* out) { *out = enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), ^{}); }"
+	f := newFixture(t)
+	own := func(p *Program, err error) *Program {
+		require.NoError(t, err)
+		t.Cleanup(func() { assert.NoError(t, Release(p)) })
+		return p
+	}
+	reload := func(p *Program) *Program {
+		return own(f.context.NewProgramWithBinary([]*Device{f.device}, must(p.Info(khr.PROGRAM_BINARIES)).(Binaries), nil))
+	}
+	for step := range 5 {
+		var options [5]string
+		options[step] = " -g " + argInfoOption
+		object := f.program(source)
+		require.NoError(t, object.Compile(nil, `-cl-std=CL3.0 -D "X= -g "`+options[0]+` -I C:\`, nil, nil))
+		library := own(f.context.Link(nil, "-create-library"+options[1], []*Program{reload(object)}))
+		built := reload(own(f.context.Link(nil, options[2], []*Program{reload(library)})))
+		require.NoError(t, built.Build(nil, options[3]))
+		for _, p := range []*Program{built, reload(built)} {
+			k, out := must(p.NewKernel(new("k"))), shared[int32](f, 1)
+			require.NoError(t, f.run(k, 1, pointer(out)))
+			const invalidQueue, enqueueFailure = -102, -101
+			if _, err := k.ArgInfo(0, khr.KERNEL_ARG_NAME); step < 4 {
+				assert.EqualValues(t, invalidQueue, out[0], "step %d", step)
+				assert.NoError(t, err, "step %d", step)
+			} else {
+				assert.EqualValues(t, enqueueFailure, out[0])
+				assertCode(t, khr.KERNEL_ARG_INFO_NOT_AVAILABLE, err)
+			}
+			require.NoError(t, Release(k))
+		}
+	}
+}
