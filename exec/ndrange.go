@@ -28,17 +28,15 @@ func (r *run) setRange(l *Launch) error {
 	if r.groups = 0; items == 0 {
 		return nil
 	}
-	var required [3]uint64
-	for d, size := range k.source.Kernel.RequiredLocalSize {
-		required[d] = uint64(size)
-	}
+	demands := k.source.Kernel
+	required := demands.DefaultLocalSize(h.GlobalSize)
 	r.chosenSize = !given && required[0] == 0
 	switch r.sizeVaries = r.chosenSize; {
 	case r.chosenSize:
 		h.LocalSize = chooseLocalSize(h.GlobalSize, k.survey().cooperates, r.plannedThreads())
 	case !given:
 		h.LocalSize = required
-	case required[0] != 0 && required != h.LocalSize:
+	case demands.RequiredLocalSize[0] != 0 && required != h.LocalSize:
 		return k.errorf(ErrInvalidLaunch, "local size %v is not the required %v", h.LocalSize, required)
 	}
 	for d, size := range h.LocalSize {
@@ -50,6 +48,9 @@ func (r *run) setRange(l *Launch) error {
 	}
 	if max(volume(h.LocalSize), h.LocalSize[0], h.LocalSize[1], h.LocalSize[2]) > feature.MaxWorkGroupSize {
 		return k.errorf(ErrInvalidLaunch, "local size %v has more than %d work-items", h.LocalSize, feature.MaxWorkGroupSize)
+	}
+	if !demands.AllowsGroupsOf(volume(h.LocalSize)) {
+		return k.errorf(ErrInvalidLaunch, "local size %v does not make the required %d sub-groups", h.LocalSize, demands.RequiredSubGroups)
 	}
 	r.groups = volume(h.NumGroups)
 	return nil

@@ -4,9 +4,42 @@ package ir
 type Kernel struct {
 	Args              []Arg  // one for each parameter
 	RequiredLocalSize [3]int // zero unless the source gives reqd_work_group_size
+	RequiredSubGroups int    // in a work-group; zero unless SPIR-V gives SubgroupsPerWorkgroup
 	Attributes        string // as CL_KERNEL_ATTRIBUTES reports them
 	// Initializer marks a kernel that the host does not see. One work-item runs it, before any other kernel of the program.
 	Initializer bool
+}
+
+// AllowsGroupsOf reports whether a work-group of so many work-items has the required number of sub-groups.
+func (k *Kernel) AllowsGroupsOf(items uint64) bool {
+	return k.RequiredSubGroups == 0 || (items+SubGroupSize-1)/SubGroupSize == uint64(k.RequiredSubGroups)
+}
+
+// DefaultLocalSize returns what the kernel requires of a launch that gives no local size, or zero if any
+// will do. For a number of sub-groups, that divides the global size if any size can.
+func (k *Kernel) DefaultLocalSize(global [3]uint64) (local [3]uint64) {
+	if size := k.RequiredLocalSize; size[0] != 0 || k.RequiredSubGroups == 0 {
+		return [3]uint64{uint64(size[0]), uint64(size[1]), uint64(size[2])}
+	}
+	full := uint64(k.RequiredSubGroups) * SubGroupSize
+	for items := full; k.AllowsGroupsOf(items); items-- {
+		rest := items
+		for d, size := range global {
+			local[d] = gcd(rest, size)
+			rest /= local[d]
+		}
+		if rest == 1 {
+			return local
+		}
+	}
+	return [3]uint64{full, 1, 1}
+}
+
+func gcd(a, b uint64) uint64 {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
 }
 
 // ArgKind says what the host passes for a parameter.

@@ -119,7 +119,7 @@ func (p *Program) signatureOf(code *executable, name string) (*signature, error)
 }
 
 func sameDefinition(a, b *ir.Kernel) bool {
-	return b != nil && a.RequiredLocalSize == b.RequiredLocalSize && slices.EqualFunc(a.Args, b.Args, func(x, y ir.Arg) bool {
+	return b != nil && a.RequiredLocalSize == b.RequiredLocalSize && a.RequiredSubGroups == b.RequiredSubGroups && slices.EqualFunc(a.Args, b.Args, func(x, y ir.Arg) bool {
 		return x.Kind == y.Kind && x.TypeName == y.TypeName && valueSize(&x) == valueSize(&y)
 	})
 }

@@ -1,6 +1,8 @@
 package opencl
 
 import (
+	"cmp"
+
 	"github.com/weftcl/weft/internal/feature"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/khr"
@@ -52,7 +54,7 @@ func (k *Kernel) WorkGroupInfo(device *Device, hasDevice bool, name uint32) (any
 		if size := k.requiredLocalSize(); size[0] != 0 {
 			return min(size[0]*size[1]*size[2], feature.MaxWorkGroupSize), nil
 		}
-		return uint64(feature.MaxWorkGroupSize), nil
+		return uint64(cmp.Or(k.RequiredSubGroups*ir.SubGroupSize, feature.MaxWorkGroupSize)), nil
 	case khr.KERNEL_COMPILE_WORK_GROUP_SIZE:
 		return k.requiredLocalSize(), nil
 	case khr.KERNEL_LOCAL_MEM_SIZE:

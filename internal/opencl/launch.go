@@ -71,7 +71,7 @@ func (q *Queue) kernelCommand(kind uint32, k *Kernel, r Range, o Order) (*comman
 	c.launch.Enqueue = q.enqueueSettings(e.code)
 	c.launch.inspected = k.inspection(o.Cancel)
 	if err = c.captureArguments(k); err == nil {
-		err = c.launch.setRange(r, k.requiredLocalSize())
+		err = c.launch.setRange(r, k.Kernel)
 	}
 	if needed := k.localMemory(e); err == nil && needed > feature.LocalMemorySize {
 		err = Errorf(khr.OUT_OF_RESOURCES, "kernel %s needs %d bytes of local memory, and the device has %d", k.name, needed, feature.LocalMemorySize)
@@ -114,8 +114,8 @@ func (c *command) captureArguments(k *Kernel) error {
 	return nil
 }
 
-// setRange checks and copies a range; required is the kernel's reqd_work_group_size, or zero.
-func (l *launch) setRange(r Range, required [3]uint64) error {
+// setRange checks and copies a range.
+func (l *launch) setRange(r Range, k *ir.Kernel) error {
 	if r.Dims < 1 || r.Dims > 3 {
 		return Errorf(khr.INVALID_WORK_DIMENSION, "a range has 1 to 3 dimensions, not %d", r.Dims)
 	}
@@ -126,19 +126,22 @@ func (l *launch) setRange(r Range, required [3]uint64) error {
 			return Errorf(khr.INVALID_GLOBAL_OFFSET, "offset %d plus global size %d overflows in dimension %d", l.Offset[d], size, d)
 		}
 	}
-	fixed := required != [3]uint64{}
+	required := k.DefaultLocalSize(l.Global)
 	switch {
 	case r.Local != nil:
 		l.Local = readSizes(r.Local, r.Dims, 1)
-	case fixed:
+	case required[0] != 0:
 		l.Local = required
 	default:
 		return nil
 	}
-	if fixed && l.Local != required {
+	if k.RequiredLocalSize[0] != 0 && l.Local != required {
 		return Errorf(khr.INVALID_WORK_GROUP_SIZE, "local size %v is not the kernel's reqd_work_group_size %v", l.Local, required)
 	}
-	return l.checkLocalSize()
+	if err := l.checkLocalSize(); err != nil || k.AllowsGroupsOf(l.Local[0]*l.Local[1]*l.Local[2]) {
+		return err
+	}
+	return Errorf(khr.INVALID_WORK_GROUP_SIZE, "local size %v does not make the %d sub-groups of %d that the kernel requires", l.Local, k.RequiredSubGroups, ir.SubGroupSize)
 }
 
 // readSizes copies an array that may be null, and pads it to three dimensions.

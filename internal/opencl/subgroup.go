@@ -44,14 +44,16 @@ func (k *Kernel) SubGroupInfo(device *Device, hasDevice bool, q SubGroupQuery) (
 			return nil, err
 		}
 		local := [3]uint64{count[0] * ir.SubGroupSize, 1, 1}
-		if required := k.requiredLocalSize(); count[0] == 0 || count[0] > largest/ir.SubGroupSize || required[0] != 0 && required != local {
+		required := k.requiredLocalSize()
+		allowed := k.AllowsGroupsOf(local[0]) && (required[0] == 0 || required == local)
+		if count[0] == 0 || count[0] > largest/ir.SubGroupSize || !allowed {
 			local = [3]uint64{}
 		}
 		return local[:min(max(q.Room/sizeBytes, 1), 3)], nil
 	case khr.KERNEL_MAX_NUM_SUB_GROUPS:
 		return subGroupsIn(largest), nil
 	case khr.KERNEL_COMPILE_NUM_SUB_GROUPS:
-		return uint64(0), nil
+		return uint64(k.RequiredSubGroups), nil
 	}
 	return nil, unknownQuery(q.Name)
 }

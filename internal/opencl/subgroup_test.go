@@ -1,12 +1,15 @@
 package opencl
 
 import (
+	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/weftcl/weft/internal/kerneltest"
 	"github.com/weftcl/weft/internal/khr"
 )
 
@@ -32,6 +35,82 @@ func TestSubGroupInfo(t *testing.T) {
 	assertCode(t, khr.INVALID_VALUE, errorOf(subGroupInfo(free, khr.KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, 8)))
 	assertCode(t, khr.INVALID_VALUE, errorOf(subGroupInfo(free, khr.KERNEL_NUM_ARGS, 8)))
 	assertCode(t, khr.INVALID_KERNEL, errorOf(subGroupInfo(nil, khr.KERNEL_MAX_NUM_SUB_GROUPS, 8)))
+}
+
+func TestAttributesOfAllDeclarationsCount(t *testing.T) {
+	k := newFixture(t).kernel(`kernel __attribute__((reqd_work_group_size(24, 1, 1))) void k();
+		kernel __attribute__((intel_reqd_sub_group_size(8))) void k() {}`)
+	assert.Equal(t, "reqd_work_group_size(24,1,1) intel_reqd_sub_group_size(8)", must(k.Info(khr.KERNEL_ATTRIBUTES)))
+	assert.Equal(t, [3]uint64{24, 1, 1}, k.requiredLocalSize())
+}
+
+// countsSubGroups stores the number of sub-groups that the launch asked for.
+const countsSubGroups = `
+	OpCapability Addresses
+	OpCapability Kernel
+	OpCapability SubgroupDispatch
+	OpMemoryModel Physical64 OpenCL
+	OpEntryPoint Kernel %k "k" %count
+	MODE
+	OpExecutionMode %k SubgroupSize 8
+	OpDecorate %count BuiltIn NumEnqueuedSubgroups
+	OpDecorate %wanted SpecId 0
+	%void = OpTypeVoid
+	%int = OpTypeInt 32 0
+	%wanted = OpSpecConstant %int 1
+	%input = OpTypePointer Input %int
+	%global = OpTypePointer CrossWorkgroup %int
+	%signature = OpTypeFunction %void %global
+	%count = OpVariable %input Input
+	%k = OpFunction %void None %signature
+	%out = OpFunctionParameter %global
+	%entry = OpLabel
+	%n = OpLoad %int %count
+	OpStore %out %n
+	OpReturn
+	OpFunctionEnd`
+
+func (f *fixture) kernelWithSubGroups(t *testing.T, mode, options string) *Kernel {
+	p := must(f.context.NewProgramWithIL(kerneltest.AssembleSPIRV(t, strings.Replace(countsSubGroups, "MODE", mode, 1))))
+	require.NoError(t, p.SetSpecializationConstant(0, []byte{3, 0, 0, 0}))
+	require.NoError(t, p.Build(nil, options))
+	k := must(p.NewKernel(new("k")))
+	t.Cleanup(func() { assert.NoError(t, errors.Join(Release(k), Release(p))) })
+	return k
+}
+
+func TestRequiredNumberOfSubGroups(t *testing.T) {
+	f := newFixture(t)
+	for _, mode := range []string{"OpExecutionMode %k SubgroupsPerWorkgroup 3", "OpExecutionModeId %k SubgroupsPerWorkgroupId %wanted"} {
+		k, uniform := f.kernelWithSubGroups(t, mode, ""), f.kernelWithSubGroups(t, mode, "-cl-uniform-work-group-size")
+		assert.Equal(t, uint64(3), must(subGroupInfo(k, khr.KERNEL_COMPILE_NUM_SUB_GROUPS, 8)))
+		assert.Equal(t, uint64(3), must(subGroupInfo(k, khr.KERNEL_MAX_NUM_SUB_GROUPS, 8)))
+		assert.Equal(t, uint64(24), must(k.WorkGroupInfo(nil, false, khr.KERNEL_WORK_GROUP_SIZE)))
+		assert.Equal(t, []uint64{24}, must(subGroupInfo(k, khr.KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, 8, 3)))
+		assert.Equal(t, []uint64{0}, must(subGroupInfo(k, khr.KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, 8, 2)))
+
+		count := []uint32{0}
+		out := must(f.context.NewBuffer(nil, khr.MEM_USE_HOST_PTR, 4, pointer(count)))
+		require.NoError(t, errors.Join(k.SetObject(0, out), uniform.SetObject(0, out)))
+		for _, c := range []struct {
+			kernel        *Kernel
+			global, local *uint64
+			valid         bool
+		}{
+			{k, list(48, 2), list(24, 1), true}, {k, list(34, 2), list(17, 1), true}, {k, list(48, 2), list(12, 2), true},
+			{k, list(48, 2), list(16, 1), false}, {k, list(50, 2), list(25, 1), false},
+			{k, list(4096, 1), nil, true}, {uniform, list(4096, 1), nil, false}, {uniform, list(4, 25), nil, true}, {uniform, list(38, 1), nil, true},
+		} {
+			count[0] = 0
+			if _, err := f.queue.NDRange(c.kernel, Range{Dims: 2, Global: c.global, Local: c.local}, blocking); c.valid {
+				require.NoError(t, err)
+				assert.EqualValues(t, 3, count[0])
+			} else {
+				assertCode(t, khr.INVALID_WORK_GROUP_SIZE, err)
+			}
+		}
+		assertCode(t, khr.INVALID_WORK_GROUP_SIZE, errorOf(f.queue.Task(k, blocking)))
+	}
 }
 
 func TestSuggestedLocalSizeIsThatOfALaunch(t *testing.T) {

@@ -39,9 +39,7 @@ func (c *checker) function(d *syntax.Declaration, declarator *syntax.Declarator,
 	// By C99, a definition is hidden from other units if every declaration is inline and none extern.
 	fn.Exported = !fn.static && (fn.Exported || fn.isKernel || !d.Inline || d.Storage == syntax.Extern)
 	fn.Inline = cmp.Or(a.inline, fn.Inline)
-	if a.kernel.spellings != nil {
-		fn.kernel = a.kernel
-	}
+	fn.kernel.merge(a.kernel)
 	switch {
 	case fn.isKernel && fn.static:
 		c.fail(name, "a kernel cannot be static")

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weftcl/weft/internal/feature"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -90,7 +91,7 @@ func (r *reader) addKernel(name string, kernel *ir.Kernel, fn *routine) {
 
 // executionModes returns what they say of each function.
 func (r *reader) executionModes() map[*routine]ir.Kernel {
-	const localSize, initializer, finalizer, subGroupSize, localSizeID = 17, 33, 34, 35, 38
+	const localSize, initializer, finalizer, subGroupSize, subGroups, subGroupsID, localSizeID = 17, 33, 34, 35, 36, 37, 38
 	modes := map[*routine]ir.Kernel{}
 	for _, at := range r.modes {
 		r.seek(at)
@@ -105,6 +106,10 @@ func (r *reader) executionModes() map[*routine]ir.Kernel {
 			if size := r.word(); size != ir.SubGroupSize {
 				r.failf("the kernel needs sub-groups of %d work-items, and Weft's have %d", size, ir.SubGroupSize)
 			}
+		case subGroups:
+			kernel.RequiredSubGroups = r.subGroupCount(uint64(r.word()))
+		case subGroupsID:
+			kernel.RequiredSubGroups = r.subGroupCount(r.integer())
 		case initializer:
 			if kernel.Initializer = true; len(fn.parameters) > 0 {
 				r.failf("an initializer cannot have parameters")
@@ -112,9 +117,19 @@ func (r *reader) executionModes() map[*routine]ir.Kernel {
 		case finalizer:
 			r.failf("Weft does not run the destructors of program-scope variables")
 		}
+		if size := kernel.RequiredLocalSize; size[0] != 0 && !kernel.AllowsGroupsOf(uint64(size[0])*uint64(size[1])*uint64(size[2])) {
+			r.failf("a work-group of size %v does not have %d sub-groups of %d", size, kernel.RequiredSubGroups, ir.SubGroupSize)
+		}
 		modes[fn] = kernel
 	}
 	return modes
+}
+
+func (r *reader) subGroupCount(n uint64) int {
+	if most := uint64(feature.MaxWorkGroupSize / ir.SubGroupSize); n == 0 || n > most {
+		r.failf("the kernel needs %d sub-groups in a work-group, and Weft's have from 1 to %d", n, most)
+	}
+	return int(n)
 }
 
 func (r *reader) localSize(next func() uint64) (size [3]int) {

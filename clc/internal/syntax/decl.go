@@ -177,7 +177,7 @@ func (p *Parser) attribute() Attribute {
 	}
 	switch a.Name {
 	case "aligned", "reqd_work_group_size", "work_group_size_hint", "vec_type_hint", "opencl_unroll_hint",
-		"ext_vector_type", "vector_size":
+		"ext_vector_type", "vector_size", "intel_reqd_sub_group_size":
 		p.enter()
 		a.Args = p.arguments()
 		p.leave()
