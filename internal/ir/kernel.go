@@ -96,6 +96,8 @@ type Layout struct {
 	Fields      []Field // of a struct or union
 	// Signless marks integers that may have either sign, as SPIR-V does not tell.
 	Signless bool
+	// Nameless marks a struct whose Fields have made-up names, for the same reason.
+	Nameless bool
 }
 
 // Field is a member of a struct or union.

@@ -185,7 +185,7 @@ func (t *dataType) hostLayout() *ir.Layout {
 	case t.is(kindArray):
 		t.layout.Elem = t.elem.hostLayout()
 	case t.is(kindStruct):
-		t.layout.Len = 0
+		t.layout.Len, t.layout.Nameless = 0, true
 		for i, m := range t.members {
 			t.layout.Fields = append(t.layout.Fields, ir.Field{Name: "member" + strconv.Itoa(i), Offset: m.offset, Layout: m.t.hostLayout()})
 		}

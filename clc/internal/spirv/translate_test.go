@@ -209,7 +209,7 @@ func TestKernelArguments(t *testing.T) {
 		{Name: "in", TypeName: "double2*", Kind: ir.ArgBuffer, Space: ir.SpaceGlobal, Const: true, Restrict: true, Layout: doubles},
 		{Name: "tile", TypeName: "int*", Kind: ir.ArgLocal, Space: ir.SpaceLocal, Volatile: true, Layout: signless},
 		{Name: "count", TypeName: "uint", Layout: &ir.Layout{Scalar: "uint", Size: 4, Align: 4, Len: 1}},
-		{Name: "where", TypeName: "place", Kind: ir.ArgAggregate, Layout: &ir.Layout{Size: 32, Align: 16, Fields: []ir.Field{
+		{Name: "where", TypeName: "place", Kind: ir.ArgAggregate, Layout: &ir.Layout{Size: 32, Align: 16, Nameless: true, Fields: []ir.Field{
 			{Name: "member0", Layout: signless}, {Name: "member1", Offset: 16, Layout: doubles},
 		}}},
 		{Name: "volume", TypeName: "image3d_t", Kind: ir.ArgImage, Space: ir.SpaceGlobal, Access: ir.AccessReadOnly, Image: ir.Image3D},

@@ -33,7 +33,7 @@ func Load(name string, e Element) (*Array, error) {
 	case ".png":
 		a, err = decodePNG(data, e, channels)
 	case ".npy":
-		if a, err = decodeNPY(data); err == nil && e.layout != nil {
+		if a, err = decodeNPY(data, e); err == nil && e.layout != nil {
 			a, err = a.Convert(e)
 		}
 	default:

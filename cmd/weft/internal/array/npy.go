@@ -17,10 +17,13 @@ import (
 
 var errDamaged = errors.New("the .npy file is cut short or damaged")
 
-// decodeNPY returns a NumPy array in C order, little-endian, with no padding.
-func decodeNPY(data []byte) (_ *Array, err error) {
+// decodeNPY returns a NumPy array in C order, little-endian, with no padding. The numbers of a record are
+// listed in the order in which the target, unless that is zero, takes them.
+func decodeNPY(data []byte, target Element) (_ *Array, err error) {
 	defer func() {
-		if recover() != nil { // the library slices by the lengths that the file states
+		if cause := recover(); strings.Contains(fmt.Sprint(cause), "reflect.StructOf") {
+			err = errors.New("the names of its fields must be identifiers, as those of a struct are")
+		} else if cause != nil { // the library slices by the lengths that the file states
 			err = errDamaged
 		}
 	}()
@@ -59,6 +62,9 @@ func decodeNPY(data []byte) (_ *Array, err error) {
 	}
 	if a.Bytes, err = binary.Append(nil, binary.LittleEndian, stored.Data()); err == nil && header.Fortran {
 		a.transpose()
+	}
+	if err == nil && target.layout != nil {
+		a.numbers, err = arrangeByName(a.numbers, values.Type().Elem(), innermost(target.layout), "")
 	}
 	return a, err
 }
@@ -141,14 +147,14 @@ func describe(layout *ir.Layout) (dtype string, shape []int) {
 		}
 		return fmt.Sprintf("'<%c%d'", "iuf"[lane.kind], lane.size), shape
 	}
-	var members []string
-	for _, field := range fields(layout) {
+	var list []string
+	for _, field := range members(layout) {
 		if dtype, shape = describe(field.Layout); shape != nil {
 			dtype += ", " + tuple(shape)
 		}
-		members = append(members, fmt.Sprintf("('%s', %s)", field.Name, dtype))
+		list = append(list, fmt.Sprintf("('%s', %s)", field.Name, dtype))
 	}
-	return "[" + strings.Join(members, ", ") + "]", nil
+	return "[" + strings.Join(list, ", ") + "]", nil
 }
 
 func tuple(sizes []int) string {
