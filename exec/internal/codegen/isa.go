@@ -15,8 +15,8 @@ type ISA uint8
 
 // The instruction sets.
 const (
-	AVX2   ISA = iota // with FMA, F16C, BMI1, BMI2 and LZCNT
-	AVX512            // those, and the parts F, CD, VL, BW and DQ
+	AVX2   ISA = iota // with the other features that x86.Needs gives
+	AVX512            // likewise
 	NEON              // of Armv8.0
 )
 

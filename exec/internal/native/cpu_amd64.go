@@ -2,28 +2,49 @@
 
 package native
 
-import "golang.org/x/sys/cpu"
+import (
+	"sync"
+
+	"golang.org/x/sys/cpu"
+
+	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
+)
 
 // defaultMode is the MXCSR that rounds to nearest, keeps denormals and masks all exceptions.
 const defaultMode = 0x1F80
 
-func missingFeature() string {
-	const f16c = 1 << 29
-	switch {
-	case !cpu.X86.HasAVX2:
-		return "AVX2"
-	case !cpu.X86.HasFMA:
-		return "FMA"
-	case !cpu.X86.HasBMI1 || !cpu.X86.HasBMI2:
-		return "BMI2"
-	case featureBits()&f16c == 0:
-		return "F16C"
+// probeFeatures says of each feature whether the CPU has it and the system saves its registers.
+func probeFeatures() map[x86.Features]bool {
+	const f16c, lzcnt = 1 << 29, 1 << 5 // which x/sys/cpu does not report
+	x := &cpu.X86
+	return map[x86.Features]bool{
+		x86.HasAVX: x.HasAVX, x86.HasAVX2: x.HasAVX2, x86.HasFMA: x.HasFMA, x86.HasF16C: featureBits(1)&f16c != 0,
+		x86.HasBMI1: x.HasBMI1, x86.HasBMI2: x.HasBMI2, x86.HasPOPCNT: x.HasPOPCNT, x86.HasLZCNT: featureBits(0x80000001)&lzcnt != 0,
+		x86.HasAVX512F: x.HasAVX512F, x86.HasAVX512VL: x.HasAVX512VL, x86.HasAVX512CD: x.HasAVX512CD,
+		x86.HasAVX512BW: x.HasAVX512BW, x86.HasAVX512DQ: x.HasAVX512DQ,
 	}
-	return ""
 }
 
-// featureBits returns ECX of CPUID leaf 1, since x/sys/cpu does not report F16C.
-func featureBits() uint32
+// lacking returns what the table of instructions needs for a level, and the CPU lacks.
+func lacking(withAVX512 bool) (missing x86.Features) {
+	has := probeFeatures()
+	for feature := range x86.Needs(withAVX512).All() {
+		if !has[feature] {
+			missing |= feature
+		}
+	}
+	return missing
+}
+
+func missingFeature() string { return lacking(false).String() }
+
+var hasAVX512 = sync.OnceValue(func() bool { return lacking(true) == 0 })
+
+// HasAVX512 reports whether the CPU can run all the instructions of AVX-512 that the code generator has.
+func HasAVX512() bool { return hasAVX512() }
+
+// featureBits returns ECX of a leaf of CPUID.
+func featureBits(leaf uint32) uint32
 
 // publish has nothing to do, since this processor keeps its instruction caches coherent.
 func publish([]byte) {}

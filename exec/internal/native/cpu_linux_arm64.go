@@ -8,6 +8,9 @@ const defaultMode = 0
 // missingFeature finds none, since generated code keeps to Armv8.0, as Go does.
 func missingFeature() string { return "" }
 
+// HasAVX512 reports false.
+func HasAVX512() bool { return false }
+
 // publish lets every core's instruction fetches see code that has just been written.
 func publish(code []byte) {
 	if len(code) > 0 {

@@ -64,10 +64,10 @@ TEXT resume<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ BX, SP
 	RET
 
-// func featureBits() uint32
-TEXT ·featureBits(SB), NOSPLIT, $0-4
-	MOVL $1, AX
+// func featureBits(leaf uint32) uint32
+TEXT ·featureBits(SB), NOSPLIT, $0-12
+	MOVL leaf+0(FP), AX
 	XORL CX, CX
 	CPUID
-	MOVL CX, ret+0(FP)
+	MOVL CX, ret+8(FP)
 	RET

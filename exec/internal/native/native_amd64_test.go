@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
 )
 
 const (
@@ -42,6 +44,12 @@ var conventions = map[string]struct {
 	"floating-point mode": {"\x0f\xae\x5c\x24\xf8\x8b\x44\x24\xf8" + ret, defaultMode},
 	// xor ebp, ebp; xor ebx, ebx; xor r14d, r14d; vpcmpeqd ymm15, ymm15, ymm15; mov eax, 7
 	"registers that Go reserves": {"\x31\xed\x31\xdb\x45\x31\xf6\xc4\x41\x05\x76\xff\xb8\x07\x00\x00\x00" + ret, 7},
+}
+
+func TestEveryFeatureOfTheTableIsProbed(t *testing.T) {
+	for feature := range x86.Needs(true).All() {
+		assert.Contains(t, probeFeatures(), feature)
+	}
 }
 
 func TestFaultsOfThisProcessor(t *testing.T) {

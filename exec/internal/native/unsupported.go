@@ -7,6 +7,9 @@ import "errors"
 // Unsupported returns why generated code cannot run here.
 func Unsupported() string { return noJIT }
 
+// HasAVX512 reports false.
+func HasAVX512() bool { return false }
+
 // Code is executable memory, which this platform never has.
 type Code struct{}
 

@@ -8,6 +8,7 @@ type row struct {
 	form     form
 	memory   int8 // the bytes of a memory operand, or a fraction of the instruction's size
 	traits   Traits
+	needs    Features // in all its encodings together
 }
 
 const (
