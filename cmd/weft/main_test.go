@@ -88,10 +88,10 @@ func TestPathsAndMacrosStayText(t *testing.T) {
 
 func TestBuildPrintsEachStage(t *testing.T) {
 	for want, flag := range map[string]string{
-		"alloca": "--emit=ir", "fma f32 ": "--emit=opt", "fma f32x": "--emit=vector", "vfmadd": "--emit=asm", "SIMD lanes": "--remarks",
+		"alloca": "--emit=ir", "fma f32 ": "--emit=opt", "fma f32x": "--emit=vector", `\b(vfmadd\w+|fmla) `: "--emit=asm", "SIMD lanes": "--remarks",
 	} {
 		_, stdout, stderr := weft(t, "build", examples+"saxpy.cl", "--local", "64", flag)
-		assert.Contains(t, stdout, want, stderr)
+		assert.Regexp(t, want, stdout, stderr)
 	}
 }
 
