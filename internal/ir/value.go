@@ -79,6 +79,25 @@ func (v *Value) Int() int64 { return v.Type.Signed(v.Aux) }
 // HasEffects reports whether v must run even if nothing uses it.
 func (v *Value) HasEffects() bool { return v.Op.Is(Effects) || v.Flags&Volatile != 0 }
 
+// Addresses returns the arguments through which v itself reads or writes memory.
+func (v *Value) Addresses() []*Value {
+	switch {
+	case v.Op == OpMemCopy:
+		return v.Args
+	case v.Op >= OpLoad && v.Op <= OpScatter && v.Op != OpFence:
+		return v.Args[:1]
+	}
+	return nil
+}
+
+// Root returns the pointer from which v is derived by arithmetic and casts alone.
+func (v *Value) Root() *Value {
+	for v.Op == OpPtrAdd || v.Op == OpBitcast {
+		v = v.Args[0]
+	}
+	return v
+}
+
 // Callee returns the target of an OpCall or an OpChild.
 func (v *Value) Callee() *Func { return v.Sym.(*Func) }
 

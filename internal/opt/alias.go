@@ -116,7 +116,6 @@ func (a *aliases) isHidden(object *ir.Value) bool {
 
 // mayTouch reports whether v, which is not a plain access, may read or write at l, or make others' writes to it visible.
 func (a *aliases) mayTouch(v *ir.Value, l location) bool {
-	space := l.base.Type.Space
 	switch {
 	case a.isHidden(l.object) || v.Op == ir.OpImageFormat:
 		return false
@@ -124,7 +123,7 @@ func (a *aliases) mayTouch(v *ir.Value, l location) bool {
 		return l.object.Op != ir.OpAlloca
 	case v.Op == ir.OpCall:
 		callee := a.program.summary(v.Callee())
-		return callee.shared || callee.hasPointers && (space == ir.SpacePrivate || space == ir.SpaceGeneric)
+		return callee.shared || callee.reachesCaller && mayBePrivate(l.base)
 	}
 	return true
 }

@@ -24,17 +24,20 @@ type summary struct {
 
 	needsKernel  bool // uses a barrier, a query, a sub-group, a test of a space or a kernel's local variable
 	readsFormat  bool
-	shared       bool // touches more than private and constant memory
-	hasPointers  bool // among its own parameters
 	takesPrivate bool
 	neverInlined bool
+
+	// Effects follow from operations and never from the types of parameters, since an address may arrive as
+	// an integer: the vectorizer passes every pointer that differs between lanes so.
+	shared        bool // touches more than private and constant memory
+	reachesCaller bool // touches private memory that may not be its own
 
 	template  *template
 	optimized []*ir.Func // for pointer arguments in various spaces
 }
 
 // isPure reports whether a call does nothing but compute its result.
-func (s *summary) isPure() bool { return !s.shared && !s.hasPointers }
+func (s *summary) isPure() bool { return !s.shared && !s.reachesCaller }
 
 func (s *summary) isWorthInlining() bool {
 	return s.size <= smallSize || (s.copies-1)*s.size <= pick(s.takesPrivate, privateBudget, growthBudget)
@@ -64,10 +67,7 @@ func (p *program) summary(f *ir.Func) *summary {
 	}
 	s := &summary{neverInlined: f.Inline == ir.InlineNever, shared: len(f.Blocks) == 0}
 	for _, param := range f.Params {
-		if t := param.Type; t.IsPtr() {
-			s.hasPointers = true
-			s.takesPrivate = s.takesPrivate || t.Space == ir.SpacePrivate || t.Space == ir.SpaceGeneric
-		}
+		s.takesPrivate = s.takesPrivate || mayBePrivate(param)
 	}
 	for _, b := range f.Blocks {
 		for _, v := range b.Values {
@@ -88,13 +88,14 @@ func (p *program) summarize(s *summary, v *ir.Value) {
 			s.needsKernel = s.needsKernel || arg.Op == ir.OpGlobal && space == ir.SpaceLocal
 		}
 	}
+	s.reachesCaller = s.reachesCaller || slices.ContainsFunc(v.Addresses(), mayBeCallers)
 	size := 1
 	switch op := v.Op; op {
 	case ir.OpCall:
 		callee := p.summary(v.Callee())
 		s.calls = append(s.calls, callee)
 		s.needsKernel, s.shared = s.needsKernel || callee.needsKernel, s.shared || callee.shared
-		s.readsFormat = s.readsFormat || callee.readsFormat
+		s.readsFormat, s.reachesCaller = s.readsFormat || callee.readsFormat, s.reachesCaller || callee.reachesCaller
 		if callee.needsKernel {
 			s.forced = min(s.forced+v.Callee().NumValues()+callee.forced, MaxInlined+1)
 		}
@@ -102,7 +103,7 @@ func (p *program) summarize(s *summary, v *ir.Value) {
 			size += callee.size
 		}
 	case ir.OpLoad, ir.OpStore, ir.OpPtrAdd:
-		if space := v.Args[0].Type.Space; space == ir.SpacePrivate || space == ir.SpaceGeneric {
+		if mayBePrivate(v.Args[0]) {
 			size = 0
 		}
 	case ir.OpAlloca, ir.OpJump, ir.OpReturn, ir.OpBitcast:
@@ -117,6 +118,15 @@ func (p *program) summarize(s *summary, v *ir.Value) {
 		}
 	}
 	s.size = min(s.size+size, countLimit)
+}
+
+func mayBePrivate(v *ir.Value) bool {
+	return v.Type.IsPtr() && (v.Type.Space == ir.SpacePrivate || v.Type.Space == ir.SpaceGeneric)
+}
+
+// mayBeCallers reports whether a pointer may lead to a private variable of another function.
+func mayBeCallers(pointer *ir.Value) bool {
+	return mayBePrivate(pointer) && pointer.Root().Op != ir.OpAlloca
 }
 
 // optimize returns the optimized copy of a function that stays one. Its parameters have the given types.

@@ -56,21 +56,13 @@ func (p *program) hasSideEffects(v *ir.Value) bool {
 		return p.calleeOf(v.Callee()).hasSideEffects
 	}
 	if v.Op == ir.OpStore || v.Op == ir.OpMemZero || v.Op == ir.OpMemCopy {
-		return rootOf(v.Args[0]).Op != ir.OpAlloca
+		return v.Args[0].Root().Op != ir.OpAlloca
 	}
 	return v.HasEffects() && !v.Op.Is(ir.Terminator)
 }
 
 func (p *program) blockHasSideEffects(b *ir.Block) bool {
 	return slices.ContainsFunc(b.Values, p.hasSideEffects)
-}
-
-// rootOf returns the pointer from which p was derived by arithmetic alone.
-func rootOf(p *ir.Value) *ir.Value {
-	for p.Op == ir.OpPtrAdd || p.Op == ir.OpBitcast {
-		p = p.Args[0]
-	}
-	return p
 }
 
 // steeringValues marks what addresses and branch conditions are computed from.

@@ -100,7 +100,7 @@ func (w *widener) storeStrided(v, first *ir.Value, stride int64, data *ir.Value)
 	case dense && w.vectors.CheapMasks:
 		w.remark(v, "store is masked")
 		storeLanes(w.mask)
-	case dense && rootOf(v.Args[0]).Op == ir.OpAlloca && !w.argShape(v, 0).isVarying():
+	case dense && v.Args[0].Root().Op == ir.OpAlloca && !w.argShape(v, 0).isVarying():
 		// Every lane owns its part of interleaved private memory, so it can be rewritten whole.
 		w.Store(first, w.Select(w.mask, data, w.Load(data.Type, first)))
 	default:
