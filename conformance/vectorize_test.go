@@ -26,6 +26,16 @@ var vectorizerCases = []struct{ name, body, has, lacks string }{
 	{"one atomic for all lanes", "if (in[i] & 2) atomic_inc(out);", "popcount", "lane by lane"},
 	{"tickets", "out[1 + atomic_add(out, 1) % 500] = 7;", "SIMD lanes", "lane by lane"},
 	{"atomic in a counted loop", "for (int k = 0; k < in[3]; k++) if (in[i] * (i + k) % 997 * k * k % 13 == 1 && atomic_inc(out) < 0) out[1] = 1;", "SIMD lanes", "may wait"},
+	{
+		"search that checks a flag in passing",
+		`volatile global int *found = out; uint h = i;
+		for (int k = 0; k < n && !*found; k++) for (int r = 0; r < 30; r++) h = rotate(h * 31 + r, 5u);
+		out[1 + i] = h;`,
+		"SIMD lanes", "may wait",
+	},
+	{"lock with a limit", "for (int k = 0; k < n; k++) if (!atomic_xchg(out + i, 1)) { out[512 + i] = k + 1; break; }", "may wait", "run as SIMD"},
+	{"window around an index", "int s = 0; for (int k = i + 3; k <= i + 7; k++) s += in[k]; out[i] = s;", "SIMD lanes", "is a gather"},
+	{"memory behind an integer", "out[i] = 1; out[i] += ((global int *)((ulong)in + n * 4))[i + n];", "tests whether", "is a gather"},
 	{"spin lock", "while (atomic_cmpxchg(out, 0, 1)) ; ((volatile global int *)out)[1] += i; atomic_xchg(out, 0);", "may wait", "run as SIMD"},
 	{"stream", "out[i] = in[i] + in[i + 1];", "prefetch", "is a gather"},
 	{"stream of whole vectors", "vstore16(max(vload16(i % 256, in), 3), i, out);", "prefetch", "run as SIMD"},

@@ -71,12 +71,12 @@ func (k *Kernel) isa(key variantKey) codegen.ISA {
 }
 
 func (k *Kernel) generate(f *ir.Func, key variantKey) (*codegen.Object, error) {
-	return codegen.Compile(f, codegen.Options{ISA: k.isa(key), SmallObjects: key.SmallObjects})
+	return codegen.Compile(f, k.isa(key))
 }
 
 func (k *Kernel) vectorize(f *ir.Func, key variantKey) *spmd.Group {
 	return spmd.Vectorize(f, spmd.Options{
-		LocalSize: key.LocalSize, SmallRange: key.SmallRange, SmallObjects: key.SmallObjects, Width: key.Width,
+		LocalSize: key.LocalSize, Width: key.Width,
 		AnyShape: key.anyShape, Vectors: spmd.Vectors(k.isa(key).Vectors()),
 	})
 }
@@ -90,7 +90,7 @@ type Listing struct {
 	Remarks   []string // where speed was won or lost, each after its position
 }
 
-// Listing compiles the kernel for the usual launch: no offset, and separate buffers under 2 GB.
+// Listing compiles the kernel for the usual launch: no offset, and separate buffers that are small.
 // A local size of zero stands for the kernel's required size, or else for any.
 func (k *Kernel) Listing(local [3]int) (_ *Listing, err error) {
 	defer k.catch(&err)

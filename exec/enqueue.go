@@ -27,9 +27,8 @@ type Enqueue struct {
 
 // family is what the descendants of a launch inherit from it.
 type family struct {
-	log          []byte
-	objects      []interp.Object // the pinned ones
-	smallObjects bool
+	log     []byte
+	objects []interp.Object // the pinned ones
 }
 
 // asKernel returns a copy of a function of ir.Module.Children that can be launched.
@@ -64,10 +63,9 @@ func (r *run) runChildren(ctx context.Context, l *Launch) error {
 	if inspected := inspect.From(ctx); inspected != nil {
 		ctx = (&inspect.Launch{Session: inspected.Session, Memory: inspected.Memory}).In(ctx) // the rest is about parameters
 	}
-	child := Launch{Output: l.Output, Threads: l.Threads, SystemMemory: r.hostMemory, family: &family{
-		log:          r.logBlock.Bytes,
-		objects:      slices.DeleteFunc(slices.Clone(r.objects), func(o interp.Object) bool { return !o.Pinned }),
-		smallObjects: r.variant.key.SmallObjects,
+	child := Launch{Output: l.Output, Threads: l.Threads, SystemMemory: l.SystemMemory || r.hostMemory, family: &family{
+		log:     r.logBlock.Bytes,
+		objects: slices.DeleteFunc(slices.Clone(r.objects), func(o interp.Object) bool { return !o.Pinned }),
 	}}
 	child.isolation = l.isolation
 	err := r.schedule.Run(func(k *enqueue.Kernel) error {

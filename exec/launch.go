@@ -138,7 +138,7 @@ func (k *Kernel) LocalSize(ctx context.Context, l *Launch) (_ [3]uint64, err err
 // plan settles the work-groups of a launch and, if there are any, the variant that runs them.
 func (r *run) plan(ctx context.Context, k *Kernel, l *Launch) (err error) {
 	r.kernel, r.inspected, r.isolation = k, inspect.From(ctx), l.isolation
-	r.hostMemory = l.SystemMemory || slices.ContainsFunc(l.Args, Arg.isUnbounded)
+	r.hostMemory = l.SystemMemory && k.survey().findsPointers || slices.ContainsFunc(l.Args, Arg.isUnbounded)
 	if err := r.setRange(l); err != nil || r.groups == 0 {
 		return err
 	}

@@ -1,14 +1,12 @@
 package exec
 
 import (
-	"math"
 	"slices"
 	"unsafe"
 
 	"github.com/weftcl/weft/exec/internal/abi"
 	"github.com/weftcl/weft/exec/internal/interp"
 	"github.com/weftcl/weft/internal/ir"
-	"github.com/weftcl/weft/internal/opt"
 )
 
 // Generated code uses the addresses of the process, but the interpreter's name an object of one launch.
@@ -25,18 +23,31 @@ func PointerArg(pointer unsafe.Pointer, allocation *Memory) Arg {
 // isUnbounded reports whether a points to memory of which nothing is known.
 func (a Arg) isUnbounded() bool { return a.pointer != nil && a.bytes == nil }
 
-func isSmall(memory []byte) bool { return len(memory) <= math.MaxInt32-abi.Slack }
+func isSmall(memory []byte) bool { return len(memory) <= ir.MaxSmallObject }
 
-// doubt withdraws the facts that hold for the launch's buffers, but not for all that its kernel can reach.
-func (r *run) doubt(l *Launch, facts *opt.Launch) {
-	isLarge := func(m *Memory) bool { return !isSmall(m.Bytes()) }
-	if r.hostMemory || l.family != nil && !l.family.smallObjects || slices.ContainsFunc(l.Shared, isLarge) {
-		facts.SmallObjects = false
+// findsPointers reports whether f makes a pointer from an integer, or loads one from more than a plain pointer
+// variable. A kernel that does neither cannot reach the host's memory, so an address there is a stray one.
+func findsPointers(f *ir.Func) bool {
+	punned := map[*ir.Value]bool{}
+	for v := range f.Values {
+		for i, arg := range v.Args {
+			movesPointer := i == 0 && (v.Op == ir.OpLoad && v.Type.IsPtr() || v.Op == ir.OpStore && v.Args[1].Type.IsPtr())
+			if arg.Op == ir.OpAlloca && !movesPointer {
+				punned[arg] = true
+			}
+		}
 	}
-	if r.hostMemory && slices.ContainsFunc(l.Args, Arg.isUnbounded) {
-		facts.Disjoint = false
+	for v := range f.Values {
+		loadsUnknown := v.Op == ir.OpLoad && v.Type.IsPtr() && (v.Args[0].Op != ir.OpAlloca || punned[v.Args[0]])
+		if loadsUnknown || v.Op == ir.OpIntToPtr || slices.ContainsFunc(v.Args, isFixedAddress) {
+			return true
+		}
 	}
+	return false
 }
+
+// isFixedAddress reports whether v is an address that was compiled into the program, or a null to add one to.
+func isFixedAddress(v *ir.Value) bool { return v.IsConst() && v.Type.IsPtr() }
 
 // pinObjects gives the interpreter the memory that has to keep its real address. That of a kernel that
 // enqueues others, or whose results are compared with the JIT's, is all of it.

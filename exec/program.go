@@ -84,6 +84,8 @@ type survey struct {
 	argOffsets []int64
 	argsEnd    int64
 	enqueues   bool // it uses the built-ins of device-side enqueue
+	// findsPointers is set if it may get a pointer from elsewhere than its arguments and variables.
+	findsPointers bool
 
 	localBytes, privateBytes int64
 	cooperates               bool // its work-items share local memory or meet at barriers
@@ -123,7 +125,7 @@ func surveyKernel(kernel *ir.Func) *survey {
 				}
 			}
 		}
-		stacks[f] = own + callees
+		stacks[f], s.findsPointers = own+callees, s.findsPointers || findsPointers(f)
 	}
 	s.privateBytes = stacks[kernel]
 	s.mayWait = watches && slices.ContainsFunc(tree, hasLoop)

@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"math"
 	"slices"
 	"sync/atomic"
 
@@ -45,7 +44,7 @@ func (r *run) describe(l *Launch, options tuning.Options) variantKey {
 	}
 	facts.ZeroOffset = h.GlobalOffset == [3]uint64{}
 	for d, size := range h.GlobalSize {
-		facts.SmallRange = facts.SmallRange && h.GlobalOffset[d]+size <= math.MaxInt32
+		facts.SmallRange = facts.SmallRange && h.GlobalOffset[d]+size <= opt.MaxSmallRange
 	}
 	for i := range l.Args {
 		switch arg := &l.Args[i]; arg.kind {
@@ -61,7 +60,9 @@ func (r *run) describe(l *Launch, options tuning.Options) variantKey {
 			}
 		}
 	}
-	r.doubt(l, &facts)
+	if slices.ContainsFunc(l.Args, Arg.isUnbounded) {
+		facts.SmallObjects, facts.Disjoint = false, false
+	}
 	r.known = facts.Known
 	return variantKey{facts, options, r.chosenSize && h.GlobalSize[1] >= shortestColumn}
 }

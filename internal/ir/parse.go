@@ -210,7 +210,7 @@ func (p *parser) operation(v *Value) {
 	for _, word := range words[1:] {
 		bit := slices.Index(flagNames[:], word)
 		if bit < 0 {
-			p.unexpected("the flags nsw, nuw, volatile or fast")
+			p.unexpected("one of the flags " + strings.Join(flagNames[:], ", "))
 		}
 		v.Flags |= 1 << bit
 	}

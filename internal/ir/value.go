@@ -5,15 +5,28 @@ type Flags uint8
 
 // The flags.
 const (
-	// NoSignedWrap on Add, Sub, Mul or Shl promises that no work-item that uses the result overflowed.
+	// NoSignedWrap on Add, Sub, Mul or Shl says that no work-item that uses the result overflowed.
 	NoSignedWrap Flags = 1 << iota
-	// NoUnsignedWrap is the same promise for the unsigned reading.
+	// NoUnsignedWrap says the same of the unsigned reading.
 	NoUnsignedWrap
 	// Volatile keeps a memory access where it is.
 	Volatile
 	// FastMath lets passes reassociate a floating-point operation and assume finite values.
 	FastMath
+	// InBounds on PtrAdd says that the result serves only to access an object of at most MaxSmallObject bytes.
+	InBounds
+	// Stable on Load or Call says that, between two barriers, equal arguments give every work-item of a group
+	// the same result.
+	Stable
+
+	// Proved are the flags that only the compiler's own analyses may set. The optimizer drops them from its input,
+	// since a source's promise not to overflow is one that real kernels break.
+	Proved = NoSignedWrap | NoUnsignedWrap | InBounds | Stable
 )
+
+// MaxSmallObject is 1.75 GB. It leaves a valid 32-bit index so far from wrapping that a constant offset, or the
+// distance to another lane, cannot take it there.
+const MaxSmallObject = 1<<31 - 1<<28
 
 // Value is an operation and its result. There are no use lists: a pass calls ReplaceWith or Remove
 // as it goes, and Func.Sweep once at its end.
@@ -88,6 +101,11 @@ func (v *Value) Addresses() []*Value {
 		return v.Args[:1]
 	}
 	return nil
+}
+
+// MayBePrivate reports whether v is a pointer that may lead into private memory.
+func (v *Value) MayBePrivate() bool {
+	return v.Type.IsPtr() && (v.Type.Space == SpacePrivate || v.Type.Space == SpaceGeneric)
 }
 
 // Root returns the pointer from which v is derived by arithmetic and casts alone.

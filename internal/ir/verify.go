@@ -128,6 +128,9 @@ func (c *verifier) operation(v *Value) error {
 	if t := v.Type; (t.Kind == KindVoid) != (t.Lanes == 0) || t.IsPtr() && t.IsVector() || !t.IsPtr() && t.Space != 0 {
 		return errors.New("malformed type")
 	}
+	if v.Flags&InBounds != 0 && v.Op != OpPtrAdd || v.Flags&Stable != 0 && v.Op != OpCall && !v.Op.Is(Reads) {
+		return errors.New("a flag of another operation")
+	}
 	if !wellTyped(v) {
 		types := make([]Type, len(v.Args))
 		for i, arg := range v.Args {

@@ -129,7 +129,7 @@ func (p *Program) newKernel(s *signature) *Kernel {
 	p.hold()
 	p.kernels++
 	k := &Kernel{program: p, signature: s, arguments: make([]argument, len(s.Args)), values: make([]byte, s.offsets[len(s.Args)])}
-	k.indirect.system = holdsPointers(s.Kernel)
+	k.indirect.system = true
 	k.create()
 	return k
 }

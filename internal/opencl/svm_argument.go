@@ -12,26 +12,7 @@ import (
 // indirect is what a kernel may reach through pointers that it finds in memory.
 type indirect struct {
 	pointers []unsafe.Pointer // into allocations; replaced, never changed
-	system   bool
-}
-
-// holdsPointers reports whether the type of some parameter's value, or of what it points to, has a pointer in it.
-func holdsPointers(k *ir.Kernel) bool {
-	var seen map[*ir.Layout]bool // a struct may be met exponentially often inside another
-	var holds func(*ir.Layout) bool
-	holds = func(l *ir.Layout) bool {
-		switch {
-		case l == nil || seen[l]:
-			return false
-		case l.Fields == nil:
-			return l.Scalar == "pointer" || holds(l.Elem)
-		case seen == nil:
-			seen = map[*ir.Layout]bool{}
-		}
-		seen[l] = true
-		return slices.ContainsFunc(l.Fields, func(f ir.Field) bool { return holds(f.Layout) })
-	}
-	return slices.ContainsFunc(k.Args, func(arg ir.Arg) bool { return holds(arg.Layout) })
+	system   bool             // any memory of the process, as it is by default
 }
 
 // SetSVMPointer is clSetKernelArgSVMPointer.

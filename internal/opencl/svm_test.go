@@ -1,6 +1,8 @@
 package opencl
 
 import (
+	"math/bits"
+	"runtime"
 	"testing"
 	"unsafe"
 
@@ -89,6 +91,44 @@ func TestInterpreterKnowsTheBoundsOfSharedMemory(t *testing.T) {
 	table[0] = pointer(shared[int32](f, 4))
 	require.NoError(t, f.run(k, 4, pointer(table)))
 	assert.ErrorContains(t, f.run(k, 5, pointer(table)), "at offset 16 of shared memory, which has 16")
+}
+
+func TestHiddenPointersReachLargeMemoryByDefault(t *testing.T) {
+	if bits.UintSize < 64 {
+		t.Skip("needs a 64-bit address space")
+	}
+	const far uint32 = 0x90000000
+	memory := make([]byte, uint64(far)+64)
+	memory[far+5] = 42
+	address := uint64(uintptr(pointer(memory)))
+	for _, hidden := range []string{
+		"(global char *)*held", "*(global char *global *)held", "(union { ulong bits; global char *p; }){*held}.p", "kept",
+	} {
+		onBothEngines(t, func(t *testing.T, f *fixture) {
+			k := f.kernelIn("-cl-std=CL2.0", `global char *kept;
+				kernel void k(global int *out, global void *data, global uint *at) {
+					global ulong *held = data; uint i = get_global_id(0);
+					if (*at == 0) kept = (global char *)*held; else out[i] = (`+hidden+`)[*at + i];
+				}`)
+			out, held, at := shared[int32](f, 64), shared[uint64](f, 1), shared[uint32](f, 1)
+			held[0] = address
+			require.NoError(t, f.run(k, 1, pointer(out), pointer(held), pointer(at)))
+			at[0] = far
+			require.NoError(t, f.run(k, 64, pointer(out), pointer(held), pointer(at)), hidden)
+			assert.EqualValues(t, 42, out[5], hidden)
+		})
+	}
+	runtime.KeepAlive(memory)
+}
+
+func TestInterpreterKeepsAStrayIndexFromTheHostsMemory(t *testing.T) {
+	f := newFixtureOn(t, exec.Interpreter)
+	data, victim := shared[byte](f, 8), make([]byte, 1<<20)[1<<19:]
+	distance := shared[uint64](f, 1)
+	distance[0] = uint64(uintptr(pointer(victim))) - uint64(uintptr(pointer(data)))
+	k := f.kernel("kernel void k(global char *p, global long *distance) { p[*distance] = 1; }")
+	assert.ErrorContains(t, f.run(k, 1, pointer(data), pointer(distance)), "wild pointer")
+	assert.Zero(t, victim[0])
 }
 
 func TestAWildSystemPointerIsAFault(t *testing.T) {

@@ -99,7 +99,8 @@ func (a *aliases) isApart(object, other *ir.Value) bool {
 	case object.Op == ir.OpAlloca:
 		return named || other.Op == ir.OpParam || a.isHidden(object)
 	case object.Op == ir.OpGlobal:
-		return named || a.kernelArg(other) != nil
+		// Only a pointer of unknown extent, which rules out Disjoint, can be the address of a variable.
+		return named || a.kernelArg(other) != nil && (object.Type.Space != ir.SpaceGlobal || a.program.launch.Disjoint)
 	case arg != nil && other.Op == ir.OpParam:
 		return arg.Kind != ir.ArgBuffer || arg.Restrict || a.program.launch.Disjoint
 	}
@@ -123,7 +124,7 @@ func (a *aliases) mayTouch(v *ir.Value, l location) bool {
 		return l.object.Op != ir.OpAlloca
 	case v.Op == ir.OpCall:
 		callee := a.program.summary(v.Callee())
-		return callee.shared || callee.reachesCaller && mayBePrivate(l.base)
+		return callee.shared || callee.reachesCaller && l.base.MayBePrivate()
 	}
 	return true
 }

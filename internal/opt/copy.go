@@ -145,7 +145,9 @@ func (c *copier) copyValue(v *ir.Value) *ir.Value {
 	}
 	c.pos = c.call.position(v.Pos)
 	w := c.draft(v.Op, v.Type, v.Args...)
-	w.Flags, w.Aux, w.Sym = v.Flags, v.Aux, v.Sym
+	if w.Flags, w.Aux, w.Sym = v.Flags, v.Aux, v.Sym; c.call != nil {
+		w.Flags &^= ir.Proved
+	}
 	for i, arg := range v.Args {
 		w.Args[i] = c.copyOf(arg)
 	}

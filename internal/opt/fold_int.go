@@ -53,6 +53,8 @@ func (s *folder) foldByFacts(v *ir.Value) *ir.Value {
 			if v.Flags |= ir.NoSignedWrap; x.nonNegative() && y.nonNegative() && exact.nonNegative() {
 				v.Flags |= ir.NoUnsignedWrap
 			}
+		} else if s.form != vectorized && s.countsWithoutWrapping(v) {
+			v.Flags |= ir.NoSignedWrap
 		}
 	}
 	return nil

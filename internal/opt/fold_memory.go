@@ -68,24 +68,26 @@ func (s *folder) foldConstantLoad(v *ir.Value) *ir.Value {
 
 // foldPtrAdd leads to the form base + narrow variable indexes + one constant I64 count of bytes, with casts outermost.
 func (s *folder) foldPtrAdd(v, p, index *ir.Value, scale int64) *ir.Value {
-	add := func(p, index *ir.Value) *ir.Value { return s.emitAux(ir.OpPtrAdd, p.Type, v.Aux, p, index) }
+	add := func(p, index *ir.Value) *ir.Value { return s.emitLike(v, p.Type, p, index) }
 	if from := uncast(p); from != p {
 		return s.bitcast(v.Type, add(from, index))
 	}
 	base, offset := splitOffset(p)
-	switch small := s.program.launch.SmallObjects; {
+	inBounds := v.Flags&ir.InBounds != 0
+	switch {
 	case index.IsInt(0):
 		return p
 	case index.IsConst() && (base != p || scale != 1 || index.Type != ir.I64):
 		return s.offset(base, offset+index.Int()*scale)
 	case index.IsConst():
+		v.Flags = 0 // so that equal offsets are one value
 		return nil
 	case base != p && s.form != vectorized:
 		return s.offset(add(base, index), offset)
-	case index.Type == ir.I64 && (s.isWidened(index) || small && isAllWidened(index)):
+	case index.Type == ir.I64 && (s.isWidened(index) || inBounds && isAllWidened(index)):
 		return add(p, s.low32(index))
 	}
-	if rest, constant := s.splitIndex(index, scale); constant != 0 {
+	if rest, constant := s.splitIndex(index, scale, inBounds); constant != 0 {
 		return s.offset(add(p, rest), constant*scale)
 	}
 	return nil
@@ -97,10 +99,9 @@ func isAllWidened(index *ir.Value) bool {
 }
 
 // splitIndex returns an index as a variable part and a constant, where adding them to a pointer in turn comes to the same.
-func (s *folder) splitIndex(index *ir.Value, scale int64) (rest *ir.Value, constant int64) {
+func (s *folder) splitIndex(index *ir.Value, scale int64, inBounds bool) (rest *ir.Value, constant int64) {
 	isNear := func(n int64) bool { return magnitude(n) <= maxSplitOffset/uint64(scale) }
-	// An index into a small object of elements of two bytes or more is too far from the ends of its range to wrap.
-	if s.form != vectorized && (index.Type == ir.I64 || s.program.launch.SmallObjects && scale > 1) {
+	if s.form != vectorized && (index.Type == ir.I64 || inBounds) {
 		if constant = index.Type.Signed(constantTerm(index, maxDepth)); constant != 0 && isNear(constant) {
 			return s.withoutConstantTerm(index, maxDepth), constant
 		}

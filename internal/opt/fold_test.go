@@ -104,7 +104,7 @@ func TestFolding(t *testing.T) {
 		"p[u + 1]":                              "load(ptradd(ptradd(p u) 4))",
 		"(p + 2)[(i + 1) * 3 + j]":              "load(ptradd(ptradd(p add(mul(i 3) j)) 20))",
 		"b[i - 1]":                              "load(ptradd(ptradd(b i) -1))",
-		"b[u + 1]":                              "load(ptradd(b add(u 1)))",
+		"b[u + 1]":                              "load(ptradd(ptradd(b u) 1))",
 		"p[l]":                                  "load(ptradd(p l))",
 		"({ p[i] = j; p[i + 1] = 0; p[i]; })":   "j",
 		"({ p[i] = 1; p[j] = 0; p[i]; })":       "load(ptradd(p i))",
@@ -120,7 +120,7 @@ func TestNothingIsAssumedOfAnUnknownLaunch(t *testing.T) {
 		"get_local_size(0)":               "sext(localsize)",
 		"get_global_offset(0)":            "globaloffset",
 		"p[u + 1]":                        "load(ptradd(p zext(add(u 1))))",
-		"p[i + 1]":                        "load(ptradd(ptradd(p i) 4))",
+		"p[i + 1]":                        "load(ptradd(p add(i 1)))",
 		"({ p[i] = j; b[j] = 0; p[i]; })": "load(ptradd(p i))",
 	} {
 		t.Run(source, func(t *testing.T) { assert.Equal(t, want, folded(t, source, opt.Launch{})) })

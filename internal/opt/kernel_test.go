@@ -48,6 +48,20 @@ func TestKernelsTakeTheExpectedShape(t *testing.T) {
 	}
 }
 
+// Binaries of format 1 mark all signed arithmetic nsw.
+func TestPromisesInTheInputAreDropped(t *testing.T) {
+	module, err := ir.Parse(`kernel @k(%out ptr.global, %x i32) {
+	entry:
+	  %next = add.nsw i32 %x, 1
+	  %wrapped = slt bool %next, %x
+	  %y = zext i32 %wrapped
+	  store %out, %y
+	  return
+	}`)
+	require.NoError(t, err)
+	assert.Equal(t, 1, census(opt.Kernel(module.Funcs[0], opt.Launch{}))["slt"])
+}
+
 func TestAKnownFormatAndSamplerLeaveNoBranch(t *testing.T) {
 	kernel := build(t, `kernel void k(read_only image2d_t image, sampler_t sampler, global float4 *out, float2 at) {
 		*out = read_imagef(image, sampler, at);

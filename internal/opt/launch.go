@@ -64,11 +64,9 @@ func (s *folder) queryFacts(v *ir.Value) facts {
 	case t == ir.I64 && !launch.SmallRange:
 		return anything(t)
 	case v.Op == ir.OpGroupID && launch.SmallRange:
-		return between(t, 0, math.MaxInt32/smallest-1)
+		return between(t, 0, MaxSmallRange/smallest-1)
 	case v.Op == ir.OpNumGroups && launch.SmallRange:
-		return between(t, 1, math.MaxInt32/smallest)
-	case v.Op == ir.OpGlobalSize:
-		return between(t, 1, math.MaxInt32)
+		return between(t, 1, MaxSmallRange/smallest)
 	}
-	return between(t, 0, math.MaxInt32)
+	return between(t, pick[int64](v.Op == ir.OpGlobalSize, 1, 0), pick[int64](launch.SmallRange, MaxSmallRange, math.MaxInt32))
 }

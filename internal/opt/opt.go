@@ -19,11 +19,14 @@ import (
 type Launch struct {
 	LocalSize    [3]int // 0 where unknown, as it must be if the range ends inside a group
 	ZeroOffset   bool   // every global offset is 0
-	SmallRange   bool   // every global ID and size is below 2^31, so queries become I32 and a sign extension
-	SmallObjects bool   // every object is under 2 GB, so an index needs only 32 bits
+	SmallRange   bool   // no global ID or size exceeds MaxSmallRange, so queries become I32 and a sign extension
+	SmallObjects bool   // no argument points into more than ir.MaxSmallObject bytes
 	Disjoint     bool   // no two buffer arguments overlap
 	Known        []KnownArg
 }
+
+// MaxSmallRange leaves room to add a constant or a local ID to a 32-bit global ID without a wrap.
+const MaxSmallRange = 1<<31 - 1<<28
 
 // KnownArg gives the value of a sampler argument or the format of an image argument.
 type KnownArg struct {

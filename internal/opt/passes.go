@@ -28,6 +28,9 @@ const (
 	passReassociate
 	passDivide
 	passScalarize
+	passBounds
+	passIndexSums
+	passStable
 	numPasses
 )
 
@@ -55,6 +58,9 @@ var passes = [numPasses]struct {
 	passReassociate: {name: "reassociate", run: reassociate},
 	passDivide:      {name: "divide", run: expandDivisions},
 	passScalarize:   {name: "scalarize", run: scalarize},
+	passBounds:      {name: "bounds", run: markInBounds},
+	passIndexSums:   {name: "indexsums", run: markIndexSums},
+	passStable:      {name: "stable", run: markStableLoads},
 }
 
 // A stage is a run of passes, repeated while it changes the function but at most rounds times.
@@ -65,12 +71,12 @@ type stage struct {
 
 var (
 	kernelPasses = []stage{
-		{12, []pass{passPromote, passCopies, passSpaces, passSimplify, passDeadCode, passIfConvert, passThread, passUnroll}},
-		{1, []pass{passPromote, passLoads, passSpaces, passSimplify, passDeadCode, passDivide}},
+		{12, []pass{passPromote, passCopies, passSpaces, passBounds, passSimplify, passDeadCode, passIfConvert, passThread, passUnroll}},
+		{1, []pass{passPromote, passLoads, passSpaces, passBounds, passSimplify, passDeadCode, passDivide}},
 		{3, []pass{passHoist, passReassociate, passDeadCode, passHoist, passRegisters, passRotate, passPromote}},
 		{1, []pass{passLoads, passDeadStores, passSink}},
-		{3, []pass{passSimplify, passDeadCode, passIfConvert}},
-		{1, []pass{passDeadCode}},
+		{3, []pass{passBounds, passSimplify, passDeadCode, passIfConvert}},
+		{1, []pass{passDeadCode, passIndexSums, passStable}},
 	}
 	promotePasses   = []stage{{1, []pass{passPromote, passDeadCode}}}
 	scalarizePasses = []stage{{1, []pass{passScalarize, passSimplify, passDeadCode, passHoist, passFlow}}}

@@ -31,6 +31,8 @@ type summary struct {
 	// an integer: the vectorizer passes every pointer that differs between lanes so.
 	shared        bool // touches more than private and constant memory
 	reachesCaller bool // touches private memory that may not be its own
+	// observesPointers is set if the value of a pointer matters, and not only what it points to.
+	observesPointers bool
 
 	template  *template
 	optimized []*ir.Func // for pointer arguments in various spaces
@@ -67,7 +69,7 @@ func (p *program) summary(f *ir.Func) *summary {
 	}
 	s := &summary{neverInlined: f.Inline == ir.InlineNever, shared: len(f.Blocks) == 0}
 	for _, param := range f.Params {
-		s.takesPrivate = s.takesPrivate || mayBePrivate(param)
+		s.takesPrivate = s.takesPrivate || param.MayBePrivate()
 	}
 	for _, b := range f.Blocks {
 		for _, v := range b.Values {
@@ -82,7 +84,8 @@ func (p *program) summary(f *ir.Func) *summary {
 }
 
 func (p *program) summarize(s *summary, v *ir.Value) {
-	for _, arg := range v.Args {
+	for i, arg := range v.Args {
+		s.observesPointers = s.observesPointers || arg.Type.IsPtr() && !staysInSight(v) && observes(v, i)
 		if space := arg.Type.Space; space != ir.SpacePrivate && space != ir.SpaceConstant {
 			s.shared = true
 			s.needsKernel = s.needsKernel || arg.Op == ir.OpGlobal && space == ir.SpaceLocal
@@ -96,6 +99,7 @@ func (p *program) summarize(s *summary, v *ir.Value) {
 		s.calls = append(s.calls, callee)
 		s.needsKernel, s.shared = s.needsKernel || callee.needsKernel, s.shared || callee.shared
 		s.readsFormat, s.reachesCaller = s.readsFormat || callee.readsFormat, s.reachesCaller || callee.reachesCaller
+		s.observesPointers = s.observesPointers || callee.observesPointers
 		if callee.needsKernel {
 			s.forced = min(s.forced+v.Callee().NumValues()+callee.forced, MaxInlined+1)
 		}
@@ -103,7 +107,7 @@ func (p *program) summarize(s *summary, v *ir.Value) {
 			size += callee.size
 		}
 	case ir.OpLoad, ir.OpStore, ir.OpPtrAdd:
-		if mayBePrivate(v.Args[0]) {
+		if v.Args[0].MayBePrivate() {
 			size = 0
 		}
 	case ir.OpAlloca, ir.OpJump, ir.OpReturn, ir.OpBitcast:
@@ -120,13 +124,18 @@ func (p *program) summarize(s *summary, v *ir.Value) {
 	s.size = min(s.size+size, countLimit)
 }
 
-func mayBePrivate(v *ir.Value) bool {
-	return v.Type.IsPtr() && (v.Type.Space == ir.SpacePrivate || v.Type.Space == ir.SpaceGeneric)
+// staysInSight reports whether v only hands a pointer on to code that the summary covers. A store does if it
+// sets a variable that is nothing but that pointer.
+func staysInSight(v *ir.Value) bool {
+	if v.Op == ir.OpStore {
+		return v.Args[0].Op == ir.OpAlloca && v.Args[0].Variable().Size == accessSize(v)
+	}
+	return isDerivedPointer(v) || v.Op == ir.OpCall
 }
 
 // mayBeCallers reports whether a pointer may lead to a private variable of another function.
 func mayBeCallers(pointer *ir.Value) bool {
-	return mayBePrivate(pointer) && pointer.Root().Op != ir.OpAlloca
+	return pointer.MayBePrivate() && pointer.Root().Op != ir.OpAlloca
 }
 
 // optimize returns the optimized copy of a function that stays one. Its parameters have the given types.

@@ -53,10 +53,7 @@ func reassociate(f *function) bool {
 func (r *reassociator) chainOp(v *ir.Value) ir.Op {
 	switch v.Op {
 	case ir.OpAdd, ir.OpSub:
-		// Regrouping drops the promise not to wrap, which an index into a large object needs.
-		if v.Flags&noWrap == 0 || r.program.launch.SmallObjects {
-			return ir.OpAdd
-		}
+		return ir.OpAdd
 	case ir.OpAnd, ir.OpOr, ir.OpXor:
 		if !isNot(v) {
 			return v.Op

@@ -19,9 +19,8 @@ const (
 
 // unrolling is a loop to be replaced by copies of its body, the last of which leaves at test.
 type unrolling struct {
-	loop  *ir.Loop
-	test  *ir.Block
-	trips int
+	loop *ir.Loop
+	tripCount
 }
 
 // unroll fully unrolls loops with constant trip counts. A loop waits for the run after that of its inner loops.
@@ -72,6 +71,9 @@ func exitOf(nest *ir.LoopNest, loop *ir.Loop, b *ir.Block) *ir.Block {
 }
 
 func (f *function) planUnrolling(loop *ir.Loop, freesArray, nested bool) unrolling {
+	if f.mayRetry(loop) {
+		return unrolling{}
+	}
 	size, barriers, calls := 1, false, false
 	for _, b := range loop.Blocks {
 		for _, v := range b.Values {
@@ -92,16 +94,32 @@ func (f *function) planUnrolling(loop *ir.Loop, freesArray, nested bool) unrolli
 	}
 	limit = max(limit, min(pick(wish == ir.UnrollFully, requestTrips, wish), requestTrips, requestBudget/size))
 	// A loop that runs once grows nothing.
-	test, trips := countTrips(f, loop, max(min(limit, (totalUnrolled-f.unrolled)/size), 1))
-	f.unrolled += trips * size
-	return unrolling{loop, test, trips}
+	count := countTrips(f, loop, max(min(limit, (totalUnrolled-f.unrolled)/size), 1))
+	f.unrolled += count.trips * size
+	return unrolling{loop, count}
+}
+
+// mayRetry reports whether a loop may be the tries at a lock, which the vectorizer can only recognize as a loop.
+func (f *function) mayRetry(loop *ir.Loop) bool {
+	exits, swaps, observes := 0, false, false
+	for _, b := range loop.Blocks {
+		if exitOf(f.nest, loop, b) != nil {
+			exits++
+		}
+		for _, v := range b.Values {
+			swaps = swaps || v.Op == ir.OpCmpXchg || v.Op == ir.OpAtomic && ir.AtomicOp(v.Aux) == ir.AtomicXchg
+			observes = observes || v.Op == ir.OpAtomic || v.Op == ir.OpLoad && v.HasEffects() && v.Args[0].Type.Space != ir.SpacePrivate
+		}
+	}
+	return swaps || observes && exits > 1
 }
 
 // unroll replaces a loop by its iterations, in which the test goes on to stay.
 func (c *copier) unroll(u unrolling, stay *ir.Block) {
-	c.region, c.forced, c.forcedTo = u.loop.Blocks, u.test, stay
+	c.region, c.forcedTo = u.loop.Blocks, stay
 	entries := []edge{edgeInto(u.loop)}
 	for trip := 0; len(entries) > 0; trip++ {
+		c.forced = pick(trip == 0 && u.guarded, nil, u.test)
 		if trip == u.trips {
 			c.forcedTo = otherSuccessor(u.test, stay)
 		}

@@ -161,15 +161,7 @@ func (b *function) unary(e *typed.Unary) *ir.Value {
 	}
 	x := b.value(e.X)
 	b.at(e.At)
-	return promiseNoWrap(typed.Negate(b.machine(), e.Op, e.T, x), e.T)
-}
-
-// promiseNoWrap records that signed overflow is undefined. That of vectors is left to wrap, as in clang.
-func promiseNoWrap(v *ir.Value, t *types.Type) *ir.Value {
-	if t.IsInteger() && t.IsSigned() && (v.Op == ir.OpAdd || v.Op == ir.OpSub || v.Op == ir.OpMul) {
-		v.Flags |= ir.NoSignedWrap
-	}
-	return v
+	return typed.Negate(b.machine(), e.Op, e.T, x)
 }
 
 func (b *function) binary(e *typed.Binary) *ir.Value {
@@ -186,7 +178,7 @@ func (b *function) binary(e *typed.Binary) *ir.Value {
 	}
 	x, y := b.operands(e.X, e.Y, b.value)
 	b.at(e.At)
-	return promiseNoWrap(typed.Operate(b.machine(), e.Op, e.T, x, y), e.T)
+	return typed.Operate(b.machine(), e.Op, e.T, x, y)
 }
 
 // fuse lowers a sum or difference as one OpFMA, or returns nil if neither operand is a product.

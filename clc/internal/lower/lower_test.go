@@ -79,7 +79,7 @@ func TestMissingResultIsAWarning(t *testing.T) {
 
 func TestIndexesAndWrapping(t *testing.T) {
 	signed := kernelWith(t, "p[i + 1] = 0;", "")
-	assert.Equal(t, ir.NoSignedWrap, only(t, signed, ir.OpAdd).Flags)
+	assert.Zero(t, only(t, signed, ir.OpAdd).Flags)
 	assert.Equal(t, only(t, signed, ir.OpAdd), only(t, signed, ir.OpPtrAdd).Args[1])
 	assert.EqualValues(t, 4, only(t, signed, ir.OpPtrAdd).Aux)
 

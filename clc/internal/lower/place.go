@@ -101,7 +101,6 @@ func (b *function) offset(e *typed.Offset) (address *ir.Value, added bool) {
 	b.at(e.At)
 	if e.Subtract {
 		index = b.Binary(ir.OpSub, b.Const(ir.I64, 0), b.Convert(ir.OpSExt, ir.I64, index))
-		index.Flags |= ir.NoSignedWrap
 	}
 	if size := e.T.Elem.Size(); size > 0 && !index.IsInt(0) {
 		return b.PtrAdd(base, index, size), true

@@ -102,17 +102,10 @@ func inverted(truth expression) expression {
 // machine returns f for the arithmetic that it shares with OpenCL C.
 func (f *function) machine() typed.Machine[*ir.Value] { return f.Builder }
 
-// flagged gives a new value what the decorations of the instruction promise.
+// flagged lets a new floating-point operation be fast, if the options or the instruction's decorations do.
 func (f *function) flagged(v *ir.Value) *ir.Value {
 	const fast = 0x10
 	switch v.Op {
-	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpShl:
-		if f.result.has(decorationNoSignedWrap) {
-			v.Flags |= ir.NoSignedWrap
-		}
-		if f.result.has(decorationNoUnsignedWrap) {
-			v.Flags |= ir.NoUnsignedWrap
-		}
 	case ir.OpFAdd, ir.OpFSub, ir.OpFMul, ir.OpFDiv, ir.OpFMA:
 		isFast := f.FastMath
 		f.withDecoration(f.result, decorationFastMath, func() { isFast = isFast || f.word()&fast != 0 })

@@ -40,23 +40,17 @@ type Object struct {
 	code *backend.Code
 }
 
-// Options are what may be assumed of a program and of the CPU.
-type Options struct {
-	ISA          ISA
-	SmallObjects bool // every object is under 2 GB
-}
-
 // Compile translates entry and all that it calls, and consumes them.
-func Compile(entry *ir.Func, options Options) (*Object, error) {
+func Compile(entry *ir.Func, isa ISA) (*Object, error) {
 	sources := entry.CallTree()
-	image := options.ISA.newImage(sources)
+	image := isa.newImage(sources)
 	funcs := make([]*mir.Func, len(sources))
 	for i, source := range sources {
 		if len(source.Blocks) == 0 {
 			return nil, fmt.Errorf("%s is called but has no body", source.Name)
 		}
 		source.SortBlocks()
-		induction.Reduce(source, options.SmallObjects)
+		induction.Reduce(source)
 		f, err := image.Select(source)
 		if err != nil {
 			return nil, fmt.Errorf("generating code for %s: %w", source.Name, err)

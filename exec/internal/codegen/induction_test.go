@@ -50,7 +50,9 @@ func TestAddressesThatStepThroughALoop(t *testing.T) {
 		total := sum
 		for range 1 + b.IntN(4) {
 			index := p.Resize(ir.OpSExt, pick(b.Rand, ir.I32, ir.I64), b.affine(p, counter, invariants, b.IntN(4)))
-			at := p.Offset(p.PtrAdd(middle, index, pick[int64](b.Rand, 1, 4, 6)), int64(b.IntN(2)))
+			element := p.PtrAdd(middle, index, pick[int64](b.Rand, 1, 4, 6))
+			element.Flags = pick(b.Rand, 0, ir.InBounds, ir.InBounds)
+			at := p.Offset(element, int64(b.IntN(2)))
 			total = p.Binary(ir.OpAdd, p.BinaryInt(ir.OpMul, total, 31), p.Load(ir.I32, at))
 		}
 		next := p.Binary(ir.OpAdd, counter, pick(b.Rand, invariants[1], p.Const(t, 1)))

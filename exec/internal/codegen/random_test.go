@@ -232,7 +232,7 @@ func BenchmarkCompile(b *testing.B) {
 				b.StopTimer()
 				clone := f.Clone()
 				b.StartTimer()
-				if _, err := codegen.Compile(clone, codegen.Options{}); err != nil {
+				if _, err := codegen.Compile(clone, codegen.Baseline()); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -14,19 +14,21 @@ type analysis struct {
 	divergent []bool      // by loop index: lanes may leave in different iterations
 	// mayGuess and guessed are by value ID, and nil where code cannot be restarted. See guess.go.
 	mayGuess, guessed []bool
+	// inTurn is set if the lanes stand for work-items that do not all run at once.
+	inTurn bool
 }
 
 func (p *program) analyze(fl *flow, width int, params []shape, mayGuess []bool) *analysis {
-	a := &analysis{
-		flow: fl, program: p, width: width, params: params, mayGuess: mayGuess,
-		shapes:    make([]shape, fl.f.NumValues()),
-		plans:     make([]blockPlan, fl.f.NumBlocks()),
-		divergent: make([]bool, len(fl.loops.Loops)),
+	return (&analysis{flow: fl, program: p, width: width, params: params, mayGuess: mayGuess}).solve()
+}
+
+func (a *analysis) solve() *analysis {
+	a.shapes, a.plans = make([]shape, a.f.NumValues()), make([]blockPlan, a.f.NumBlocks())
+	a.divergent = make([]bool, len(a.loops.Loops))
+	if a.mayGuess != nil {
+		a.guessed = make([]bool, len(a.mayGuess))
 	}
-	if mayGuess != nil {
-		a.guessed = make([]bool, len(mayGuess))
-	}
-	for a.sweep() && len(fl.loops.Loops) > 0 {
+	for a.sweep() && len(a.loops.Loops) > 0 {
 	}
 	return a
 }
@@ -85,6 +87,9 @@ func (a *analysis) shapeOf(v *ir.Value) shape {
 			return varying
 		}
 	}
+	if a.inTurn && mayChangeMeanwhile(v) {
+		return varying
+	}
 	allUniform := true
 	for i := range v.Args {
 		s := a.argShape(v, i)
@@ -107,6 +112,11 @@ func (a *analysis) shapeOf(v *ir.Value) shape {
 	return s
 }
 
+// mayChangeMeanwhile reports whether v may give a work-item that runs later another result from the same arguments.
+func mayChangeMeanwhile(v *ir.Value) bool {
+	return v.Type != ir.Void && v.Op.Is(ir.Reads) && v.Op != ir.OpImageFormat && v.Flags&ir.Stable == 0
+}
+
 func (a *analysis) phiShape(phi *ir.Value) shape {
 	if a.plans[phi.Block.ID].mixed {
 		return varying
@@ -119,6 +129,10 @@ func (a *analysis) phiShape(phi *ir.Value) shape {
 	}
 	if s.kind == kindUnknown {
 		return uniform
+	}
+	// A lane that has left the loop goes on counting, past the limit that kept its counter from wrapping.
+	if loop := a.loopHeadedBy(phi.Block); loop != nil && a.divergent[loop.Index] && s.stride != 0 {
+		s.exact = 0
 	}
 	return s
 }

@@ -17,7 +17,7 @@ func shapesOf(t *testing.T, body string, guess bool) (shapes []shape) {
 	require.NoError(t, err)
 	fl := newFlow(module.Funcs[0])
 	require.NoError(t, ir.Verify(fl.f))
-	p := &program{smallObjects: true}
+	p := &program{}
 	var candidates []bool
 	if guess {
 		candidates = p.guessCandidates(fl)
@@ -39,18 +39,20 @@ func strided(stride int64) shape { return shape{kind: kindAffine, stride: stride
 
 func TestShapesOfArithmetic(t *testing.T) {
 	for code, want := range map[string]shape{
-		"%x = add i32 %id, %n":                                    strided(1),
-		"%x = sub i32 %n, %id":                                    strided(-1),
-		"%y = shl i32 %id, 2\n%x = or i32 %y, 3":                  strided(4),
-		"%y = shl i32 %id, 2\n%x = or i32 %y, 4":                  varying,
-		"%y = add i32 %id, %n\n%x = sub i32 %y, %id":              strided(0),
-		"%x = mul i32 %id, %n":                                    varying,
-		"%y = mul.nsw i32 %id, 3\n%x = sext i64 %y":               strided(3),
-		"%y = add i32 %id, %n\n%x = zext i64 %y":                  varying,
-		"%x = ptradd ptr.global %p, %id [12]":                     strided(12),
-		"%y = shl i32 %id, 30\n%x = ptradd ptr.global %p, %y [4]": varying,
-		"%x = load i32 %p":                                        strided(0),
-		"%x = atomic i32 %p, 1 [add]":                             varying,
+		"%x = add i32 %id, %n":                                             strided(1),
+		"%x = sub i32 %n, %id":                                             strided(-1),
+		"%y = shl i32 %id, 2\n%x = or i32 %y, 3":                           strided(4),
+		"%y = shl i32 %id, 2\n%x = or i32 %y, 4":                           varying,
+		"%y = add i32 %id, %n\n%x = sub i32 %y, %id":                       strided(0),
+		"%x = mul i32 %id, %n":                                             varying,
+		"%y = mul.nsw i32 %id, 3\n%x = sext i64 %y":                        strided(3),
+		"%y = add i32 %id, %n\n%x = zext i64 %y":                           varying,
+		"%x = ptradd ptr.global %p, %id [12]":                              strided(12),
+		"%y = shl i32 %id, 30\n%x = ptradd.inbounds ptr.global %p, %y [4]": varying,
+		"%y = add i32 %id, %n\n%x = ptradd ptr.global %p, %y [4]":          varying,
+		"%y = add i32 %id, %n\n%x = ptradd.inbounds ptr.global %p, %y [4]": strided(4),
+		"%x = load i32 %p":                                                 strided(0),
+		"%x = atomic i32 %p, 1 [add]":                                      varying,
 	} {
 		assert.Equal(t, []shape{want}, shapesOf(t, code+"\nstore %p, %x\nreturn", false), code)
 	}

@@ -66,7 +66,7 @@ func (p *program) analyzeGroup(k *kernel, fl *flow) *analysis {
 	for dim := range 3 {
 		params[k.numArgs+int(inputPosition)+dim] = varying
 	}
-	return p.analyze(fl, 1, params, nil)
+	return (&analysis{flow: fl, program: p, width: 1, params: params, inTurn: true}).solve()
 }
 
 // isPartial reports whether some work-items may pass a barrier by, or have returned before it.

@@ -12,12 +12,13 @@ const maxCalleeVariants = 4
 
 // callee holds what is known of a function that stays a real call, and its emitted forms.
 type callee struct {
-	flow           *flow
-	synchronizes   bool
-	hasSideEffects bool
-	retries        bool // it is a loop that lanes run in turn; see retry.go
-	scalar         *ir.Func
-	variants       []*variant
+	flow             *flow
+	synchronizes     bool
+	hasSideEffects   bool
+	observes, claims bool // see spin.go
+	retries          bool // it is a loop that lanes run in turn; see retry.go
+	scalar           *ir.Func
+	variants         []*variant
 }
 
 // variant is a function widened for arguments of certain shapes. A mask, if any, is its last parameter.
@@ -32,6 +33,8 @@ func (p *program) calleeOf(f *ir.Func) *callee {
 	c := p.callees[f]
 	if c == nil {
 		c = &callee{synchronizes: containsValue(f, p.isSynchronizing), hasSideEffects: containsValue(f, p.hasSideEffects)}
+		c.observes = containsValue(f, p.isObservation)
+		c.claims = c.synchronizes && containsValue(f, p.isClaim)
 		p.callees[f] = c
 	}
 	return c

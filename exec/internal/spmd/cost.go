@@ -147,7 +147,7 @@ func (a *analysis) accessCost(v *ir.Value, size float64) float64 {
 	switch {
 	case address.isUniform(), address.stride == int64(t.Size()) && !t.IsVector():
 		return size
-	case a.probablyDense[v] && a.smallObjects:
+	case a.probablyDense[v]:
 		return size + trendCost
 	case t.IsVector():
 		return max(transposeCost*size, irregular)

@@ -177,6 +177,13 @@ func exactly(v *ir.Value) *ir.Value {
 	return v
 }
 
+// element returns the address of an element that is known to lie in a small array.
+func element(b *ir.Builder, array, index *ir.Value, size int64) *ir.Value {
+	v := b.PtrAdd(array, index, size)
+	v.Flags = ir.InBounds
+	return v
+}
+
 // position returns the work-item's distance from the origin in one dimension.
 func (k *kernel) position(b *ir.Builder, dim int) *ir.Value {
 	if k.walk != walkFlat {
@@ -249,11 +256,11 @@ func (k *kernel) itemArray(b *ir.Builder, slot, stride int64) *ir.Value {
 	switch {
 	case k.knowsLocalSize():
 		// With the constant last, all arrays of one stride share an address register.
-		return b.Offset(b.PtrAdd(array, k.item(b), stride), slot*paddedItems(k.LocalSize))
+		return b.Offset(element(b, array, k.item(b), stride), slot*paddedItems(k.LocalSize))
 	case slot > 0:
 		items := b.Binary(ir.OpMul, b.Binary(ir.OpMul, k.localSize(b, 0), k.localSize(b, 1)), k.localSize(b, 2))
 		aligned := b.BinaryInt(ir.OpAnd, b.BinaryInt(ir.OpAdd, items, itemPadding-1), -itemPadding)
-		array = b.PtrAdd(array, b.BinaryInt(ir.OpOr, aligned, itemPadding), slot)
+		array = element(b, array, b.BinaryInt(ir.OpOr, aligned, itemPadding), slot)
 	}
-	return b.PtrAdd(array, k.item(b), stride)
+	return element(b, array, k.item(b), stride)
 }

@@ -132,6 +132,7 @@ type addressTerm struct {
 // address takes a source pointer apart, moving all that it can into the scalar base.
 func (w *widener) address(pointer *ir.Value) laneAddress {
 	var steps []*ir.Value
+	inBounds := isInBounds(pointer)
 	for w.shapeAt(pointer, w.source).isVarying() && !w.leaves(pointer, w.source) &&
 		(pointer.Op == ir.OpPtrAdd || pointer.Op == ir.OpBitcast) {
 		if pointer.Op == ir.OpPtrAdd {
@@ -161,18 +162,48 @@ func (w *widener) address(pointer *ir.Value) laneAddress {
 	})
 	alone := len(terms)+len(steps) == 1 // a part of an index may be too large to scale in 32 bits
 	for _, step := range steps {
-		index, scale := step.Args[1], int64(step.Aux)
-		for same, rest := w.uniformAddend(index); same != nil && alone; same, rest = w.uniformAddend(index) {
-			base, index = w.PtrAdd(base, w.scalar(same), scale), rest
+		if alone {
+			return w.withoutUniformAddends(base, step)
 		}
-		terms = append(terms, addressTerm{w.vector(index), scale})
+		terms = append(terms, addressTerm{w.vector(step.Args[1]), int64(step.Aux)})
 	}
-	return w.combine(base, terms)
+	return w.combine(base, terms, inBounds)
 }
 
-// uniformAddend splits an index into a uniform addend and the rest, if the sum cannot have wrapped.
+// isInBounds reports whether every step from a pointer's root stays within a small object.
+func isInBounds(pointer *ir.Value) bool {
+	for ; pointer.Op == ir.OpPtrAdd || pointer.Op == ir.OpBitcast; pointer = pointer.Args[0] {
+		if pointer.Op == ir.OpPtrAdd && !pointer.Args[1].IsConst() && pointer.Flags&ir.InBounds == 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// withoutUniformAddends moves into the base what the lanes of an index have in common. The rest is often the same
+// for many accesses, or for a whole loop, and is then taken apart into lanes only once.
+func (w *widener) withoutUniformAddends(base, step *ir.Value) laneAddress {
+	index, scale := step.Args[1], int64(step.Aux)
+	same, rest := w.uniformAddend(index)
+	for ; same != nil && (index.Type == ir.I64 || index.Flags&ir.NoSignedWrap != 0); same, rest = w.uniformAddend(index) {
+		base, index = w.PtrAdd(base, w.scalar(same), scale), rest
+	}
+	loop := w.loops.Of(w.source)
+	if same == nil || step.Flags&ir.InBounds == 0 || w.mask != nil || loop == nil || w.loops.Contains(loop, rest.Block) {
+		return laneAddress{base, w.vector(index), scale}
+	}
+	// The sum may wrap. But all lanes are in one small object, so their distances from lane 0 do not.
+	lanes := w.vector(rest)
+	first := w.Extract(lanes, 0, 1)
+	return laneAddress{
+		base:  element(w.Builder, base, w.Binary(ir.OpAdd, first, w.scalar(same)), scale),
+		index: w.Binary(ir.OpSub, lanes, w.Splat(first, w.width)), scale: scale,
+	}
+}
+
+// uniformAddend splits a sum into a uniform addend and the rest, or returns nil.
 func (w *widener) uniformAddend(index *ir.Value) (same, rest *ir.Value) {
-	if index.Op != ir.OpAdd || index.Type != ir.I64 && index.Flags&ir.NoSignedWrap == 0 || w.leaves(index, w.source) {
+	if index.Op != ir.OpAdd || w.leaves(index, w.source) {
 		return nil, nil
 	}
 	for i, arg := range index.Args {
@@ -183,8 +214,8 @@ func (w *widener) uniformAddend(index *ir.Value) (same, rest *ir.Value) {
 	return nil, nil
 }
 
-// combine sums the terms at their common scale: in 32 bits, if they are that narrow and objects are small.
-func (w *widener) combine(base *ir.Value, terms []addressTerm) laneAddress {
+// combine sums the terms at their common scale: in 32 bits, if they are that narrow and stay in bounds.
+func (w *widener) combine(base *ir.Value, terms []addressTerm, inBounds bool) laneAddress {
 	switch len(terms) {
 	case 0:
 		return laneAddress{base, w.Const(w.wideType(ir.I32), 0), 1}
@@ -194,7 +225,7 @@ func (w *widener) combine(base *ir.Value, terms []addressTerm) laneAddress {
 	t, scale := w.wideType(ir.I32), int64(0)
 	for _, term := range terms {
 		scale = gcd(scale, term.scale)
-		if !w.smallObjects || term.index.Type.Kind == ir.KindI64 {
+		if !inBounds || term.index.Type.Kind == ir.KindI64 {
 			t = w.wideType(ir.I64)
 		}
 	}

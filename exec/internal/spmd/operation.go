@@ -57,37 +57,16 @@ func (w *widener) onFirstLane(v *ir.Value) *ir.Value {
 	for _, arg := range v.Args {
 		args = append(args, w.scalar(arg))
 	}
-	if !w.isGuess(v) {
-		if v.Op == ir.OpSExt || v.Op == ir.OpZExt {
-			return w.extend(v.Op, v.Type, v.Args[0], maxExtendDepth)
-		}
-		if v.Op == ir.OpPtrAdd && !w.smallObjects {
-			args[1] = w.extend(ir.OpSExt, ir.I64, v.Args[1], maxExtendDepth)
-		}
-	}
 	first := w.emitScalar(w.emitter, v, args)
 	for i := range v.Args {
 		if !w.argShape(v, i).isUniform() {
-			first.Flags &^= noWrap // lane 0 may be inactive, and then it promised nothing
+			first.Flags &^= noWrap // lane 0 may be inactive, and then nothing was proved of it
 		}
 	}
 	if w.isGuess(v) {
 		w.checkGuess(v, first)
 	}
 	return first
-}
-
-const maxExtendDepth = 5
-
-// extend returns lane 0 of x in a wider type. It redoes the arithmetic in that type, since an inactive
-// lane 0 may have wrapped where the active ones did not.
-func (w *widener) extend(op ir.Op, t ir.Type, x *ir.Value, depth int) *ir.Value {
-	arithmetic := x.Op == ir.OpAdd || x.Op == ir.OpSub || x.Op == ir.OpMul || x.Op == ir.OpShl
-	if !arithmetic || depth == 0 || x.Type == t || x.Flags&wrapFlag(op) == 0 ||
-		w.shapeAt(x, w.source).isUniform() || w.leaves(x, w.source) {
-		return w.Convert(op, t, w.scalar(x))
-	}
-	return w.Binary(x.Op, w.extend(op, t, x.Args[0], depth-1), w.extend(op, t, x.Args[1], depth-1))
 }
 
 // onAllLanes emits a varying pure operation.

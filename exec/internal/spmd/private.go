@@ -73,7 +73,9 @@ func (classes pointerClasses) note(v *ir.Value) {
 		}
 		switch c := classes.of(arg); {
 		case v.Op == ir.OpPtrAdd:
-			c.granules |= granule(v)
+			if c.granules |= granule(v); mayOverflowInterleaved(v) {
+				c.access(opaque)
+			}
 			classes.unite(v, arg)
 		case v.Op == ir.OpPhi, v.Op == ir.OpSelect, v.Op == ir.OpBitcast:
 			classes.unite(v, arg)
@@ -91,6 +93,16 @@ func (classes pointerClasses) note(v *ir.Value) {
 			c.access(opaque)
 		}
 	}
+}
+
+// mayOverflowInterleaved reports whether a step that is compared, as in `p + length > end`, may be too long to be
+// multiplied by the number of copies.
+func mayOverflowInterleaved(step *ir.Value) bool {
+	index := step.Args[1]
+	if index.IsConst() {
+		return index.Int() != int64(int32(index.Int()))
+	}
+	return step.Flags&ir.InBounds == 0 && index.Type == ir.I64 && index.Op != ir.OpZExt
 }
 
 // granule returns a number of which the offset that a PtrAdd adds is a multiple.
@@ -186,7 +198,7 @@ func (l *privateLayout) place(p *program, b *ir.Builder, alloca *ir.Value, inAre
 
 // derived returns pointer + index*scale, in the class of pointer.
 func (l *privateLayout) derived(b *ir.Builder, pointer, index *ir.Value, scale int64) *ir.Value {
-	v := b.PtrAdd(pointer, index, scale)
+	v := element(b, pointer, index, scale)
 	l.pointerClasses[v] = l.of(pointer)
 	return v
 }

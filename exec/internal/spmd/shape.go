@@ -63,7 +63,7 @@ func (s shape) join(other shape) shape {
 	return s
 }
 
-// wrapFlag returns the promise under which an extension keeps a stride.
+// wrapFlag returns the flag under which an extension keeps a stride.
 func wrapFlag(extend ir.Op) ir.Flags {
 	if extend == ir.OpSExt {
 		return ir.NoSignedWrap
@@ -101,7 +101,7 @@ func (a *analysis) strideOf(v *ir.Value) shape {
 			return x
 		}
 	case ir.OpPtrAdd:
-		if index := a.argShape(v, 1); a.indexKeepsStride(v.Args[1].Type, index) {
+		if index := a.argShape(v, 1); indexKeepsStride(v, index) {
 			return affine(v.Type, x.stride+index.stride*int64(v.Aux), 0)
 		}
 	case ir.OpSelect:
@@ -130,11 +130,11 @@ func strideWithConstant(v *ir.Value, x shape, c int64) shape {
 	return varying
 }
 
-// indexKeepsStride reports whether an index is still affine once it is extended to 64 bits. Within a
-// small object a valid index is far from wrapping, and so are those of its neighbouring lanes.
-func (a *analysis) indexKeepsStride(t ir.Type, index shape) bool {
-	if t == ir.I64 {
+// indexKeepsStride reports whether the index of a PtrAdd is still affine once it is extended to 64 bits. One
+// that is in bounds is far from wrapping, and so are those of its neighbouring lanes.
+func indexKeepsStride(step *ir.Value, index shape) bool {
+	if step.Args[1].Type == ir.I64 {
 		return !index.isVarying()
 	}
-	return index.isIndex() && (a.smallObjects || index.exact&ir.NoSignedWrap != 0)
+	return index.isIndex() && (step.Flags&ir.InBounds != 0 || index.exact&ir.NoSignedWrap != 0)
 }

@@ -6,28 +6,138 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
-// mayWaitForOthers reports whether a loop with no bound branches on what another work-item may be writing.
-// Lanes in lockstep could wait there for ever, for one that holds a lock and has left the loop.
+// Lanes in lockstep cannot wait for each other: one that has taken a lock and left the loop stands still until the
+// rest have left too. They would spin for ever or, if the loop limits its tries, give up. So a kernel runs one
+// work-item at a time if a loop may be such a wait.
+//
+// An observation reads what another work-item may be writing. A loop with no bound may wait if any of its branches
+// depends on one. A counted loop may wait if an observation decides whether it tries again, unless it does real work
+// and only checks in passing, as a search does for a flag that says "found".
+
+// maxPollingSize is the most operations in a loop that is there for its observations, if none of them is a claim.
+const maxPollingSize = 64
+
 func (p *program) mayWaitForOthers(fl *flow) bool {
-	if p.calleeOf(fl.f).retries {
-		return false
-	}
-	for _, loop := range fl.loops.Loops {
-		seen := map[*ir.Value]bool{}
-		var observes func(*ir.Value) bool
-		observes = func(v *ir.Value) bool {
-			if seen[v] || !fl.loops.Contains(loop, v.Block) {
-				return false
-			}
-			seen[v] = true
-			shared := v.Op == ir.OpLoad && v.Flags&ir.Volatile != 0 && v.Args[0].Type.Space != ir.SpacePrivate
-			return shared || p.isSynchronizing(v) || slices.ContainsFunc(v.Args, observes)
+	return !p.calleeOf(fl.f).retries && p.calleeOf(fl.f).observes && slices.ContainsFunc(fl.loops.Loops, func(loop *ir.Loop) bool {
+		t := p.traceObservations(fl, loop)
+		if !fl.isCounted(loop) {
+			return t.steers
 		}
-		if !fl.isCounted(loop) && slices.ContainsFunc(loop.Blocks, func(b *ir.Block) bool { return observes(b.Terminator()) }) {
-			return true
+		return t.decidesRetry && (loopContains(loop, p.isClaim) || p.onlyPolls(loop))
+	})
+}
+
+func (p *program) isObservation(v *ir.Value) bool {
+	return p.isSynchronizing(v) || v.Op == ir.OpCall && p.calleeOf(v.Callee()).observes ||
+		v.Op == ir.OpLoad && v.Flags&ir.Volatile != 0 && v.Args[0].Type.Space != ir.SpacePrivate
+}
+
+// isClaim reports whether v is an update with which locks are taken. Counters add, and adding or setting nothing reads.
+func (p *program) isClaim(v *ir.Value) bool {
+	if v.Op == ir.OpAtomic {
+		update := ir.AtomicOp(v.Aux)
+		return update != ir.AtomicAdd && (update != ir.AtomicOr || !v.Args[1].IsInt(0))
+	}
+	return v.Op == ir.OpCmpXchg || v.Op == ir.OpCall && p.calleeOf(v.Callee()).claims
+}
+
+func (p *program) onlyPolls(loop *ir.Loop) bool {
+	size := 0
+	return !loopContains(loop, func(v *ir.Value) bool {
+		if size++; v.Op == ir.OpCall && !p.isObservation(v) {
+			size += v.Callee().NumValues()
+		}
+		return size > maxPollingSize
+	})
+}
+
+func loopContains(loop *ir.Loop, match func(*ir.Value) bool) bool {
+	return slices.ContainsFunc(loop.Blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, match) })
+}
+
+// dependence says how a value, or whether a block runs, depends on the observations of a loop.
+type dependence uint8
+
+const (
+	onThisIteration dependence = 1 << iota
+	onEarlierIteration
+)
+
+// observationTrace follows the observations of one loop through data, control and private memory.
+type observationTrace struct {
+	*program
+	*flow
+	loop    *ir.Loop
+	spine   map[*ir.Block]bool // the blocks that every whole iteration passes
+	values  map[*ir.Value]dependence
+	blocks  map[*ir.Block]dependence // at their ends, so with their own branches
+	memory  dependence
+	changed bool
+
+	steers       bool // some branch depends on them
+	decidesRetry bool // an exit does, or a branch on what an earlier iteration saw
+}
+
+func (p *program) traceObservations(fl *flow, loop *ir.Loop) *observationTrace {
+	t := &observationTrace{
+		program: p, flow: fl, loop: loop,
+		spine: map[*ir.Block]bool{}, values: map[*ir.Value]dependence{}, blocks: map[*ir.Block]dependence{},
+	}
+	for b := loop.Latches[0]; fl.loops.Contains(loop, b); b = fl.parent[b.ID] {
+		t.spine[b] = true
+	}
+	for t.changed = loopContains(loop, p.isObservation); t.changed; {
+		t.changed = false
+		for _, b := range fl.order[fl.index[loop.Header.ID]:][:len(loop.Blocks)] {
+			t.traceBlock(b)
 		}
 	}
-	return false
+	return t
+}
+
+func (t *observationTrace) traceBlock(b *ir.Block) {
+	var control dependence
+	if !t.spine[b] {
+		control = t.arrivingAt(b)
+	}
+	for _, v := range b.Values {
+		d := t.dependenceOf(v)
+		if d != t.values[v] {
+			t.values[v], t.changed = d, true
+		}
+		if d|control != 0 && t.memory == 0 && v.HasEffects() && slices.ContainsFunc(v.Args, (*ir.Value).MayBePrivate) {
+			t.memory, t.changed = onThisIteration|onEarlierIteration, true
+		}
+	}
+	branch := t.values[b.Terminator()]
+	t.blocks[b] = control | branch
+	leaves := slices.ContainsFunc(b.Succs, func(succ *ir.Block) bool { return !t.loops.Contains(t.loop, succ) })
+	t.steers = t.steers || branch != 0
+	t.decidesRetry = t.decidesRetry || branch&onEarlierIteration != 0 || leaves && t.blocks[b] != 0
+}
+
+func (t *observationTrace) arrivingAt(b *ir.Block) (d dependence) {
+	for _, pred := range b.Preds {
+		d |= t.blocks[pred]
+	}
+	return d
+}
+
+func (t *observationTrace) dependenceOf(v *ir.Value) (d dependence) {
+	for _, arg := range v.Args {
+		d |= t.values[arg]
+	}
+	switch {
+	case t.isObservation(v):
+		return d | onThisIteration
+	case v.Op == ir.OpPhi && v.Block != t.loop.Header:
+		return d | t.arrivingAt(v.Block)
+	case v.Op == ir.OpPhi && d != 0:
+		return onEarlierIteration
+	case v.Op.Is(ir.Reads) && slices.ContainsFunc(v.Args, (*ir.Value).MayBePrivate):
+		return d | t.memory
+	}
+	return d
 }
 
 // isCounted reports whether every iteration compares a counter with a fixed limit, to leave the loop.

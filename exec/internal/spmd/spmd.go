@@ -14,9 +14,7 @@ import (
 
 // Options say what the launches of a group function have in common.
 type Options struct {
-	LocalSize    [3]int // zero if unknown, and only then may the range end inside a group
-	SmallRange   bool   // every global ID is below 2^31
-	SmallObjects bool   // every object is under 2 GB
+	LocalSize [3]int // zero if unknown, and only then may the range end inside a group
 	// AnyShape says that the groups can be made to suit the lanes, along dimension 0 or 1. See Group.WantsColumns.
 	AnyShape bool
 	// Width, a power of two up to MaxWidth, overrides the cost model where lanes are possible at all.
@@ -65,9 +63,8 @@ func (g *Group) PrivateBytes(localSize [3]int) int64 {
 
 // program is the state shared by a kernel and all that it calls.
 type program struct {
-	smallObjects bool
-	vectors      Vectors
-	callees      map[*ir.Func]*callee
+	vectors Vectors
+	callees map[*ir.Func]*callee
 	// laneStrides gives the distance between the copies of a private variable in neighbouring lanes.
 	laneStrides map[*ir.Variable]int64
 	// probablyDense holds the accesses whose lanes mostly follow each other. See trend.go.
@@ -90,8 +87,7 @@ const maxRemarks = 200
 // Vectorize consumes an optimized kernel, in which every barrier and query is inlined.
 func Vectorize(f *ir.Func, options Options) *Group {
 	p := &program{
-		smallObjects: options.SmallObjects, vectors: options.Vectors,
-		callees: map[*ir.Func]*callee{}, laneStrides: map[*ir.Variable]int64{},
+		vectors: options.Vectors, callees: map[*ir.Func]*callee{}, laneStrides: map[*ir.Variable]int64{},
 		probablyDense: map[*ir.Value]bool{}, probablyUniform: map[*ir.Value]bool{}, streams: map[*ir.Value]bool{},
 	}
 	for _, f := range f.CallTree() {

@@ -88,7 +88,7 @@ func followTrends(v *ir.Value, trendOf func(*ir.Value) shape) shape {
 
 // followsTrend reports whether an irregular access is worth a test. A general body only sees the edges.
 func (w *widener) followsTrend(v *ir.Value, a laneAddress) bool {
-	return w.probablyDense[v] && w.restart != nil && w.smallObjects && a.scale == int64(accessType(v).Size())
+	return w.probablyDense[v] && w.restart != nil && a.scale == int64(accessType(v).Size())
 }
 
 // ifConsecutive emits dense, with the address of lane 0, for when the active lanes' indexes follow each
@@ -99,7 +99,9 @@ func (w *widener) ifConsecutive(a laneAddress, dense func(first *ir.Value) *ir.V
 	strays := w.Binary(ir.OpNe, a.index, w.Binary(ir.OpAdd, w.Splat(first, w.width), w.ramp(first.Type, 1, w.width)))
 	other, join := w.newBlock(), w.newBlock()
 	other.Cold = true
+	wraps := w.Binary(ir.OpSLt, w.BinaryInt(ir.OpAdd, first, int64(w.width-1)), first)
 	w.leaveUnless(w.Not(w.Emit(ir.OpAny, ir.Bool, w.within(strays))), other)
+	w.leaveUnless(w.Not(wraps), other)
 	x := dense(w.PtrAdd(a.base, first, a.scale))
 	w.Jump(join)
 	w.Block = other

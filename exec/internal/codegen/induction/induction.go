@@ -10,8 +10,7 @@ import (
 )
 
 // Reduce rewrites the loops of f, whose blocks must all be reachable. What it makes unused stays behind.
-// If smallObjects is set, every object is under 2 GB, so an index cannot wrap between two accesses.
-func Reduce(f *ir.Func, smallObjects bool) {
+func Reduce(f *ir.Func) {
 	dom := ir.Dominators(f)
 	nest := ir.Loops(dom)
 	outer := make([]bool, len(nest.Loops))
@@ -22,7 +21,7 @@ func Reduce(f *ir.Func, smallObjects bool) {
 		if !outer[l.Index] && !l.Header.Cold && len(l.Header.Preds) == 2 && len(l.Latches) == 1 {
 			back := l.Header.PredIndex(l.Latches[0])
 			r := &reducer{loop: l, nest: nest, back: back, Builder: ir.NewBuilder(l.Header.Preds[1-back])}
-			r.findStreams(dom, smallObjects)
+			r.findStreams(dom)
 			r.rewrite()
 		}
 	}
@@ -69,16 +68,18 @@ func undisplaced(p *ir.Value) *ir.Value {
 	return p
 }
 
-func (r *reducer) findStreams(dom *ir.DomTree, smallObjects bool) {
+func (r *reducer) findStreams(dom *ir.DomTree) {
 	for _, b := range r.loop.Blocks {
-		everyTime := smallObjects && dom.Dominates(b, r.loop.Latches[0])
+		everyTime := dom.Dominates(b, r.loop.Latches[0])
 		for _, v := range b.Values {
 			if !isAccess(v) || b.Cold {
 				continue
 			}
 			p := undisplaced(v.Args[0])
 			if r.streams[p] == nil && p.Op == ir.OpPtrAdd && r.isInvariant(p.Args[0]) {
-				if step, exact, ok := r.stepOf(p.Args[1], maxDepth); ok && step.factor != 0 && (exact || everyTime && touchesItsPointer(v)) {
+				// An index into a small object cannot wrap between two accesses.
+				cannotWrap := p.Flags&ir.InBounds != 0 && everyTime && touchesItsPointer(v)
+				if step, exact, ok := r.stepOf(p.Args[1], maxDepth); ok && step.factor != 0 && (exact || cannotWrap) {
 					r.add(&stream{pointer: p, step: step, wraps: !exact})
 				}
 			}

@@ -1,0 +1,74 @@
+package conformance
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/weftcl/weft/clc"
+	"github.com/weftcl/weft/internal/kerneltest"
+)
+
+const contenders = 200
+
+// contend runs a body in one work-group, in every mode of the compiler, and hands the words of `o` to check.
+func contend(t *testing.T, body string, check func(mode kerneltest.Mode, o []int32)) {
+	program, err := clc.Build([]byte(`
+		#define CALL __attribute__((noinline))
+		CALL bool try_lock(global int *lock) { return !atomic_xchg(lock, 1); }
+		CALL void attempt(global int *lock, bool *got) { *got = !atomic_xchg(lock, 1); }
+		CALL int peek(volatile global int *p) { return *p; }
+		CALL int read(global int *p) { return *p; }
+		#define COUNT (((volatile global int *)o)[0] += 1, mem_fence(CLK_GLOBAL_MEM_FENCE))
+		kernel void k(global int *o) { int i = get_local_id(0); global int *lock = o + 1;`+body+"}"), "-cl-std=CL2.0")
+	require.NoError(t, err)
+	launch := kerneltest.Launch{Module: program.Module(), Global: []uint64{contenders}, Local: []uint64{contenders}}
+	for _, mode := range kerneltest.Modes()[1:] {
+		o := make([]int32, 16)
+		_, err := launch.Try(mode, o)
+		require.NoError(t, err, mode)
+		check(mode, o)
+	}
+}
+
+func TestWaitsWithALimitLoseNothing(t *testing.T) {
+	for name, body := range map[string]string{
+		"break":         "for (int t = 0; t < 100000; t++) if (!atomic_xchg(lock, 1)) { COUNT; atomic_xchg(lock, 0); break; }",
+		"few tries":     "for (int t = 0; t < 4; t++) if (!atomic_cmpxchg(lock, 0, 1)) { COUNT; atomic_xchg(lock, 0); break; }",
+		"return":        "for (int t = 1000; t > 0; t--) if (!(atomic_or(lock, 1) & 1)) { COUNT; atomic_and(lock, 0); return; }",
+		"flag":          "bool got = false; for (int t = 0; t < 100; t++) if (!got) got = !atomic_xchg(lock, 1); if (got) { COUNT; atomic_xchg(lock, 0); }",
+		"call":          "int t = 0; while (t < 1000 && !try_lock(lock)) t++; if (t < 1000) { COUNT; atomic_xchg(lock, 0); }",
+		"out parameter": "bool got = false; for (int t = 0; t < 1000 && !got; t++) attempt(lock, &got); if (got) { COUNT; atomic_xchg(lock, 0); }",
+		"semaphore":     "for (int t = 0; t < 1000; t++) { if (atomic_inc(lock) == 0) { COUNT; atomic_dec(lock); break; } atomic_dec(lock); }",
+		"ring of locks": "for (int t = 0; t < 1000; t++) if (!atomic_xchg(lock + t % 2, 1)) { atomic_inc(o); atomic_xchg(lock + t % 2, 0); break; }",
+		"turns":         "for (int t = 0; t < 1000; t++) if (*(volatile global int *)o == i) { COUNT; break; }",
+		"turns by call": "while (peek(o) != i) ; COUNT;",
+	} {
+		t.Run(name, func(t *testing.T) {
+			contend(t, body, func(mode kerneltest.Mode, o []int32) { assert.EqualValues(t, contenders, o[0], mode) })
+		})
+	}
+}
+
+// Each body leaves in `mine` what it saw of memory that the others change. That is summed before and after a barrier.
+func TestWhatAWorkItemSawSurvivesABarrier(t *testing.T) {
+	for name, body := range map[string]string{
+		"atomic":        "int mine = atomic_load((global atomic_int *)o); atomic_inc(o);",
+		"count of jobs": "int mine = 0; while (atomic_load((global atomic_int *)o) < 1000) { atomic_inc(o); mine++; }",
+		"volatile":      "int mine = *(volatile global int *)o; atomic_inc(o);",
+		"plain":         "int mine = *o; o[i & 1] = i;",
+		"call":          "int mine = read(o); atomic_inc(o);",
+		"under a lock":  "while (!try_lock(lock)) ; int mine = *o; *o = mine + 1; mem_fence(CLK_GLOBAL_MEM_FENCE); atomic_xchg(lock, 0);",
+		"local":         "local int n; if (i == 0) n = 0; barrier(CLK_LOCAL_MEM_FENCE); int mine = n; atomic_inc(&n);",
+		"by a branch":   "int mine = 3; if (*(volatile global int *)o < 100) mine = atomic_inc(o + 2) < 0; atomic_inc(o);",
+	} {
+		t.Run(name, func(t *testing.T) {
+			body += "atomic_add(o + 4, mine); barrier(CLK_GLOBAL_MEM_FENCE); atomic_add(o + 5, mine);"
+			contend(t, body, func(mode kerneltest.Mode, o []int32) {
+				assert.NotZero(t, o[4], mode)
+				assert.Equal(t, o[4], o[5], mode)
+			})
+		})
+	}
+}

@@ -1,0 +1,193 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// Bounded steps. Index arithmetic wraps like any other, but an access that is valid lies inside its object. If
+// the object is small, its index is then far from the ends of the 32-bit range. This pass marks as ir.InBounds the
+// pointer arithmetic of which that is known, so that later passes may narrow the index, take constants out of
+// it, and give it a stride:
+//
+//	%at  = ptradd %a, %i        becomes ptradd.inbounds, as it is only loaded from
+//	%end = ptradd %a, %length   stays, as it is compared, and so may point anywhere
+//
+// Three facts flow forward, from the objects: whether a pointer may lead into a large one, and whether it may have
+// been moved far behind it, or far ahead. Three flow backward, from the uses: whether its value is observed, and whether a later step
+// moves it on, or moves it back. They matter because `(a - first)[i]` and `a + i - first` are valid for any first,
+// though the pointer in between is far from the object.
+
+// pointerFacts is a set of those facts. Each starts out false.
+type pointerFacts uint8
+
+const (
+	mayBeLarge pointerFacts = 1 << iota
+	mayBeBehind
+	mayBeAhead
+
+	isObserved
+	isMovedOn
+	isMovedBack
+
+	forwardFacts = mayBeLarge | mayBeBehind | mayBeAhead
+)
+
+type boundsFinder struct {
+	*folder
+	found   []pointerFacts // by value ID
+	changed bool
+}
+
+func markInBounds(f *function) bool {
+	var derived []*ir.Value
+	unmarked := false
+	for v := range f.Values {
+		if isDerivedPointer(v) {
+			derived, unmarked = append(derived, v), unmarked || isVariableStep(v) && v.Flags&ir.InBounds == 0
+		}
+	}
+	if !unmarked {
+		return false
+	}
+	b := boundsFinder{folder: f.startFolding(nil), found: make([]pointerFacts, f.NumValues())}
+	for v := range f.Values {
+		b.noteUses(v)
+	}
+	for b.changed = true; b.changed; {
+		b.changed = false
+		for _, v := range derived {
+			b.flowForward(v)
+		}
+		for _, v := range slices.Backward(derived) {
+			b.flowBackward(v)
+		}
+	}
+	marked := false
+	for _, v := range derived {
+		if isVariableStep(v) && v.Flags&ir.InBounds == 0 && b.staysInBounds(v) {
+			v.Flags, marked = v.Flags|ir.InBounds, true
+		}
+	}
+	return marked
+}
+
+func isVariableStep(v *ir.Value) bool { return v.Op == ir.OpPtrAdd && !v.Args[1].IsConst() }
+
+func (b *boundsFinder) add(v *ir.Value, facts pointerFacts) {
+	if facts&^b.found[v.ID] != 0 {
+		b.found[v.ID], b.changed = b.found[v.ID]|facts, true
+	}
+}
+
+// noteUses gives the pointers among the arguments of v their first facts.
+func (b *boundsFinder) noteUses(v *ir.Value) {
+	for i, arg := range v.Args {
+		if !arg.Type.IsPtr() {
+			continue
+		}
+		if !isDerivedPointer(arg) && !b.isSmallObject(arg) {
+			b.add(arg, mayBeLarge)
+		}
+		switch {
+		case isDerivedPointer(v):
+		case v.Op == ir.OpCall && !b.program.summary(v.Callee()).observesPointers:
+			b.add(arg, isMovedOn)
+		case observes(v, i):
+			b.add(arg, isObserved)
+		}
+	}
+}
+
+// observes reports whether v may depend on the value of the pointer that is its argument i, or hand it on unseen.
+func observes(v *ir.Value, i int) bool {
+	isNullTest := (v.Op == ir.OpEq || v.Op == ir.OpNe) && v.Args[1-i].IsInt(0)
+	return i >= len(v.Addresses()) && !isNullTest && v.Op != ir.OpImageFormat && v.Op != ir.OpPrefetch
+}
+
+// isSmallObject reports whether a pointer that is not computed from another leads into a small object. One that
+// comes out of memory, an integer or a call may lead anywhere in the process.
+func (b *boundsFinder) isSmallObject(pointer *ir.Value) bool {
+	switch space := pointer.Type.Space; {
+	case space == ir.SpacePrivate, space == ir.SpaceLocal:
+		return true
+	case pointer.Op == ir.OpGlobal:
+		return pointer.Global().Size <= ir.MaxSmallObject
+	case pointer.Op == ir.OpLoad:
+		holder := b.kernelArg(pointer.Args[0].Root())
+		return holder != nil && holder.Kind == ir.ArgImage && b.program.launch.SmallObjects
+	}
+	return isLiteral(pointer) || pointer.Op.Is(ir.Query) || b.kernelArg(pointer) != nil && b.program.launch.SmallObjects
+}
+
+func (b *boundsFinder) flowForward(v *ir.Value) {
+	for _, arg := range v.Args {
+		if arg.Type.IsPtr() {
+			b.add(v, b.found[arg.ID]&forwardFacts)
+		}
+	}
+	if v.Op == ir.OpPtrAdd && isLiteral(v.Args[0]) { // the index is the address
+		b.add(v, mayBeLarge)
+	}
+	if b.mayStepFarBack(v) {
+		b.add(v, mayBeBehind)
+	} else if v.Op == ir.OpPtrAdd && b.facts(v.Args[1]).hi > ir.MaxSmallObject && v.Args[1].Type == ir.I64 {
+		b.add(v, mayBeAhead)
+	}
+}
+
+func (b *boundsFinder) flowBackward(v *ir.Value) {
+	facts := b.found[v.ID] &^ forwardFacts
+	if isVariableStep(v) {
+		facts |= isMovedOn
+	}
+	if b.mayStepFarBack(v) {
+		facts |= isMovedOn | isMovedBack
+	}
+	for _, arg := range v.Args {
+		if arg.Type.IsPtr() {
+			b.add(arg, facts)
+		}
+	}
+}
+
+// mayStepFarBack reports whether v may subtract more than a 32-bit index can add.
+func (b *boundsFinder) mayStepFarBack(v *ir.Value) bool {
+	return v.Op == ir.OpPtrAdd && v.Args[1].Type == ir.I64 && b.facts(v.Args[1]).lo < -maxSplitOffset
+}
+
+func (b *boundsFinder) staysInBounds(step *ir.Value) bool {
+	facts := b.found[step.ID]
+	switch {
+	case facts&(mayBeLarge|isObserved) != 0:
+		return false
+	case step.Args[1].Type == ir.I32:
+		return true
+	case b.found[step.Args[0].ID]&mayBeBehind != 0:
+		return false
+	case b.mayStepFarBack(step):
+		return facts&isMovedOn == 0 && b.found[step.Args[0].ID]&mayBeAhead == 0
+	}
+	return facts&isMovedBack == 0
+}
+
+// maxSafeAddend is what may be taken from an index that is in bounds, with room to spare for constant offsets.
+const maxSafeAddend = (1<<31 - ir.MaxSmallObject) / 2
+
+// markIndexSums finds the sums that could wrap only by putting an access outside its object: those that serve as
+// nothing but indexes in bounds, and of which one term is small. It comes last, as a new use would spoil that.
+func markIndexSums(f *function) bool {
+	s, uses, marked := f.startFolding(f.dominators()), f.countUses(), false
+	isSmall := func(v *ir.Value) bool { k := s.facts(v); return -maxSafeAddend <= k.lo && k.hi <= maxSafeAddend }
+	for step := range f.Values {
+		if step.Flags&ir.InBounds == 0 {
+			continue
+		}
+		sum := step.Args[1]
+		if uses[sum.ID]--; uses[sum.ID] == 0 && sum.Op == ir.OpAdd && sum.Flags == 0 && slices.ContainsFunc(sum.Args, isSmall) {
+			sum.Flags, marked = ir.NoSignedWrap, true
+		}
+	}
+	return marked
+}
