@@ -11,8 +11,6 @@ const (
 	NoUnsignedWrap
 	// Volatile keeps a memory access where it is.
 	Volatile
-	// FastMath lets passes reassociate a floating-point operation and assume finite values.
-	FastMath
 	// InBounds on PtrAdd says that the result serves only to access an object of at most MaxSmallObject bytes.
 	InBounds
 	// Stable on Load or Call says that, between two barriers, equal arguments give every work-item of a group

@@ -12,10 +12,8 @@ func isFloat(v *ir.Value, x float64) bool { return v.IsConst() && v.Aux == v.Typ
 // isFromInt reports whether v is converted from an integer, and so is whole, and neither NaN nor -0.
 func isFromInt(v *ir.Value) bool { return v.Op == ir.OpSIToF || v.Op == ir.OpUIToF }
 
-// addsNothing reports whether adding the constant y changes no result of v.
-func addsNothing(v, y *ir.Value) bool {
-	return y.IsConst() && (y.Aux == y.Type.SignBit() || y.Aux == 0 && v.Flags&ir.FastMath != 0)
-}
+// addsNothing reports whether adding the constant y changes no result, as only -0 does.
+func addsNothing(y *ir.Value) bool { return y.IsConst() && y.Aux == y.Type.SignBit() }
 
 func (s *folder) foldFloat(v *ir.Value) *ir.Value {
 	x := v.Args[0]
@@ -27,7 +25,7 @@ func (s *folder) foldFloat(v *ir.Value) *ir.Value {
 	case ir.OpFDiv:
 		return s.foldFloatQuotient(v, x, v.Args[1])
 	case ir.OpFMA:
-		return s.foldFMA(v, x, v.Args[1], v.Args[2])
+		return s.foldFMA(x, v.Args[1], v.Args[2])
 	case ir.OpFMin, ir.OpFMax:
 		if x == v.Args[1] {
 			return x
@@ -50,12 +48,12 @@ func (s *folder) foldFloat(v *ir.Value) *ir.Value {
 
 func (s *folder) foldFloatSum(v, x, y *ir.Value) *ir.Value {
 	switch adds := v.Op == ir.OpFAdd; {
-	case adds && (addsNothing(v, y) || isFloat(y, 0) && isFromInt(x)), !adds && isFloat(y, 0):
+	case adds && (addsNothing(y) || isFloat(y, 0) && isFromInt(x)), !adds && isFloat(y, 0):
 		return x
 	case y.Op == ir.OpFNeg:
-		return s.flagged(pick(adds, ir.OpFSub, ir.OpFAdd), v.Flags, x, y.Args[0])
+		return s.binary(pick(adds, ir.OpFSub, ir.OpFAdd), x, y.Args[0])
 	case adds && x.Op == ir.OpFNeg:
-		return s.flagged(ir.OpFSub, v.Flags, y, x.Args[0])
+		return s.binary(ir.OpFSub, y, x.Args[0])
 	}
 	return nil
 }
@@ -66,37 +64,27 @@ func (s *folder) foldFloatProduct(v, x, y *ir.Value) *ir.Value {
 		return x
 	case isFloat(y, -1):
 		return s.emit(ir.OpFNeg, v.Type, x)
-	case isFloat(y, 0) && v.Flags&ir.FastMath != 0:
-		return y
 	case x.Op == ir.OpFNeg && (y.Op == ir.OpFNeg || y.IsConst()):
 		return s.emitLike(v, v.Type, x.Args[0], s.emit(ir.OpFNeg, v.Type, y))
 	}
 	return nil
 }
 
-// foldFloatQuotient multiplies by the reciprocal of a constant, if that is exact or need not be.
+// foldFloatQuotient multiplies by the reciprocal of a constant, if that is exact.
 func (s *folder) foldFloatQuotient(v, x, y *ir.Value) *ir.Value {
-	if !y.IsConst() {
-		return nil
-	}
-	t := v.Type
-	reciprocal := s.ConstFloat(t, 1/t.Float(y.Aux))
-	fraction, _ := math.Frexp(t.Float(y.Aux))
-	size := math.Abs(t.Float(reciprocal.Aux))
-	if size >= 0x1p-126 && size <= 0x1p126 && (math.Abs(fraction) == 0.5 || v.Flags&ir.FastMath != 0) {
-		return s.flagged(ir.OpFMul, v.Flags, x, reciprocal)
+	reciprocal, ok := y.Reciprocal()
+	if fraction, _ := math.Frexp(y.Type.Float(y.Aux)); ok && math.Abs(fraction) == 0.5 {
+		return s.binary(ir.OpFMul, x, s.ConstFloat(v.Type, reciprocal))
 	}
 	return nil
 }
 
-func (s *folder) foldFMA(v, x, y, z *ir.Value) *ir.Value {
+func (s *folder) foldFMA(x, y, z *ir.Value) *ir.Value {
 	switch {
 	case isFloat(y, 1) || isFloat(y, -1):
-		return s.flagged(ir.OpFAdd, v.Flags, s.binary(ir.OpFMul, x, y), z)
-	case isFloat(y, 0) && v.Flags&ir.FastMath != 0:
-		return z
-	case addsNothing(v, z):
-		return s.flagged(ir.OpFMul, v.Flags, x, y)
+		return s.binary(ir.OpFAdd, s.binary(ir.OpFMul, x, y), z)
+	case addsNothing(z):
+		return s.binary(ir.OpFMul, x, y)
 	}
 	return nil
 }

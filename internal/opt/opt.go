@@ -5,7 +5,7 @@
 // made. Passes that break SSA form send the values concerned through allocas, and promotion rebuilds the phis.
 //
 // No pass puts copies of a barrier on different paths, makes a graph irreducible, runs a load that might
-// fault where the source would not, or changes a rounding without ir.FastMath. Functions come back swept,
+// fault where the source would not, or changes a rounding. Functions come back swept,
 // with their blocks all reachable and in reverse postorder.
 package opt
 

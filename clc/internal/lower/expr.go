@@ -206,9 +206,7 @@ func (b *function) fuse(e *typed.Binary) *ir.Value {
 	if negateAddend {
 		addend = b.Unary(ir.OpFNeg, addend)
 	}
-	fused := b.Emit(ir.OpFMA, x.Type, x, y, addend)
-	fused.Flags |= b.floatFlags
-	return fused
+	return b.Emit(ir.OpFMA, x.Type, x, y, addend)
 }
 
 // product returns the multiplication that e is, or that it negates.

@@ -14,15 +14,14 @@ import (
 type function struct {
 	*ir.Builder
 	*lowerer
-	source     *typed.Func
-	floatFlags ir.Flags
-	position   source.Pos
-	variables  []*ir.Value // the address of each, by ID
-	bound      []*ir.Value // the value of each that needs no memory, by ID
-	labels     []*ir.Block // by ID
-	loops      int         // around the statement in hand
-	calls      []callSite
-	updated    update // by the Previous that was lowered last
+	source    *typed.Func
+	position  source.Pos
+	variables []*ir.Value // the address of each, by ID
+	bound     []*ir.Value // the value of each that needs no memory, by ID
+	labels    []*ir.Block // by ID
+	loops     int         // around the statement in hand
+	calls     []callSite
+	updated   update // by the Previous that was lowered last
 }
 
 type callSite struct {
@@ -37,9 +36,6 @@ func (l *lowerer) body(fn *typed.Func, f *ir.Func) []callSite {
 		Builder: ir.NewBuilder(f.NewBlock()), lowerer: l, source: fn,
 		variables: make([]*ir.Value, fn.NumVars), bound: make([]*ir.Value, fn.NumVars),
 		labels: make([]*ir.Block, fn.NumLabels),
-	}
-	if l.options.FastMath && !fn.Library {
-		b.floatFlags = ir.FastMath
 	}
 	for i, incoming := range f.Params[len(f.Params)-len(fn.Params):] {
 		param := fn.Params[i]
@@ -87,11 +83,11 @@ func (b *function) at(pos source.Pos) {
 	}
 }
 
-// Binary adds the flags of the options to floating-point arithmetic.
+// Binary relaxes the user's arithmetic, if the options allow that.
 func (b *function) Binary(op ir.Op, x, y *ir.Value) *ir.Value {
 	v := b.Builder.Binary(op, x, y)
-	if v.Type.IsFloat() {
-		v.Flags |= b.floatFlags
+	if b.options.FastMath && !b.source.Library {
+		b.Relax(v)
 	}
 	return v
 }

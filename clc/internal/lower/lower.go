@@ -15,7 +15,7 @@ import (
 
 // Options are the build options that bear on lowering.
 type Options struct {
-	// FastMath flags the floating-point operations of the user's code. The library keeps its exact ones.
+	// FastMath relaxes the floating-point operations of the user's code. The library keeps its exact ones.
 	FastMath bool
 }
 

@@ -91,10 +91,11 @@ func TestIndexesAndWrapping(t *testing.T) {
 func TestFastMathSparesTheLibrary(t *testing.T) {
 	const source = "kernel void k(global float *p) { *p = radians(*p / 3); }"
 	fast := build(t, source, "-cl-fast-relaxed-math")
-	assert.Equal(t, ir.FastMath, only(t, fast.Funcs[0], ir.OpFDiv).Flags)
-	assert.Zero(t, only(t, fast.Funcs[1], ir.OpFMul).Flags)
+	exact := build(t, source, "")
+	assert.Equal(t, ir.F32.FloatBits(1.0/3), only(t, fast.Funcs[0], ir.OpFMul).Args[1].Aux)
+	assert.Equal(t, ir.F32.FloatBits(3), only(t, exact.Funcs[0], ir.OpFDiv).Args[1].Aux)
+	assert.Equal(t, exact.Funcs[1].String(), fast.Funcs[1].String())
 	assert.Nil(t, only(t, fast.Funcs[1], ir.OpFMul).Pos)
-	assert.Zero(t, only(t, build(t, source, "").Funcs[0], ir.OpFDiv).Flags)
 }
 
 func TestSinglePrecisionConstant(t *testing.T) {

@@ -75,20 +75,20 @@ func (f *function) integerOperation(op ir.Op, x, y *ir.Value) *ir.Value {
 	if v := f.asExtension(op, x, y); v != nil {
 		return v
 	}
-	return f.flagged(f.Binary(op, x, y))
+	return f.Binary(op, x, y)
 }
 
 func floating(op token.Kind) expression {
 	return func(f *function, t *dataType) *ir.Value {
 		f.expect(t, kindFloat)
-		return f.flagged(typed.Operate(f.machine(), op, t.c, f.operandOf(t).Value, f.operandOf(t).Value))
+		return f.relaxed(typed.Operate(f.machine(), op, t.c, f.operandOf(t).Value, f.operandOf(t).Value))
 	}
 }
 
 func negation(k kinds, op token.Kind) expression {
 	return func(f *function, t *dataType) *ir.Value {
 		f.expect(t, k)
-		return f.flagged(typed.Negate(f.machine(), op, t.c, f.operandOf(t).Value))
+		return typed.Negate(f.machine(), op, t.c, f.operandOf(t).Value)
 	}
 }
 
@@ -102,16 +102,13 @@ func inverted(truth expression) expression {
 // machine returns f for the arithmetic that it shares with OpenCL C.
 func (f *function) machine() typed.Machine[*ir.Value] { return f.Builder }
 
-// flagged lets a new floating-point operation be fast, if the options or the instruction's decorations do.
-func (f *function) flagged(v *ir.Value) *ir.Value {
+// relaxed does to a new value what the options or the instruction's decorations allow.
+func (f *function) relaxed(v *ir.Value) *ir.Value {
 	const fast = 0x10
-	switch v.Op {
-	case ir.OpFAdd, ir.OpFSub, ir.OpFMul, ir.OpFDiv, ir.OpFMA:
-		isFast := f.FastMath
-		f.withDecoration(f.result, decorationFastMath, func() { isFast = isFast || f.word()&fast != 0 })
-		if isFast {
-			v.Flags |= ir.FastMath
-		}
+	isFast := f.FastMath
+	f.withDecoration(f.result, decorationFastMath, func() { isFast = isFast || f.word()&fast != 0 })
+	if isFast {
+		f.Relax(v)
 	}
 	return v
 }
@@ -128,7 +125,7 @@ func (f *function) signedModulo(t *dataType) *ir.Value {
 func (f *function) vectorTimesScalar(t *dataType) *ir.Value {
 	f.expect(t, kindFloat)
 	x, y := f.operandOf(t), f.operandOf(t.lane())
-	return f.flagged(typed.Operate(f.machine(), token.Star, t.c, x.Value, f.Splat(y.Value, t.ir.Len())))
+	return typed.Operate(f.machine(), token.Star, t.c, x.Value, f.Splat(y.Value, t.ir.Len()))
 }
 
 // dot halves vectors that are longer than those of the built-in.

@@ -46,7 +46,7 @@ func (f *function) extended(t *dataType) *ir.Value {
 		return nil
 	case (name == "mad" || name == "fma") && t.ir.IsFloat():
 		// LLVM spells every contracted product so, and it must be as light as one in source.
-		return f.flagged(f.Emit(ir.OpFMA, t.ir, f.operandOf(t).Value, f.operandOf(t).Value, f.operandOf(t).Value))
+		return f.Emit(ir.OpFMA, t.ir, f.operandOf(t).Value, f.operandOf(t).Value, f.operandOf(t).Value)
 	case strings.HasPrefix(name, "vload"):
 		return f.vectorAccess(t, name, f.operand(kindInt).as(unsigned), f.operand(kindPointer).as(signed))
 	case strings.HasPrefix(name, "vstore"):

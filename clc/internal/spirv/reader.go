@@ -11,7 +11,7 @@ import (
 type Options struct {
 	// Separate keeps every exported definition, for linking. Otherwise only kernels are roots.
 	Separate bool
-	// FastMath flags all floating-point operations.
+	// FastMath relaxes all floating-point operations.
 	FastMath bool
 }
 
