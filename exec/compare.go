@@ -31,8 +31,8 @@ const (
 
 // comparison is a launch that runs on both engines.
 type comparison struct {
-	*run   // planned for the JIT, and never executed
-	launch Launch
+	*run          // planned for the JIT, and never executed
+	launch Launch // for the interpreter
 	views  []*compare.View
 	traits compare.Traits
 	entry  *compare.Launch
@@ -45,16 +45,21 @@ func (k *Kernel) runOnBothEngines(ctx context.Context, l *Launch) error {
 	if err := c.plan(ctx, k, l); err != nil || c.groups == 0 {
 		return err
 	}
-	c.launch.compared, c.views, c.traits = true, k.views(l), k.traits()
+	usual := *l
+	usual.compared = true
+	if s := k.survey(); !s.findsPointers && !s.enqueues {
+		c.launch.Shared = nil // out of reach, and so not worth copying
+	}
+	c.views, c.traits = k.views(&c.launch), k.traits()
 	c.entry = k.executor.comparisons.Begin(k.source.Name, &k.history, c.views)
 	defer c.entry.End()
 	if excuse := c.excuseBeforehand(); excuse != "" {
 		c.entry.Skip(excuse)
-		return k.Run(ctx, &c.launch)
+		return k.Run(ctx, &usual)
 	}
 	snapshot, copyErr := compare.Take(c.views)
 	defer snapshot.Free()
-	err := k.Run(ctx, &c.launch)
+	err := k.Run(ctx, &usual)
 	if copyErr == nil {
 		copyErr = snapshot.KeepResults()
 	}
@@ -195,7 +200,7 @@ func (k *Kernel) traits() compare.Traits {
 // sharesMemory reports whether the host is allowed to use the launch's memory while it runs.
 func (c *comparison) sharesMemory() bool {
 	isShared := func(arg Arg) bool { return arg.pointer != nil }
-	return c.hostMemory && len(c.launch.Shared) > 0 || slices.ContainsFunc(c.launch.Args, isShared)
+	return len(c.launch.Shared) > 0 || slices.ContainsFunc(c.launch.Args, isShared)
 }
 
 func (c *comparison) hints() (hints []string) {

@@ -89,7 +89,7 @@ type Launch struct {
 	Enqueue
 
 	family    *family           // of a launch that a kernel has enqueued
-	compared  bool              // it is one of the two runs of a comparison
+	compared  bool              // it is the JIT's run in a comparison
 	isolation *interp.Isolation // of the interpreter's run, and of all that it enqueues
 }
 

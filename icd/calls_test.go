@@ -103,6 +103,12 @@ func TestKernelFaultIsAnError(t *testing.T) {
 	runScenarios(t, "kernel_fault_with_signals_blocked")
 }
 
+func TestComparisonThroughTheDriver(t *testing.T) {
+	text, report := scenario(t, "printf_in_order").with("WEFT_ENGINE=jit", "WEFT_DEBUG=compare").run()
+	assert.Equal(t, "before\nkernel 7\nafter\n", text)
+	assert.Contains(t, report, "weft: compare: kernel run: the engines agree in launch 1\n")
+}
+
 func TestBadVariableIsNamed(t *testing.T) {
 	for _, setting := range []string{"WEFT_ENGINE=fast", "WEFT_THREADS=many", "WEFT_DEVICE_TYPE=GPU", "WEFT_LOG=all", "WEFT_DEBUG=compare,everything"} {
 		name, value, _ := strings.Cut(setting, "=")

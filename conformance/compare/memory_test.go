@@ -154,7 +154,8 @@ const meeting = `
 	#define MEET(scope) atomic_store(flags, 1); \
 		while (JIT && !atomic_load_explicit(flags + 1, memory_order_acquire, scope)); \
 		atomic_store(flags + 1, 1);
-	kernel void pause(global atomic_int* flags, PROBE, global int* out) { MEET(memory_scope_device) out[0]++; }
+	// A pointer made from a number might lead to any shared memory.
+	kernel void pause(global atomic_int* flags, PROBE, global int* out) { MEET(memory_scope_device) ++*(global int*)(ulong)out; }
 	kernel void talk(global atomic_int* flags, PROBE, global int* out) { MEET(memory_scope_all_svm_devices) out[0]++; }
 	kernel void add(global int* out) { out[get_global_id(0)]++; }`
 

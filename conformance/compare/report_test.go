@@ -103,6 +103,14 @@ func TestPaddingAndPayloadsAreNoDifferences(t *testing.T) {
 	assert.EqualValues(t, 1, v[0][3])
 }
 
+func TestAnUnsetComponentIsNoDifference(t *testing.T) {
+	s := open(t, `
+		float4 dirty(float x) { float4 v; v.x = v.y = v.z = v.w = x; return v; }
+		float4 partial(float x) { float4 v; v.x = v.y = v.z = x; return v; }
+		kernel void k(global float4* out, float x) { out[0] = dirty(x); out[1] = partial(x); }`)
+	assert.Contains(t, s.run("k", cl.Global(1), make([][4]float32, 2), 5), "agree")
+}
+
 func TestAtomicsGiveAHint(t *testing.T) {
 	s := open(t, `kernel void k(PROBE, global int* n) {
 		atomic_add(n, JIT);

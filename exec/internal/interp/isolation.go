@@ -23,5 +23,23 @@ func (m *Machine) gaveWay() {
 	}
 }
 
+// clearVariable starts a private variable of an isolated launch at zero, which is what generated code most often
+// has for a value that was never set. Storing a vector of which one component is unset is then no difference.
+func (m *Machine) clearVariable(in *inst) {
+	if m.launch.Isolation == nil {
+		return
+	}
+	o := &m.objects[in.aux]
+	for _, lane := range m.lanes {
+		if !o.inRows {
+			clear(o.bytes[m.copyOf(o, lane):][:o.size])
+			continue
+		}
+		for k := range in.t.Len() {
+			m.row(in.dst.at(k))[lane] = 0
+		}
+	}
+}
+
 // IsVirtual reports whether an address is of the interpreter's own making, and means nothing to the process.
 func IsVirtual(address uint64) bool { return address&^(marker-1) == marker }

@@ -207,6 +207,7 @@ func (m *Machine) step(in *inst) {
 	case op == ir.OpStore:
 		m.store(in)
 	case op == ir.OpAlloca:
+		m.clearVariable(in)
 	case op == ir.OpBitcast:
 		m.bitcast(in)
 	case op == ir.OpAny, op == ir.OpAll, op == ir.OpMaskBits:
