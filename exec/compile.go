@@ -28,6 +28,7 @@ func (k *Kernel) compile(v *variant) error {
 	v.localBytes, v.privateBytes, v.granule = group.LocalBytes, group.PrivateBytes, uint64(group.Granule)
 	v.wantsColumns = group.WantsColumns
 	if v.key.Stage == tuning.Vectorized {
+		v.key.Trace.Record(v.key.Launch, f)
 		return k.translate(v, f)
 	}
 	k.variables.link(f)

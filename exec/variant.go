@@ -131,7 +131,7 @@ func (k *Kernel) loadVariants() []*variant {
 func (k *Kernel) findVariant(key variantKey) (*variant, variantKey) {
 	variants := k.loadVariants()
 	for _, general := range [...]bool{false, true} {
-		if general && len(variants) >= maxVariants {
+		if general && (len(variants) >= maxVariants || key.General) {
 			key = k.generalize(key)
 		}
 		for _, v := range variants {

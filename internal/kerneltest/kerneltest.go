@@ -5,6 +5,7 @@ package kerneltest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -70,11 +71,16 @@ type Launch struct {
 	// Global gives the number of dimensions. The other two may be nil.
 	Global, Local, Offset []uint64
 	Session               *inspect.Session // if not nil, it watches the launch
+	Threads               int              // if zero, one for each core
+	Timeout               time.Duration    // if zero, a minute
+	// Shared and SystemMemory are as in exec.Launch.
+	Shared       []*exec.Memory
+	SystemMemory bool
 }
 
 // Try runs the launch, writes the buffers back to their slices, and returns what the kernel printed.
 func (l Launch) Try(mode Mode, args ...any) (printed string, err error) {
-	executor := exec.New(exec.Config{Engine: mode.Engine})
+	executor := exec.New(exec.Config{Engine: mode.Engine, Threads: l.Threads})
 	defer executor.Close()
 	program := executor.Load(l.Module)
 	defer program.Close()
@@ -83,6 +89,7 @@ func (l Launch) Try(mode Mode, args ...any) (printed string, err error) {
 	}
 	var output strings.Builder
 	launch := exec.Launch{Dims: len(l.Global), Output: &output, Enqueue: exec.Enqueue{DefaultQueue: 1, ErrorCodes: true}}
+	launch.Shared, launch.SystemMemory = l.Shared, l.SystemMemory
 	copy(launch.Global[:], l.Global)
 	copy(launch.Local[:], l.Local)
 	copy(launch.Offset[:], l.Offset)
@@ -94,7 +101,7 @@ func (l Launch) Try(mode Mode, args ...any) (printed string, err error) {
 		defer finish()
 		launch.Args = append(launch.Args, converted)
 	}
-	ctx, cancel := context.WithTimeout(tuning.With(context.Background(), mode.Options), time.Minute)
+	ctx, cancel := context.WithTimeout(tuning.With(context.Background(), mode.Options), cmp.Or(l.Timeout, time.Minute))
 	defer cancel()
 	if l.Session != nil {
 		ctx = inspect.With(ctx, l.Session)

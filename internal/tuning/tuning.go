@@ -2,7 +2,12 @@
 // in the context of a launch, so that they need no place in a public interface.
 package tuning
 
-import "context"
+import (
+	"context"
+
+	"github.com/weftcl/weft/internal/ir"
+	"github.com/weftcl/weft/internal/opt"
+)
 
 // Stage is a form of a kernel on its way to machine code.
 type Stage uint8
@@ -25,6 +30,23 @@ type Options struct {
 	Width int // SIMD lanes; 0 leaves the choice to the cost model
 	// Baseline keeps to the oldest instruction set that the JIT has for this architecture.
 	Baseline bool
+	// General asks at once for the variant that launches share when a kernel has had too many.
+	General bool
+	// Trace, if not nil, records what a launch at the stage Vectorized compiles.
+	Trace *Trace
+}
+
+// Trace is a variant as the vectorizer left it.
+type Trace struct {
+	Facts opt.Launch
+	Group *ir.Func
+}
+
+// Record does nothing on a nil Trace.
+func (t *Trace) Record(facts opt.Launch, group *ir.Func) {
+	if t != nil {
+		t.Facts, t.Group = facts, group
+	}
 }
 
 type key struct{}
