@@ -285,6 +285,23 @@ func TestPrintfOfALongStringInSystemMemory(t *testing.T) {
 	}
 }
 
+func TestPrintfRunsForEachWorkItemThoughAllSayTheSame(t *testing.T) {
+	const source = `__attribute__((noinline)) int say(int n) { return printf("call %d\n", n); }
+	kernel void run(int n) {
+		printf("first\n");
+		for (int i = 0; i < n + say(n); i++) {
+			barrier(CLK_LOCAL_MEM_FENCE);
+			if (!printf("turn %v3hld\n", (int3)(i, n, 3))) barrier(CLK_LOCAL_MEM_FENCE);
+		}
+	}`
+	printed := kerneltest.Launch{Module: buildModule(t, source, ""), Global: []uint64{74}, Local: []uint64{37}}.Compare(t, int32(2))
+	counts := map[string]int{}
+	for line := range strings.Lines(printed) {
+		counts[line]++
+	}
+	assert.Equal(t, map[string]int{"first\n": 74, "call 2\n": 3 * 74, "turn 0,2,3\n": 74, "turn 1,2,3\n": 74}, counts)
+}
+
 // The values are live across the call, which keeps no register.
 func TestPrintfInAColdBranchDisturbsNothing(t *testing.T) {
 	const source = `kernel void run(global float4* out) {
