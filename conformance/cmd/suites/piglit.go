@@ -7,10 +7,11 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 )
 
-const debianPiglit = "/usr/lib/x86_64-linux-gnu/piglit"
+var debianPiglit = "/usr/lib/" + map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH] + "-linux-gnu/piglit"
 
 // findPiglitTests returns piglit's OpenCL programs, and the kernel files that its tester runs.
 func findPiglitTests(folder string) ([]test, error) {
