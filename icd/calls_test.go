@@ -110,7 +110,7 @@ func TestComparisonThroughTheDriver(t *testing.T) {
 }
 
 func TestBadVariableIsNamed(t *testing.T) {
-	for _, setting := range []string{"WEFT_ENGINE=fast", "WEFT_THREADS=many", "WEFT_DEVICE_TYPE=GPU", "WEFT_LOG=all", "WEFT_DEBUG=compare,everything"} {
+	for _, setting := range []string{"WEFT_ENGINE=fast", "WEFT_THREADS=many", "WEFT_DEVICE_TYPE=GPU", "WEFT_LOG=all", "WEFT_DEBUG=everything"} {
 		name, value, _ := strings.Cut(setting, "=")
 		atStart, byHost := scenario(t, "first_error").with(setting), scenario(t, "first_error", setting)
 		for _, host := range []*program{atStart, byHost} {
