@@ -43,6 +43,7 @@ var (
 		{"private uint *lent", []string{"<private>"}, 0, hasLent | lentIsPrivate},
 		{"private uint *lent", []string{"<private>"}, 0, hasLent | lentIsPrivate},
 		{"local uint *lent", []string{"<local>"}, localMemory, hasLent | lentIsLocal},
+		{"local uint *lent", []string{"<local>"}, localMemory, hasLent | lentIsLocal},
 		{"global uint *lent", []string{"<global>"}, 0, hasLent | lentIsGlobal},
 		{"uint *lent", []string{"<generic>", "<private>"}, genericPointers, hasLent},
 		{"uint *lent", []string{"<generic>"}, genericPointers, hasLent},
@@ -73,6 +74,7 @@ func callRules() []rule {
 	return []rule{
 		{class: statement, needs: calls, weight: 5, compose: (*generator).call},
 		{class: statement, needs: calls | inKernel | outsideLoops, weight: 0.7, compose: (*generator).manyCalls},
+		{class: statement, needs: hasLargeHelper | inKernel | outsideLoops, weight: 8, compose: (*generator).callsToLargeHelper},
 		{class: statement, needs: mayReturn, weight: 1, compose: func(_ *generator, s scope) string { return s.helper.earlyReturn() }},
 		{class: "set", needs: hasLent, weight: 8, forms: []string{
 			"lent[<u> & 7] += <u>;", "lent[<g> & 7] = <u>;", "*lent ^= <u>;", "u0 += lent[<u> & 7];", "lent[3] = lent[1] + <u>;",
@@ -88,7 +90,8 @@ func callRules() []rule {
 // helper makes a function that can call those before it.
 func (g *generator) helper() *helper {
 	p := g.program
-	h := &helper{name: fmt.Sprint("helper", len(p.helpers)), large: len(p.helpers) == 0 && g.chance(5)}
+	h := &helper{name: fmt.Sprint("helper", len(p.helpers)), large: len(p.helpers) == 0 && g.chance(4)}
+	p.features |= hasLargeHelper.when(h.large)
 	if !h.large && g.chance(65) {
 		h.qualifier = "__attribute__((noinline)) "
 	}
@@ -127,13 +130,13 @@ func (g *generator) chooseSignature(h *helper, s scope) (gives features) {
 	h.params = append(h.params, parameter{text: "int gid", arguments: []string{"gid"}}, parameter{text: "int lid", arguments: []string{"lid"}},
 		parameter{text: "uint a", arguments: number}, parameter{text: "uint b", arguments: number})
 	h.result = pick(g, results...)
-	if lent := pick(g, lentParameters...); s.has(lent.needs) && g.chance(90) {
+	if lent := g.parameter(lentParameters, s); g.chance(80) {
 		h.params, gives = append(h.params, lent), lent.gives
 		h.result = pick(g, h.result, h.result,
 			result{"void", "lent[6] += digest + u0 + 3 * u1; return;", []string{"%s;"}},
 			result{strings.TrimSuffix(lent.text, "lent"), "return lent + ((digest + u0 + u1) & 7);", []string{"*%s += 5;", "u0 += *%s;", "%s;"}})
 	}
-	if other := pick(g, otherParameters...); s.has(other.needs) && g.chance(50) {
+	if other := g.parameter(otherParameters, s); g.chance(35) {
 		h.params, gives = append(h.params, other), gives|other.gives
 	}
 	if g.chance(25) {
@@ -141,6 +144,10 @@ func (g *generator) chooseSignature(h *helper, s scope) (gives features) {
 		h.result.ending = "(&given.x)[u0 % 3] += u1; digest += given.x + 3 * given.y + 5 * given.z; " + h.result.ending
 	}
 	return gives
+}
+
+func (g *generator) parameter(choices []parameter, s scope) parameter {
+	return pick(g, slices.DeleteFunc(slices.Clone(choices), func(p parameter) bool { return !s.has(p.needs) })...)
 }
 
 var placeInHelper = []declaration{{name: "x", text: "int x = gid;"}, {name: "y", text: "int y = 0;"}, {name: "group", text: "uint group = 0;"}}
@@ -173,14 +180,17 @@ func (g *generator) call(s scope) string {
 	return pick(g, "", "", "", "if (<b>) ", "if (__builtin_expect(<b> != 0, 0)) ") + use
 }
 
-// manyCalls calls one helper with more shapes of arguments than it gets variants for, or, if it is large,
-// too often for it to be inlined.
+// manyCalls calls one helper with more shapes of arguments than it gets variants for.
 func (g *generator) manyCalls(s scope) string {
-	h := pick(g, g.program.helpers...)
-	count := 5 + g.IntN(3)
-	if first := g.program.helpers[0]; first.large {
-		h, count = first, 26
-	}
+	return g.repeatCall(pick(g, g.program.helpers...), 5+g.IntN(3), s)
+}
+
+// callsToLargeHelper are too many for it to be inlined.
+func (g *generator) callsToLargeHelper(s scope) string {
+	return g.repeatCall(g.program.helpers[0], 26, s)
+}
+
+func (g *generator) repeatCall(h *helper, count int, s scope) string {
 	var uses []string
 	for range count {
 		uses = append(uses, g.callOf(h, s))

@@ -41,6 +41,7 @@ var definitions = []declaration{
 	{name: "tame", text: "float tame(float f) { return isnan(f) ? 1.5f : f; }"},
 	{name: "bits", text: "uint bits(float f) { return isnan(f) ? 1 : as_uint(f); }"},
 	{name: "fold", text: "uint fold(ulong l) { return (uint)l ^ 9 * (uint)(l >> 32); }"},
+	{name: "element", text: "__attribute__((noinline)) uint element(global const uint *p, uint i) { return p[i]; }"},
 	{name: "peek", text: "__attribute__((noinline)) uint peek(volatile global uint *p) { return *p; }"},
 	{name: "try_lock", text: "__attribute__((noinline)) bool try_lock(volatile global uint *p) { return !atomic_xchg(p, 1); }"},
 }

@@ -25,9 +25,9 @@ const (
 	races
 	locks
 	version3 // of OpenCL C, and otherwise 1.2
-	// Exactly one of these two is set. They say whether a work-item may end early.
 	earlyReturns
-	allArrive
+	allArrive // there are no early returns
+	hasLargeHelper
 
 	// What the launch allows.
 	knownGroups // it gives a local size, so results may depend on the groups

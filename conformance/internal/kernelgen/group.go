@@ -14,7 +14,9 @@ var groupRules = []rule{
 		"{ uint from = <u> % ITEMS; SYNC u0 += tile[from]; SYNC }", "tile[lid] = <u>; SYNC u1 ^= tile[ITEMS - 1 - lid]; SYNC",
 		"SYNC u2 += lid >= (int)(<g> & 15) + 16 ? tile[lid - 16] : tally[<g> & 3]; SYNC", "SYNC u3 += SUM4(tally); SYNC",
 		"for (K = ITEMS / 2; K > 0; K /= 4) { SYNC if (lid < K) tile[lid] += tile[lid + K]; } SYNC u3 += tile[0]; SYNC",
-		"SYNC u0 ^= shelf[<u> % (12 * ITEMS)]; SYNC",
+		"SYNC u0 ^= shelf[<u> % (12 * ITEMS)]; SYNC", "SYNC g0 = tile[<g> % ITEMS]; SYNC",
+		"SYNC { uint kept = tile[<g> % ITEMS] + tally[1]; SYNC tile[lid] = <u>; {=} SYNC u1 += kept; }",
+		"SYNC { uint kept = 0; if (lid == 0) kept = tally[0]++; SYNC u2 += kept + tally[0]; } SYNC",
 	}},
 	{class: "set", weight: 2, forms: []string{"atomic_add(tally + (<u> & 3), <u>);", "u1 += atomic_xchg(tile + lid, <u>);", "tile[lid] += <u>;"}},
 	{class: statement, needs: collectives | together, weight: 3, forms: []string{

@@ -21,12 +21,14 @@ var lockChoices = []lock{
 var (
 	endlessLoops = []string{
 		"while (!TRY); WORK", "for (bool done = false; !done;) if (TRY) { WORK done = true; }", "for (;;) if (TRY) { WORK break; }",
-		"while (*LOCK || !TRY); WORK",
+		"while (*LOCK || !TRY); WORK", "for (uint pause = 1; !TRY; pause = pause * 2 % 7) for (uint j = 0; j < pause; j++) (void)*LOCK; WORK",
 	}
 	patientLoops = []string{
 		"for (int tries = 0; tries < 100000; tries++) if (TRY) { WORK break; }", "for (uint tries = n + 100000; tries > 0; tries--) if (TRY) { WORK break; }",
 		"{ int tries = 0; while (tries < 100000 && !TRY) tries++; if (tries < 100000) { WORK } }",
 		"{ bool mine = false; for (int tries = 0; tries < 100000 && !mine; tries++) mine = TRY; if (mine) { WORK } }",
+		"{ bool done = false; for (int tries = 0; !done && tries < 100000; tries++) if (TRY) { WORK done = true; } }",
+		"{ int tries = 100000; do { if (*LOCK) continue; if (TRY) { WORK break; } } while (--tries); }",
 	}
 	hastyLoops = []string{"if (TRY) { WORK }", "for (int tries = 0; tries < 3; tries++) if (TRY) { WORK break; }", "for (uint tries = n & 63; tries; tries--) if (TRY) { WORK break; }"}
 )
@@ -37,6 +39,11 @@ func lockRules() []rule {
 		// One work-item holds a lock for its group, across barriers.
 		{class: statement, needs: locks | inKernel | knownGroups | allArrive | outsideLoops, weight: 0.5, forms: []string{
 			"if (lid == 0) while (atomic_xchg(racy + 3, 1)); SYNC if (lid == ITEMS - 1) { credits[5] += gid; atomic_add(debits + 5, gid); } SYNC if (lid == 0) atomic_xchg(racy + 3, 0);",
+		}},
+		// A ticket lock, whose word counts the tickets in its upper half and those served in its lower.
+		{class: statement, needs: locks | inKernel | knownGroups | outsideLoops, weight: 0.5, forms: []string{
+			"{ volatile global uint *p = racy + 8 + TOTAL + group; uint mine = atomic_add(p, 0x10000) >> 16; while ((*p & 0xFFFF) != mine); " +
+				"credits[8 + 3 * TOTAL + group] += gid; mem_fence(CLK_GLOBAL_MEM_FENCE); atomic_inc(p); atomic_add(debits + 8 + 3 * TOTAL + group, gid); }",
 		}},
 		{class: statement, needs: subGroups | races | outsideLoops, weight: 0.5, forms: []string{
 			"if (get_sub_group_local_id() == 0) { while (atomic_xchg(racy + 4, 1)); credits[6] += gid; mem_fence(CLK_GLOBAL_MEM_FENCE); atomic_xchg(racy + 4, 0); atomic_add(debits + 6, gid); }",
@@ -70,12 +77,12 @@ func (g *generator) lockedUpdate(s scope) string {
 
 func (g *generator) lockOperations(l lock, s scope) (try, release string) {
 	switch {
-	case s.has(version3) && g.chance(50):
+	case s.has(version3) && g.chance(30):
 		return "!atomic_exchange_explicit(LOCK, 1, memory_order_acquire)", "atomic_store_explicit(LOCK, 0, memory_order_release);"
 	case !l.needs.has(localMemory) && g.chance(25):
 		try = "try_lock(LOCK)"
 	default:
-		try = pick(g, "!atomic_xchg(LOCK, 1)", "(atomic_cmpxchg(LOCK, 0, 1) == 0)", "!(atomic_or(LOCK, 1) & 1)")
+		try = pick(g, "!atomic_xchg(LOCK, 1)", "(atomic_cmpxchg(LOCK, 0, 1) == 0)", "!atomic_or(LOCK, 1)", "!atomic_inc(LOCK)", "!atomic_max(LOCK, 1)")
 	}
 	return try, pick(g, "atomic_xchg(LOCK, 0);", "atomic_and(LOCK, 0);")
 }

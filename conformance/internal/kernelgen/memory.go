@@ -82,8 +82,8 @@ func (p *Program) newMemory() (_ *memory, err error) {
 	for _, r := range []*region{
 		{name: "in", initial: noise(inputWords)}, {name: "out", initial: noise(outRows * items)}, {name: "twin", initial: noise(twinRows * items)},
 		{name: "stretch", initial: noise(stretchRows * items)}, {name: "totals", initial: make([]byte, 4*totalWords)},
-		{name: "debits", initial: make([]byte, 4*(8+3*items)), racy: true}, {name: "credits", initial: make([]byte, 4*(8+3*items)), racy: true},
-		{name: "racy", initial: make([]byte, 4*(8+items)), racy: true},
+		{name: "debits", initial: make([]byte, 4*(8+4*items)), racy: true}, {name: "credits", initial: make([]byte, 4*(8+4*items)), racy: true},
+		{name: "racy", initial: make([]byte, 4*(8+2*items)), racy: true},
 	} {
 		if r.Memory, err = exec.Allocate(int64(len(r.initial))); err != nil {
 			m.free()

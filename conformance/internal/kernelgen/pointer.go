@@ -5,6 +5,7 @@ package kernelgen
 //	<private>, <local>, <global>, <generic>  to words that the work-item owns
 //	<owned>                                  any of those
 //	<input>, <common>, <constant>            to words of global, local and constant memory that nobody writes
+//	<bias>                                   an integer of any sign, below 2^36
 //	<length>                                 a count that may lead far out of any object, though not round the address space
 var pointerRules = []rule{
 	{class: "private", weight: 2, forms: []string{"words", "spare", "(spare + 2)", "held", "(spare + (gid & 3))", "rows[a & 1].cells"}},
@@ -47,6 +48,16 @@ var pointerRules = []rule{
 	{class: "set", needs: genericPointers | mayQuery, weight: 1, forms: []string{
 		"{ private uint *p = to_private(<generic>); if (p) p[1] += <u>; }", "{ global uint *p = to_global(<generic>); u2 += p ? p[2] : 5; }",
 		"u3 += to_local(<generic>) != 0;",
+	}},
+
+	// Pointers that leave their object by any distance, and come back before the access.
+	{class: "bias", weight: 1, forms: []string{"1", "(int)a", "(0x7FFFFFF0u + gid)", "(0xFFFFFFF0u + gid)", "(int)(0x7FFFFFF0u + gid)", "(int)<u>", "<u>", "<g>", "((long)(short)<i> << 20)"}},
+	{class: "set", needs: pointerComparisons, weight: 3, forms: []string{
+		"{ long first = <bias>; u0 += (in - first)[first + <x>]; }", "{ long first = <bias>; u1 += *(in + (first + <x>) - first); }",
+		"{ int first = (int)<bias> | 1; u2 += (in + first + <x>)[-first]; }", "{ uint first = <bias>; u3 += (in + <x> - first)[first]; }",
+		"{ int first = <bias>; (<owned> - first)[first] += <u>; }", "{ long first = <bias>; (<owned> + first)[(<u> & 7) - first] ^= <u>; }",
+		"{ uint first = <g> | 0x7FFFFFF0u; if (first + gid >= first) u0 += element(in - first, first + gid); }",
+		"{ uint first = 0x7FFFFFF0u + (<g> & 15); for (uint j = first; j < first + (n & 31); j++) u1 += (in + gid - first)[j]; }",
 	}},
 
 	{class: "length", weight: 1, forms: []string{"1u", "a", "0x40000000u", "0xFFFFFFFFu", "(1ul << 32)", "<u>", "<g>", "(<l> >> 12)", "((ulong)<g> << 30)", "(<u> & 7)"}},

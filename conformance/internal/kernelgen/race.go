@@ -22,6 +22,7 @@ var atomicRules = []rule{
 //	8 + gid                 a work-item's own
 //	8 + TOTAL + group       under the group's lock in global memory
 //	8 + 2 * TOTAL + group   under its lock in local memory
+//	8 + 3 * TOTAL + group   under its ticket lock
 //
 // The classes:
 //

@@ -6,6 +6,8 @@ package kernelgen
 //
 //	<s>, <t>  an int and a long of any value
 //	<m>, <n>  a constant int and long, such as hashes and random generators use
+//	<step>    an int to add to a counter
+//	<order>   a comparison operator
 var wrapRules = []rule{
 	{class: "m", weight: 1, forms: []string{
 		"12345", "1103515245", "1664525", "1013904223", "16777619", "0x5BD1E995", "(-1640531535)", "214013", "65599", "31",
@@ -55,6 +57,17 @@ var wrapRules = []rule{
 		"{ int v = <s>; t0 += (long)(v + <m>) - v; }", "{ long v = <t>; u3 += (v + <n> > v) + (v * 2 >> 1 == v); }",
 		"{ int i = <s>; if (i >= 0 && i < 4096) u0 += in[i]; }", "{ int i = <i> + big; if (i < 0 && i + INT_MIN < 4096) u1 += in[i + INT_MIN]; }",
 		"out[3 * TOTAL + big + gid + back] += <u>;",
+	}},
+	{class: "step", weight: 1, forms: []string{"1", "1", "-1", "4", "-3", "0x30000000", "(int)n", "(gid & 3)", "<m>", "<i>"}},
+	{class: "order", weight: 1, forms: []string{"<", "<", "<=", ">", ">=", "!="}},
+	// Any counter against any limit. K ends those that would run for long.
+	{class: statement, needs: wrapping, weight: 2, forms: []string{
+		"{ int end = <s>, step = <step>; for (J = <s>, K = 0; J <order> end; J += step) { t0 += J; if (++K > 4) break; {loop} } }",
+		"{ int end = INT_MAX - (<g> & 3), step = <step>; for (J = INT_MAX - (<u> & 7), K = 0; J <order> end; J += step) { t0 += J; if (++K > 9) break; } }",
+		"{ int end = INT_MIN + (<u> & 3), step = <step>; for (J = INT_MIN + (<g> & 7), K = 0; end <order> J; J -= step) { u0 += J < 0; if (++K > 9) break; } }",
+		"{ uint end = <u>, step = <step>; for (J = <s>, K = 0; J <order> end; J += step) { t0 += J; if (++K > 4) break; } }",
+		"{ int from = <s>; for (J = from; J < from + 4; J++) t0 += J; }", "{ int from = <s>; for (J = from; J > from - 6; J -= 2) t0 += J; }",
+		"{ long end = <t>, step = <step>; K = 0; for (long j = <t>; j <order> end; j += step) { u1 += j < 0; if (++K > 4) break; } }",
 	}},
 	// Counters and bounds that wrap.
 	{class: statement, needs: wrapping, weight: 2.5, forms: []string{
