@@ -106,7 +106,9 @@ func TestKernelFaultIsAnError(t *testing.T) {
 func TestComparisonThroughTheDriver(t *testing.T) {
 	text, report := scenario(t, "printf_in_order").with("WEFT_ENGINE=jit", "WEFT_DEBUG=compare").run()
 	assert.Equal(t, "before\nkernel 7\nafter\n", text)
-	assert.Contains(t, report, "weft: compare: kernel run: the engines agree in launch 1\n")
+	assert.Equal(t, `weft: compare: kernel run: the engines agree in launch 1
+weft: compare: launches in all: 1 compared in 1 kernel, 0 different, 0 skipped
+`, report)
 }
 
 func TestBadVariableIsNamed(t *testing.T) {

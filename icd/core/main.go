@@ -14,6 +14,7 @@ import (
 
 	"github.com/weftcl/weft/icd/internal/api"
 	"github.com/weftcl/weft/internal/cores"
+	"github.com/weftcl/weft/internal/debugging"
 	"github.com/weftcl/weft/internal/khr"
 )
 
@@ -24,6 +25,7 @@ func weft_start(platform, device unsafe.Pointer) int32 {
 	adoptEnvironment()
 	api.TuneCollector()
 	cores.KeepSpareProcessor()
+	debugging.SayAtExit = sayAtExit
 	handles, err := reserve(api.HandleMemory)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "weft: reserving memory for handles:", err)
@@ -42,6 +44,11 @@ func weft_attach() { api.Attach() }
 //export weft_call
 func weft_call(slot uint32, arguments, result unsafe.Pointer) int32 {
 	return api.Call(slot, (*api.Arguments)(arguments), (*api.Word)(result))
+}
+
+func sayAtExit(text string) {
+	terminated := append([]byte(text), 0)
+	C.say_at_exit((*C.char)(unsafe.Pointer(&terminated[0])))
 }
 
 // host calls the program that loaded the driver.

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/weftcl/weft/exec/internal/abi"
+	"github.com/weftcl/weft/internal/debugging"
 	"github.com/weftcl/weft/internal/inspect"
 )
 
@@ -75,7 +76,7 @@ func (l *Launch) End() (disturbed bool) {
 // Agree records that the engines gave the same results.
 func (l *Launch) Agree() {
 	l.log.mu.Lock()
-	defer l.log.mu.Unlock()
+	defer l.log.unlock()
 	if l.countCompared(); l.history.compared == 1 {
 		say("kernel %s: the engines agree in launch %d", l.kernel, l.number)
 	}
@@ -84,7 +85,7 @@ func (l *Launch) Agree() {
 // Differ records that they did not.
 func (l *Launch) Differ(ndRange string, details []string) {
 	l.log.mu.Lock()
-	defer l.log.mu.Unlock()
+	defer l.log.unlock()
 	l.countCompared()
 	l.log.totals.differing++
 	if l.history.differing++; l.history.differing == 1 {
@@ -103,7 +104,7 @@ func (l *Launch) countCompared() {
 // Skip records why the launch could not be compared.
 func (l *Launch) Skip(excuse string) {
 	l.log.mu.Lock()
-	defer l.log.mu.Unlock()
+	defer l.log.unlock()
 	l.log.totals.skipped++
 	if !slices.Contains(l.history.excuses, excuse) {
 		l.history.excuses = append(l.history.excuses, excuse)
@@ -125,18 +126,32 @@ func (l *Launch) IsAbandoned() bool {
 	return l.history.abandoned
 }
 
-// Summarize gives the totals, if they have changed since it last did. A nil Log does nothing.
+// Summarize gives the totals, unless they are known already or will be at exit. A nil Log does nothing.
 func (log *Log) Summarize() {
-	if log == nil {
+	if log == nil || debugging.SayAtExit != nil {
 		return
 	}
 	log.mu.Lock()
 	defer log.mu.Unlock()
-	if t := log.totals; t != log.told {
-		log.told = t
-		say("launches so far: %d compared in %s, %d different, %d skipped", t.compared, inspect.Counted(t.kernels, "kernel"), t.differing, t.skipped)
+	if log.totals != log.told {
+		log.told = log.totals
+		say("launches so far: %v", log.totals)
 	}
 }
 
+// unlock follows a change of the totals.
+func (log *Log) unlock() {
+	defer log.mu.Unlock()
+	if debugging.SayAtExit != nil {
+		debugging.SayAtExit(fmt.Sprintf(prefix+"launches in all: %v\n", log.totals))
+	}
+}
+
+func (t totals) String() string {
+	return fmt.Sprintf("%d compared in %s, %d different, %d skipped", t.compared, inspect.Counted(t.kernels, "kernel"), t.differing, t.skipped)
+}
+
+const prefix = "weft: compare: "
+
 // say makes one write, so that the reports of several processes do not mix.
-func say(format string, args ...any) { fmt.Fprintf(os.Stderr, "weft: compare: "+format+"\n", args...) }
+func say(format string, args ...any) { fmt.Fprintf(os.Stderr, prefix+format+"\n", args...) }
