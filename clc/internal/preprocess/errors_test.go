@@ -84,15 +84,6 @@ a.h:1:17: note: expanded from macro 'INNER'
 `, run("\n#include \"a.h\"", config).log.String())
 }
 
-// doubling defines m0 as leaf, and each further macro as twice the one before.
-func doubling(leaf string) string {
-	code := "#define m0 " + leaf + "\n"
-	for i := range 60 {
-		code += fmt.Sprintf("#define m%d m%d m%[2]d\n", i+1, i)
-	}
-	return code + "m60"
-}
-
 func TestLimits(t *testing.T) {
 	nested := func(open string, depth int) string {
 		return strings.Repeat(open, depth) + "1" + strings.Repeat(")", depth)
@@ -105,8 +96,7 @@ func TestLimits(t *testing.T) {
 		{"#include <self>", "#include is nested deeper than the limit of 200"},
 		{"#include <h0>", "includes more than the limit"},
 		{strings.Repeat("#include <big>\n", 300), "exceed the limit of 256 MiB"},
-		{doubling(""), "macro expansion exceeds the limit"},
-		{doubling(strings.Repeat("x ", 100)), "tokens after preprocessing"},
+		{"#define m0 " + strings.Repeat("x ", 1<<12) + "\n" + strings.Repeat("m0 ", 1<<12+1), "tokens after preprocessing"},
 		{"#define P(x) x##x\n#define D(x) P(x)\n" + nested("D(", 60), "macro expansion exceeds the limit"},
 		{"#define f(x) x\n" + nested("f(", 2000), "macro calls are nested deeper"},
 		{"#if " + nested("(", 2000), "the expression is nested deeper"},

@@ -142,6 +142,7 @@ func (p *Preprocessor) appendExpanded(out, tokens []token.Token, pos source.Pos)
 
 // call holds the arguments of one use of a function-like macro.
 type call struct {
+	macro             *macro
 	arguments         []argument
 	written, expanded []token.Token
 }
@@ -172,8 +173,13 @@ func (p *Preprocessor) expandedArgument(c *call, i int32, site source.Pos) []tok
 	a := &c.arguments[i]
 	if !a.isExpanded {
 		a.expandedStart = len(c.expanded)
+		p.openArguments = append(p.openArguments, openArgument{c.macro, i})
 		c.expanded = p.appendExpanded(c.expanded, c.writtenArgument(i), site)
 		a.expandedEnd, a.isExpanded = len(c.expanded), true
+		if length := a.expandedEnd - a.expandedStart; length > forecastInterval {
+			p.forecastArguments(site, int64(length))
+		}
+		p.openArguments = p.openArguments[:len(p.openArguments)-1]
 	}
 	return c.expanded[a.expandedStart:a.expandedEnd]
 }
@@ -181,6 +187,7 @@ func (p *Preprocessor) expandedArgument(c *call, i int32, site source.Pos) []tok
 // readArguments reads from the '(' after name to its match, and reports whether the arguments suit m.
 func (p *Preprocessor) readArguments(c *call, m *macro, name token.Token) bool {
 	p.fetch()
+	c.macro = m
 	start := 0
 	for depth := 1; depth > 0; {
 		tok, _ := p.fetch()

@@ -81,6 +81,9 @@ type Preprocessor struct {
 	work    int
 	counter int
 
+	openArguments []openArgument // the innermost last
+	lastForecast  int            // the work at that time
+
 	// pragmas holds what each pragmaMark stands for, by its position.
 	pragmas     map[source.Pos]token.Pragma
 	pushed      map[token.Symbol][]*macro
@@ -158,7 +161,7 @@ func (p *Preprocessor) collect(s *scope, size int, open func()) (stream token.St
 			panic(r)
 		}
 	}()
-	p.scope, p.inputs, p.frames, p.nesting = s, p.inputs[:0], p.frames[:0], 0
+	p.scope, p.inputs, p.frames, p.openArguments, p.nesting = s, p.inputs[:0], p.frames[:0], nil, 0
 	open()
 	stream.Tokens = make([]token.Token, 0, min(size/3, MaxTokens)+8)
 	var flags token.Flags
@@ -187,7 +190,7 @@ func (p *Preprocessor) collect(s *scope, size int, open func()) (stream token.St
 			return stream
 		}
 		if len(stream.Tokens) > MaxTokens {
-			p.fatalf(tok.Pos, "the program has more than the limit of %d tokens after preprocessing", MaxTokens)
+			p.refuseTokens(tok.Pos)
 		}
 	}
 }
@@ -222,8 +225,20 @@ func (p *Preprocessor) stopIfFull() {
 // spend counts work against MaxExpansion.
 func (p *Preprocessor) spend(pos source.Pos, work int) {
 	if p.work += work; p.work > MaxExpansion {
-		p.fatalf(pos, "macro expansion exceeds the limit of %d tokens", MaxExpansion)
+		p.refuseExpansion(pos)
 	}
+	if p.work-p.lastForecast > forecastInterval {
+		p.lastForecast = p.work
+		p.forecastMacros(pos)
+	}
+}
+
+func (p *Preprocessor) refuseTokens(pos source.Pos) {
+	p.fatalf(pos, "the program has more than the limit of %d tokens after preprocessing", MaxTokens)
+}
+
+func (p *Preprocessor) refuseExpansion(pos source.Pos) {
+	p.fatalf(pos, "macro expansion exceeds the limit of %d tokens", MaxExpansion)
 }
 
 // descend counts one level of recursion against MaxNesting. The caller decrements p.nesting afterwards.
