@@ -31,8 +31,7 @@ func (k *Kernel) compile(v *variant) error {
 		v.key.Trace.Record(v.key.Launch, f)
 		return k.translate(v, f)
 	}
-	k.variables.link(f)
-	object, err := k.generate(f, v.key)
+	object, err := k.generate(f, v.key, k.variables.addresses)
 	if err != nil {
 		return k.errorf(ErrCompiler, "%v", err)
 	}
@@ -71,8 +70,8 @@ func (k *Kernel) isa(key variantKey) codegen.ISA {
 	return codegen.Baseline()
 }
 
-func (k *Kernel) generate(f *ir.Func, key variantKey) (*codegen.Object, error) {
-	return codegen.Compile(f, k.isa(key))
+func (k *Kernel) generate(f *ir.Func, key variantKey, addresses map[*ir.Global]uint64) (*codegen.Object, error) {
+	return codegen.Compile(f, k.isa(key), addresses)
 }
 
 func (k *Kernel) vectorize(f *ir.Func, key variantKey) *spmd.Group {
@@ -111,7 +110,7 @@ func (k *Kernel) Listing(local [3]int) (_ *Listing, err error) {
 	for _, remark := range group.Remarks {
 		listing.Remarks = append(listing.Remarks, cmp.Or(remark.Pos, k.source.Pos).String()+": "+remark.Text)
 	}
-	object, err := k.generate(group.Func, key)
+	object, err := k.generate(group.Func, key, nil)
 	if err != nil {
 		return nil, k.errorf(ErrCompiler, "%v", err)
 	}

@@ -13,8 +13,9 @@ import (
 // variables is the home of a program's variables in global memory, for as long as any of its kernels has
 // a variant. Pointers to them outlive a launch, so both engines use their real addresses. They may hold
 // pointers to constant data, which therefore moves in with them. So it does if a block may capture its address.
+// Large constants always live here, so that all kernels and variants share one copy.
 type variables struct {
-	globals []*ir.Global // nil if the program has no such variable
+	globals []*ir.Global // nil if nothing lives here
 
 	mu        sync.Mutex
 	users     int
@@ -25,9 +26,28 @@ type variables struct {
 
 func newVariables(module *ir.Module) *variables {
 	if !slices.ContainsFunc(module.Globals, (*ir.Global).IsProgramVariable) && module.Children == nil {
-		return &variables{}
+		return &variables{globals: largeConstants(module)}
 	}
 	return &variables{globals: slices.DeleteFunc(slices.Clone(module.Globals), func(g *ir.Global) bool { return g.Space == ir.SpaceLocal })}
+}
+
+// maxEmbedded is the size of the largest constant of which each variant has a copy. That is write-protected,
+// and the interpreter finds it faster.
+const maxEmbedded = 4 << 10
+
+// largeConstants also returns whatever might point to one or be pointed to, since an object has only one address.
+func largeConstants(module *ir.Module) []*ir.Global {
+	isLarge := func(g *ir.Global) bool { return g.Space != ir.SpaceLocal && g.Size > maxEmbedded }
+	if !slices.ContainsFunc(module.Globals, isLarge) {
+		return nil
+	}
+	linked := map[*ir.Global]bool{}
+	for _, g := range module.Globals {
+		for _, r := range g.Relocs {
+			linked[g], linked[r.Target] = true, true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(module.Globals), func(g *ir.Global) bool { return !isLarge(g) && !linked[g] })
 }
 
 func (vs *variables) retain() error {
@@ -74,22 +94,4 @@ func (vs *variables) create() (err error) {
 		}
 	}
 	return nil
-}
-
-// link writes the addresses into a function that is about to become machine code, and into its callees.
-func (vs *variables) link(root *ir.Func) {
-	if vs.globals == nil {
-		return
-	}
-	for _, f := range root.CallTree() {
-		for _, b := range f.Blocks {
-			for _, v := range b.Values {
-				for i, arg := range v.Args {
-					if arg.Op == ir.OpGlobal && vs.addresses[arg.Global()] != 0 {
-						v.Args[i] = f.Const(arg.Type, vs.addresses[arg.Global()])
-					}
-				}
-			}
-		}
-	}
 }

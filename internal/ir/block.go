@@ -1,6 +1,9 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+	"sync/atomic"
+)
 
 // Block is a run of values: phis, then ordinary operations, then one terminator.
 // Two blocks are joined by at most one edge in each direction.
@@ -15,6 +18,8 @@ type Block struct {
 	Unroll int32
 	// Cold marks a block that is expected to run rarely.
 	Cold bool
+
+	lastFound atomic.Int32 // by PredIndex, which several goroutines may call on a finished function
 }
 
 // UnrollFully is the Unroll of a loop under a bare "#pragma unroll".
@@ -61,8 +66,27 @@ func (b *Block) AddEdge(to *Block) {
 	to.Preds = append(to.Preds, b)
 }
 
-// PredIndex returns the position of pred among the predecessors, and so in each phi.
-func (b *Block) PredIndex(pred *Block) int { return slices.Index(b.Preds, pred) }
+// PredIndex returns the position of pred among the predecessors, and so in each phi, or -1.
+func (b *Block) PredIndex(pred *Block) int {
+	const fewPreds = 16
+	if len(b.Preds) <= fewPreds {
+		return slices.Index(b.Preds, pred)
+	}
+	// Passes meet the cases of a switch one after another, so the search spreads from its last answer.
+	last := min(int(b.lastFound.Load()), len(b.Preds)-1)
+	for distance := range len(b.Preds) {
+		for _, i := range [...]int{last - distance, last + 1 + distance} {
+			if 0 <= i && i < len(b.Preds) && b.Preds[i] == pred {
+				b.lastFound.Store(int32(i))
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// ReplacePred lets the edge from old, with its phi arguments, come from another block. The caller mends the successors.
+func (b *Block) ReplacePred(old, with *Block) { b.Preds[b.PredIndex(old)] = with }
 
 // RemovePred drops pred and its phi arguments. The caller mends the successors of pred.
 func (b *Block) RemovePred(pred *Block) {
@@ -81,7 +105,7 @@ func (b *Block) SplitEdge(to *Block) *Block {
 	middle.Append(b.Func.NewValue(OpJump, Void))
 	middle.Preds, middle.Succs = []*Block{b}, []*Block{to}
 	b.Succs[slices.Index(b.Succs, to)] = middle
-	to.Preds[to.PredIndex(b)] = middle
+	to.ReplacePred(b, middle)
 	return middle
 }
 
@@ -95,7 +119,7 @@ func (b *Block) SplitAt(i int) *Block {
 	}
 	rest.Succs, b.Succs = b.Succs, nil
 	for _, succ := range rest.Succs {
-		succ.Preds[succ.PredIndex(b)] = rest
+		succ.ReplacePred(b, rest)
 	}
 	return rest
 }

@@ -1,6 +1,9 @@
 package ir
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // Converge gives every cycle of a swept function one entry and one back edge. Work-items that part in it
 // can then meet again before each iteration, and after the last.
@@ -14,28 +17,44 @@ func (f *Func) Converge() {
 			}
 			return
 		}
-		mergeEntries(irreducibleCycle(dom))
+		for _, cycle := range irreducibleCycles(dom) {
+			mergeEntries(cycle)
+		}
 	}
 }
 
-// irreducibleCycle returns the first block in reverse postorder that heads a cycle with other entries,
-// then all the later blocks that lie on a cycle with it.
-func irreducibleCycle(dom *DomTree) []*Block {
-	head := dom.Order[slices.IndexFunc(dom.Order, func(b *Block) bool {
-		return slices.ContainsFunc(b.Preds, func(pred *Block) bool { return dom.Index(pred) > dom.Index(b) && !dom.Dominates(b, pred) })
-	})]
-	reach := func(neighbours func(*Block) []*Block) []bool {
-		reached := make([]bool, head.Func.NumBlocks())
+// irreducibleCycles returns the outermost cycles that have several entries, each in reverse postorder.
+func irreducibleCycles(dom *DomTree) (cycles [][]*Block) {
+	taken := make([]bool, len(dom.nodes))
+	for _, head := range dom.Order {
+		closesAnotherWay := func(pred *Block) bool { return dom.Index(pred) > dom.Index(head) && !dom.Dominates(head, pred) }
+		if taken[head.ID] || !slices.ContainsFunc(head.Preds, closesAnotherWay) {
+			continue
+		}
+		cycle := cycleHeadedBy(dom, head)
+		for _, b := range cycle {
+			taken[b.ID] = true
+		}
+		cycles = append(cycles, cycle)
+	}
+	return cycles
+}
+
+// cycleHeadedBy returns head, then all the later blocks that lie on a cycle with it.
+func cycleHeadedBy(dom *DomTree, head *Block) []*Block {
+	reach := func(neighbours func(*Block) []*Block, mayPass func(*Block) bool) map[*Block]bool {
+		reached := map[*Block]bool{}
 		for work := []*Block{head}; len(work) > 0; {
 			b := work[len(work)-1]
-			if work = work[:len(work)-1]; !reached[b.ID] && dom.Index(b) >= dom.Index(head) {
-				reached[b.ID], work = true, append(work, neighbours(b)...)
+			if work = work[:len(work)-1]; !reached[b] && mayPass(b) {
+				reached[b], work = true, append(work, neighbours(b)...)
 			}
 		}
 		return reached
 	}
-	after, before := reach(func(b *Block) []*Block { return b.Succs }), reach(func(b *Block) []*Block { return b.Preds })
-	return slices.DeleteFunc(slices.Clone(dom.Order), func(b *Block) bool { return !after[b.ID] || !before[b.ID] })
+	before := reach(func(b *Block) []*Block { return b.Preds }, func(b *Block) bool { return dom.Index(b) >= dom.Index(head) })
+	cycle := reach(func(b *Block) []*Block { return b.Succs }, func(b *Block) bool { return before[b] })
+	return slices.SortedFunc(maps.Keys(cycle), func(a, b *Block) int { return dom.Index(a) - dom.Index(b) })
 }
 
 // mergeEntries puts a new header before a cycle. It takes the edges from outside and the back edges of

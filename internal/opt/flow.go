@@ -89,7 +89,7 @@ func (w *flow) absorbSuccessor(b *ir.Block) bool {
 	end := next.Terminator()
 	b.Values[len(b.Values)-1], end.Block, b.Succs = end, b, next.Succs
 	for _, succ := range b.Succs {
-		replace(succ.Preds, next, b)
+		succ.ReplacePred(next, b)
 	}
 	discard(next)
 	return true
@@ -114,7 +114,7 @@ func (w *flow) bypassSuccessor(b *ir.Block) bool {
 			}
 		case arm.Cold == b.Cold || target.Cold:
 			b.Succs[i] = target
-			replace(target.Preds, arm, b)
+			target.ReplacePred(arm, b)
 			discard(arm)
 			return true
 		}

@@ -112,7 +112,7 @@ func mergeEdges(b *ir.Block, condition *ir.Value, join, ifTrue, ifFalse *ir.Bloc
 		}
 	}
 	join.RemovePred(ifFalse)
-	replace(join.Preds, ifTrue, b)
+	join.ReplacePred(ifTrue, b)
 }
 
 // mergeConditions makes one branch of two that share a target, as those of && and || do.
@@ -139,7 +139,7 @@ func (w *flow) mergeConditions(b *ir.Block) bool {
 		mergeEdges(b, first, shared, pick(i == 0, second, b), pick(i == 0, b, second))
 		end.Args[0] = build.Binary(pick(i == 0, ir.OpAnd, ir.OpOr), first, then)
 		b.Succs[i] = otherSuccessor(second, shared)
-		replace(b.Succs[i].Preds, second, b)
+		b.Succs[i].ReplacePred(second, b)
 		discard(second)
 		return true
 	}

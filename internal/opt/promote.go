@@ -21,7 +21,10 @@ type assignment struct {
 }
 
 func promote(f *function) bool {
-	changed := false
+	changed := f.hasAllocas() && f.LimitFanIn()
+	if changed {
+		f.edgesChanged()
+	}
 	for f.hasAllocas() {
 		vars := f.variables()
 		if !vars.split() {

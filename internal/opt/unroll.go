@@ -17,6 +17,9 @@ const (
 	totalUnrolled   = 200000 // for all the loops of a function
 )
 
+// printSize is what a printf counts for, since the vectorizer makes a loop over the lanes of it.
+const printSize = 40
+
 // unrolling is a loop to be replaced by copies of its body, the last of which leaves at test.
 type unrolling struct {
 	loop *ir.Loop
@@ -79,6 +82,9 @@ func (f *function) planUnrolling(loop *ir.Loop, freesArray, nested bool) unrolli
 		for _, v := range b.Values {
 			if v.Op != ir.OpPhi && v.Op != ir.OpJump && (v.Op != ir.OpPtrAdd || !v.Args[1].IsConst()) {
 				size += 1 + v.Type.Size()/32
+			}
+			if v.Op == ir.OpPrintRecord {
+				size += printSize
 			}
 			barriers, calls = barriers || v.Op == ir.OpBarrier, calls || v.Op == ir.OpCall && !b.Cold
 		}

@@ -40,10 +40,11 @@ type Object struct {
 	code *backend.Code
 }
 
-// Compile translates entry and all that it calls, and consumes them.
-func Compile(entry *ir.Func, isa ISA) (*Object, error) {
+// Compile translates entry and all that it calls, and consumes them. Globals that have no address yet become part of the code.
+func Compile(entry *ir.Func, isa ISA, addresses map[*ir.Global]uint64) (*Object, error) {
 	sources := entry.CallTree()
 	image := isa.newImage(sources)
+	image.Locate(addresses)
 	funcs := make([]*mir.Func, len(sources))
 	for i, source := range sources {
 		if len(source.Blocks) == 0 {

@@ -128,7 +128,7 @@ func cloneTree(entry *ir.Func) *ir.Func {
 func (b *bench) compile(f *ir.Func) *compiled {
 	b.Helper()
 	require.NoError(b, ir.Verify(f))
-	object, err := codegen.Compile(cloneTree(f), b.isa)
+	object, err := codegen.Compile(cloneTree(f), b.isa, nil)
 	require.NoError(b, err)
 	var relocs []native.Reloc
 	for _, r := range object.Relocs {

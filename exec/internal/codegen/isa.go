@@ -51,6 +51,7 @@ func (isa ISA) Vectors() Vectors { return isas[isa].vectors }
 
 // image is the code for one instruction set, while it is being made.
 type image interface {
+	Locate(addresses map[*ir.Global]uint64)
 	Select(f *ir.Func) (*mir.Func, error)
 	Emit(index int, f *mir.Func)
 	Finish() *backend.Code

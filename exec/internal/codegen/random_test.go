@@ -232,7 +232,7 @@ func BenchmarkCompile(b *testing.B) {
 				b.StopTimer()
 				clone := f.Clone()
 				b.StartTimer()
-				if _, err := codegen.Compile(clone, codegen.Baseline()); err != nil {
+				if _, err := codegen.Compile(clone, codegen.Baseline(), nil); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -13,6 +13,7 @@ type barrier struct {
 	// live values are used later. Those not recomputed are saved, as are the inputs of those that are.
 	live, saved []*ir.Value
 	region      *region
+	entry       int // its place among the barriers from which that region starts
 }
 
 // cut holds a kernel's barriers, and says how each value gets across them.
@@ -24,8 +25,10 @@ type cut struct {
 	group *analysis
 	// shared values are the same for the whole group at every barrier that they cross.
 	shared map[*ir.Value]bool
-	slots  map[*ir.Value]int64
-	costs  map[*ir.Value]int
+	// cellOwners gives, for a shared value that has no cell of its own, the one whose cell it uses.
+	cellOwners map[*ir.Value]*ir.Value
+	slots      map[*ir.Value]int64
+	costs      map[*ir.Value]int
 	// aliveSlot records which work-items have not returned, if any barrier is partial.
 	aliveSlot   int64
 	tracksAlive bool
@@ -36,12 +39,8 @@ func (p *program) findBarriers(k *kernel) *cut {
 		kernel: k, resumes: map[*ir.Block]*barrier{},
 		shared: map[*ir.Value]bool{}, slots: map[*ir.Value]int64{}, costs: map[*ir.Value]int{},
 	}
-	for i := 0; i < len(k.Blocks); i++ {
-		b := k.Blocks[i]
-		if at := slices.IndexFunc(b.Values, isBarrier); at >= 0 {
-			b.Values = slices.Delete(b.Values, at, at+1)
-			c.cutBlock(b, at)
-		}
+	for _, b := range k.Blocks {
+		c.cutAtBarriers(b)
 	}
 	if fl := newFlow(k.Func); fl != nil {
 		if c.group = p.analyzeGroup(k, fl); c.splitInductions() {
@@ -72,6 +71,18 @@ func (p *program) analyzeGroup(k *kernel, fl *flow) *analysis {
 // isPartial reports whether some work-items may pass a barrier by, or have returned before it.
 func (c *cut) isPartial(stop *barrier) bool { return c.group == nil || !c.group.plans[stop.at.ID].full }
 
+// cutAtBarriers starts from the end of b, so that each value moves only once.
+func (c *cut) cutAtBarriers(b *ir.Block) {
+	first := len(c.barriers)
+	for at := len(b.Values) - 1; at >= 0; at-- {
+		if isBarrier(b.Values[at]) {
+			b.Values = slices.Delete(b.Values, at, at+1)
+			c.cutBlock(b, at)
+		}
+	}
+	slices.Reverse(c.barriers[first:])
+}
+
 // cutBlock puts a barrier before the value at an index.
 func (c *cut) cutBlock(b *ir.Block, at int) {
 	resume := b.SplitAt(at)
@@ -92,6 +103,9 @@ func (c *cut) cutSharedTails() (changed bool) {
 			if int(pred.ID) >= len(starts) { // the second half of a block just cut
 				reaching = append(reaching, pred)
 				continue
+			}
+			if loop := c.group.loopClosedBy(pred); loop != nil && c.holdsBarrier(loop) {
+				reaching = append(reaching, pred) // for the regions that come round
 			}
 			reaching = append(reaching, starts[pred.ID]...)
 		}

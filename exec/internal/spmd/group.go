@@ -144,6 +144,9 @@ func (g *groupEmitter) emitRegions(regions []*region) {
 	starts, done := map[*region]*ir.Block{}, g.newBlock()
 	for _, r := range regions {
 		starts[r] = g.newBlock()
+		for _, v := range r.exports { // or each would seem to live from one group to the next
+			g.Store(g.cell(v), g.Undef(storedType(v.Type)))
+		}
 	}
 	g.Jump(starts[regions[0]])
 	for _, r := range regions {

@@ -1,65 +1,15 @@
 package spmd
 
-import (
-	"slices"
-
-	"github.com/weftcl/weft/internal/ir"
-)
+import "github.com/weftcl/weft/internal/ir"
 
 // Partial linearization (Moll and Hack 2018). Vector code visits blocks in flow order. Where lanes part,
 // it goes to the earliest target and the other lanes wait at theirs, so a uniform branch stays a branch
 // unless it would jump past waiting lanes. A block at which no lane arrives is skipped, so every block
 // that runs has an active lane.
 
-// waiter says that lanes may be waiting at a block.
-type waiter struct {
-	at int // the block's index
-	// from is the index of the latest block that may have sent them.
-	from int
-}
-
-// waitSet is sorted by block. Sets are shared, and never changed.
-type waitSet []waiter
-
-func (s waitSet) find(at int) (int, bool) {
-	return slices.BinarySearchFunc(s, at, func(w waiter, at int) int { return w.at - at })
-}
-
-func (s waitSet) has(at int) bool {
-	_, found := s.find(at)
-	return found
-}
-
-func (s waitSet) with(w waiter) waitSet {
-	i, found := s.find(w.at)
-	switch {
-	case !found:
-		return slices.Concat(s[:i], waitSet{w}, s[i:])
-	case s[i].from < w.from:
-		s = slices.Clone(s)
-		s[i].from = w.from
-	}
-	return s
-}
-
-func (s waitSet) union(other waitSet) waitSet {
-	if len(s) == 0 {
-		return other
-	}
-	for _, w := range other {
-		s = s.with(w)
-	}
-	return s
-}
-
-// sentSince reports whether any lanes left for their block at or after the given index.
-func (s waitSet) sentSince(index int) bool {
-	return slices.ContainsFunc(s, func(w waiter) bool { return w.from >= index })
-}
-
 // blockPlan is how vector code runs one block.
 type blockPlan struct {
-	waiting waitSet // while the block runs
+	waiting *waitSet // while the block runs
 	// inherits is set if the block runs with the mask of its parent in the flow tree.
 	// Otherwise it has a mask of its own, which may be empty unless it heads a loop.
 	inherits bool
@@ -137,7 +87,7 @@ func (a *analysis) diverges(b *ir.Block) bool {
 }
 
 // sendTo returns where lanes are after those of b have moved to the targets. The first block runs next.
-func (a *analysis) sendTo(b *ir.Block, targets ...*ir.Block) waitSet {
+func (a *analysis) sendTo(b *ir.Block, targets ...*ir.Block) *waitSet {
 	waiting := a.plans[b.ID].waiting
 	for _, target := range targets {
 		waiting = waiting.with(waiter{a.index[target.ID], a.index[b.ID]})
@@ -145,9 +95,9 @@ func (a *analysis) sendTo(b *ir.Block, targets ...*ir.Block) waitSet {
 	return waiting
 }
 
-func (a *analysis) proceed(waiting waitSet) {
-	if len(waiting) > 0 {
-		next := &a.plans[a.order[waiting[0].at].ID]
-		next.waiting = next.waiting.union(waiting[1:])
+func (a *analysis) proceed(waiting *waitSet) {
+	if waiting != nil {
+		next := &a.plans[a.order[waiting.first()].ID]
+		next.waiting = next.waiting.union(waiting.rest())
 	}
 }

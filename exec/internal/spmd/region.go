@@ -8,10 +8,12 @@ import (
 )
 
 // region is the code of one work-item from the kernel's start, or from a barrier, to the next barriers.
+// One may start from several barriers; see merge.go.
 // It takes the kernel's parameters, then its imports, then pointers to the cells for its exports.
 type region struct {
 	*ir.Func
 	number int // from 1; a region stores it in the nextRegion cell to run there next
+	starts []*barrier
 	// imports and exports are shared values of the kernel, which the group keeps once.
 	imports, exports []*ir.Value
 	successors       []*region
@@ -36,14 +38,10 @@ func (p *program) cutRegions(k *kernel) []*region {
 		return []*region{{Func: k.Func, number: 1, mayFinish: true}}
 	}
 	c := p.findBarriers(k)
-	regions := []*region{{number: 1}}
-	for _, stop := range c.barriers {
-		stop.region = &region{number: len(regions) + 1}
-		regions = append(regions, stop.region)
-	}
-	c.extract(&barrier{resume: k.Entry(), region: regions[0]})
-	for _, stop := range c.barriers {
-		c.extract(stop)
+	regions := c.assignRegions()
+	values := make([]*ir.Value, c.NumValues())
+	for _, r := range regions {
+		c.extract(r, values)
 	}
 	return regions
 }
@@ -53,31 +51,36 @@ func (p *program) cutRegions(k *kernel) []*region {
 type extractor struct {
 	*cut
 	*emitter
-	from      *barrier
 	region    *region
-	values    []*ir.Value
+	values    []*ir.Value // by the kernel's IDs; stale until this region defines them
+	imported  map[*ir.Value]*ir.Value
 	variables map[*ir.Value]*variable
 	phis      map[*ir.Value]*variable
-	blocks    map[*ir.Block]*ir.Block
+	blocks    map[instance]*ir.Block
 	cells     map[*ir.Value]*ir.Value
-	inside    map[*ir.Block]bool
+	copies    map[*ir.Block]int  // of each block of the kernel
+	needed    map[*ir.Value]bool // what the region uses or may hand on
+	nest      *ir.LoopNest       // the kernel's, if the region is merged
 }
 
-func (c *cut) extract(from *barrier) {
-	r := from.region
+func (c *cut) extract(r *region, values []*ir.Value) {
 	r.Func = ir.NewFunc(c.Name, ir.Void)
 	r.Pos, r.tracksAlive = c.Pos, c.tracksAlive
 	x := &extractor{
-		cut: c, emitter: newEmitter(r.Func), from: from, region: r, values: make([]*ir.Value, c.NumValues()),
+		cut: c, emitter: newEmitter(r.Func), region: r, values: values, imported: map[*ir.Value]*ir.Value{},
 		variables: map[*ir.Value]*variable{}, phis: map[*ir.Value]*variable{},
-		blocks: map[*ir.Block]*ir.Block{}, cells: map[*ir.Value]*ir.Value{}, inside: map[*ir.Block]bool{},
+		blocks: map[instance]*ir.Block{}, cells: map[*ir.Value]*ir.Value{}, copies: map[*ir.Block]int{}, needed: map[*ir.Value]bool{},
 	}
 	for _, param := range c.Params {
 		x.values[param.ID] = r.AddParam(param.Type)
 	}
+	if r.isMerged() {
+		x.nest = ir.Loops(ir.Dominators(c.Func))
+	}
 	order := x.survey()
-	x.restore()
-	x.Jump(x.blocks[from.resume])
+	x.passReturned()
+	x.findCrossing(order)
+	x.resumeAt(r.starts)
 	for _, b := range order {
 		x.copyBlock(b)
 	}
@@ -86,22 +89,29 @@ func (c *cut) extract(from *barrier) {
 }
 
 // survey returns the region's blocks in reverse postorder, and finds its successors.
-func (x *extractor) survey() []*ir.Block {
-	var order []*ir.Block
-	var visit func(*ir.Block)
-	visit = func(b *ir.Block) {
-		x.inside[b] = true
+func (x *extractor) survey() []instance {
+	var order []instance
+	follows := map[*region]bool{}
+	var visit func(instance)
+	visit = func(b instance) {
+		x.blocks[b] = nil
+		x.copies[b.Block]++
 		x.region.mayFinish = x.region.mayFinish || len(b.Succs) == 0
 		for _, succ := range slices.Backward(b.Succs) {
-			if stop := x.resumes[succ]; stop != nil {
-				x.region.successors = append(x.region.successors, stop.region)
-			} else if !x.inside[succ] {
-				visit(succ)
+			next := x.follow(b, succ)
+			_, visited := x.blocks[next]
+			switch stop := x.resumes[succ]; {
+			case stop == nil && !visited:
+				visit(next)
+			case stop != nil && !follows[stop.region]:
+				x.region.successors, follows[stop.region] = append(x.region.successors, stop.region), true
 			}
 		}
 		order = append(order, b)
 	}
-	visit(x.from.resume)
+	for _, from := range slices.Backward(x.region.starts) {
+		visit(instance{Block: from.resume})
+	}
 	slices.Reverse(order)
 	for _, b := range order {
 		x.blocks[b] = x.newBlock()
@@ -111,46 +121,6 @@ func (x *extractor) survey() []*ir.Block {
 		}
 	}
 	return order
-}
-
-// restore brings back the state at the barrier, and lets work-items that have returned pass.
-func (x *extractor) restore() {
-	b := x.Builder
-	if x.region.number > 1 && x.isPartial(x.from) {
-		returned := x.newBlock()
-		ir.NewBuilder(returned).Return()
-		alive := loadValue(b, ir.Bool, x.itemArray(b, x.aliveSlot, 4))
-		x.leaveUnless(alive, returned)
-		if x.group != nil {
-			x.group.probablyUniform[alive] = true
-		}
-	}
-	for _, v := range x.from.saved {
-		if x.shared[v] {
-			x.region.imports = append(x.region.imports, v)
-			x.values[v.ID] = x.region.AddParam(v.Type)
-		} else {
-			x.values[v.ID] = loadValue(b, v.Type, x.slotOf(v))
-		}
-	}
-	for _, v := range x.from.live {
-		x.recompute(v)
-	}
-	for _, v := range slices.Concat(x.from.saved, x.from.live) {
-		if x.inside[v.Block] && x.variables[v] == nil {
-			x.variables[v] = x.declare(x.values[v.ID])
-		}
-	}
-}
-
-func (x *extractor) recompute(v *ir.Value) {
-	if v.Block == nil || x.values[v.ID] != nil {
-		return
-	}
-	for _, arg := range v.Args {
-		x.recompute(arg)
-	}
-	x.values[v.ID] = x.copyValue(v)
 }
 
 func (x *extractor) slotOf(v *ir.Value) *ir.Value {
@@ -173,6 +143,13 @@ func (x *extractor) form(v *ir.Value) *ir.Value {
 	return x.values[v.ID]
 }
 
+func (x *extractor) define(v, copied *ir.Value) {
+	x.values[v.ID] = copied
+	if crossing := x.variables[v]; crossing != nil {
+		x.write(crossing, copied)
+	}
+}
+
 func (x *extractor) copyValue(v *ir.Value) *ir.Value {
 	if v.Op == ir.OpPhi {
 		return x.read(x.phis[v])
@@ -190,13 +167,10 @@ func (x *extractor) copyValue(v *ir.Value) *ir.Value {
 	return copied
 }
 
-func (x *extractor) copyBlock(b *ir.Block) {
+func (x *extractor) copyBlock(b instance) {
 	x.Block = x.blocks[b]
 	for _, v := range b.Values[:len(b.Values)-1] {
-		x.values[v.ID] = x.copyValue(v)
-		if crossing := x.variables[v]; crossing != nil {
-			x.write(crossing, x.values[v.ID])
-		}
+		x.define(v, x.copyValue(v))
 	}
 	switch end := b.Terminator(); {
 	case end.Op == ir.OpReturn:
@@ -207,20 +181,20 @@ func (x *extractor) copyBlock(b *ir.Block) {
 	case x.resumes[b.Succs[0]] != nil:
 		x.suspend(x.resumes[b.Succs[0]])
 	case end.Op == ir.OpJump:
-		x.setPhis(b, b.Succs[0])
-		x.Jump(x.blocks[b.Succs[0]])
+		x.Jump(x.pass(b, b.Succs[0]))
 	default:
 		// A phi reads its variable on entry to its block, so setting those of both successors is harmless.
-		x.setPhis(b, b.Succs[0])
-		x.setPhis(b, b.Succs[1])
-		x.Branch(x.form(end.Args[0]), x.blocks[b.Succs[0]], x.blocks[b.Succs[1]])
+		ifTrue, ifFalse := x.pass(b, b.Succs[0]), x.pass(b, b.Succs[1])
+		x.Branch(x.form(end.Args[0]), ifTrue, ifFalse)
 	}
 }
 
-func (x *extractor) setPhis(from, to *ir.Block) {
+// pass sets the phis at the end of an edge, and returns the block that it leads to in the region.
+func (x *extractor) pass(from instance, to *ir.Block) *ir.Block {
 	for _, phi := range to.Phis() {
-		x.write(x.phis[phi], x.form(phi.Args[to.PredIndex(from)]))
+		x.write(x.phis[phi], x.form(phi.Args[to.PredIndex(from.Block)]))
 	}
+	return x.blocks[x.follow(from, to)]
 }
 
 // suspend saves what this region may have changed of the state at a barrier, and returns.
@@ -230,12 +204,15 @@ func (x *extractor) suspend(at *barrier) {
 	}
 	for _, v := range at.saved {
 		switch {
-		case !x.inside[v.Block]:
+		case x.copies[v.Block] == 0:
 		case x.shared[v]:
-			storeValue(x.Builder, x.cell(v), x.form(v))
+			storeValue(x.Builder, x.cell(x.cellOwner(v)), x.form(v))
 		default:
 			storeValue(x.Builder, x.slotOf(v), x.form(v))
 		}
+	}
+	if at.region.isMerged() {
+		x.Store(x.cell(nextEntry), x.region.ConstInt(ir.I32, int64(at.entry)))
 	}
 	if x.region.hasChoice() {
 		x.Store(x.cell(nextRegion), x.region.ConstInt(ir.I32, int64(at.region.number)))

@@ -29,6 +29,7 @@ type blockState struct {
 // finish resolves every read and leaves the function swept and sorted.
 func (e *emitter) finish() {
 	e.SortBlocks()
+	e.LimitFanIn()
 	r := &resolver{emitter: e, dom: ir.Dominators(e.Func), blocks: make([]blockState, e.NumBlocks())}
 	r.frontiers = r.dom.Frontiers()
 	for _, r.variable = range e.unresolved {
@@ -37,6 +38,7 @@ func (e *emitter) finish() {
 			read.placeholder.ReplaceWith(r.valueAtStart(read.block))
 		}
 	}
+	r.insertPhis()
 	for r.removeTrivialPhis() {
 	}
 	e.Sweep()
@@ -77,7 +79,8 @@ func (r *resolver) valueAtStart(b *ir.Block) *ir.Value {
 	switch {
 	case s.start != nil:
 	case s.merges:
-		phi := b.NewPhi(r.variable.t)
+		phi := r.NewValue(ir.OpPhi, r.variable.t)
+		phi.Block = b
 		s.start, r.phis = phi, append(r.phis, phi)
 		for _, pred := range b.Preds {
 			phi.Args = append(phi.Args, r.valueAtEnd(pred))
@@ -88,6 +91,17 @@ func (r *resolver) valueAtStart(b *ir.Block) *ir.Value {
 		s.start = r.valueAtEnd(r.dom.Parent(b))
 	}
 	return s.start
+}
+
+// insertPhis puts all the new phis of a block into it at once.
+func (r *resolver) insertPhis() {
+	byBlock := map[*ir.Block][]*ir.Value{}
+	for _, phi := range r.phis {
+		byBlock[phi.Block] = append(byBlock[phi.Block], phi)
+	}
+	for b, phis := range byBlock {
+		b.Values = slices.Insert(b.Values, len(b.Phis()), phis...)
+	}
 }
 
 func (r *resolver) removeTrivialPhis() (removed bool) {

@@ -81,8 +81,15 @@ func usedValues(f *ir.Func) []bool {
 }
 
 // eachActiveLane runs straight through a full mask, in batches, and searches any other for its lanes.
+// Cold code always searches, which takes one copy of the operation.
 func (w *widener) eachActiveLane(run func(lane *ir.Value)) {
 	partial, join := w.newBlock(), w.newBlock()
+	if w.Block.Cold && w.width <= MaxWidth {
+		w.enter(partial)
+		w.searchLanes(run, join)
+		w.Block = join
+		return
+	}
 	if w.mask != nil {
 		w.leaveUnless(w.Emit(ir.OpAll, ir.Bool, w.mask), partial)
 	}
@@ -98,15 +105,19 @@ func (w *widener) eachActiveLane(run func(lane *ir.Value)) {
 	w.Jump(join)
 	if w.mask != nil {
 		w.Block = partial
-		remaining := w.declare(w.Emit(ir.OpMaskBits, ir.I64, w.mask))
-		head := w.enter(w.newBlock())
-		lanes := w.read(remaining)
-		run(w.Emit(ir.OpTrunc, ir.I32, w.Unary(ir.OpCtz, lanes)))
-		lanes = w.Binary(ir.OpAnd, lanes, w.BinaryInt(ir.OpAdd, lanes, -1))
-		w.write(remaining, lanes)
-		w.Branch(w.BinaryInt(ir.OpNe, lanes, 0), head, join)
+		w.searchLanes(run, join)
 	}
 	w.Block = join
+}
+
+func (w *widener) searchLanes(run func(lane *ir.Value), done *ir.Block) {
+	remaining := w.declare(w.Emit(ir.OpMaskBits, ir.I64, w.explicit(w.mask)))
+	head := w.enter(w.newBlock())
+	lanes := w.read(remaining)
+	run(w.Emit(ir.OpTrunc, ir.I32, w.Unary(ir.OpCtz, lanes)))
+	lanes = w.Binary(ir.OpAnd, lanes, w.BinaryInt(ir.OpAdd, lanes, -1))
+	w.write(remaining, lanes)
+	w.Branch(w.BinaryInt(ir.OpNe, lanes, 0), head, done)
 }
 
 func (w *widener) byLane(x *ir.Value) laneValue {

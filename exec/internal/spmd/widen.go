@@ -215,11 +215,11 @@ func (w *widener) emitExit(b *ir.Block) {
 }
 
 // next returns the block that runs when lanes are waiting as given.
-func (w *widener) next(waiting waitSet) *ir.Block {
-	if len(waiting) == 0 {
+func (w *widener) next(waiting *waitSet) *ir.Block {
+	if waiting == nil {
 		return w.done
 	}
-	return w.blocks[w.order[waiting[0].at].ID].start
+	return w.blocks[w.order[waiting.first()].ID].start
 }
 
 // send moves lanes along an edge: they join those waiting at the target, with their inputs to its phis.

@@ -16,6 +16,9 @@ const (
 func (s *Selector) object(v *ir.Value) mir.Address {
 	if v.Op == ir.OpGlobal {
 		g := v.Global()
+		if address, outside := s.Image.addresses[g]; outside {
+			return mir.Address{Area: mir.Pointer, Base: s.Integer(address)}
+		}
 		if g.Space == ir.SpaceLocal || g.Declared || int64(len(s.Image.Pool.Bytes))+g.Size > maxAreaBytes {
 			s.fail("%s cannot be part of the code, which holds up to %d bytes of constants", g.Name, maxAreaBytes)
 			return mir.Address{Area: mir.Data}
@@ -50,7 +53,7 @@ func (s *Selector) Address(p *ir.Value) mir.Address {
 	}
 	if p.Op == ir.OpAlloca || p.Op == ir.OpGlobal && at.Index == mir.None {
 		object := s.object(p)
-		at.Area, at.Disp = object.Area, at.Disp+object.Disp
+		at.Area, at.Base, at.Disp = object.Area, object.Base, at.Disp+object.Disp
 	} else {
 		at.Base = s.Reg(p)
 	}

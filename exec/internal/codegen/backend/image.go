@@ -13,6 +13,7 @@ type Image struct {
 	Pool       *mir.Pool
 	FrameAlign int64 // of the stack pointer in every function
 
+	addresses  map[*ir.Global]uint64
 	indexes    map[*ir.Func]int
 	symbols    []Symbol
 	stackBytes []int64   // of each function, with its callees
@@ -32,6 +33,9 @@ func NewImage(target *Target, funcs []*ir.Func) *Image {
 	}
 	return im
 }
+
+// Locate says where the globals are that lie outside the image.
+func (im *Image) Locate(addresses map[*ir.Global]uint64) { im.addresses = addresses }
 
 func (im *Image) isEntry(index int) bool { return index == len(im.symbols)-1 }
 

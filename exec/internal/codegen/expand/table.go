@@ -25,7 +25,7 @@ func (e *expander) lookUp(a Access) *ir.Value {
 		indexes, first = indexes.Args[0], indexes.Args[1].Int()
 	}
 	bytes := int(min(bound(indexes), maxEntries)+1) * a.ElemSize()
-	// The code follows the constants, so reading a little past one is harmless.
+	// Code or slack follows every constant, so reading a little past one is harmless.
 	pointer, isSafe := a.Pointer(), false
 	if pointer.Op == ir.OpGlobal && pointer.Global().Space == ir.SpaceConstant && pointer.Global().Size <= int64(bytes) {
 		indexes, first, bytes, isSafe = a.Where(), 0, int(pointer.Global().Size), true

@@ -58,7 +58,7 @@ func (b *Block) IsHeader() bool { return b.Loop != nil && b.Loop.Header == b }
 func (b *Block) Leaves(succ *Block) bool { return b.Loop != nil && !b.Loop.Contains(succ.Index) }
 
 // PredIndex returns the position of pred among the predecessors, and so in each phi.
-func (b *Block) PredIndex(pred *Block) int { return slices.Index(b.Preds, pred) }
+func (b *Block) PredIndex(pred *Block) int { return b.Source.PredIndex(pred.Source) }
 
 // Guesses at how often blocks run.
 const (

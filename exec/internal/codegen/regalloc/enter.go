@@ -82,7 +82,7 @@ func (a *allocator) chooseInvariants(loop *mir.Loop) (wanted []mir.Value, excess
 	candidates := a.scratch[:0]
 	for _, u := range live {
 		in, state := &a.Insts[u.value], &a.values[u.value]
-		if !in.Is(mir.Constant) {
+		if !a.isReloadable(u.value) {
 			outer[in.Class]++
 		} else if !loop.Innermost {
 			continue // its liveness does not reach across an inner loop

@@ -14,8 +14,8 @@ const (
 	coldDistance     = 1 << 20
 	farthest         = 1 << 28
 	dead             = math.MaxInt32
-	// constantReach is how far ahead of a use a constant counts as live. It keeps live sets small.
-	constantReach = 512
+	// reloadReach is how far ahead of a use a reloadable value counts as live.
+	reloadReach = 512
 )
 
 type use struct {
@@ -30,10 +30,14 @@ type liveness struct {
 	phiUses []int32 // for a phi, the distance from the start of its block
 	next    []int32 // dead between calls
 	out     []use
+	kinds   []valueKind
 }
 
 func newLiveness(f *mir.Func) *liveness {
-	l := &liveness{Func: f, in: make([][]use, len(f.Blocks)), phiUses: make([]int32, len(f.Insts)), next: make([]int32, len(f.Insts))}
+	l := &liveness{
+		Func: f, in: make([][]use, len(f.Blocks)), phiUses: make([]int32, len(f.Insts)), next: make([]int32, len(f.Insts)),
+		kinds: classify(f),
+	}
 	for i := range l.next {
 		l.next[i] = dead
 	}
@@ -42,6 +46,7 @@ func newLiveness(f *mir.Func) *liveness {
 		stale[i] = true
 	}
 	var storage []use
+	largest := make([]int, len(f.Blocks)) // of each set so far, since thinning may shrink it
 	for again := true; again; {
 		again = false
 		for _, b := range slices.Backward(f.Blocks) {
@@ -49,7 +54,9 @@ func newLiveness(f *mir.Func) *liveness {
 				continue
 			}
 			stale[b.Index] = false
-			in, old := l.transfer(b), l.in[b.Index]
+			in, old := l.thin(l.transfer(b)), l.in[b.Index]
+			grew := len(in) > largest[b.Index] || l.countExact(in) > l.countExact(old)
+			largest[b.Index] = max(largest[b.Index], len(in))
 			if len(in) > cap(old) {
 				room := len(in) + len(in)/4
 				if len(storage) < room {
@@ -58,7 +65,7 @@ func newLiveness(f *mir.Func) *liveness {
 				l.in[b.Index], storage = storage[:0:room], storage[room:]
 			}
 			l.in[b.Index] = append(l.in[b.Index][:0], in...)
-			if len(in) > len(old) {
+			if grew {
 				for _, pred := range b.Preds {
 					stale[pred.Index] = true
 					again = again || pred.Index >= b.Index
@@ -123,7 +130,7 @@ func (l *liveness) transfer(b *mir.Block) []use {
 	in := l.out[:0]
 	for _, u := range l.out {
 		u.distance, l.next[u.value] = l.next[u.value], dead
-		if home := l.Insts[u.value].Block; home != b.Index && (home >= 0 || u.distance < constantReach) {
+		if l.Insts[u.value].Block != b.Index && (!l.isReloadable(u.value) || u.distance < reloadReach) {
 			in = append(in, u)
 		}
 	}
@@ -133,22 +140,22 @@ func (l *liveness) transfer(b *mir.Block) []use {
 // pressure is a number of values in each class.
 type pressure [mir.NumClasses]int32
 
-// peakPressure returns the most values, other than constants, that are live at once in b.
+// peakPressure returns the most values, other than reloadable ones, that are live at once in b.
 func (l *liveness) peakPressure(b *mir.Block) (peak pressure) {
 	var now pressure
 	for _, u := range l.liveOut(b) {
-		if in := &l.Insts[u.value]; !in.Is(mir.Constant) {
-			now[in.Class]++
+		if !l.isReloadable(u.value) {
+			now[l.Insts[u.value].Class]++
 		}
 	}
 	peak = now
 	for _, v := range slices.Backward(b.Insts) {
 		in := &l.Insts[v]
-		if l.next[v] != dead {
+		if l.next[v] != dead && !l.isReloadable(v) {
 			now[in.Class]--
 		}
 		for _, arg := range in.Args {
-			if arg > mir.None && l.next[arg] == dead && !l.Insts[arg].Is(mir.Constant) {
+			if arg > mir.None && l.next[arg] == dead && !l.isReloadable(arg) {
 				l.reach(arg, 0)
 				now[l.Insts[arg].Class]++
 			}

@@ -19,6 +19,9 @@ func (a *allocator) placeStores() {
 	for v := range a.values {
 		state := &a.values[v]
 		state.storeOnce = state.stores > 0 && state.stores > a.frequencyOf(mir.Value(v))
+		if a.isSpilledEverywhere(mir.Value(v)) {
+			state.needsSlot, state.storeOnce = true, true
+		}
 	}
 }
 
@@ -126,7 +129,7 @@ func (a *allocator) findSpans(webs []web) {
 		webs[i].spans = storage[i : i : i+1]
 	}
 	open := func(v mir.Value, place int32) {
-		if state := &a.values[v]; state.needsSlot {
+		if state := &a.values[v]; state.needsSlot && !a.isReloadable(v) {
 			w := &webs[state.slot]
 			if n := len(w.spans); n == 0 || w.spans[n-1].end != place {
 				w.spans = append(w.spans, span{place, place + 1})
@@ -134,7 +137,7 @@ func (a *allocator) findSpans(webs []web) {
 		}
 	}
 	extend := func(v mir.Value, place int32) {
-		if v > mir.None && a.values[v].needsSlot {
+		if v > mir.None && a.values[v].needsSlot && !a.isReloadable(v) {
 			spans := webs[a.values[v].slot].spans
 			spans[len(spans)-1].end = place
 		}
@@ -159,6 +162,11 @@ func (a *allocator) findSpans(webs []web) {
 			extend(u.value, place)
 		}
 		a.forget()
+	}
+	for v := range mir.Value(len(a.values)) {
+		if a.isSpilledEverywhere(v) { // the live sets no longer say where it is needed
+			webs[a.values[v].slot].spans = []span{{0, place}}
+		}
 	}
 }
 

@@ -1,0 +1,94 @@
+package spmd
+
+import (
+	"slices"
+
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// passReturned lets the work-items that have returned pass.
+func (x *extractor) passReturned() {
+	if x.region.number == 1 || !slices.ContainsFunc(x.region.starts, x.isPartial) {
+		return
+	}
+	returned := x.newBlock()
+	ir.NewBuilder(returned).Return()
+	alive := loadValue(x.Builder, ir.Bool, x.itemArray(x.Builder, x.aliveSlot, 4))
+	x.leaveUnless(alive, returned)
+	if x.group != nil {
+		x.group.probablyUniform[alive] = true
+	}
+}
+
+// findCrossing notes which of the values that come in are needed, and makes variables of all that the region
+// defines in several places. A value that only passes through stays where it was saved.
+func (x *extractor) findCrossing(order []instance) {
+	for _, b := range order {
+		for _, v := range b.Values {
+			x.need(v)
+			for _, arg := range v.Args {
+				x.need(arg)
+			}
+			if x.copies[b.Block] > 1 {
+				x.variables[v] = newVariable(v.Type)
+			}
+		}
+	}
+	for _, from := range x.region.starts {
+		for _, incoming := range [...][]*ir.Value{from.saved, from.live} {
+			for _, v := range incoming {
+				if x.needed[v] && (x.copies[v.Block] > 0 || x.region.isMerged()) {
+					x.variables[v] = newVariable(v.Type)
+				}
+			}
+		}
+	}
+}
+
+func (x *extractor) need(v *ir.Value) {
+	if v.Block == nil || v.Type == ir.Void || x.needed[v] {
+		return
+	}
+	if x.needed[v] = true; x.isRecomputed(v) {
+		for _, arg := range v.Args {
+			x.need(arg)
+		}
+	}
+}
+
+// restore brings back the state at a barrier.
+func (x *extractor) restore(from *barrier) {
+	restored := map[*ir.Value]bool{}
+	for _, v := range from.saved {
+		if !x.needed[v] {
+			continue
+		}
+		if restored[v] = true; x.shared[v] {
+			x.define(v, x.importOf(x.cellOwner(v)))
+		} else {
+			x.define(v, loadValue(x.Builder, v.Type, x.slotOf(v)))
+		}
+	}
+	for _, v := range from.live {
+		x.recompute(v, restored)
+	}
+}
+
+func (x *extractor) importOf(v *ir.Value) *ir.Value {
+	if x.imported[v] == nil {
+		x.imported[v] = x.region.AddParam(v.Type)
+		x.region.imports = append(x.region.imports, v)
+	}
+	return x.imported[v]
+}
+
+func (x *extractor) recompute(v *ir.Value, restored map[*ir.Value]bool) {
+	if !x.needed[v] || restored[v] {
+		return
+	}
+	restored[v] = true
+	for _, arg := range v.Args {
+		x.recompute(arg, restored)
+	}
+	x.define(v, x.copyValue(v))
+}
