@@ -48,6 +48,18 @@ func TestFormat1StaysLoadable(t *testing.T) {
 	assert.Equal(t, []string{"scale"}, kernelNames(p))
 }
 
+// The first release ignored the attribute that the fixture's second kernel has.
+func TestBinaryLoadsThoughOneKernelCannotRun(t *testing.T) {
+	data, err := os.ReadFile("testdata/format1-subgroups.bin")
+	require.NoError(t, err)
+	p, err := Load(data)
+	require.NoError(t, err)
+	require.Equal(t, []string{"plain", "odd"}, kernelNames(p))
+	kernels := p.Module().Kernels()
+	require.NoError(t, kernels[0].Kernel.CheckSubGroups())
+	require.ErrorContains(t, kernels[1].Kernel.CheckSubGroups(), "sub-groups of 12")
+}
+
 // The fixture holds a module whose kernel is specialized to multiply by 10.
 func TestSPIRVInFormat1StaysLoadable(t *testing.T) {
 	data, err := os.ReadFile("testdata/format1-spirv.bin")

@@ -34,7 +34,10 @@ func (in *input) compile(kind Kind) (*Program, error) {
 	// A warning that a later release adds must not stop an old binary from loading.
 	log.NoWarnings, log.WarningsAreErrors = o.noWarnings || in.fromBinary, o.warningsAreErrors
 	module := in.translate(log, o, kind)
-	if module != nil && kind == Executable {
+	if module != nil && !in.fromBinary { // a binary always loads, and only a launch of such a kernel fails
+		checkSubGroups(log, module)
+	}
+	if !log.Failed() && kind == Executable {
 		module = complete(log, module)
 	}
 	if log.Failed() {
@@ -71,6 +74,14 @@ func (in *input) translate(log *source.Log, o *options, kind Kind) *ir.Module {
 		return nil
 	}
 	return module
+}
+
+func checkSubGroups(log *source.Log, module *ir.Module) {
+	for _, kernel := range module.Kernels() {
+		if err := kernel.Kernel.CheckSubGroups(); err != nil {
+			log.Errorf(log.Set.FromIR(kernel.Pos), "kernel '%s' cannot run: %v", kernel.Name, err)
+		}
+	}
 }
 
 func has(query preprocess.Query, name string) bool {

@@ -15,6 +15,10 @@ func (r *run) setRange(l *Launch) error {
 	if l.Dims < 1 || l.Dims > 3 {
 		return k.errorf(ErrInvalidLaunch, "%d dimensions", l.Dims)
 	}
+	demands := k.source.Kernel
+	if err := demands.CheckSubGroups(); err != nil {
+		return k.errorf(ErrInvalidLaunch, "%v", err)
+	}
 	*h = abi.Header{GlobalSize: ones, LocalSize: ones, WorkDim: uint64(l.Dims)}
 	items, given := uint64(1), false
 	for d := range l.Dims {
@@ -28,7 +32,6 @@ func (r *run) setRange(l *Launch) error {
 	if r.groups = 0; items == 0 {
 		return nil
 	}
-	demands := k.source.Kernel
 	required := demands.DefaultLocalSize(h.GlobalSize)
 	r.chosenSize = !given && required[0] == 0
 	switch r.sizeVaries = r.chosenSize; {

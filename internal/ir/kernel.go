@@ -1,13 +1,34 @@
 package ir
 
+import (
+	"fmt"
+
+	"github.com/weftcl/weft/internal/feature"
+)
+
 // Kernel is what the host may know of a kernel.
 type Kernel struct {
-	Args              []Arg  // one for each parameter
-	RequiredLocalSize [3]int // zero unless the source gives reqd_work_group_size
-	RequiredSubGroups int    // in a work-group; zero unless SPIR-V gives SubgroupsPerWorkgroup
-	Attributes        string // as CL_KERNEL_ATTRIBUTES reports them
+	Args                 []Arg  // one for each parameter
+	RequiredLocalSize    [3]int // zero unless the source gives reqd_work_group_size
+	RequiredSubGroupSize int    // zero unless the source gives intel_reqd_sub_group_size, or SPIR-V SubgroupSize
+	RequiredSubGroups    int    // in a work-group; zero unless SPIR-V gives SubgroupsPerWorkgroup
+	Attributes           string // as CL_KERNEL_ATTRIBUTES reports them
 	// Initializer marks a kernel that the host does not see. One work-item runs it, before any other kernel of the program.
 	Initializer bool
+}
+
+// CheckSubGroups returns an error if no work-group has the sub-groups that the kernel requires.
+func (k *Kernel) CheckSubGroups() error {
+	const most = feature.MaxWorkGroupSize / SubGroupSize
+	switch size := k.RequiredLocalSize; {
+	case k.RequiredSubGroupSize != 0 && k.RequiredSubGroupSize != SubGroupSize:
+		return fmt.Errorf("it needs sub-groups of %d work-items, and Weft's have %d", k.RequiredSubGroupSize, SubGroupSize)
+	case k.RequiredSubGroups > most:
+		return fmt.Errorf("it needs %d sub-groups in a work-group, and Weft's have up to %d", k.RequiredSubGroups, most)
+	case size[0] != 0 && !k.AllowsGroupsOf(uint64(size[0])*uint64(size[1])*uint64(size[2])):
+		return fmt.Errorf("its work-groups of size %v do not have %d sub-groups of %d", size, k.RequiredSubGroups, SubGroupSize)
+	}
+	return nil
 }
 
 // AllowsGroupsOf reports whether a work-group of so many work-items has the required number of sub-groups.

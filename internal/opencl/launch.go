@@ -116,6 +116,9 @@ func (c *command) captureArguments(k *Kernel) error {
 
 // setRange checks and copies a range.
 func (l *launch) setRange(r Range, k *ir.Kernel) error {
+	if err := k.CheckSubGroups(); err != nil {
+		return Errorf(khr.INVALID_OPERATION, "the kernel cannot run: %v", err)
+	}
 	if r.Dims < 1 || r.Dims > 3 {
 		return Errorf(khr.INVALID_WORK_DIMENSION, "a range has 1 to 3 dimensions, not %d", r.Dims)
 	}

@@ -3,6 +3,7 @@ package opencl
 import (
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -51,8 +52,8 @@ const countsSubGroups = `
 	OpCapability SubgroupDispatch
 	OpMemoryModel Physical64 OpenCL
 	OpEntryPoint Kernel %k "k" %count
-	MODE
 	OpExecutionMode %k SubgroupSize 8
+	MODE
 	OpDecorate %count BuiltIn NumEnqueuedSubgroups
 	OpDecorate %wanted SpecId 0
 	%void = OpTypeVoid
@@ -77,6 +78,42 @@ func (f *fixture) kernelWithSubGroups(t *testing.T, mode, options string) *Kerne
 	k := must(p.NewKernel(new("k")))
 	t.Cleanup(func() { assert.NoError(t, errors.Join(Release(k), Release(p))) })
 	return k
+}
+
+func TestSubGroupsThatCannotBeHadFailTheBuild(t *testing.T) {
+	f := newFixture(t)
+	programs := map[string]*Program{
+		"kernel 'k' cannot run: it needs sub-groups of 12": must(f.context.NewProgram([][]byte{
+			[]byte("kernel __attribute__((intel_reqd_sub_group_size(12))) void k() {}"),
+		})),
+	}
+	for message, mode := range map[string]string{
+		"needs 513 sub-groups":              "OpExecutionMode %k SubgroupsPerWorkgroup 513",
+		"[17 1 1] do not have 2 sub-groups": "OpExecutionMode %k SubgroupsPerWorkgroup 2\nOpExecutionMode %k LocalSize 17 1 1",
+		"needs sub-groups of 24":            "OpExecutionMode %k SubgroupSize 24",
+	} {
+		programs[message] = must(f.context.NewProgramWithIL(kerneltest.AssembleSPIRV(t, strings.Replace(countsSubGroups, "MODE", mode, 1))))
+	}
+	for message, p := range programs {
+		assertCode(t, khr.BUILD_PROGRAM_FAILURE, p.Build(nil, ""))
+		assert.Contains(t, f.buildInfo(p, khr.PROGRAM_BUILD_LOG), message)
+		require.NoError(t, Release(p))
+	}
+}
+
+func TestStoredKernelWithOtherSubGroupsFailsOnlyItsLaunch(t *testing.T) {
+	f := newFixture(t)
+	binary := must(os.ReadFile("../../clc/testdata/format1-subgroups.bin"))
+	p := must(f.context.NewProgramWithBinary([]*Device{f.device}, [][]byte{binary}, nil))
+	require.NoError(t, p.Build(nil, ""))
+	plain, odd := must(p.NewKernel(new("plain"))), must(p.NewKernel(new("odd")))
+	result := []int32{0}
+	out := must(f.context.NewBuffer(nil, khr.MEM_USE_HOST_PTR, 4, pointer(result)))
+	require.NoError(t, errors.Join(plain.SetObject(0, out), odd.SetObject(0, out)))
+	require.NoError(t, errorOf(f.queue.Task(plain, blocking)))
+	assertCode(t, khr.INVALID_OPERATION, errorOf(f.queue.Task(odd, blocking)))
+	assert.EqualValues(t, 5, result[0])
+	require.NoError(t, errors.Join(Release(plain), Release(odd), Release(p)))
 }
 
 func TestRequiredNumberOfSubGroups(t *testing.T) {

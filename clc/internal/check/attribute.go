@@ -24,12 +24,14 @@ type attributes struct {
 
 type kernelAttributes struct {
 	requiredSize [3]int
+	subGroupSize int
 	spellings    []string
 }
 
 // merge adds the attributes of a later declaration.
 func (k *kernelAttributes) merge(later kernelAttributes) {
 	k.requiredSize = cmp.Or(later.requiredSize, k.requiredSize)
+	k.subGroupSize = cmp.Or(later.subGroupSize, k.subGroupSize)
 	for _, spelling := range later.spellings {
 		name, _, _ := strings.Cut(spelling, "(")
 		isOutdated := func(earlier string) bool { return strings.HasPrefix(earlier, name+"(") }
@@ -76,7 +78,9 @@ func (c *checker) addAttributes(a *attributes, list []syntax.Attribute) {
 		case "work_group_size_hint":
 			c.workGroupSize(&a.kernel, attribute)
 		case "intel_reqd_sub_group_size": // not in HasAttribute, since a source that asks would then choose a size of Intel's
-			c.subGroupSize(&a.kernel, attribute)
+			if c.hasArgs(attribute, 1) {
+				a.kernel.subGroupSize = int(c.positive(attribute.Args[0], "a sub-group size", math.MaxInt32))
+			}
 		case "vec_type_hint":
 			c.vectorHint(&a.kernel, attribute)
 		default:
@@ -141,17 +145,6 @@ func (c *checker) workGroupSize(k *kernelAttributes, attribute *syntax.Attribute
 		k.spellings = append(k.spellings, fmt.Sprintf("%s(%d,%d,%d)", attribute.Name, size[0], size[1], size[2]))
 	}
 	return size
-}
-
-func (c *checker) subGroupSize(k *kernelAttributes, attribute *syntax.Attribute) {
-	if !c.hasArgs(attribute, 1) {
-		return
-	}
-	if size := c.positive(attribute.Args[0], "a sub-group size", math.MaxInt32); size == ir.SubGroupSize {
-		k.spellings = append(k.spellings, fmt.Sprintf("%s(%d)", attribute.Name, size))
-	} else if size != 0 {
-		c.fail(attribute.Args[0], "the kernel needs sub-groups of %d work-items, and Weft's have %d", size, ir.SubGroupSize)
-	}
 }
 
 func (c *checker) vectorHint(k *kernelAttributes, attribute *syntax.Attribute) {

@@ -1,6 +1,8 @@
 package check
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/weftcl/weft/clc/internal/syntax"
@@ -10,7 +12,10 @@ import (
 
 // kernel checks the parameters of a kernel, and describes it for the host.
 func (c *checker) kernel(a kernelAttributes, t *types.Type, step *syntax.Step) *ir.Kernel {
-	k := &ir.Kernel{RequiredLocalSize: a.requiredSize, Attributes: strings.Join(a.spellings, " ")}
+	if a.subGroupSize != 0 {
+		a.spellings = append(slices.Clip(a.spellings), fmt.Sprintf("intel_reqd_sub_group_size(%d)", a.subGroupSize))
+	}
+	k := &ir.Kernel{RequiredLocalSize: a.requiredSize, RequiredSubGroupSize: a.subGroupSize, Attributes: strings.Join(a.spellings, " ")}
 	for i, param := range t.Params {
 		name := step.Params[i].Declarator.Name
 		c.kernelParameter(param, name)

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/weftcl/weft/internal/feature"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -103,13 +102,11 @@ func (r *reader) executionModes() map[*routine]ir.Kernel {
 		case localSizeID:
 			kernel.RequiredLocalSize = r.localSize(r.integer)
 		case subGroupSize:
-			if size := r.word(); size != ir.SubGroupSize {
-				r.failf("the kernel needs sub-groups of %d work-items, and Weft's have %d", size, ir.SubGroupSize)
-			}
+			kernel.RequiredSubGroupSize = r.size(uint64(r.word()))
 		case subGroups:
-			kernel.RequiredSubGroups = r.subGroupCount(uint64(r.word()))
+			kernel.RequiredSubGroups = r.size(uint64(r.word()))
 		case subGroupsID:
-			kernel.RequiredSubGroups = r.subGroupCount(r.integer())
+			kernel.RequiredSubGroups = r.size(r.integer())
 		case initializer:
 			if kernel.Initializer = true; len(fn.parameters) > 0 {
 				r.failf("an initializer cannot have parameters")
@@ -117,30 +114,23 @@ func (r *reader) executionModes() map[*routine]ir.Kernel {
 		case finalizer:
 			r.failf("Weft does not run the destructors of program-scope variables")
 		}
-		if size := kernel.RequiredLocalSize; size[0] != 0 && !kernel.AllowsGroupsOf(uint64(size[0])*uint64(size[1])*uint64(size[2])) {
-			r.failf("a work-group of size %v does not have %d sub-groups of %d", size, kernel.RequiredSubGroups, ir.SubGroupSize)
-		}
 		modes[fn] = kernel
 	}
 	return modes
 }
 
-func (r *reader) subGroupCount(n uint64) int {
-	if most := uint64(feature.MaxWorkGroupSize / ir.SubGroupSize); n == 0 || n > most {
-		r.failf("the kernel needs %d sub-groups in a work-group, and Weft's have from 1 to %d", n, most)
-	}
-	return int(n)
-}
-
 func (r *reader) localSize(next func() uint64) (size [3]int) {
 	for i := range size {
-		n := next()
-		if n == 0 || n > math.MaxInt32 {
-			r.failf("%d is not a size for a work-group", n)
-		}
-		size[i] = int(n)
+		size[i] = r.size(next())
 	}
 	return size
+}
+
+func (r *reader) size(n uint64) int {
+	if n == 0 || n > math.MaxInt32 {
+		r.failf("%d is not a size for a work-group or its parts", n)
+	}
+	return int(n)
 }
 
 func (r *reader) describe(p parameter) ir.Arg {

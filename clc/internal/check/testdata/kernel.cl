@@ -17,7 +17,7 @@ kernel __attribute__((reqd_work_group_size(/* error: must be from 1 */0, 1, 1)))
 kernel __attribute__((/* error: takes 3 arguments */reqd_work_group_size(1))) void few(void) {}
 kernel __attribute__((/* error: needs a scalar or vector type */vec_type_hint(void))) void hinted(void) {}
 kernel __attribute__((intel_reqd_sub_group_size(4 + 4))) void honoured(void) {}
-kernel __attribute__((intel_reqd_sub_group_size(/* error: sub-groups of 16 work-items, and Weft's have 8 */16))) void wider(void) {}
+kernel __attribute__((intel_reqd_sub_group_size(/* error: must be from 1 */0))) void empty(void) {}
 
 kernel void piped(/* error: pipes need -cl-std=CL2.0 */pipe int p) {
 	int pipe = 1, queue_t = 2, CL_COMPLETE = pipe ^ queue_t;
