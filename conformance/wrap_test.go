@@ -103,6 +103,13 @@ func TestPointersMayLeaveTheirObjects(t *testing.T) {
 			func(i int32) int64 { return int64(i) * oneIf(i%64 > 4) },
 		},
 		{"there and back", "uint key = top - 50 + i, first = top - 50; r = *(in + key - first)", func(i int32) int64 { return int64(i) }},
+		{"there by an int, and back", "uint first = top - 99999999; r = (in + (int)(first + i))[-(long)first]", func(i int32) int64 { return int64(i) }},
+		{"back by an int, and there", "int first = top - 15; r = (in - first)[(ulong)first + i]", func(i int32) int64 { return int64(i) }},
+		{"back by an unsigned, and there", "uint first = top - 15; r = (in + i - first)[first]", func(i int32) int64 { return int64(i) }},
+		{
+			"there in words, and back in bytes", "uint n = top & 0x3fffffff; r = *(int *)((char *)(in + n + i) - 4UL * n)",
+			func(i int32) int64 { return int64(i) },
+		},
 		{"back and there", "ulong first = top + 2UL; r = (in - first)[(uint)first + i]", func(i int32) int64 { return int64(i) }},
 		{"back, and there in a call", "ulong first = top + 2UL; r = at(in - first, first + i)", func(i int32) int64 { return int64(i) }},
 	})

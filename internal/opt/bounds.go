@@ -15,9 +15,9 @@ import (
 //	%end = ptradd %a, %length   stays, as it is compared, and so may point anywhere
 //
 // Three facts flow forward, from the objects: whether a pointer may lead into a large one, and whether it may have
-// been moved far behind it, or far ahead. Three flow backward, from the uses: whether its value is observed, and whether a later step
-// moves it on, or moves it back. They matter because `(a - first)[i]` and `a + i - first` are valid for any first,
-// though the pointer in between is far from the object.
+// been moved far behind it, or far ahead. Three flow backward, from the uses: whether its value is observed, and
+// whether a later step moves it on, or moves it back. They matter because `(a - first)[i]` and `a + i - first` are
+// valid for any first, though the pointer in between is far from the object.
 
 // pointerFacts is a set of those facts. Each starts out false.
 type pointerFacts uint8
@@ -127,12 +127,15 @@ func (b *boundsFinder) flowForward(v *ir.Value) {
 			b.add(v, b.found[arg.ID]&forwardFacts)
 		}
 	}
-	if v.Op == ir.OpPtrAdd && isLiteral(v.Args[0]) { // the index is the address
-		b.add(v, mayBeLarge)
+	if v.Op != ir.OpPtrAdd {
+		return
 	}
-	if b.mayStepFarBack(v) {
+	switch index := b.facts(v.Args[1]); {
+	case isLiteral(v.Args[0]): // the index is the address
+		b.add(v, mayBeLarge)
+	case index.lo < -maxSplitOffset:
 		b.add(v, mayBeBehind)
-	} else if v.Op == ir.OpPtrAdd && b.facts(v.Args[1]).hi > ir.MaxSmallObject && v.Args[1].Type == ir.I64 {
+	case index.hi > ir.MaxSmallObject/int64(v.Aux):
 		b.add(v, mayBeAhead)
 	}
 }

@@ -45,18 +45,25 @@ func (s *folder) nextToNarrow(v *ir.Value) *ir.Value {
 	return nil
 }
 
+// truncation is the low half of a value, and a block that may use it. The half may be an older value from
+// anywhere above that block, where the folder need not know that it dominates.
+type truncation struct {
+	low      *ir.Value
+	usableIn *ir.Block
+}
+
 // lowHalf returns the truncation of x that was made earlier, if the open block may use it.
 func (s *folder) lowHalf(x *ir.Value) *ir.Value {
 	if int(x.ID) < len(s.lowHalves) {
-		if low := s.lowHalves[x.ID]; low != nil && (low.Block == nil || s.sees(low.Block)) {
-			return low
+		if t := s.lowHalves[x.ID]; t.low != nil && s.sees(t.usableIn) {
+			return t.low
 		}
 	}
 	return nil
 }
 
 func (s *folder) rememberLowHalf(x, low *ir.Value) *ir.Value {
-	*at(&s.lowHalves, x.ID) = low
+	*at(&s.lowHalves, x.ID) = truncation{low, s.block}
 	return low
 }
 

@@ -13,10 +13,10 @@ type folder struct {
 	scope        *ir.DomTree
 	depth, steps int // of the folding of one value
 	numbered     valueTable
-	known        []facts     // by value ID
-	outcomes     []outcome   // by value ID
-	lowHalves    []*ir.Value // by value ID: the truncations to I32 that pushTruncation has made
-	spare        []*ir.Value // no longer used, and free to become other values
+	known        []facts      // by value ID
+	outcomes     []outcome    // by value ID
+	lowHalves    []truncation // by value ID: the truncations to I32 that pushTruncation has made
+	spare        []*ir.Value  // no longer used, and free to become other values
 }
 
 // maxSteps is the most values that are folded on behalf of one. It ends any chain of rules, so a rule must

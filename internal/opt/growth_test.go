@@ -50,6 +50,11 @@ func TestALongHashIsNarrowedWhole(t *testing.T) {
 	}
 }
 
+func TestNarrowingEndsWhereALowHalfComesFromAnEarlierBlock(t *testing.T) {
+	end := "int x = in[0]; if (in[1]) out[0] = ((x + 0x100000000L) ^ in[2]) + in[3];"
+	assert.NotContains(t, compare(t, wideHash(t, nil, end), nil, fullKnowledge, 1).String(), "trunc")
+}
+
 func TestBlocksThatCutOneHashDoNotEachCopyIt(t *testing.T) {
 	const length = 100
 	end := "switch (in[0]) {"
