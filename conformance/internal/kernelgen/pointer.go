@@ -60,7 +60,8 @@ var pointerRules = []rule{
 		"{ uint first = 0x7FFFFFF0u + (<g> & 15); for (uint j = first; j < first + (n & 31); j++) u1 += (in + gid - first)[j]; }",
 	}},
 
-	{class: "length", weight: 1, forms: []string{"1u", "a", "0x40000000u", "0xFFFFFFFFu", "(1ul << 32)", "<u>", "<g>", "(<l> >> 12)", "((ulong)<g> << 30)", "(<u> & 7)"}},
+	// No length may lead round the end of the address space, where a comparison depends on the object's place.
+	{class: "length", weight: 1, forms: []string{"1u", "a", "0x40000000u", "0xFFFFFFFFu", "(1ul << 32)", "<u>", "<g>", "(<l> >> 12)", "((ulong)<g> << 24)", "(<u> & 7)"}},
 	{class: "b", needs: pointerComparisons, weight: 5, forms: []string{
 		"(in + <x> + <length> > in + 4096)", "(cursor + <length> <= in + n)", "(in + <length> == in + <x>)", "(words + <length> > words + 8)",
 		"(spare + (<u> & 3) + <length> < spare + 12)", "(tile + lid + <length> >= tile + ITEMS)", "(table + <length> < table + 12)",
