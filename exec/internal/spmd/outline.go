@@ -12,10 +12,43 @@ type outliner struct {
 	*flow
 	loop          *ir.Loop
 	exits         []edge
+	bridges       []*ir.Block // one on each exit
 	args, results []*ir.Value
 }
 
 type edge struct{ from, to *ir.Block }
+
+// newOutliners prepares the chosen loops, with one scan of the function for all.
+func newOutliners(fl *flow, chosen func(*ir.Loop) bool) (all []*outliner) {
+	byLoop := map[*ir.Loop]*outliner{}
+	for _, loop := range fl.loops.Loops {
+		if chosen(loop) {
+			byLoop[loop] = newOutliner(fl, loop)
+			all = append(all, byLoop[loop])
+		}
+	}
+	type crossing struct {
+		*outliner
+		value *ir.Value
+	}
+	listed := map[crossing]bool{}
+	for v := range fl.f.Values {
+		user := byLoop[fl.loops.Of(v.Block)]
+		for _, arg := range v.Args {
+			owner := byLoop[fl.loops.Of(arg.Block)]
+			if owner == user || arg.Block == nil && arg.Op != ir.OpParam {
+				continue
+			}
+			if in := (crossing{user, arg}); user != nil && !listed[in] {
+				user.args, listed[in] = append(user.args, arg), true
+			}
+			if out := (crossing{owner, arg}); owner != nil && !listed[out] {
+				owner.results, listed[out] = append(owner.results, arg), true
+			}
+		}
+	}
+	return all
+}
 
 func newOutliner(fl *flow, loop *ir.Loop) *outliner {
 	o := &outliner{flow: fl, loop: loop}
@@ -23,17 +56,6 @@ func newOutliner(fl *flow, loop *ir.Loop) *outliner {
 		for _, succ := range b.Succs {
 			if !o.inside(succ) {
 				o.exits = append(o.exits, edge{b, succ})
-			}
-		}
-	}
-	for v := range fl.f.Values {
-		for _, arg := range v.Args {
-			switch {
-			case o.inside(arg.Block) == o.inside(v.Block), arg.Block == nil && arg.Op != ir.OpParam:
-			case o.inside(v.Block) && !slices.Contains(o.args, arg):
-				o.args = append(o.args, arg)
-			case o.inside(arg.Block) && !slices.Contains(o.results, arg):
-				o.results = append(o.results, arg)
 			}
 		}
 	}
@@ -46,31 +68,51 @@ func (o *outliner) preheader() *ir.Block {
 	return o.loop.Header.Preds[1-o.loop.Header.PredIndex(o.loop.Latches[0])]
 }
 
-func (o *outliner) outline() *ir.Func {
-	// A new block on each exit keeps its place among the predecessors, so that the phis stay right.
-	bridges := make([]*ir.Block, len(o.exits))
-	for i, exit := range o.exits {
-		bridges[i] = exit.from.SplitEdge(exit.to)
+// outline returns the functions that it makes. It copies all the loops before it replaces any, so that one
+// dominator tree and one sweep serve them all.
+func outline(f *ir.Func, outliners []*outliner) (callees []*ir.Func) {
+	for _, o := range outliners {
+		// A new block on each exit keeps its place among the predecessors, so that the phis stay right.
+		for _, exit := range o.exits {
+			o.bridges = append(o.bridges, exit.from.SplitEdge(exit.to))
+		}
 	}
-	callee := o.copyLoop(bridges)
-	o.replaceLoop(callee, bridges)
-	return callee
+	dom, twins := ir.Dominators(f), f.NewTwins()
+	for _, o := range outliners {
+		callees = append(callees, o.copyLoop(dom, twins))
+	}
+	moved := map[*ir.Block]bool{}
+	for i, o := range outliners {
+		o.replaceLoop(callees[i])
+		for _, b := range o.loop.Blocks {
+			moved[b] = true
+		}
+	}
+	f.Blocks = slices.DeleteFunc(f.Blocks, func(b *ir.Block) bool { return moved[b] })
+	f.Sweep()
+	return callees
 }
 
-func (o *outliner) copyLoop(bridges []*ir.Block) *ir.Func {
-	callee, twins := ir.NewFunc("loop", ir.I64.Vector(1+len(o.results))), o.f.NewTwins()
+func (o *outliner) copyLoop(dom *ir.DomTree, twins ir.Twins) *ir.Func {
+	callee := ir.NewFunc("loop", ir.I64.Vector(1+len(o.results)))
+	for _, b := range o.loop.Blocks {
+		for _, v := range b.Values {
+			for _, arg := range v.Args {
+				twins.Values[arg.ID] = nil // a constant may have a twin in another loop's function
+			}
+		}
+	}
 	for _, x := range o.args {
 		twins.Values[x.ID] = callee.AddParam(x.Type)
 	}
-	for _, b := range append([]*ir.Block{o.preheader()}, bridges...) {
+	for _, b := range append([]*ir.Block{o.preheader()}, o.bridges...) {
 		twins.Blocks[b.ID] = callee.NewBlock()
 	}
 	twins.Copy(callee, o.loop.Blocks)
 	callee.Entry().Append(callee.NewValue(ir.OpJump, ir.Void))
 	callee.Entry().Succs = twins.Of(o.preheader().Succs)
 
-	dom := ir.Dominators(o.f)
-	for i, bridge := range bridges {
+	for i, bridge := range o.bridges {
 		b := ir.NewBuilder(twins.Blocks[bridge.ID])
 		b.Block.Preds = twins.Of(bridge.Preds)
 		packed := []*ir.Value{b.ConstInt(ir.I64, int64(i))}
@@ -94,7 +136,7 @@ func asInt(t ir.Type) ir.Type {
 	return t
 }
 
-func (o *outliner) replaceLoop(callee *ir.Func, bridges []*ir.Block) {
+func (o *outliner) replaceLoop(callee *ir.Func) {
 	e := &emitter{Builder: ir.NewBuilder(o.preheader())}
 	e.Block.Values, e.Block.Succs = e.Block.Values[:len(e.Block.Values)-1], nil
 	e.Pos = o.exits[0].from.Terminator().Pos
@@ -106,13 +148,11 @@ func (o *outliner) replaceLoop(callee *ir.Func, bridges []*ir.Block) {
 			v.ReplaceWith(e.Convert(ir.OpBitcast, v.Type, e.Convert(ir.OpTrunc, asInt(v.Type), bits)))
 		}
 	}
-	for i, bridge := range bridges {
-		if bridge.Preds = nil; i == len(bridges)-1 {
+	for i, bridge := range o.bridges {
+		if bridge.Preds = nil; i == len(o.bridges)-1 {
 			e.Jump(bridge)
 		} else {
 			e.leaveUnless(e.BinaryInt(ir.OpNe, e.Extract(packed, 0, 1), int64(i)), bridge)
 		}
 	}
-	o.f.Blocks = slices.DeleteFunc(o.f.Blocks, o.inside)
-	o.f.Sweep()
 }

@@ -21,14 +21,12 @@ func (p *program) outlineRetryLoops(f *ir.Func) {
 	if fl == nil {
 		return
 	}
-	for _, loop := range fl.loops.Loops {
-		if !fl.onlyRetries(loop) {
-			continue
-		}
-		o := newOutliner(fl, loop)
-		if len(o.exits) > 0 && len(o.results) < maxRetryResults && !slices.ContainsFunc(o.results, func(v *ir.Value) bool { return v.Type.IsPtr() }) {
-			p.calleeOf(o.outline()).retries = true
-		}
+	outliners := slices.DeleteFunc(newOutliners(fl, fl.onlyRetries), func(o *outliner) bool {
+		returnsPointer := slices.ContainsFunc(o.results, func(v *ir.Value) bool { return v.Type.IsPtr() })
+		return len(o.exits) == 0 || len(o.results) >= maxRetryResults || returnsPointer
+	})
+	for _, callee := range outline(f, outliners) {
+		p.calleeOf(callee).retries = true
 	}
 }
 
