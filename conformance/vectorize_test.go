@@ -33,6 +33,20 @@ var vectorizerCases = []struct{ name, body, has, lacks string }{
 		out[1 + i] = h;`,
 		"SIMD lanes", "may wait",
 	},
+	{
+		"search that raises its flag",
+		`volatile global int *found = out; uint h = i;
+		for (int k = 0; k < n && !*found; k++) { for (int r = 0; r < 30; r++) h = rotate(h * 31 + r, 5u); if (h == 77) { *found = 1; break; } }
+		out[1 + i] = h;`,
+		"SIMD lanes", "may wait",
+	},
+	{
+		"appends until there is no room",
+		`uint h = i;
+		for (int k = 0; k < n; k++) { for (int r = 0; r < 30; r++) h = rotate(h * 31 + r, 5u); if (h % 8 == 0 && atomic_inc(out) > 9999) break; }
+		out[1 + i] = h;`,
+		"SIMD lanes", "may wait",
+	},
 	{"lock with a limit", "for (int k = 0; k < n; k++) if (!atomic_xchg(out + i, 1)) { out[512 + i] = k + 1; break; }", "may wait", "run as SIMD"},
 	{"window around an index", "int s = 0; for (int k = i + 3; k <= i + 7; k++) s += in[k]; out[i] = s;", "SIMD lanes", "is a gather"},
 	{"memory behind an integer", "out[i] = 1; out[i] += ((global int *)((ulong)in + n * 4))[i + n];", "tests whether", "is a gather"},

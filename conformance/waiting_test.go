@@ -21,10 +21,13 @@ func contend(t *testing.T, body string, check func(mode kerneltest.Mode, o []int
 		CALL int peek(volatile global int *p) { return *p; }
 		CALL int read(global int *p) { return *p; }
 		#define COUNT (((volatile global int *)o)[0] += 1, mem_fence(CLK_GLOBAL_MEM_FENCE))
-		kernel void k(global int *o) { int i = get_local_id(0); global int *lock = o + 1;`+body+"}"), "-cl-std=CL2.0")
+		#define BACK_OFF for (int j = 0; j < 16; j++) { s ^= s << 13; s ^= s >> 17; s ^= s << 5; } o[8] = s;
+		CALL bool try_enter(global int *users) { if (!atomic_inc(users)) return true; atomic_dec(users); return false; }
+		CALL void await(volatile global int *p, int turn, global int *o) { uint s = turn; for (int t = 0; t < 1000 && *p != turn; t++) { BACK_OFF } }
+		kernel void k(global int *o) { int i = get_local_id(0); uint s = i; volatile global int *word = o + 2; global int *lock = o + 1;`+body+"}"), "-cl-std=CL2.0")
 	require.NoError(t, err)
 	launch := kerneltest.Launch{Module: program.Module(), Global: []uint64{contenders}, Local: []uint64{contenders}}
-	for _, mode := range kerneltest.Modes()[1:] {
+	for _, mode := range kerneltest.Modes() {
 		o := make([]int32, 16)
 		_, err := launch.Try(mode, o)
 		require.NoError(t, err, mode)
@@ -44,6 +47,17 @@ func TestWaitsWithALimitLoseNothing(t *testing.T) {
 		"ring of locks": "for (int t = 0; t < 1000; t++) if (!atomic_xchg(lock + t % 2, 1)) { atomic_inc(o); atomic_xchg(lock + t % 2, 0); break; }",
 		"turns":         "for (int t = 0; t < 1000; t++) if (*(volatile global int *)o == i) { COUNT; break; }",
 		"turns by call": "while (peek(o) != i) ; COUNT;",
+
+		"ticket with back-off":    "int mine = atomic_inc(lock); for (int t = 0; t < 1000 && *word != mine; t++) { BACK_OFF } if (*word == mine) { COUNT; atomic_inc(word); }",
+		"ticket read by adding":   "int mine = atomic_inc(lock); for (int t = 0; t < 9; t++) { if (atomic_add(word, 0) == mine) { COUNT; *word = mine + 1; break; } BACK_OFF }",
+		"ticket in a call":        "int mine = atomic_inc(lock); await(word, mine, o); if (*word == mine) { COUNT; atomic_inc(word); }",
+		"semaphore with back-off": "for (int t = 0; t < 1000; t++) { if (atomic_inc(lock) == 0) { COUNT; atomic_dec(lock); break; } atomic_dec(lock); BACK_OFF }",
+		"count that is reset":     "for (int t = 0; t < 1000; t++) { if (atomic_inc(lock) == 0) { COUNT; *lock = 0; break; } BACK_OFF }",
+		"semaphore in a call":     "_Pragma(\"unroll\") for (int t = 0; t < 4; t++) { if (try_enter(lock)) { COUNT; atomic_dec(lock); break; } BACK_OFF }",
+		"semaphore with a flag":   "bool done = false; for (int t = 0; t < 4; t++) if (!done) { if (atomic_inc(lock) == 0) { COUNT; done = true; } atomic_dec(lock); }",
+		"bit with a flag":         "bool done = false; for (int t = 0; t < 8; t++) if (!done && !(atomic_or(lock, 1) & 1)) { COUNT; atomic_and(lock, ~1); done = true; }",
+		"tries without a branch":  "int got = 0; for (int t = 0; t < 4; t++) got |= !(atomic_or(lock, 1) & 1); if (got) { COUNT; atomic_and(lock, ~1); }",
+		"long critical section":   "for (int t = 0; t < 2; t++) if (!atomic_xchg(lock, 1)) { for (int j = 0; j < 100; j++) *word += j; COUNT; atomic_xchg(lock, 0); break; }",
 	} {
 		t.Run(name, func(t *testing.T) {
 			contend(t, body, func(mode kerneltest.Mode, o []int32) { assert.EqualValues(t, contenders, o[0], mode) })

@@ -59,6 +59,10 @@ func (k *Kernel) translate(v *variant, f *ir.Func) (err error) {
 	if v.program, err = interp.TranslatePinned(f, k.variables.addresses); err != nil {
 		return k.errorf(ErrCompiler, "%v", err)
 	}
+	// Locks are recognized in optimized code, as for the JIT, so that the engines agree on them.
+	if !v.runsGroups() && v.program.MayWait() && spmd.TakesTurns(opt.Kernel(k.survey().expanded, opt.Launch{})) {
+		v.program.TakeTurns()
+	}
 	return nil
 }
 

@@ -35,8 +35,9 @@ func unroll(f *function) bool {
 	freeing := loopsThatFreeArrays(f)
 	waits, nested := make([]bool, len(nest.Loops)), make([]bool, len(nest.Loops))
 	var chosen []unrolling
+	observers := observers{}
 	for _, loop := range nest.Loops {
-		if !waits[loop.Index] {
+		if !waits[loop.Index] && !observers.mayRetry(nest, loop) {
 			if u := f.planUnrolling(loop, freeing[loop.Index], nested[loop.Index]); u.test != nil {
 				chosen, waits[loop.Index] = append(chosen, u), true
 			}
@@ -74,9 +75,6 @@ func exitOf(nest *ir.LoopNest, loop *ir.Loop, b *ir.Block) *ir.Block {
 }
 
 func (f *function) planUnrolling(loop *ir.Loop, freesArray, nested bool) unrolling {
-	if f.mayRetry(loop) {
-		return unrolling{}
-	}
 	size, barriers, calls := 1, false, false
 	for _, b := range loop.Blocks {
 		for _, v := range b.Values {
@@ -103,21 +101,6 @@ func (f *function) planUnrolling(loop *ir.Loop, freesArray, nested bool) unrolli
 	count := countTrips(f, loop, max(min(limit, (totalUnrolled-f.unrolled)/size), 1))
 	f.unrolled += count.trips * size
 	return unrolling{loop, count}
-}
-
-// mayRetry reports whether a loop may be the tries at a lock, which the vectorizer can only recognize as a loop.
-func (f *function) mayRetry(loop *ir.Loop) bool {
-	exits, swaps, observes := 0, false, false
-	for _, b := range loop.Blocks {
-		if exitOf(f.nest, loop, b) != nil {
-			exits++
-		}
-		for _, v := range b.Values {
-			swaps = swaps || v.Op == ir.OpCmpXchg || v.Op == ir.OpAtomic && ir.AtomicOp(v.Aux) == ir.AtomicXchg
-			observes = observes || v.Op == ir.OpAtomic || v.Op == ir.OpLoad && v.HasEffects() && v.Args[0].Type.Space != ir.SpacePrivate
-		}
-	}
-	return swaps || observes && exits > 1
 }
 
 // unroll replaces a loop by its iterations, in which the test goes on to stay.

@@ -17,6 +17,9 @@ var lockChoices = []lock{
 	{word: "latch", account: "8 + 2 * TOTAL + group", needs: inKernel | localMemory, inOneGroup: true},
 }
 
+// backOff makes a loop large, and keeps its variable delay in use.
+const backOff = "for (int j = 0; j < 16; j++) { delay ^= delay << 13; delay ^= delay >> 17; delay ^= delay << 5; } if (delay == 1) (void)*racy;"
+
 // In the loops that take a lock, TRY is one attempt and WORK the critical section, which ends by giving it back.
 var (
 	endlessLoops = []string{
@@ -29,6 +32,8 @@ var (
 		"{ bool mine = false; for (int tries = 0; tries < 100000 && !mine; tries++) mine = TRY; if (mine) { WORK } }",
 		"{ bool done = false; for (int tries = 0; !done && tries < 100000; tries++) if (TRY) { WORK done = true; } }",
 		"{ int tries = 100000; do { if (*LOCK) continue; if (TRY) { WORK break; } } while (--tries); }",
+		"for (uint tries = 0, delay = gid; tries < 100000; tries++) { if (TRY) { WORK break; } " + backOff + " }",
+		"{ bool done = false; for (int tries = 0; tries < 4; tries++) if (!done && TRY) { WORK done = true; } }",
 	}
 	hastyLoops = []string{"if (TRY) { WORK }", "for (int tries = 0; tries < 3; tries++) if (TRY) { WORK break; }", "for (uint tries = n & 63; tries; tries--) if (TRY) { WORK break; }"}
 )
@@ -44,6 +49,10 @@ func lockRules() []rule {
 		{class: statement, needs: locks | inKernel | knownGroups | outsideLoops, weight: 0.5, forms: []string{
 			"{ volatile global uint *p = racy + 8 + TOTAL + group; uint mine = atomic_add(p, 0x10000) >> 16; while ((*p & 0xFFFF) != mine); " +
 				"credits[8 + 3 * TOTAL + group] += gid; mem_fence(CLK_GLOBAL_MEM_FENCE); atomic_inc(p); atomic_add(debits + 8 + 3 * TOTAL + group, gid); }",
+			"{ volatile global uint *p = racy + 8 + TOTAL + group; uint mine = atomic_add(p, 0x10000) >> 16; " +
+				"for (uint tries = 0, delay = gid; tries < 100000 && (*p & 0xFFFF) != mine; tries++) { " + backOff + " } " +
+				"if ((*p & 0xFFFF) == mine) { credits[8 + 3 * TOTAL + group] += gid; mem_fence(CLK_GLOBAL_MEM_FENCE); atomic_inc(p); } " +
+				"atomic_add(debits + 8 + 3 * TOTAL + group, gid); }",
 		}},
 		{class: statement, needs: subGroups | races | outsideLoops, weight: 0.5, forms: []string{
 			"if (get_sub_group_local_id() == 0) { while (atomic_xchg(racy + 4, 1)); credits[6] += gid; mem_fence(CLK_GLOBAL_MEM_FENCE); atomic_xchg(racy + 4, 0); atomic_add(debits + 6, gid); }",

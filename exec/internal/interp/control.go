@@ -12,6 +12,10 @@ import (
 // one of which may hold the lock that they wait for.
 const spinLimit = 16
 
+// holderLimit replaces it for a work-item that takes its turn while nobody is known to wait. That one may well hold
+// a lock, and be reading what the lock protects.
+const holderLimit = 1 << 14
+
 // strand is the lanes of a warp that stand at one instruction.
 type strand struct {
 	pc   int32
@@ -68,7 +72,10 @@ func (m *Machine) startWarp(first int) {
 // runWarp runs the lanes that are furthest behind, until all have returned, wait at a barrier or have
 // given way. The last are left ready.
 func (m *Machine) runWarp() {
-	w := m.warp
+	w, takesTurns := m.warp, m.launch.Program.takesTurns && len(m.warp.ready) > 0
+	if takesTurns {
+		m.spins = 0
+	}
 	for len(w.ready) > 0 {
 		s := w.ready[len(w.ready)-1]
 		w.ready = w.ready[:len(w.ready)-1]
@@ -84,6 +91,9 @@ func (m *Machine) runWarp() {
 			m.gaveWay()
 			return // a sub-group gives way as a whole
 		}
+	}
+	if takesTurns && len(w.parked) == 0 {
+		m.stuck = 0
 	}
 	w.resume(&w.parked)
 }
@@ -138,13 +148,27 @@ func (m *Machine) follow(successor int, from strand) {
 		}
 	case e.pc <= from.pc:
 		m.poll()
-		if m.spins >= spinLimit && !m.launch.Program.lockstep {
-			m.gaveWay()
+		if m.spins >= spinLimit && m.givesWay() {
 			m.warp.parked = append(m.warp.parked, strand{e.pc, from.mask})
 			return
 		}
 	}
 	m.warp.schedule(strand{e.pc, from.mask})
+}
+
+// givesWay decides whether lanes that have reached spinLimit pause their loop.
+func (m *Machine) givesWay() bool {
+	switch p := m.launch.Program; {
+	case p.lockstep, p.takesTurns && m.stuck == 0 && m.spins < holderLimit:
+		return false
+	case p.takesTurns:
+		// A warp's worth of single work-items counts once towards a stall.
+		if m.stuck++; m.stuck%min(m.groupSize(), maxLanes) != 0 {
+			return true
+		}
+	}
+	m.gaveWay()
+	return true
 }
 
 // returnToCallers parts lanes that came from different calls.

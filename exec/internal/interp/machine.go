@@ -63,12 +63,14 @@ type Machine struct {
 	turns      []int     // the group's warps, in the order in which they run
 	started    bool      // each has had a turn
 
-	warp   *warp
-	inst   *inst
-	mask   uint64
-	lanes  []uint8 // those of mask
-	spins  int     // atomic and volatile reads since lanes last gave way
-	polls  int
+	warp  *warp
+	inst  *inst
+	mask  uint64
+	lanes []uint8 // those of mask
+	spins int     // atomic and volatile reads since lanes last gave way
+	polls int
+	// stuck counts the turns in a row that ended by giving way, if work-items take turns.
+	stuck  int
 	waited int // towards stallLimit
 
 	// The rest serves an observer.
@@ -141,7 +143,7 @@ func (m *Machine) bind(l *Launch) error {
 	m.width = int(max(1, min(int64(items), maxLanes, warpMemory/itemBytes)))
 	if p.lockstep {
 		m.width = ir.SubGroupSize
-	} else if m.random != nil {
+	} else if m.random != nil || p.takesTurns {
 		m.width = 1
 	}
 	warps := 1

@@ -31,6 +31,7 @@ type Program struct {
 	undefined   slot     // the row of OpUndef
 	scratchRows int
 	maySpin     bool // it has atomics or volatile reads, with which a loop might wait
+	takesTurns  bool // see TakeTurns
 	hasBarrier  bool
 	lockstep    bool
 }
@@ -115,6 +116,28 @@ func TranslatePinned(f *ir.Func, pinned map[*ir.Global]uint64) (*Program, error)
 	p.entry = p.frames[f]
 	return p, nil
 }
+
+// MayWait reports whether a loop has an atomic operation, a volatile read or a call that might make one.
+func (p *Program) MayWait() bool {
+	reads := func(in *inst) bool { return in.value != nil && (in.op == ir.OpCall || isSpin(in.value)) }
+	lastRead := int32(-1)
+	for i := 0; p.maySpin && i < len(p.code); i++ {
+		in := &p.code[i]
+		if reads(in) {
+			lastRead = in.pc
+		}
+		if in.op != ir.OpCall && slices.ContainsFunc(in.edges, func(e edge) bool { return e.pc <= lastRead }) {
+			return true
+		}
+	}
+	return false
+}
+
+func isSpin(v *ir.Value) bool { return v.IsAtomic() || v.Op == ir.OpLoad && v.Flags&ir.Volatile != 0 }
+
+// TakeTurns makes work-items run one at a time, unless they form sub-groups. One that has taken a lock then gives it
+// back before the others try, where lanes that step together would use up their tries. Call it before any launch.
+func (p *Program) TakeTurns() { p.takesTurns = !p.lockstep }
 
 // Address returns the address that Launch.Objects[i] has when p runs.
 func (p *Program) Address(i int) uint64 { return addressOf(len(p.objects) + i) }

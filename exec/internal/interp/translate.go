@@ -216,7 +216,7 @@ func (t *translator) rearrangement(v *ir.Value) bool {
 func (t *translator) operation(v *ir.Value) {
 	zero := t.constant(0)
 	in := inst{op: v.Op, t: v.Type, dst: t.homes[v.ID].slot, a: zero, b: zero, c: zero, d: zero, aux: v.Aux, value: v}
-	t.maySpin = t.maySpin || v.IsAtomic() || v.Op == ir.OpLoad && v.Flags&ir.Volatile != 0
+	t.maySpin = t.maySpin || isSpin(v)
 	operands := [...]*slot{&in.a, &in.b, &in.c, &in.d}
 	for i, arg := range v.Args[:min(len(v.Args), len(operands))] {
 		*operands[i] = t.slot(arg)

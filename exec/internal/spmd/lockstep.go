@@ -28,11 +28,13 @@ func (k *kernel) walkInOrder() walk {
 
 func (p *program) lockstepStrategy(k *kernel) strategy {
 	s := strategy{lanes: true, maxWidth: MaxWidth}
-	mayWait := false
 	for _, f := range k.CallTree() {
 		f.Converge()
+	}
+	mayWait, signals := false, p.findSignals(k.Func)
+	for _, f := range k.CallTree() {
 		s.hasPrivateMemory = s.hasPrivateMemory || containsValue(f, isAlloca)
-		mayWait = mayWait || p.mayWaitForOthers(newFlow(f))
+		mayWait = mayWait || p.mayWaitForOthers(newFlow(f), signals)
 	}
 	switch {
 	case mayWait: // one sub-group may still hold a lock against another

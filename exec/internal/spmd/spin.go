@@ -11,19 +11,39 @@ import (
 // work-item at a time if a loop may be such a wait.
 //
 // An observation reads what another work-item may be writing. A loop with no bound may wait if any of its branches
-// depends on one. A counted loop may wait if an observation decides whether it tries again, unless it does real work
-// and only checks in passing, as a search does for a flag that says "found".
+// depends on one. A counted loop may wait if an observation decides whether it tries again, and it takes a lock,
+// does little else, or awaits a signal from the kernel's own work-items (see signal.go).
 
-// maxPollingSize is the most operations in a loop that is there for its observations, if none of them is a claim.
+// maxPollingSize is the most operations in a loop that is there only for its observations.
 const maxPollingSize = 64
 
-func (p *program) mayWaitForOthers(fl *flow) bool {
-	return !p.calleeOf(fl.f).retries && p.calleeOf(fl.f).observes && slices.ContainsFunc(fl.loops.Loops, func(loop *ir.Loop) bool {
-		t := p.traceObservations(fl, loop)
-		if !fl.isCounted(loop) {
-			return t.steers
+func (p *program) mayWaitForOthers(fl *flow, s *signals) bool {
+	return p.anyLoopObserves(fl, func(loop *ir.Loop) bool {
+		t := p.traceObservations(fl, loop, p.isObservation)
+		if !fl.isCounted(loop) && t.steers {
+			return true
 		}
-		return t.decidesRetry && (loopContains(loop, p.isClaim) || p.onlyPolls(loop))
+		return t.decidesRetry && (loopContains(loop, p.isClaim) || p.onlyPolls(loop)) || s.areAwaited(fl, loop)
+	})
+}
+
+func (p *program) anyLoopObserves(fl *flow, match func(*ir.Loop) bool) bool {
+	return !p.calleeOf(fl.f).retries && p.calleeOf(fl.f).observes && slices.ContainsFunc(fl.loops.Loops, match)
+}
+
+// TakesTurns consumes an optimized kernel, and reports whether its work-items wait for each other, as at a lock.
+func TakesTurns(kernel *ir.Func) bool {
+	p := &program{callees: map[*ir.Func]*callee{}}
+	for _, f := range kernel.CallTree() {
+		p.outlineRetryLoops(f)
+	}
+	s := p.findSignals(kernel)
+	return slices.ContainsFunc(kernel.CallTree(), func(f *ir.Func) bool {
+		fl := newFlow(f)
+		if fl == nil {
+			return p.calleeOf(f).claims
+		}
+		return p.anyLoopObserves(fl, func(loop *ir.Loop) bool { return s.areAwaited(fl, loop) })
 	})
 }
 
@@ -68,7 +88,8 @@ type observationTrace struct {
 	*program
 	*flow
 	loop    *ir.Loop
-	spine   map[*ir.Block]bool // the blocks that every whole iteration passes
+	follows func(*ir.Value) bool // says which observations
+	spine   map[*ir.Block]bool   // the blocks that every whole iteration passes
 	values  map[*ir.Value]dependence
 	blocks  map[*ir.Block]dependence // at their ends, so with their own branches
 	memory  dependence
@@ -76,17 +97,18 @@ type observationTrace struct {
 
 	steers       bool // some branch depends on them
 	decidesRetry bool // an exit does, or a branch on what an earlier iteration saw
+	remembers    bool // what one iteration saw reaches the next
 }
 
-func (p *program) traceObservations(fl *flow, loop *ir.Loop) *observationTrace {
+func (p *program) traceObservations(fl *flow, loop *ir.Loop, follows func(*ir.Value) bool) *observationTrace {
 	t := &observationTrace{
-		program: p, flow: fl, loop: loop,
+		program: p, flow: fl, loop: loop, follows: follows,
 		spine: map[*ir.Block]bool{}, values: map[*ir.Value]dependence{}, blocks: map[*ir.Block]dependence{},
 	}
 	for b := loop.Latches[0]; fl.loops.Contains(loop, b); b = fl.parent[b.ID] {
 		t.spine[b] = true
 	}
-	for t.changed = loopContains(loop, p.isObservation); t.changed; {
+	for t.changed = loopContains(loop, follows); t.changed; {
 		t.changed = false
 		for _, b := range fl.order[fl.index[loop.Header.ID]:][:len(loop.Blocks)] {
 			t.traceBlock(b)
@@ -128,11 +150,12 @@ func (t *observationTrace) dependenceOf(v *ir.Value) (d dependence) {
 		d |= t.values[arg]
 	}
 	switch {
-	case t.isObservation(v):
+	case t.follows(v):
 		return d | onThisIteration
 	case v.Op == ir.OpPhi && v.Block != t.loop.Header:
 		return d | t.arrivingAt(v.Block)
 	case v.Op == ir.OpPhi && d != 0:
+		t.remembers = true
 		return onEarlierIteration
 	case v.Op.Is(ir.Reads) && slices.ContainsFunc(v.Args, (*ir.Value).MayBePrivate):
 		return d | t.memory

@@ -28,13 +28,13 @@ func (p *program) chooseStrategy(k *kernel) strategy {
 		return p.lockstepStrategy(k)
 	}
 	s := strategy{maxWidth: maxUnits * p.vectors.lanes()}
-	reason := ""
+	reason, signals := "", p.findSignals(k.Func)
 	for _, f := range k.CallTree() {
 		s.hasPrivateMemory = s.hasPrivateMemory || slices.ContainsFunc(f.Entry().Values, isAlloca)
 		switch p.calleeOf(f).flow = newFlow(f); {
 		case p.calleeOf(f).flow == nil:
 			reason = "a loop has several entries"
-		case p.mayWaitForOthers(p.calleeOf(f).flow):
+		case p.mayWaitForOthers(p.calleeOf(f).flow, signals):
 			reason = "a loop may wait for another work-item"
 		}
 	}
