@@ -14,7 +14,8 @@ import (
 	"github.com/weftcl/weft/internal/kerneltest"
 )
 
-// growthShapes are kernels whose middle is repeated, with # for the number of each copy.
+// growthShapes are kernels whose middle is repeated, with # for the number of each copy. So is
+// an ending of the form EACH(text).
 var growthShapes = []struct {
 	name                  string
 	copies                int
@@ -30,6 +31,7 @@ var growthShapes = []struct {
 	{"barriers under varying tests", 25, "", "if (in[i / 64] > #) EXCHANGE(#)", ""},
 	{"barriers in one loop", 20, "if (i >= in[1]) return; for (int j = 0; j < in[2] % 4; j++) {", "if (in[j] > #) EXCHANGE(#)", "}"},
 	{"loops with barriers", 20, "", "for (int j = 0; j < in[#] % 4; j++) EXCHANGE(j)", ""},
+	{"values across all later barriers", 300, "", "EXCHANGE(#) uint v# = s;", "EACH(s = s * 3 + v#;)"},
 	{"unions", 20, "", "{ union { uint4 v; uchar b[16]; } x, y; fill(x.b, #); fill(y.b, 1); y.v = x.v = s; check(x.b, y.b); }", ""},
 }
 
@@ -79,7 +81,11 @@ func TestBuildsGrowInStepWithTheirSource(t *testing.T) {
 	for _, shape := range growthShapes {
 		t.Run(shape.name, func(t *testing.T) {
 			work := func(copies int) int {
-				launch := growthLaunch(t, shape.before+repeated(shape.middle, copies)+shape.after)
+				after := shape.after
+				if text, ok := strings.CutPrefix(after, "EACH("); ok {
+					after = repeated(strings.TrimSuffix(text, ")"), copies)
+				}
+				launch := growthLaunch(t, shape.before+repeated(shape.middle, copies)+after)
 				want, got := make([]uint32, 128), make([]uint32, 128)
 				launch.Run(t, growthInput(), want)
 				bytes := bytesAllocatedBy(func() {

@@ -10,15 +10,16 @@ import (
 type barrier struct {
 	resume *ir.Block // starts just after the barrier, and has one predecessor
 	at     *ir.Block // stands for it in the group's analysis
-	// live values are used later. Those not recomputed are saved, as are the inputs of those that are.
-	live, saved []*ir.Value
-	region      *region
-	entry       int // its place among the barriers from which that region starts
+	// crossers are the values that are needed later; see liveness.go. Those not recomputed are saved.
+	crossers []batch
+	region   *region
+	entry    int // its place among the barriers from which that region starts
 }
 
 // cut holds a kernel's barriers, and says how each value gets across them.
 type cut struct {
 	*kernel
+	liveness
 	barriers []*barrier
 	resumes  map[*ir.Block]*barrier
 	// group has the shapes over a whole work-group. It is nil for irreducible flow.
@@ -76,8 +77,10 @@ func (c *cut) cutAtBarriers(b *ir.Block) {
 	first := len(c.barriers)
 	for at := len(b.Values) - 1; at >= 0; at-- {
 		if isBarrier(b.Values[at]) {
-			b.Values = slices.Delete(b.Values, at, at+1)
-			c.cutBlock(b, at)
+			head := b.Values[: at : at+1] // the jump takes the barrier's place
+			b.Values = b.Values[at+1:]
+			c.cutBlock(b, 0)
+			b.Values = append(head, b.Terminator())
 		}
 	}
 	slices.Reverse(c.barriers[first:])

@@ -49,9 +49,10 @@ func (c *cut) assignRegions() []*region {
 func (c *cut) reuseCells() {
 	var values []*ir.Value
 	crossed := map[*ir.Value][]*barrier{}
+	shared := c.setOf(func(v *ir.Value) bool { return c.shared[v] })
 	for _, stop := range c.barriers {
-		for _, v := range stop.saved {
-			if c.shared[v] && crossed[v] == nil {
+		for _, v := range c.crossing(stop, shared) {
+			if crossed[v] == nil {
 				values = append(values, v)
 			}
 			crossed[v] = append(crossed[v], stop)

@@ -60,7 +60,9 @@ type extractor struct {
 	cells     map[*ir.Value]*ir.Value
 	copies    map[*ir.Block]int  // of each block of the kernel
 	needed    map[*ir.Value]bool // what the region uses or may hand on
-	nest      *ir.LoopNest       // the kernel's, if the region is merged
+	// made holds the numbered values that the region defines, and wanted those that it needs.
+	made, wanted valueSet
+	nest         *ir.LoopNest // the kernel's, if the region is merged
 }
 
 func (c *cut) extract(r *region, values []*ir.Value) {
@@ -70,6 +72,7 @@ func (c *cut) extract(r *region, values []*ir.Value) {
 		cut: c, emitter: newEmitter(r.Func), region: r, values: values, imported: map[*ir.Value]*ir.Value{},
 		variables: map[*ir.Value]*variable{}, phis: map[*ir.Value]*variable{},
 		blocks: map[instance]*ir.Block{}, cells: map[*ir.Value]*ir.Value{}, copies: map[*ir.Block]int{}, needed: map[*ir.Value]bool{},
+		made: valueSet{}, wanted: valueSet{},
 	}
 	for _, param := range c.Params {
 		x.values[param.ID] = r.AddParam(param.Type)
@@ -202,9 +205,9 @@ func (x *extractor) suspend(at *barrier) {
 	if x.region.number == 1 {
 		x.setAlive(1)
 	}
-	for _, v := range at.saved {
+	for _, v := range x.crossing(at, x.made) {
 		switch {
-		case x.copies[v.Block] == 0:
+		case x.isRecomputed(v):
 		case x.shared[v]:
 			storeValue(x.Builder, x.cell(x.cellOwner(v)), x.form(v))
 		default:

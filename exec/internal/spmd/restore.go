@@ -25,6 +25,7 @@ func (x *extractor) passReturned() {
 func (x *extractor) findCrossing(order []instance) {
 	for _, b := range order {
 		for _, v := range b.Values {
+			x.add(x.made, v)
 			x.need(v)
 			for _, arg := range v.Args {
 				x.need(arg)
@@ -35,11 +36,9 @@ func (x *extractor) findCrossing(order []instance) {
 		}
 	}
 	for _, from := range x.region.starts {
-		for _, incoming := range [...][]*ir.Value{from.saved, from.live} {
-			for _, v := range incoming {
-				if x.needed[v] && (x.copies[v.Block] > 0 || x.region.isMerged()) {
-					x.variables[v] = newVariable(v.Type)
-				}
+		for _, v := range x.crossing(from, x.wanted) {
+			if x.copies[v.Block] > 0 || x.region.isMerged() {
+				x.variables[v] = newVariable(v.Type)
 			}
 		}
 	}
@@ -49,6 +48,7 @@ func (x *extractor) need(v *ir.Value) {
 	if v.Block == nil || v.Type == ir.Void || x.needed[v] {
 		return
 	}
+	x.add(x.wanted, v)
 	if x.needed[v] = true; x.isRecomputed(v) {
 		for _, arg := range v.Args {
 			x.need(arg)
@@ -58,9 +58,9 @@ func (x *extractor) need(v *ir.Value) {
 
 // restore brings back the state at a barrier.
 func (x *extractor) restore(from *barrier) {
-	restored := map[*ir.Value]bool{}
-	for _, v := range from.saved {
-		if !x.needed[v] {
+	incoming, restored := x.crossing(from, x.wanted), map[*ir.Value]bool{}
+	for _, v := range incoming {
+		if x.isRecomputed(v) {
 			continue
 		}
 		if restored[v] = true; x.shared[v] {
@@ -69,7 +69,7 @@ func (x *extractor) restore(from *barrier) {
 			x.define(v, loadValue(x.Builder, v.Type, x.slotOf(v)))
 		}
 	}
-	for _, v := range from.live {
+	for _, v := range incoming {
 		x.recompute(v, restored)
 	}
 }

@@ -2,67 +2,35 @@ package spmd
 
 import "github.com/weftcl/weft/internal/ir"
 
-// findLiveValues walks back from each use to the definition, noting the barriers on the way.
-func (c *cut) findLiveValues() {
-	uses := make([][]*ir.Block, c.NumValues())
-	for v := range c.Values {
-		for i, arg := range v.Args {
-			if use := useBlock(v, i); arg.Block != nil && arg.Block != use {
-				uses[arg.ID] = append(uses[arg.ID], use)
-			}
-		}
-	}
-	liveIn := make([]*ir.Value, c.NumBlocks()) // the last value found live at the start of each block
-	for v := range c.Values {
-		for work := uses[v.ID]; len(work) > 0; {
-			b := work[len(work)-1]
-			work = work[:len(work)-1]
-			if b == v.Block || liveIn[b.ID] == v {
-				continue
-			}
-			liveIn[b.ID] = v
-			if stop := c.resumes[b]; stop != nil {
-				stop.live = append(stop.live, v)
-			}
-			work = append(work, b.Preds...)
-		}
-	}
-}
-
+// chooseSavedValues gives a slot to each value that crosses a barrier, unless it is shared or recomputed.
 func (c *cut) chooseSavedValues() {
+	var saved []*ir.Value
+	unmet := c.setOf(func(v *ir.Value) bool { return !c.isRecomputed(v) })
+	// Of the values that are uniform where they are made, only those from a divergent loop may vary at a barrier.
+	unsure := c.setOf(func(v *ir.Value) bool {
+		return c.group != nil && c.group.shapes[v.ID].isUniform() && c.group.leavesDivergently(v, c.Entry())
+	})
 	for _, stop := range c.barriers {
 		if c.isPartial(stop) && !c.tracksAlive {
 			c.aliveSlot, c.tracksAlive = c.reserve(4, 4), true
 		}
-		seen := map[*ir.Value]bool{}
-		for _, v := range stop.live {
-			c.save(stop, v, seen)
+		for _, v := range c.crossing(stop, unmet) {
+			c.remove(unmet, v)
+			saved, c.shared[v] = append(saved, v), c.group != nil && c.group.shapes[v.ID].isUniform()
 		}
-	}
-	for _, stop := range c.barriers {
-		for _, v := range stop.saved {
-			if _, placed := c.slots[v]; !placed && !c.shared[v] {
-				size := slotStride(v.Type)
-				c.slots[v] = c.reserve(size, min(size, 8))
+		for _, v := range c.crossing(stop, unsure) {
+			if !c.group.shapeAt(v, stop.at).isUniform() {
+				c.remove(unsure, v)
+				c.shared[v] = false
 			}
 		}
 	}
-}
-
-func (c *cut) save(stop *barrier, v *ir.Value, seen map[*ir.Value]bool) {
-	if v.Block == nil || seen[v] {
-		return
-	}
-	seen[v] = true
-	if c.isRecomputed(v) {
-		for _, arg := range v.Args {
-			c.save(stop, arg, seen)
+	for _, v := range saved {
+		if !c.shared[v] {
+			size := slotStride(v.Type)
+			c.slots[v] = c.reserve(size, min(size, 8))
 		}
-		return
 	}
-	stop.saved = append(stop.saved, v)
-	sharedSoFar, met := c.shared[v]
-	c.shared[v] = (sharedSoFar || !met) && c.group != nil && c.group.shapeAt(v, stop.at).isUniform()
 }
 
 const (
