@@ -57,6 +57,9 @@ func TestWaitsWithALimitLoseNothing(t *testing.T) {
 		"semaphore with a flag":   "bool done = false; for (int t = 0; t < 4; t++) if (!done) { if (atomic_inc(lock) == 0) { COUNT; done = true; } atomic_dec(lock); }",
 		"bit with a flag":         "bool done = false; for (int t = 0; t < 8; t++) if (!done && !(atomic_or(lock, 1) & 1)) { COUNT; atomic_and(lock, ~1); done = true; }",
 		"tries without a branch":  "int got = 0; for (int t = 0; t < 4; t++) got |= !(atomic_or(lock, 1) & 1); if (got) { COUNT; atomic_and(lock, ~1); }",
+		"ticket without an exit":  "int mine = atomic_inc(lock); for (int t = 0; t < 4; t++) if (*word == mine) { COUNT; atomic_inc(word); }",
+		"flag from the first":     "for (int t = 0; t < 9; t++) { if (!i || *word) { atomic_inc(o); break; } BACK_OFF } if (!i) *word = 1;",
+		"wait, then one try":      "for (int t = 0; t < 9 && *word; t++) { BACK_OFF } if (!atomic_xchg(word, 1)) { COUNT; *word = 0; }",
 		"long critical section":   "for (int t = 0; t < 2; t++) if (!atomic_xchg(lock, 1)) { for (int j = 0; j < 100; j++) *word += j; COUNT; atomic_xchg(lock, 0); break; }",
 	} {
 		t.Run(name, func(t *testing.T) {

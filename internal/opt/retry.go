@@ -37,7 +37,8 @@ func (o observers) mayRetry(nest *ir.LoopNest, loop *ir.Loop) bool {
 	return swaps || observes && (exits > 1 || o.remembersTry(nest, loop))
 }
 
-// remembersTry reports whether the outcome of a try may reach the next iteration, in a value or in private memory.
+// remembersTry reports whether the outcome of a try may reach the next iteration, in a value, in private
+// memory or by an atomic update.
 func (o observers) remembersTry(nest *ir.LoopNest, loop *ir.Loop) bool {
 	moving, outcomes, branched := map[*ir.Value]bool{}, map[*ir.Value]bool{}, false
 	uses := func(v *ir.Value, set map[*ir.Value]bool) bool {
@@ -50,7 +51,7 @@ func (o observers) remembersTry(nest *ir.LoopNest, loop *ir.Loop) bool {
 			outcomes[v] = o.observes(v) && !scans || uses(v, outcomes) || v.Op == ir.OpPhi && branched
 			writesPrivate := v.Op == ir.OpStore && v.Args[0].Type.Space == ir.SpacePrivate && !moving[v.Args[0]] ||
 				v.Op == ir.OpCall && slices.ContainsFunc(v.Args, (*ir.Value).MayBePrivate)
-			if writesPrivate && (outcomes[v] || branched) {
+			if writesPrivate && (outcomes[v] || branched) || branched && v.Op == ir.OpAtomic {
 				return true
 			}
 		}

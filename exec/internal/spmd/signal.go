@@ -159,20 +159,21 @@ func (s *signals) isSignalled(v *ir.Value, from int) bool {
 
 // areAwaited reports whether a loop awaits any of the signals.
 func (s *signals) areAwaited(fl *flow, loop *ir.Loop) bool {
-	awaited, claims := map[*ir.Value]bool{}, false
-	compared := comparedValues(loop)
+	awaited, claims, takesTurn := map[*ir.Value]bool{}, false, false
+	tests := fl.findTests(loop)
 	for _, b := range loop.Blocks {
 		for _, v := range b.Values {
-			if s.isObservation(v) && s.mayAwait(fl, loop, v, compared[v]) {
+			if s.isObservation(v) && s.mayAwait(fl, loop, v, !tests.compared[v] && !tests.excusesSome) {
 				awaited[v], claims = true, claims || s.isClaim(v)
+				takesTurn = takesTurn || tests.matched[v] && !s.isClaim(v)
 			}
 		}
 	}
 	t := s.traceObservations(fl, loop, func(v *ir.Value) bool { return awaited[v] })
-	return t.decidesRetry || t.remembers && claims
+	return t.decidesRetry || t.remembers && claims || t.steers && takesTurn
 }
 
-func (s *signals) mayAwait(fl *flow, loop *ir.Loop, v *ir.Value, compared bool) bool {
+func (s *signals) mayAwait(fl *flow, loop *ir.Loop, v *ir.Value, testedAlike bool) bool {
 	from, reads := 0, changeBy(v) == unchanged
 	if fl.f == s.kernel {
 		from = fl.index[loop.Header.ID]
@@ -182,11 +183,15 @@ func (s *signals) mayAwait(fl *flow, loop *ir.Loop, v *ir.Value, compared bool) 
 		return s.readsSignal(v)
 	case !isCount(v) && fl.advances(loop, v.Args[0], maxAddressDepth):
 		return !reads && s.happens(cleared, v, from) // one of several locks, unlike a slot of a hash table, is given back
-	case fl.f == s.kernel && reads && !compared && isOneAddress(v.Args[0]):
+	case fl.f == s.kernel && reads && testedAlike && isOneAddress(v.Args[0]) && !s.isTakenAndCleared(v, from):
 		// All lanes leave together when they see this flag, so they can only be waiting for one that never entered.
 		from = fl.subtreeEnd(fl.parent[loop.Header.ID]) + 1
 	}
 	return s.isSignalled(v, from)
+}
+
+func (s *signals) isTakenAndCleared(v *ir.Value, from int) bool {
+	return s.happens(cleared, v, from) && (s.happens(raised, v, from) || s.happens(replaced, v, from))
 }
 
 func isCount(v *ir.Value) bool { return changeBy(v) == raised || changeBy(v) == lowered }
@@ -207,22 +212,32 @@ func (s *signals) readsSignal(v *ir.Value) bool {
 	return reads
 }
 
-// comparedValues returns what a loop uses in any other way than to test it for a constant.
-func comparedValues(loop *ir.Loop) map[*ir.Value]bool {
-	compared := map[*ir.Value]bool{}
+// loopTests says how a loop looks at what it reads.
+type loopTests struct {
+	compared    map[*ir.Value]bool // used in any other way than a test for a constant
+	matched     map[*ir.Value]bool // tested for a value from before the loop, such as a ticket
+	excusesSome bool               // a condition from before the loop may let some work-items out
+}
+
+func (fl *flow) findTests(loop *ir.Loop) loopTests {
+	tests := loopTests{compared: map[*ir.Value]bool{}, matched: map[*ir.Value]bool{}}
+	isEarlier := func(v *ir.Value) bool { return v.Block != nil && !fl.loops.Contains(loop, v.Block) }
 	for _, b := range loop.Blocks {
 		for _, v := range b.Values {
-			if (v.Op == ir.OpEq || v.Op == ir.OpNe) && v.Args[1].IsConst() {
+			equates := v.Op == ir.OpEq || v.Op == ir.OpNe
+			if equates && v.Args[1].IsConst() {
 				continue
 			}
-			for _, arg := range v.Args {
+			for i, arg := range v.Args {
+				tests.excusesSome = tests.excusesSome || arg.Type.IsBool() && isEarlier(arg) && (v.Op == ir.OpBranch || v.Type.IsBool())
 				if arg.Op.Is(ir.Reads) || arg.IsAtomic() {
-					compared[arg] = true
+					tests.compared[arg] = true
+					tests.matched[arg] = tests.matched[arg] || equates && isEarlier(v.Args[1-i])
 				}
 			}
 		}
 	}
-	return compared
+	return tests
 }
 
 // isOneAddress reports whether a pointer in a kernel is plainly the same for all its work-items.
