@@ -25,7 +25,7 @@ var growthShapes = []struct {
 	{"switch that falls through", 200, "switch (in[i]) {", "case #: s = s * 1#5 + in[i + # % 50];", "}"},
 	{"exits of a loop", 70, "for (int j = 0; j < in[i]; j++) {", "if (s % 1000 == #) { out[i] = s + #; return; } s = s * 3 + in[i + j + #];", "}"},
 	{"atomics", 150, "", "s += atomic_add(out + 64 + i, s + #);", ""},
-	{"compare-and-swap loops", 100, "", "{ uint old; do old = out[64 + i]; while (atomic_cmpxchg(out + 64 + i, old, old * 3 + s + #) != old); s += old; }", ""},
+	{"compare-and-swap loops", 300, "", "{ uint old; do old = out[64 + i]; while (atomic_cmpxchg(out + 64 + i, old, old * 3 + s + #) != old); s += old; }", ""},
 	{"wide hash", 60, "ulong h = 5381;", "h = (h << 5) + h + ((global uchar *)in)[i + #];", "s = h;"},
 	{"barriers after a return", 40, "if (i >= in[1]) return;", "if (in[0] > #) EXCHANGE(#)", ""},
 	{"barriers under varying tests", 25, "", "if (in[i / 64] > #) EXCHANGE(#)", ""},
