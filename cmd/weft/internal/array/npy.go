@@ -34,7 +34,10 @@ func decodeNPY(data []byte, target Element) (_ *Array, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("the .npy header is cut short, damaged or too new: %v", err)
 	}
-	header := reader.Header.Descr
+	header := &reader.Header.Descr
+	if len(header.Shape) == 0 { // a single value, which the library would not put in a slice
+		header.Shape = []int{1}
+	}
 	errType := fmt.Errorf("its type is %s; a kernel takes numbers of up to 64 bits, or records of them", header.Type)
 	var stored npy.Array
 	isRefused := func(code string) bool { return strings.Contains(header.Type, code) }
@@ -48,9 +51,7 @@ func decodeNPY(data []byte, target Element) (_ *Array, err error) {
 		return nil, errType
 	}
 	a := &Array{Element: Element{numbers: numbers}.packed(), Shape: slices.Clone(header.Shape)}
-	if slices.Reverse(a.Shape); len(a.Shape) == 0 {
-		a.Shape = Shape{1}
-	}
+	slices.Reverse(a.Shape)
 	if len(numbers) == 1 {
 		a.Element = Vector(numbers[0].scalar, 1)
 	}

@@ -80,19 +80,21 @@ func arrangeByName(numbers []number, from reflect.Type, to *ir.Layout, path stri
 		arranged = append(arranged, own...)
 	}
 	for _, field := range given {
-		if _, left := byName[field.name]; left && to.Scalar == "" { // what a vector leaves is its unused lane
+		if _, left := byName[field.name]; left && (to.Scalar == "" || to.Len != 3 || field.name != unusedLane) {
 			extra = append(extra, path+field.name)
 		}
 	}
-	return arranged, mismatch(missing, extra)
+	return arranged, mismatch(missing, extra, to)
 }
 
-func mismatch(missing, extra []string) error {
+func mismatch(missing, extra []string, to *ir.Layout) error {
 	var faults []string
 	if missing != nil {
 		faults = append(faults, "the file lacks "+strings.Join(missing, ", "))
 	}
-	if extra != nil {
+	if extra != nil && to.Scalar != "" {
+		faults = append(faults, "the vector has no "+strings.Join(extra, ", "))
+	} else if extra != nil {
 		faults = append(faults, "the struct has no "+strings.Join(extra, ", "))
 	}
 	if faults == nil {
@@ -109,7 +111,10 @@ func wantedFields(given []recordField, to *ir.Layout) []ir.Field {
 		names[i], numbered = field.name, numbered && field.name == "f"+strconv.Itoa(i) // as NumPy calls those with no name
 	}
 	if to.Scalar != "" {
-		return lanesNamed(names, to)
+		if numbered || to.Len == 1 {
+			return nil
+		}
+		return wantedLanes(given, names, to)
 	}
 	wanted := members(to)
 	hasAll := !slices.ContainsFunc(wanted, func(member ir.Field) bool { return !slices.Contains(names, member.Name) })
@@ -125,24 +130,48 @@ func wantedFields(given []recordField, to *ir.Layout) []ir.Field {
 	return wanted
 }
 
-// lanesNamed returns the lanes of a vector, if the names are those of OpenCL C for them.
-func lanesNamed(names []string, vector *ir.Layout) (lanes []ir.Field) {
-	if len(names) > slots(vector.Len) {
+// unusedLane is what PyOpenCL calls the fourth field of a vector of 3.
+const unusedLane = "padding0"
+
+// wantedLanes returns the lanes of a vector by name, or nil if taking the fields in order
+// neither puts one in a lane of another name nor drops one.
+func wantedLanes(given []recordField, names []string, vector *ir.Layout) (lanes []ir.Field) {
+	spelling := laneNames(names, vector.Len)
+	count, named, misplaced := 0, false, false
+	for _, field := range given {
+		if lane := slices.Index(spelling, field.name); lane >= 0 {
+			named, misplaced = true, misplaced || lane != count
+		}
+		count += len(field.numbers)
+	}
+	dropsField := vector.Len == 3 && count == 4 && len(given) > 1 && names[len(names)-1] != unusedLane
+	if !misplaced && !dropsField && (!named || count == vector.Len) {
 		return nil
 	}
-	for _, spelling := range []string{"x y z w", "r g b a", "s0 s1 s2 s3 s4 s5 s6 s7 s8 s9 sa sb sc sd se sf"} {
-		lanes = lanes[:0]
-		for _, name := range strings.Fields(spelling) {
-			if len(lanes) == vector.Len || !slices.Contains(names, name) {
-				break
-			}
-			lanes = append(lanes, ir.Field{Name: name, Layout: Vector(vector.Scalar, 1).layout})
+	for _, name := range spelling {
+		lanes = append(lanes, ir.Field{Name: name, Layout: Vector(vector.Scalar, 1).layout})
+	}
+	return lanes
+}
+
+// laneNames returns OpenCL C's names for so many lanes, in the spelling that shares most with the names of a record.
+func laneNames(names []string, lanes int) (best []string) {
+	spellings := []string{"x y z w", "s0 s1 s2 s3 s4 s5 s6 s7 s8 s9 sa sb sc sd se sf"}
+	if slices.Contains(names, "r") || slices.Contains(names, "g") { // a and b alone are just letters
+		spellings = append(spellings, "r g b a")
+	}
+	fewestMissing := lanes + 1
+	for _, spelling := range spellings {
+		all := strings.Fields(spelling)
+		if len(all) < lanes {
+			continue
 		}
-		if len(lanes) == vector.Len {
-			return lanes
+		missing := slices.DeleteFunc(slices.Clone(all[:lanes]), func(name string) bool { return slices.Contains(names, name) })
+		if len(missing) < fewestMissing {
+			best, fewestMissing = all[:lanes], len(missing)
 		}
 	}
-	return nil
+	return best
 }
 
 // arrangeField returns exactly the numbers of a member, so that no field spills into the next.
