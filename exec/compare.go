@@ -214,6 +214,9 @@ func (c *comparison) hints() (hints []string) {
 	if c.sharesMemory() {
 		hints = append(hints, "hint: a host that writes shared memory while the kernel runs would explain this")
 	}
+	if compare.DiffersInBytes(c.views) {
+		hints = append(hints, "hint: if the kernel stores structs or 3-vectors there through a cast, these bytes may be only their padding")
+	}
 	return append(hints, "hint: WEFT_CHECK=1 finds races, stray accesses and undefined values; if there are none, suspect Weft")
 }
 

@@ -49,6 +49,9 @@ func TestElementsAreNamedInTheirOwnTypes(t *testing.T) {
 		kernel void number(PROBE, global float* out) { out[0] = JIT ? NAN : 1; }
 		kernel void negative(PROBE, global int* out) { out[0] = -1 - JIT; }
 		kernel void untyped(PROBE, global void* out) { ((global int*)out)[2] = JIT; }
+		typedef union { float f; int i; } either;
+		kernel void punned(PROBE, global either* out) { out[1].i = -2 - JIT; }
+		kernel void packed(PROBE, global float* out) { out[0] = as_float(-2 - JIT); }
 		kernel void two(PROBE, global long* x, global short* y) { x[1] = y[2] = JIT; }
 		struct { int n; float3 at[2]; } state;
 		both table[5];
@@ -64,7 +67,9 @@ func TestElementsAreNamedInTheirOwnTypes(t *testing.T) {
 		{"zero", []any{make([]float64, 1)}, "out[0] is -0 on the JIT and 0 on"},
 		{"number", []any{make([]float32, 1)}, "out[0] is NaN on the JIT and 1 on"},
 		{"negative", []any{make([]int32, 1)}, "out[0] is -2 on the JIT and -1 on"},
-		{"untyped", []any{make([]int32, 3)}, "((uchar*)out)[8] is 1 on the JIT and 0 on"},
+		{"untyped", []any{make([]int32, 3)}, "((uchar*)out)[8] is 1 on the JIT and 0 on the interpreter\n    hint: if the kernel stores structs"},
+		{"punned", []any{make([]int32, 2)}, "out[1].i is -3 on the JIT and -2 on"},
+		{"packed", []any{make([]float32, 1)}, "out[0] is the bits of -3 on the JIT and the bits of -2 on"},
 		{"two", []any{make([]int64, 2), make([]int16, 3)}, "x[1] is 1 on the JIT and 0 on the interpreter\n    argument 2 (short* y), in 1 of 3 elements: y[2] is 1"},
 		{"variables", nil, "variable state, in 1 of 1 element: state.at[1].y is 1 on the JIT and 0 on the interpreter\n    variable table, in 1 of 5 elements: table[4].u[3] is 1"},
 	} {
@@ -90,10 +95,14 @@ func TestPaddingAndPayloadsAreNoDifferences(t *testing.T) {
 	s := open(t, `
 		typedef struct { char c; int i; } gap;
 		gap kept;
+		union { int i; float f; } number;
+		union { long n; constant char* p; } address;
 		constant char text[] = "text";
 		kernel void k(PROBE, global float3* v, global void* unused, global float* f, global half* h, global uint* bits) {
 			((global float*)v)[3] = JIT;
 			((global char*)&kept)[1] = JIT;
+			number.f = JIT ? -NAN : as_float(0x7fc00000);
+			address.p = text;
 			f[0] = as_float(0x7fc00001 + JIT);
 			h[0] = as_half((ushort)(0x7e01 + JIT));
 			bits[0] = JIT ? 0xffc00000 : 0x7fc00000;

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/weftcl/weft/exec/internal/abi"
@@ -30,6 +31,15 @@ func (s *Snapshot) Differences(views []*View) (lines []string) {
 	return lines
 }
 
+// DiffersInBytes reports whether Differences has found any in memory that the kernel declares as void or as bytes.
+// Such memory is often cast to a struct, whose padding then cannot be told from results.
+func DiffersInBytes(views []*View) bool {
+	return slices.ContainsFunc(views, func(v *View) bool {
+		a, isArray := v.shape.(array)
+		return v.differences > 0 && isArray && a.element.Size == 1
+	})
+}
+
 func (r *region) size() int64 { return int64(len(r.original)) }
 
 // nextMismatch returns the first offset from at on where the copies have different bytes, or else the size.
@@ -50,20 +60,28 @@ func (r *region) judge(at int64) (next int64) {
 	v := r.owner(abi.Address(r.original) + uint64(at))
 	origin := int64(v.origin - abi.Address(r.original))
 	element, elementStart := v.shape.elementAt(at - origin)
-	path, leaf, start := scalarAt(element, at-origin-elementStart)
-	if leaf == nil {
-		return at + 1
+	var differing, packed []part
+	for _, p := range scalarsAt(element, at-origin-elementStart) {
+		if p.start += origin + elementStart; p.start < 0 || p.start+p.leaf.Size > r.size() {
+			p = part{fmt.Sprintf("%s, byte %d,", p.path, at-p.start), untyped, at} // the memory ends inside the scalar
+		}
+		switch jit, interpreted := r.bits(p.start, p.leaf.Size); {
+		case p.leaf.Scalar == "pointer" && interp.IsVirtual(interpreted) && jit != 0:
+			return at + 1 // each engine keeps its target in a place of its own
+		case !isFloat(p.leaf) || !areNaNs(jit, interpreted, p.leaf.Size):
+			differing = append(differing, p)
+		case arePackedIntegers(jit, interpreted, p.leaf.Size):
+			packed = append(packed, p)
+		}
 	}
-	if start += origin + elementStart; start < 0 || start+leaf.Size > r.size() {
-		path, leaf, start = fmt.Sprintf("%s, byte %d,", path, at-start), untyped, at // the memory ends inside the scalar
-	}
-	jit, interpreted := r.bits(start, leaf.Size)
-	if areEquivalent(leaf, jit, interpreted) || r.holdsDefaultNaN(at, origin) {
+	if differing = append(differing, packed...); differing == nil || r.holdsDefaultNaN(at, origin) {
 		return at + 1
 	}
 	if v.differences++; v.differences == 1 {
+		p := differing[0]
+		jit, interpreted := r.bits(p.start, p.leaf.Size)
 		v.firstDifference = fmt.Sprintf("%s%s is %s on the JIT and %s on the interpreter",
-			v.shape.name(elementStart), path, format(leaf, jit), format(leaf, interpreted))
+			v.shape.name(elementStart), p.path, format(p.leaf, jit), format(p.leaf, interpreted))
 	}
 	return origin + elementStart + element.Size
 }
@@ -93,24 +111,33 @@ func (v *View) outranks(other *View, address uint64) bool {
 	return address-v.origin < address-other.origin
 }
 
-// scalarAt returns the scalar of a type that holds an offset, with the way to it and its start. It is nil in padding.
-// In a union it belongs to the first member that has one there.
-func scalarAt(layout *ir.Layout, offset int64) (path string, leaf *ir.Layout, start int64) {
-	switch {
-	case layout == nil || offset >= layout.Size:
-		return "", nil, 0
-	case layout.Scalar != "" && layout.Len == 1:
-		return "", layout, 0
-	case layout.IsUnion():
-		for _, member := range layout.Fields {
-			if path, leaf, start = scalarAt(member.Layout, offset); leaf != nil {
-				return member.Selector() + path, leaf, start
-			}
+// part is a scalar inside an element, with the way to it.
+type part struct {
+	path  string
+	leaf  *ir.Layout
+	start int64
+}
+
+// scalarsAt returns the scalars of a type that hold an offset. There is none in padding. In a union there is one
+// for each member, since any of them may be the one that was written.
+func scalarsAt(layout *ir.Layout, offset int64) (parts []part) {
+	descend := func(step string, inner *ir.Layout, base int64) {
+		for _, p := range scalarsAt(inner, offset-base) {
+			parts = append(parts, part{step + p.path, p.leaf, base + p.start})
 		}
 	}
-	step, inner, base := layout.InnerAt(offset)
-	path, leaf, start = scalarAt(inner, offset-base)
-	return step + path, leaf, base + start
+	switch {
+	case layout == nil || offset >= layout.Size:
+	case layout.Scalar != "" && layout.Len == 1:
+		return []part{{leaf: layout}}
+	case layout.IsUnion():
+		for _, member := range layout.Fields {
+			descend(member.Selector(), member.Layout, 0)
+		}
+	default:
+		descend(layout.InnerAt(offset))
+	}
+	return parts
 }
 
 func isFloat(leaf *ir.Layout) bool {
@@ -131,15 +158,13 @@ func areNaNs(a, b uint64, size int64) bool {
 	return math.IsNaN(floatOf(a, size)) && math.IsNaN(floatOf(b, size))
 }
 
-// areEquivalent allows for the payload of a NaN, and for pointers to what each engine keeps in a place of its own.
-func areEquivalent(leaf *ir.Layout, jit, interpreted uint64) bool {
-	if leaf.Scalar == "pointer" {
-		return interp.IsVirtual(interpreted) && jit != 0
-	}
-	return isFloat(leaf) && areNaNs(jit, interpreted, leaf.Size)
+// arePackedIntegers reports whether two NaNs are both small negative integers by their bits, as as_float(-2) is.
+func arePackedIntegers(a, b uint64, size int64) bool {
+	const smallBits = 20
+	return size >= 4 && (a&b)>>smallBits == 1<<(8*size-smallBits)-1
 }
 
-// holdsDefaultNaN finds NaNs that were stored through a cast. Small negative integers are NaNs by their bits too,
+// holdsDefaultNaN finds NaNs that were stored through a cast or a union. Small negative integers are NaNs by their bits too,
 // so one of the two has to be the NaN that arithmetic makes, which has no payload.
 func (r *region) holdsDefaultNaN(at, origin int64) bool {
 	for _, nan := range [...]struct {
@@ -159,6 +184,8 @@ func (r *region) holdsDefaultNaN(at, origin int64) bool {
 
 func format(leaf *ir.Layout, bits uint64) string {
 	switch {
+	case isFloat(leaf) && arePackedIntegers(bits, bits, leaf.Size):
+		return "the bits of " + format(scalar("int", leaf.Size), bits)
 	case isFloat(leaf):
 		return strconv.FormatFloat(floatOf(bits, leaf.Size), 'g', -1, int(max(8*leaf.Size, 32)))
 	case leaf.Scalar == "pointer":

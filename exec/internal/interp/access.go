@@ -20,6 +20,7 @@ func (m *Machine) load(in *inst) {
 		return
 	}
 	pointer, d, elem, size := m.row(in.a), m.row(in.dst), in.t.ElemSize(), in.t.Size()
+	address := m.noteAccess(in, pointer)
 	each(m.lanes, func(i uint8) {
 		b := m.access(Read, i, pointer[i], uint64(size))
 		d[i] = abi.Decode(b, elem)
@@ -27,6 +28,9 @@ func (m *Machine) load(in *inst) {
 			m.row(in.dst.at(k))[i] = abi.Decode(b[k*elem:], elem)
 		}
 	})
+	if in.value.Flags&ir.Volatile != 0 {
+		m.noteRead(in, address)
+	}
 }
 
 func (m *Machine) store(in *inst) {
@@ -35,6 +39,7 @@ func (m *Machine) store(in *inst) {
 		return
 	}
 	pointer, x, elem, size := m.row(in.a), m.row(in.b), in.t.ElemSize(), in.t.Size()
+	m.noteAccess(in, pointer)
 	each(m.lanes, func(i uint8) {
 		b := m.access(Write, i, pointer[i], uint64(size))
 		abi.Encode(b, elem, x[i])
@@ -50,6 +55,10 @@ func (m *Machine) overwrite(in *inst) {
 		return
 	}
 	to, from := m.row(in.a), m.row(in.b)
+	m.noteAccess(in, to)
+	if in.op == ir.OpMemCopy {
+		m.noteSource(in, from)
+	}
 	each(m.lanes, func(i uint8) {
 		if in.op == ir.OpMemZero {
 			clear(m.access(Write, i, to[i], in.aux))
@@ -98,12 +107,16 @@ func (m *Machine) perComponent(in *inst) {
 func (m *Machine) atomic(in *inst) {
 	m.spins++
 	pointer, kind := m.row(in.a), atomicKind(in.op)
+	address := m.noteAccess(in, pointer)
 	each(m.lanes, func(i uint8) {
 		old := update(m.access(kind, i, pointer[i], uint64(in.t.Size())), func(old uint64) uint64 { return m.updated(in, i, old) })
 		if kind != Write {
 			m.row(in.dst)[i] = old
 		}
 	})
+	if kind != Write {
+		m.noteRead(in, address)
+	}
 }
 
 func atomicKind(op ir.Op) AccessKind {

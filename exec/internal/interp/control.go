@@ -88,7 +88,7 @@ func (m *Machine) runWarp() {
 			}
 		}
 		if m.transfer(s); m.spins >= spinLimit && m.launch.Program.lockstep {
-			m.gaveWay()
+			m.spins = 0
 			return // a sub-group gives way as a whole
 		}
 	}
@@ -167,7 +167,7 @@ func (m *Machine) givesWay() bool {
 			return true
 		}
 	}
-	m.gaveWay()
+	m.spins = 0
 	return true
 }
 

@@ -79,7 +79,8 @@ func gcd(a, b uint64) uint64 {
 func (m *Machine) startGroup(index uint64) {
 	count := &m.launch.Header.NumGroups
 	m.groupIndex, m.group = index, [3]uint64{index % count[0], index / count[0] % count[1], index / count[0] / count[1]}
-	m.size, m.waited, m.stuck = m.launch.Header.GroupSize(m.group), 0, 0
+	m.size, m.stuck = m.launch.Header.GroupSize(m.group), 0
+	m.stall.startGroup()
 	m.turns, m.started, m.strays = resize(m.turns, (m.groupSize()+m.width-1)/m.width), false, 0
 	for i := range m.turns {
 		m.turns[i] = i

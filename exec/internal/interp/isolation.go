@@ -8,21 +8,6 @@ type Isolation struct {
 	NeedsHostMemory, Stalled atomic.Bool
 }
 
-// A work-group that has given way for stallLimit, counted in work-items, is taken to wait for ever.
-// That is a second or two of spinning. turnCost stands for what a turn costs, however small the group is.
-const stallLimit, turnCost = 1 << 22, 16
-
-// gaveWay notes that lanes have paused a loop of atomic or volatile reads.
-func (m *Machine) gaveWay() {
-	m.spins = 0
-	if isolation := m.launch.Isolation; isolation != nil {
-		if m.waited += m.groupSize() + turnCost; m.waited > stallLimit {
-			isolation.Stalled.Store(true)
-			m.fail(m.lanes[0], 0, "an endless wait")
-		}
-	}
-}
-
 // clearVariable starts a private variable of an isolated launch at zero, which is what generated code most often
 // has for a value that was never set. Storing a vector of which one component is unset is then no difference.
 func (m *Machine) clearVariable(in *inst) {

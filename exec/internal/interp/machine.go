@@ -70,8 +70,8 @@ type Machine struct {
 	spins int     // atomic and volatile reads since lanes last gave way
 	polls int
 	// stuck counts the turns in a row that ended by giving way, if work-items take turns.
-	stuck  int
-	waited int // towards stallLimit
+	stuck int
+	stall stallDetector
 
 	// The rest serves an observer.
 	observer   Observer

@@ -14,6 +14,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/weftcl/weft/internal/ir"
 )
@@ -34,6 +35,7 @@ type Program struct {
 	takesTurns  bool // see TakeTurns
 	hasBarrier  bool
 	lockstep    bool
+	usedValues  func() map[*ir.Value]bool
 }
 
 // frame is a function's part of a warp's rows and of a work-item's private memory. It lies above
@@ -114,6 +116,7 @@ func TranslatePinned(f *ir.Func, pinned map[*ir.Global]uint64) (*Program, error)
 		t.function(callee, callee == f)
 	}
 	p.entry = p.frames[f]
+	p.usedValues = sync.OnceValue(func() map[*ir.Value]bool { return findUsedValues(f) })
 	return p, nil
 }
 
