@@ -103,7 +103,12 @@ func TestPointersMayLeaveTheirObjects(t *testing.T) {
 			func(i int32) int64 { return int64(i) * oneIf(i%64 > 4) },
 		},
 		{"there and back", "uint key = top - 50 + i, first = top - 50; r = *(in + key - first)", func(i int32) int64 { return int64(i) }},
-		{"there by an int, and back", "uint first = top - 99999999; r = (in + (int)(first + i))[-(long)first]", func(i int32) int64 { return int64(i) }},
+		{"there by an int, and back", "uint first = top - 200; r = (in + (int)(first + i))[-(long)first]", func(i int32) int64 { return int64(i) }},
+		{"there and back by ints that wrap", "int first = top - 50 + i | 1; r = (in + first + i)[-first]", func(i int32) int64 { return int64(i) }},
+		{
+			"there by an int that wraps, in private memory",
+			"int a[8] = {0}; long first = top - 15 + i; (a + first)[(in[i] & 7) - first] = i; r = a[i & 7]", func(i int32) int64 { return int64(i) },
+		},
 		{"back by an int, and there", "int first = top - 15; r = (in - first)[(ulong)first + i]", func(i int32) int64 { return int64(i) }},
 		{"back by an unsigned, and there", "uint first = top - 15; r = (in + i - first)[first]", func(i int32) int64 { return int64(i) }},
 		{

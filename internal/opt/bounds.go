@@ -16,7 +16,7 @@ import (
 //
 // Three facts flow forward, from the objects: whether a pointer may lead into a large one, and whether it may have
 // been moved far behind it, or far ahead. Three flow backward, from the uses: whether its value is observed, and
-// whether a later step moves it on, or moves it back. They matter because `(a - first)[i]` and `a + i - first` are
+// whether a later step moves it far on, or far back. They matter because `(a - first)[i]` and `a + i - first` are
 // valid for any first, though the pointer in between is far from the object.
 
 // pointerFacts is a set of those facts. Each starts out false.
@@ -93,7 +93,7 @@ func (b *boundsFinder) noteUses(v *ir.Value) {
 		switch {
 		case isDerivedPointer(v):
 		case v.Op == ir.OpCall && !b.program.summary(v.Callee()).observesPointers:
-			b.add(arg, isMovedOn)
+			b.add(arg, isMovedOn|isMovedBack)
 		case observes(v, i):
 			b.add(arg, isObserved)
 		}
@@ -127,27 +127,16 @@ func (b *boundsFinder) flowForward(v *ir.Value) {
 			b.add(v, b.found[arg.ID]&forwardFacts)
 		}
 	}
-	if v.Op != ir.OpPtrAdd {
-		return
-	}
-	switch index := b.facts(v.Args[1]); {
-	case isLiteral(v.Args[0]): // the index is the address
+	if v.Op == ir.OpPtrAdd && isLiteral(v.Args[0]) { // the index is the address
 		b.add(v, mayBeLarge)
-	case index.lo < -maxSplitOffset:
-		b.add(v, mayBeBehind)
-	case index.hi > ir.MaxSmallObject/int64(v.Aux):
-		b.add(v, mayBeAhead)
 	}
+	back, on := b.reach(v)
+	b.add(v, pick(back, mayBeBehind, 0)|pick(on, mayBeAhead, 0))
 }
 
 func (b *boundsFinder) flowBackward(v *ir.Value) {
-	facts := b.found[v.ID] &^ forwardFacts
-	if isVariableStep(v) {
-		facts |= isMovedOn
-	}
-	if b.mayStepFarBack(v) {
-		facts |= isMovedOn | isMovedBack
-	}
+	back, on := b.reach(v)
+	facts := b.found[v.ID]&^forwardFacts | pick(back, isMovedBack, 0) | pick(on, isMovedOn, 0)
 	for _, arg := range v.Args {
 		if arg.Type.IsPtr() {
 			b.add(arg, facts)
@@ -155,24 +144,22 @@ func (b *boundsFinder) flowBackward(v *ir.Value) {
 	}
 }
 
-// mayStepFarBack reports whether v may subtract more than a 32-bit index can add.
-func (b *boundsFinder) mayStepFarBack(v *ir.Value) bool {
-	return v.Op == ir.OpPtrAdd && v.Args[1].Type == ir.I64 && b.facts(v.Args[1]).lo < -maxSplitOffset
+// reach reports whether v is a step that may go far back, or far on.
+func (b *boundsFinder) reach(v *ir.Value) (back, on bool) {
+	if v.Op != ir.OpPtrAdd {
+		return false, false
+	}
+	index, near := b.facts(v.Args[1]), maxSplitOffset/int64(v.Aux)
+	return index.lo < -near, index.hi > near
 }
 
+// staysInBounds reports whether an access leaves the index of a step small, since no other step can undo a long one.
 func (b *boundsFinder) staysInBounds(step *ir.Value) bool {
-	facts := b.found[step.ID]
-	switch {
-	case facts&(mayBeLarge|isObserved) != 0:
-		return false
-	case step.Args[1].Type == ir.I32:
-		return true
-	case b.found[step.Args[0].ID]&mayBeBehind != 0:
-		return false
-	case b.mayStepFarBack(step):
-		return facts&isMovedOn == 0 && b.found[step.Args[0].ID]&mayBeAhead == 0
-	}
-	return facts&isMovedBack == 0
+	earlier, later := b.found[step.Args[0].ID], b.found[step.ID]
+	back, on := b.reach(step)
+	othersGoBack, othersGoOn := earlier&mayBeBehind != 0 || later&isMovedBack != 0, earlier&mayBeAhead != 0 || later&isMovedOn != 0
+	isUndone := on && othersGoBack || back && othersGoOn
+	return later&(mayBeLarge|isObserved) == 0 && !isUndone
 }
 
 // maxSafeAddend is what may be taken from an index that is in bounds, with room to spare for constant offsets.
