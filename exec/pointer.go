@@ -58,9 +58,10 @@ func (r *run) pinObjects(l *Launch, block []byte) {
 	}
 	r.objects = append(r.objects, r.kernel.variables.objects...)
 	first, enqueues := len(r.objects), r.kernel.survey().enqueues
+	testsOverlap := r.variant.runsGroups() && !r.variant.key.Disjoint // by comparing addresses
 	for i := range l.Args {
 		arg := &l.Args[i]
-		if needed := enqueues || arg.pointer != nil || l.isolation != nil; needed && arg.memory() != nil && !isPinned(r.objects[first:], arg.memory()) {
+		if needed := enqueues || testsOverlap || arg.pointer != nil || l.isolation != nil; needed && arg.memory() != nil && !isPinned(r.objects[first:], arg.memory()) {
 			r.pin(r.kernel.source.Kernel.Args[i].Name, ir.SpaceGlobal, enclose(arg.memory(), l.Args))
 		}
 	}
