@@ -38,9 +38,9 @@ clean:
 $(BUILD)/weft: $(sources)
 	CGO_ENABLED=0 $(go_build) ./cmd/weft
 
+# icd/internal/entry says why the core has an entry point of its own.
 $(BUILD)/lib/libweft-core.so: $(sources)
-	CGO_ENABLED=1 $(go_build) -buildmode=c-shared ./icd/core
-	@rm -f "$(@:.so=.h)"
+	CGO_ENABLED=1 $(GO) build -ldflags='$(GO_LDFLAGS) -E weft_entry -checklinkname=0' -o "$@" -buildmode=c-shared ./icd/core
 
 $(BUILD)/lib/libweft.so: $(front) icd/front/linux.c
 	@mkdir -p "$(@D)"

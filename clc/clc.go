@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/weftcl/weft/internal/ir"
+	"github.com/weftcl/weft/internal/process"
 )
 
 // Kind says how far a program has come.
@@ -105,7 +106,9 @@ func errorf(cause error, format string, args ...any) error {
 // guarded turns a fault in the compiler into a failed build, since the process belongs to someone else.
 func guarded(step func() (*Program, error)) (p *Program, err error) {
 	defer func() {
-		if r := recover(); r != nil {
+		if r := recover(); r == process.ErrOutOfMemory {
+			p, err = nil, errorf(process.ErrOutOfMemory, "%v", r)
+		} else if r != nil {
 			p, err = nil, errorf(nil, "internal compiler error, which is a bug in Weft: %v\n%s", r, debug.Stack())
 		}
 	}()

@@ -51,7 +51,9 @@ func (k *Kernel) errorf(kind error, format string, args ...any) error {
 
 // catch, when deferred, turns a panic into an error, since a bug of ours must not end the host.
 func (k *Kernel) catch(err *error) {
-	if cause := recover(); cause != nil {
+	if cause := recover(); cause == ErrOutOfMemory {
+		*err = k.errorf(ErrOutOfMemory, "while compiling")
+	} else if cause != nil {
 		*err = k.errorf(ErrCompiler, "%v%s", cause, panicSite())
 	}
 }

@@ -7,6 +7,7 @@
 package exec
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"strconv"
@@ -18,6 +19,8 @@ import (
 	"github.com/weftcl/weft/exec/internal/pool"
 	"github.com/weftcl/weft/internal/cores"
 	"github.com/weftcl/weft/internal/debugging"
+	"github.com/weftcl/weft/internal/lull"
+	"github.com/weftcl/weft/internal/process"
 )
 
 // Engine is a way to run kernels.
@@ -39,6 +42,9 @@ func (e Engine) String() string {
 
 // maxThreads stays well below the 10,000 threads at which Go ends a process.
 const maxThreads = 1024
+
+// minConcurrentLaunches lets a few kernels wait for each other, however few the threads.
+const minConcurrentLaunches = 4
 
 // Config selects an engine and a number of threads.
 type Config struct {
@@ -92,7 +98,9 @@ type Executor struct {
 	reason      string
 	threads     int
 	pool        *pool.Pool[station]
-	comparisons *compare.Log // nil unless launches run on both engines
+	running     chan struct{} // has an element for each launch that is in generated code
+	comparisons *compare.Log  // nil unless launches run on both engines
+	launches    lull.Watch
 
 	mu     sync.Mutex
 	idle   []*run // kept for their memory
@@ -112,6 +120,8 @@ func New(c Config) *Executor {
 	}
 	e.threads = min(e.threads, maxThreads)
 	e.pool = pool.New(e.threads-1, (*station).free)
+	e.running = make(chan struct{}, max(e.threads, minConcurrentLaunches))
+	e.launches.Then = e.trim
 	if c.debug.Compare {
 		e.comparisons = &compare.Log{}
 	}
@@ -131,12 +141,36 @@ func (e *Executor) Threads() int { return e.threads }
 func (e *Executor) Close() {
 	e.pool.Close()
 	e.mu.Lock()
+	e.closed = true
+	e.mu.Unlock()
+	e.trim()
+}
+
+// trim frees the stacks and arenas that were kept for the next launch.
+func (e *Executor) trim() {
+	e.pool.Trim()
+	e.mu.Lock()
 	defer e.mu.Unlock()
 	for _, r := range e.idle {
 		r.free()
 	}
-	e.idle, e.closed = nil, true
+	e.idle = nil
 }
+
+// admit waits until a launch may enter generated code, where it holds a thread, unless ctx ends first.
+func (e *Executor) admit(ctx context.Context) bool {
+	select {
+	case e.running <- struct{}{}:
+	case <-ctx.Done():
+		return false
+	}
+	if process.Faults != nil {
+		process.Faults.Reclaim()
+	}
+	return true
+}
+
+func (e *Executor) dismiss() { <-e.running }
 
 func (e *Executor) takeRun() *run {
 	e.mu.Lock()
@@ -153,6 +187,7 @@ func (e *Executor) takeRun() *run {
 func (e *Executor) returnRun(r *run) {
 	const maxIdle = 32
 	r.reset()
+	e.launches.NoteActivity()
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.closed || len(e.idle) == maxIdle {

@@ -105,6 +105,12 @@ func (r *run) free() {
 }
 
 func (r *run) execute(ctx context.Context, l *Launch) error {
+	if r.variant.code != nil {
+		if !r.kernel.executor.admit(ctx) {
+			return r.kernel.cancelled(ctx, "")
+		}
+		defer r.kernel.executor.dismiss()
+	}
 	if ctx.Done() != nil {
 		defer r.watch(ctx)()
 	}

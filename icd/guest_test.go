@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -25,11 +24,28 @@ func runScenarios(t *testing.T, names ...string) {
 }
 
 func TestHostIsLeftAlone(t *testing.T) {
-	runScenarios(t, "listing_loads_nothing", "process_settings_are_kept", "float_mode")
+	runScenarios(t, "listing_loads_nothing", "process_settings_are_kept", "float_mode", "files_are_the_hosts")
+}
+
+func TestCallbackThreads(t *testing.T) {
+	runScenarios(t, "callback_on_the_callers_thread", "callbacks_block_and_call_back")
 }
 
 func TestSignals(t *testing.T) {
-	runScenarios(t, "sigwait", "late_handler", "signal_ends_a_blocking_call", "host_keeps_its_faults")
+	runScenarios(t, "sigwait", "late_handler", "signal_ends_a_blocking_call", "handlers_are_untouched", "pending_signals_wait",
+		"stopped_inside_a_call", "jump_out_of_a_call", "killed_after_main_has_left")
+}
+
+func TestHostsFaults(t *testing.T) {
+	runScenarios(t, "host_keeps_its_faults", "chained_handlers_run_once")
+	for _, when := range []string{"early", "late"} {
+		for _, flags := range []string{"plain", "onstack", "nodefer"} {
+			assert.Empty(t, scenario(t, "fault_handler_keeps_its_ways", when, flags).output())
+		}
+	}
+	for _, how := range []string{"plain", "one_shot", "sent"} {
+		assert.Empty(t, scenario(t, "fault_ends_the_host", how).output())
+	}
 }
 
 func TestFork(t *testing.T) {
@@ -43,18 +59,6 @@ func TestGoHostKeepsItsSignals(t *testing.T) {
 	host := filepath.Join(t.TempDir(), "gohost")
 	require.NoError(t, build("env", "CGO_ENABLED=1", "go", "build", "-o", host, "./testdata/gohost"))
 	assert.Equal(t, "285\nruntime error: invalid memory address or nil pointer dereference\n", application(t, host).output())
-}
-
-func TestAddressSpaceLimit(t *testing.T) {
-	refused := fmt.Sprintln(khr.OUT_OF_HOST_MEMORY)
-	code, message := scenario(t, "address_space", "500").run()
-	assert.Equal(t, refused, code)
-	assert.Contains(t, message, "ulimit -v")
-	for megabytes := 1000; megabytes < 4000; megabytes += 100 {
-		code, _ := scenario(t, "address_space", strconv.Itoa(megabytes)).run()
-		assert.Contains(t, []string{refused, "0\n"}, code)
-	}
-	assert.Equal(t, "0\n", scenario(t, "address_space", "16000").output())
 }
 
 func TestOpenedDirectly(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 )
 
 func main() {
-	cores.KeepSpareProcessor()
+	cores.KeepSpareProcessors(1)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	status := execute(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	stop()

@@ -2,41 +2,24 @@
 #ifndef WEFT_BOUNDARY_H
 #define WEFT_BOUNDARY_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 // An argument or a result of an OpenCL call: all are integers or pointers.
 typedef uint64_t word;
 _Static_assert(sizeof(void *) == sizeof(word), "the driver needs 64-bit pointers");
 
-// Go code needs the default floating-point mode, and a host expects its own to be left as it was.
-#ifdef __x86_64__
-#include <xmmintrin.h>
+// What the core needs to start.
+struct setting {
+  void *platform, *device;  // their handles
+  uint32_t cores;           // how many threads of the process can run at once
+  const void *cpus;         // on Linux, the set of processors that the process may use
+  size_t cpus_size;
+};
 
-typedef uint32_t float_mode;
-
-static inline float_mode use_default_float_mode(void) {
-  const float_mode standard = 0x1f80, exception_flags = 0x3f;
-  float_mode mode = _mm_getcsr();
-  if ((mode & ~exception_flags) != standard) _mm_setcsr(standard);
-  return mode;
-}
-
-static inline void restore_float_mode(float_mode mode) {
-  if (_mm_getcsr() != mode) _mm_setcsr(mode);
-}
-#else
-#include <fenv.h>
-
-typedef fenv_t float_mode;
-
-static inline float_mode use_default_float_mode(void) {
-  float_mode mode;
-  fegetenv(&mode);
-  fesetenv(FE_DFL_ENV);
-  return mode;
-}
-
-static inline void restore_float_mode(float_mode mode) { fesetenv(&mode); }
-#endif
+// The core exports these as weft_start and weft_call. Both return an error code. A call is named by its slot in
+// the dispatch table.
+typedef int32_t start_function(const struct setting *setting);
+typedef int32_t call_function(uint32_t slot, const word *arguments, size_t count, word *result);
 
 #endif

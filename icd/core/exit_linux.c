@@ -1,7 +1,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "host.h"
+#include "errands.h"
 
 static pid_t failed_process; // a forked child inherits the handler, but has done nothing wrong
 

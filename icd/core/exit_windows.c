@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <windows.h>
 
-#include "host.h"
+#include "errands.h"
 
 static int failure;
 

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "host.h"
+#include "errands.h"
 
 // The text is kept ready in C, since a host may exit from a signal handler, where Go cannot be called.
 static char last_words[256];

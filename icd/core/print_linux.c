@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "host.h"
+#include "errands.h"
 
 // Unlike fwrite, this loses nothing when a signal interrupts it or a pipe that does not block is full.
 static bool write_all(int file, const char *text, size_t size) {
@@ -21,11 +21,12 @@ static bool write_all(int file, const char *text, size_t size) {
   return true;
 }
 
-bool print_text(const void *text, size_t size) {
-  flockfile(stdout);
-  int file = fileno(stdout); // a stream in memory has none
-  fflush(stdout);
-  bool written = file >= 0 ? write_all(file, text, size) : fwrite(text, 1, size, stdout) == size && fflush(stdout) == 0;
-  funlockfile(stdout);
+bool print_text(bool is_error, const void *text, size_t size) {
+  FILE *stream = is_error ? stderr : stdout;
+  flockfile(stream);
+  int file = fileno(stream);  // a stream in memory has none
+  fflush(stream);
+  bool written = file >= 0 ? write_all(file, text, size) : fwrite(text, 1, size, stream) == size && fflush(stream) == 0;
+  funlockfile(stream);
   return written;
 }

@@ -1,5 +1,8 @@
 #include <stdio.h>
 
-#include "host.h"
+#include "errands.h"
 
-bool print_text(const void *text, size_t size) { return fwrite(text, 1, size, stdout) == size && fflush(stdout) == 0; }
+bool print_text(bool is_error, const void *text, size_t size) {
+  FILE *stream = is_error ? stderr : stdout;
+  return fwrite(text, 1, size, stream) == size && fflush(stream) == 0;
+}

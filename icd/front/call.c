@@ -1,32 +1,22 @@
-// Calls the core, in the floating-point mode that Go needs.
+// Calls the core.
 #include "system.h"
 
-struct core core;
-atomic_bool forked;
-static _Thread_local bool attached;
-
-static int32_t call_core(const char *name, uint32_t slot, const word *arguments, word *result) {
-  if (forked)
+static int32_t call_core(const char *name, uint32_t slot, const word *arguments, size_t count, word *result) {
+  if (is_forked())
     return FAIL(name, CL_OUT_OF_RESOURCES,
                 "the process was forked after it used the device; fork first, or start a new program");
-  bool first = !attached;
-  if (first && start_core()) return start_core();
-  float_mode mode = use_default_float_mode();
-  if (first) attach_thread();
-  attached = true;
-  int32_t code = core.call(slot, arguments, result);
-  restore_float_mode(mode);
-  return code;
+  int32_t code = start_core();
+  return code ? code : enter_core(slot, arguments, count, result);
 }
 
-int32_t call_for_code(const char *name, uint32_t slot, const word *arguments) {
+int32_t call_for_code(const char *name, uint32_t slot, const word *arguments, size_t count) {
   word unused;
-  return call_core(name, slot, arguments, &unused);
+  return call_core(name, slot, arguments, count, &unused);
 }
 
-void *call_for_pointer(const char *name, uint32_t slot, const word *arguments, int32_t *code) {
+void *call_for_pointer(const char *name, uint32_t slot, const word *arguments, size_t count, int32_t *code) {
   word result = 0;
-  int32_t status = call_core(name, slot, arguments, &result);
+  int32_t status = call_core(name, slot, arguments, count, &result);
   if (code) *code = status;
-  return (void *)result;
+  return (void *)(uintptr_t)result;
 }

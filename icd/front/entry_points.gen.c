@@ -5,515 +5,515 @@
 static int32_t only_on_windows(void) { return CL_INVALID_OPERATION; }
 
 int32_t clGetDeviceInfo(void *device, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 3, (word[]){(word)device, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret});
+  return call_for_code(__func__, 3, (word[]){(word)device, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 5);
 }
 
 void *clCreateContext(void *properties, uint32_t num_devices, void *devices, void *pfn_notify, void *user_data, void *errcode_ret) {
-  return call_for_pointer(__func__, 4, (word[]){(word)properties, (word)num_devices, (word)devices, (word)pfn_notify, (word)user_data}, errcode_ret);
+  return call_for_pointer(__func__, 4, (word[]){(word)properties, (word)num_devices, (word)devices, (word)pfn_notify, (word)user_data}, 5, errcode_ret);
 }
 
 void *clCreateContextFromType(void *properties, uint64_t device_type, void *pfn_notify, void *user_data, void *errcode_ret) {
-  return call_for_pointer(__func__, 5, (word[]){(word)properties, (word)device_type, (word)pfn_notify, (word)user_data}, errcode_ret);
+  return call_for_pointer(__func__, 5, (word[]){(word)properties, (word)device_type, (word)pfn_notify, (word)user_data}, 4, errcode_ret);
 }
 
 int32_t clRetainContext(void *context) {
-  return call_for_code(__func__, 6, (word[]){(word)context});
+  return call_for_code(__func__, 6, (word[]){(word)context}, 1);
 }
 
 int32_t clReleaseContext(void *context) {
-  return call_for_code(__func__, 7, (word[]){(word)context});
+  return call_for_code(__func__, 7, (word[]){(word)context}, 1);
 }
 
 int32_t clGetContextInfo(void *context, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 8, (word[]){(word)context, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret});
+  return call_for_code(__func__, 8, (word[]){(word)context, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 5);
 }
 
 void *clCreateCommandQueue(void *context, void *device, uint64_t properties, void *errcode_ret) {
-  return call_for_pointer(__func__, 9, (word[]){(word)context, (word)device, (word)properties}, errcode_ret);
+  return call_for_pointer(__func__, 9, (word[]){(word)context, (word)device, (word)properties}, 3, errcode_ret);
 }
 
 int32_t clRetainCommandQueue(void *command_queue) {
-  return call_for_code(__func__, 10, (word[]){(word)command_queue});
+  return call_for_code(__func__, 10, (word[]){(word)command_queue}, 1);
 }
 
 int32_t clReleaseCommandQueue(void *command_queue) {
-  return call_for_code(__func__, 11, (word[]){(word)command_queue});
+  return call_for_code(__func__, 11, (word[]){(word)command_queue}, 1);
 }
 
 int32_t clGetCommandQueueInfo(void *command_queue, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 12, (word[]){(word)command_queue, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret});
+  return call_for_code(__func__, 12, (word[]){(word)command_queue, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 5);
 }
 
 void *clCreateBuffer(void *context, uint64_t flags, uint64_t size, void *host_ptr, void *errcode_ret) {
-  return call_for_pointer(__func__, 14, (word[]){(word)context, (word)flags, (word)size, (word)host_ptr}, errcode_ret);
+  return call_for_pointer(__func__, 14, (word[]){(word)context, (word)flags, (word)size, (word)host_ptr}, 4, errcode_ret);
 }
 
 void *clCreateImage2D(void *context, uint64_t flags, void *image_format, uint64_t image_width, uint64_t image_height, uint64_t image_row_pitch, void *host_ptr, void *errcode_ret) {
-  return call_for_pointer(__func__, 15, (word[]){(word)context, (word)flags, (word)image_format, (word)image_width, (word)image_height, (word)image_row_pitch, (word)host_ptr}, errcode_ret);
+  return call_for_pointer(__func__, 15, (word[]){(word)context, (word)flags, (word)image_format, (word)image_width, (word)image_height, (word)image_row_pitch, (word)host_ptr}, 7, errcode_ret);
 }
 
 void *clCreateImage3D(void *context, uint64_t flags, void *image_format, uint64_t image_width, uint64_t image_height, uint64_t image_depth, uint64_t image_row_pitch, uint64_t image_slice_pitch, void *host_ptr, void *errcode_ret) {
-  return call_for_pointer(__func__, 16, (word[]){(word)context, (word)flags, (word)image_format, (word)image_width, (word)image_height, (word)image_depth, (word)image_row_pitch, (word)image_slice_pitch, (word)host_ptr}, errcode_ret);
+  return call_for_pointer(__func__, 16, (word[]){(word)context, (word)flags, (word)image_format, (word)image_width, (word)image_height, (word)image_depth, (word)image_row_pitch, (word)image_slice_pitch, (word)host_ptr}, 9, errcode_ret);
 }
 
 int32_t clRetainMemObject(void *memobj) {
-  return call_for_code(__func__, 17, (word[]){(word)memobj});
+  return call_for_code(__func__, 17, (word[]){(word)memobj}, 1);
 }
 
 int32_t clReleaseMemObject(void *memobj) {
-  return call_for_code(__func__, 18, (word[]){(word)memobj});
+  return call_for_code(__func__, 18, (word[]){(word)memobj}, 1);
 }
 
 int32_t clGetSupportedImageFormats(void *context, uint64_t flags, uint32_t image_type, uint32_t num_entries, void *image_formats, void *num_image_formats) {
-  return call_for_code(__func__, 19, (word[]){(word)context, (word)flags, (word)image_type, (word)num_entries, (word)image_formats, (word)num_image_formats});
+  return call_for_code(__func__, 19, (word[]){(word)context, (word)flags, (word)image_type, (word)num_entries, (word)image_formats, (word)num_image_formats}, 6);
 }
 
 int32_t clGetMemObjectInfo(void *memobj, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 20, (word[]){(word)memobj, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret});
+  return call_for_code(__func__, 20, (word[]){(word)memobj, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 5);
 }
 
 int32_t clGetImageInfo(void *image, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 21, (word[]){(word)image, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret});
+  return call_for_code(__func__, 21, (word[]){(word)image, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 5);
 }
 
 void *clCreateSampler(void *context, uint32_t normalized_coords, uint32_t addressing_mode, uint32_t filter_mode, void *errcode_ret) {
-  return call_for_pointer(__func__, 22, (word[]){(word)context, (word)normalized_coords, (word)addressing_mode, (word)filter_mode}, errcode_ret);
+  return call_for_pointer(__func__, 22, (word[]){(word)context, (word)normalized_coords, (word)addressing_mode, (word)filter_mode}, 4, errcode_ret);
 }
 
 int32_t clRetainSampler(void *sampler) {
-  return call_for_code(__func__, 23, (word[]){(word)sampler});
+  return call_for_code(__func__, 23, (word[]){(word)sampler}, 1);
 }
 
 int32_t clReleaseSampler(void *sampler) {
-  return call_for_code(__func__, 24, (word[]){(word)sampler});
+  return call_for_code(__func__, 24, (word[]){(word)sampler}, 1);
 }
 
 int32_t clGetSamplerInfo(void *sampler, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 25, (word[]){(word)sampler, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret});
+  return call_for_code(__func__, 25, (word[]){(word)sampler, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 5);
 }
 
 void *clCreateProgramWithSource(void *context, uint32_t count, void *strings, void *lengths, void *errcode_ret) {
-  return call_for_pointer(__func__, 26, (word[]){(word)context, (word)count, (word)strings, (word)lengths}, errcode_ret);
+  return call_for_pointer(__func__, 26, (word[]){(word)context, (word)count, (word)strings, (word)lengths}, 4, errcode_ret);
 }
 
 void *clCreateProgramWithBinary(void *context, uint32_t num_devices, void *device_list, void *lengths, void *binaries, void *binary_status, void *errcode_ret) {
-  return call_for_pointer(__func__, 27, (word[]){(word)context, (word)num_devices, (word)device_list, (word)lengths, (word)binaries, (word)binary_status}, errcode_ret);
+  return call_for_pointer(__func__, 27, (word[]){(word)context, (word)num_devices, (word)device_list, (word)lengths, (word)binaries, (word)binary_status}, 6, errcode_ret);
 }
 
 int32_t clRetainProgram(void *program) {
-  return call_for_code(__func__, 28, (word[]){(word)program});
+  return call_for_code(__func__, 28, (word[]){(word)program}, 1);
 }
 
 int32_t clReleaseProgram(void *program) {
-  return call_for_code(__func__, 29, (word[]){(word)program});
+  return call_for_code(__func__, 29, (word[]){(word)program}, 1);
 }
 
 int32_t clBuildProgram(void *program, uint32_t num_devices, void *device_list, void *options, void *pfn_notify, void *user_data) {
-  return call_for_code(__func__, 30, (word[]){(word)program, (word)num_devices, (word)device_list, (word)options, (word)pfn_notify, (word)user_data});
+  return call_for_code(__func__, 30, (word[]){(word)program, (word)num_devices, (word)device_list, (word)options, (word)pfn_notify, (word)user_data}, 6);
 }
 
 int32_t clUnloadCompiler(void) {
-  return call_for_code(__func__, 31, (word[]){0});
+  return call_for_code(__func__, 31, (word[]){0}, 0);
 }
 
 int32_t clGetProgramInfo(void *program, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 32, (word[]){(word)program, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret});
+  return call_for_code(__func__, 32, (word[]){(word)program, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 5);
 }
 
 int32_t clGetProgramBuildInfo(void *program, void *device, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 33, (word[]){(word)program, (word)device, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret});
+  return call_for_code(__func__, 33, (word[]){(word)program, (word)device, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 6);
 }
 
 void *clCreateKernel(void *program, void *kernel_name, void *errcode_ret) {
-  return call_for_pointer(__func__, 34, (word[]){(word)program, (word)kernel_name}, errcode_ret);
+  return call_for_pointer(__func__, 34, (word[]){(word)program, (word)kernel_name}, 2, errcode_ret);
 }
 
 int32_t clCreateKernelsInProgram(void *program, uint32_t num_kernels, void *kernels, void *num_kernels_ret) {
-  return call_for_code(__func__, 35, (word[]){(word)program, (word)num_kernels, (word)kernels, (word)num_kernels_ret});
+  return call_for_code(__func__, 35, (word[]){(word)program, (word)num_kernels, (word)kernels, (word)num_kernels_ret}, 4);
 }
 
 int32_t clRetainKernel(void *kernel) {
-  return call_for_code(__func__, 36, (word[]){(word)kernel});
+  return call_for_code(__func__, 36, (word[]){(word)kernel}, 1);
 }
 
 int32_t clReleaseKernel(void *kernel) {
-  return call_for_code(__func__, 37, (word[]){(word)kernel});
+  return call_for_code(__func__, 37, (word[]){(word)kernel}, 1);
 }
 
 int32_t clSetKernelArg(void *kernel, uint32_t arg_index, uint64_t arg_size, void *arg_value) {
-  return call_for_code(__func__, 38, (word[]){(word)kernel, (word)arg_index, (word)arg_size, (word)arg_value});
+  return call_for_code(__func__, 38, (word[]){(word)kernel, (word)arg_index, (word)arg_size, (word)arg_value}, 4);
 }
 
 int32_t clGetKernelInfo(void *kernel, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 39, (word[]){(word)kernel, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret});
+  return call_for_code(__func__, 39, (word[]){(word)kernel, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 5);
 }
 
 int32_t clGetKernelWorkGroupInfo(void *kernel, void *device, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 40, (word[]){(word)kernel, (word)device, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret});
+  return call_for_code(__func__, 40, (word[]){(word)kernel, (word)device, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 6);
 }
 
 int32_t clWaitForEvents(uint32_t num_events, void *event_list) {
-  return call_for_code(__func__, 41, (word[]){(word)num_events, (word)event_list});
+  return call_for_code(__func__, 41, (word[]){(word)num_events, (word)event_list}, 2);
 }
 
 int32_t clGetEventInfo(void *event, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 42, (word[]){(word)event, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret});
+  return call_for_code(__func__, 42, (word[]){(word)event, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 5);
 }
 
 int32_t clRetainEvent(void *event) {
-  return call_for_code(__func__, 43, (word[]){(word)event});
+  return call_for_code(__func__, 43, (word[]){(word)event}, 1);
 }
 
 int32_t clReleaseEvent(void *event) {
-  return call_for_code(__func__, 44, (word[]){(word)event});
+  return call_for_code(__func__, 44, (word[]){(word)event}, 1);
 }
 
 int32_t clGetEventProfilingInfo(void *event, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 45, (word[]){(word)event, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret});
+  return call_for_code(__func__, 45, (word[]){(word)event, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 5);
 }
 
 int32_t clFlush(void *command_queue) {
-  return call_for_code(__func__, 46, (word[]){(word)command_queue});
+  return call_for_code(__func__, 46, (word[]){(word)command_queue}, 1);
 }
 
 int32_t clFinish(void *command_queue) {
-  return call_for_code(__func__, 47, (word[]){(word)command_queue});
+  return call_for_code(__func__, 47, (word[]){(word)command_queue}, 1);
 }
 
 int32_t clEnqueueReadBuffer(void *command_queue, void *buffer, uint32_t blocking_read, uint64_t offset, uint64_t size, void *ptr, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 48, (word[]){(word)command_queue, (word)buffer, (word)blocking_read, (word)offset, (word)size, (word)ptr, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 48, (word[]){(word)command_queue, (word)buffer, (word)blocking_read, (word)offset, (word)size, (word)ptr, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 9);
 }
 
 int32_t clEnqueueWriteBuffer(void *command_queue, void *buffer, uint32_t blocking_write, uint64_t offset, uint64_t size, void *ptr, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 49, (word[]){(word)command_queue, (word)buffer, (word)blocking_write, (word)offset, (word)size, (word)ptr, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 49, (word[]){(word)command_queue, (word)buffer, (word)blocking_write, (word)offset, (word)size, (word)ptr, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 9);
 }
 
 int32_t clEnqueueCopyBuffer(void *command_queue, void *src_buffer, void *dst_buffer, uint64_t src_offset, uint64_t dst_offset, uint64_t size, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 50, (word[]){(word)command_queue, (word)src_buffer, (word)dst_buffer, (word)src_offset, (word)dst_offset, (word)size, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 50, (word[]){(word)command_queue, (word)src_buffer, (word)dst_buffer, (word)src_offset, (word)dst_offset, (word)size, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 9);
 }
 
 int32_t clEnqueueReadImage(void *command_queue, void *image, uint32_t blocking_read, void *origin, void *region, uint64_t row_pitch, uint64_t slice_pitch, void *ptr, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 51, (word[]){(word)command_queue, (word)image, (word)blocking_read, (word)origin, (word)region, (word)row_pitch, (word)slice_pitch, (word)ptr, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 51, (word[]){(word)command_queue, (word)image, (word)blocking_read, (word)origin, (word)region, (word)row_pitch, (word)slice_pitch, (word)ptr, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 11);
 }
 
 int32_t clEnqueueWriteImage(void *command_queue, void *image, uint32_t blocking_write, void *origin, void *region, uint64_t input_row_pitch, uint64_t input_slice_pitch, void *ptr, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 52, (word[]){(word)command_queue, (word)image, (word)blocking_write, (word)origin, (word)region, (word)input_row_pitch, (word)input_slice_pitch, (word)ptr, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 52, (word[]){(word)command_queue, (word)image, (word)blocking_write, (word)origin, (word)region, (word)input_row_pitch, (word)input_slice_pitch, (word)ptr, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 11);
 }
 
 int32_t clEnqueueCopyImage(void *command_queue, void *src_image, void *dst_image, void *src_origin, void *dst_origin, void *region, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 53, (word[]){(word)command_queue, (word)src_image, (word)dst_image, (word)src_origin, (word)dst_origin, (word)region, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 53, (word[]){(word)command_queue, (word)src_image, (word)dst_image, (word)src_origin, (word)dst_origin, (word)region, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 9);
 }
 
 int32_t clEnqueueCopyImageToBuffer(void *command_queue, void *src_image, void *dst_buffer, void *src_origin, void *region, uint64_t dst_offset, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 54, (word[]){(word)command_queue, (word)src_image, (word)dst_buffer, (word)src_origin, (word)region, (word)dst_offset, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 54, (word[]){(word)command_queue, (word)src_image, (word)dst_buffer, (word)src_origin, (word)region, (word)dst_offset, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 9);
 }
 
 int32_t clEnqueueCopyBufferToImage(void *command_queue, void *src_buffer, void *dst_image, uint64_t src_offset, void *dst_origin, void *region, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 55, (word[]){(word)command_queue, (word)src_buffer, (word)dst_image, (word)src_offset, (word)dst_origin, (word)region, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 55, (word[]){(word)command_queue, (word)src_buffer, (word)dst_image, (word)src_offset, (word)dst_origin, (word)region, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 9);
 }
 
 void *clEnqueueMapBuffer(void *command_queue, void *buffer, uint32_t blocking_map, uint64_t map_flags, uint64_t offset, uint64_t size, uint32_t num_events_in_wait_list, void *event_wait_list, void *event, void *errcode_ret) {
-  return call_for_pointer(__func__, 56, (word[]){(word)command_queue, (word)buffer, (word)blocking_map, (word)map_flags, (word)offset, (word)size, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, errcode_ret);
+  return call_for_pointer(__func__, 56, (word[]){(word)command_queue, (word)buffer, (word)blocking_map, (word)map_flags, (word)offset, (word)size, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 9, errcode_ret);
 }
 
 void *clEnqueueMapImage(void *command_queue, void *image, uint32_t blocking_map, uint64_t map_flags, void *origin, void *region, void *image_row_pitch, void *image_slice_pitch, uint32_t num_events_in_wait_list, void *event_wait_list, void *event, void *errcode_ret) {
-  return call_for_pointer(__func__, 57, (word[]){(word)command_queue, (word)image, (word)blocking_map, (word)map_flags, (word)origin, (word)region, (word)image_row_pitch, (word)image_slice_pitch, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, errcode_ret);
+  return call_for_pointer(__func__, 57, (word[]){(word)command_queue, (word)image, (word)blocking_map, (word)map_flags, (word)origin, (word)region, (word)image_row_pitch, (word)image_slice_pitch, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 11, errcode_ret);
 }
 
 int32_t clEnqueueUnmapMemObject(void *command_queue, void *memobj, void *mapped_ptr, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 58, (word[]){(word)command_queue, (word)memobj, (word)mapped_ptr, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 58, (word[]){(word)command_queue, (word)memobj, (word)mapped_ptr, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 6);
 }
 
 int32_t clEnqueueNDRangeKernel(void *command_queue, void *kernel, uint32_t work_dim, void *global_work_offset, void *global_work_size, void *local_work_size, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 59, (word[]){(word)command_queue, (word)kernel, (word)work_dim, (word)global_work_offset, (word)global_work_size, (word)local_work_size, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 59, (word[]){(word)command_queue, (word)kernel, (word)work_dim, (word)global_work_offset, (word)global_work_size, (word)local_work_size, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 9);
 }
 
 int32_t clEnqueueTask(void *command_queue, void *kernel, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 60, (word[]){(word)command_queue, (word)kernel, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 60, (word[]){(word)command_queue, (word)kernel, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 5);
 }
 
 int32_t clEnqueueNativeKernel(void *command_queue, void *user_func, void *args, uint64_t cb_args, uint32_t num_mem_objects, void *mem_list, void *args_mem_loc, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 61, (word[]){(word)command_queue, (word)user_func, (word)args, (word)cb_args, (word)num_mem_objects, (word)mem_list, (word)args_mem_loc, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 61, (word[]){(word)command_queue, (word)user_func, (word)args, (word)cb_args, (word)num_mem_objects, (word)mem_list, (word)args_mem_loc, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 10);
 }
 
 int32_t clEnqueueMarker(void *command_queue, void *event) {
-  return call_for_code(__func__, 62, (word[]){(word)command_queue, (word)event});
+  return call_for_code(__func__, 62, (word[]){(word)command_queue, (word)event}, 2);
 }
 
 int32_t clEnqueueWaitForEvents(void *command_queue, uint32_t num_events, void *event_list) {
-  return call_for_code(__func__, 63, (word[]){(word)command_queue, (word)num_events, (word)event_list});
+  return call_for_code(__func__, 63, (word[]){(word)command_queue, (word)num_events, (word)event_list}, 3);
 }
 
 int32_t clEnqueueBarrier(void *command_queue) {
-  return call_for_code(__func__, 64, (word[]){(word)command_queue});
+  return call_for_code(__func__, 64, (word[]){(word)command_queue}, 1);
 }
 
 void *clCreateFromGLBuffer(void *context, uint64_t flags, uint32_t bufobj, void *errcode_ret) {
-  return call_for_pointer(__func__, 66, (word[]){(word)context, (word)flags, (word)bufobj}, errcode_ret);
+  return call_for_pointer(__func__, 66, (word[]){(word)context, (word)flags, (word)bufobj}, 3, errcode_ret);
 }
 
 void *clCreateFromGLTexture2D(void *context, uint64_t flags, uint32_t target, int32_t miplevel, uint32_t texture, void *errcode_ret) {
-  return call_for_pointer(__func__, 67, (word[]){(word)context, (word)flags, (word)target, (word)miplevel, (word)texture}, errcode_ret);
+  return call_for_pointer(__func__, 67, (word[]){(word)context, (word)flags, (word)target, (word)miplevel, (word)texture}, 5, errcode_ret);
 }
 
 void *clCreateFromGLTexture3D(void *context, uint64_t flags, uint32_t target, int32_t miplevel, uint32_t texture, void *errcode_ret) {
-  return call_for_pointer(__func__, 68, (word[]){(word)context, (word)flags, (word)target, (word)miplevel, (word)texture}, errcode_ret);
+  return call_for_pointer(__func__, 68, (word[]){(word)context, (word)flags, (word)target, (word)miplevel, (word)texture}, 5, errcode_ret);
 }
 
 void *clCreateFromGLRenderbuffer(void *context, uint64_t flags, uint32_t renderbuffer, void *errcode_ret) {
-  return call_for_pointer(__func__, 69, (word[]){(word)context, (word)flags, (word)renderbuffer}, errcode_ret);
+  return call_for_pointer(__func__, 69, (word[]){(word)context, (word)flags, (word)renderbuffer}, 3, errcode_ret);
 }
 
 int32_t clGetGLObjectInfo(void *memobj, void *gl_object_type, void *gl_object_name) {
-  return call_for_code(__func__, 70, (word[]){(word)memobj, (word)gl_object_type, (word)gl_object_name});
+  return call_for_code(__func__, 70, (word[]){(word)memobj, (word)gl_object_type, (word)gl_object_name}, 3);
 }
 
 int32_t clGetGLTextureInfo(void *memobj, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 71, (word[]){(word)memobj, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret});
+  return call_for_code(__func__, 71, (word[]){(word)memobj, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 5);
 }
 
 int32_t clEnqueueAcquireGLObjects(void *command_queue, uint32_t num_objects, void *mem_objects, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 72, (word[]){(word)command_queue, (word)num_objects, (word)mem_objects, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 72, (word[]){(word)command_queue, (word)num_objects, (word)mem_objects, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 6);
 }
 
 int32_t clEnqueueReleaseGLObjects(void *command_queue, uint32_t num_objects, void *mem_objects, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 73, (word[]){(word)command_queue, (word)num_objects, (word)mem_objects, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 73, (word[]){(word)command_queue, (word)num_objects, (word)mem_objects, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 6);
 }
 
 int32_t clGetGLContextInfoKHR(void *properties, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 74, (word[]){(word)properties, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret});
+  return call_for_code(__func__, 74, (word[]){(word)properties, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 5);
 }
 
 int32_t clSetEventCallback(void *event, int32_t command_exec_callback_type, void *pfn_notify, void *user_data) {
-  return call_for_code(__func__, 81, (word[]){(word)event, (word)command_exec_callback_type, (word)pfn_notify, (word)user_data});
+  return call_for_code(__func__, 81, (word[]){(word)event, (word)command_exec_callback_type, (word)pfn_notify, (word)user_data}, 4);
 }
 
 void *clCreateSubBuffer(void *buffer, uint64_t flags, uint32_t buffer_create_type, void *buffer_create_info, void *errcode_ret) {
-  return call_for_pointer(__func__, 82, (word[]){(word)buffer, (word)flags, (word)buffer_create_type, (word)buffer_create_info}, errcode_ret);
+  return call_for_pointer(__func__, 82, (word[]){(word)buffer, (word)flags, (word)buffer_create_type, (word)buffer_create_info}, 4, errcode_ret);
 }
 
 int32_t clSetMemObjectDestructorCallback(void *memobj, void *pfn_notify, void *user_data) {
-  return call_for_code(__func__, 83, (word[]){(word)memobj, (word)pfn_notify, (word)user_data});
+  return call_for_code(__func__, 83, (word[]){(word)memobj, (word)pfn_notify, (word)user_data}, 3);
 }
 
 void *clCreateUserEvent(void *context, void *errcode_ret) {
-  return call_for_pointer(__func__, 84, (word[]){(word)context}, errcode_ret);
+  return call_for_pointer(__func__, 84, (word[]){(word)context}, 1, errcode_ret);
 }
 
 int32_t clSetUserEventStatus(void *event, int32_t execution_status) {
-  return call_for_code(__func__, 85, (word[]){(word)event, (word)execution_status});
+  return call_for_code(__func__, 85, (word[]){(word)event, (word)execution_status}, 2);
 }
 
 int32_t clEnqueueReadBufferRect(void *command_queue, void *buffer, uint32_t blocking_read, void *buffer_origin, void *host_origin, void *region, uint64_t buffer_row_pitch, uint64_t buffer_slice_pitch, uint64_t host_row_pitch, uint64_t host_slice_pitch, void *ptr, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 86, (word[]){(word)command_queue, (word)buffer, (word)blocking_read, (word)buffer_origin, (word)host_origin, (word)region, (word)buffer_row_pitch, (word)buffer_slice_pitch, (word)host_row_pitch, (word)host_slice_pitch, (word)ptr, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 86, (word[]){(word)command_queue, (word)buffer, (word)blocking_read, (word)buffer_origin, (word)host_origin, (word)region, (word)buffer_row_pitch, (word)buffer_slice_pitch, (word)host_row_pitch, (word)host_slice_pitch, (word)ptr, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 14);
 }
 
 int32_t clEnqueueWriteBufferRect(void *command_queue, void *buffer, uint32_t blocking_write, void *buffer_origin, void *host_origin, void *region, uint64_t buffer_row_pitch, uint64_t buffer_slice_pitch, uint64_t host_row_pitch, uint64_t host_slice_pitch, void *ptr, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 87, (word[]){(word)command_queue, (word)buffer, (word)blocking_write, (word)buffer_origin, (word)host_origin, (word)region, (word)buffer_row_pitch, (word)buffer_slice_pitch, (word)host_row_pitch, (word)host_slice_pitch, (word)ptr, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 87, (word[]){(word)command_queue, (word)buffer, (word)blocking_write, (word)buffer_origin, (word)host_origin, (word)region, (word)buffer_row_pitch, (word)buffer_slice_pitch, (word)host_row_pitch, (word)host_slice_pitch, (word)ptr, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 14);
 }
 
 int32_t clEnqueueCopyBufferRect(void *command_queue, void *src_buffer, void *dst_buffer, void *src_origin, void *dst_origin, void *region, uint64_t src_row_pitch, uint64_t src_slice_pitch, uint64_t dst_row_pitch, uint64_t dst_slice_pitch, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 88, (word[]){(word)command_queue, (word)src_buffer, (word)dst_buffer, (word)src_origin, (word)dst_origin, (word)region, (word)src_row_pitch, (word)src_slice_pitch, (word)dst_row_pitch, (word)dst_slice_pitch, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 88, (word[]){(word)command_queue, (word)src_buffer, (word)dst_buffer, (word)src_origin, (word)dst_origin, (word)region, (word)src_row_pitch, (word)src_slice_pitch, (word)dst_row_pitch, (word)dst_slice_pitch, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 13);
 }
 
 int32_t clCreateSubDevicesEXT(void *in_device, void *properties, uint32_t num_entries, void *out_devices, void *num_devices) {
-  return call_for_code(__func__, 89, (word[]){(word)in_device, (word)properties, (word)num_entries, (word)out_devices, (word)num_devices});
+  return call_for_code(__func__, 89, (word[]){(word)in_device, (word)properties, (word)num_entries, (word)out_devices, (word)num_devices}, 5);
 }
 
 int32_t clRetainDeviceEXT(void *device) {
-  return call_for_code(__func__, 90, (word[]){(word)device});
+  return call_for_code(__func__, 90, (word[]){(word)device}, 1);
 }
 
 int32_t clReleaseDeviceEXT(void *device) {
-  return call_for_code(__func__, 91, (word[]){(word)device});
+  return call_for_code(__func__, 91, (word[]){(word)device}, 1);
 }
 
 void *clCreateEventFromGLsyncKHR(void *context, void *sync, void *errcode_ret) {
-  return call_for_pointer(__func__, 92, (word[]){(word)context, (word)sync}, errcode_ret);
+  return call_for_pointer(__func__, 92, (word[]){(word)context, (word)sync}, 2, errcode_ret);
 }
 
 int32_t clCreateSubDevices(void *in_device, void *properties, uint32_t num_devices, void *out_devices, void *num_devices_ret) {
-  return call_for_code(__func__, 93, (word[]){(word)in_device, (word)properties, (word)num_devices, (word)out_devices, (word)num_devices_ret});
+  return call_for_code(__func__, 93, (word[]){(word)in_device, (word)properties, (word)num_devices, (word)out_devices, (word)num_devices_ret}, 5);
 }
 
 int32_t clRetainDevice(void *device) {
-  return call_for_code(__func__, 94, (word[]){(word)device});
+  return call_for_code(__func__, 94, (word[]){(word)device}, 1);
 }
 
 int32_t clReleaseDevice(void *device) {
-  return call_for_code(__func__, 95, (word[]){(word)device});
+  return call_for_code(__func__, 95, (word[]){(word)device}, 1);
 }
 
 void *clCreateImage(void *context, uint64_t flags, void *image_format, void *image_desc, void *host_ptr, void *errcode_ret) {
-  return call_for_pointer(__func__, 96, (word[]){(word)context, (word)flags, (word)image_format, (word)image_desc, (word)host_ptr}, errcode_ret);
+  return call_for_pointer(__func__, 96, (word[]){(word)context, (word)flags, (word)image_format, (word)image_desc, (word)host_ptr}, 5, errcode_ret);
 }
 
 void *clCreateProgramWithBuiltInKernels(void *context, uint32_t num_devices, void *device_list, void *kernel_names, void *errcode_ret) {
-  return call_for_pointer(__func__, 97, (word[]){(word)context, (word)num_devices, (word)device_list, (word)kernel_names}, errcode_ret);
+  return call_for_pointer(__func__, 97, (word[]){(word)context, (word)num_devices, (word)device_list, (word)kernel_names}, 4, errcode_ret);
 }
 
 int32_t clCompileProgram(void *program, uint32_t num_devices, void *device_list, void *options, uint32_t num_input_headers, void *input_headers, void *header_include_names, void *pfn_notify, void *user_data) {
-  return call_for_code(__func__, 98, (word[]){(word)program, (word)num_devices, (word)device_list, (word)options, (word)num_input_headers, (word)input_headers, (word)header_include_names, (word)pfn_notify, (word)user_data});
+  return call_for_code(__func__, 98, (word[]){(word)program, (word)num_devices, (word)device_list, (word)options, (word)num_input_headers, (word)input_headers, (word)header_include_names, (word)pfn_notify, (word)user_data}, 9);
 }
 
 void *clLinkProgram(void *context, uint32_t num_devices, void *device_list, void *options, uint32_t num_input_programs, void *input_programs, void *pfn_notify, void *user_data, void *errcode_ret) {
-  return call_for_pointer(__func__, 99, (word[]){(word)context, (word)num_devices, (word)device_list, (word)options, (word)num_input_programs, (word)input_programs, (word)pfn_notify, (word)user_data}, errcode_ret);
+  return call_for_pointer(__func__, 99, (word[]){(word)context, (word)num_devices, (word)device_list, (word)options, (word)num_input_programs, (word)input_programs, (word)pfn_notify, (word)user_data}, 8, errcode_ret);
 }
 
 int32_t clUnloadPlatformCompiler(void *platform) {
-  return call_for_code(__func__, 100, (word[]){(word)platform});
+  return call_for_code(__func__, 100, (word[]){(word)platform}, 1);
 }
 
 int32_t clGetKernelArgInfo(void *kernel, uint32_t arg_indx, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 101, (word[]){(word)kernel, (word)arg_indx, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret});
+  return call_for_code(__func__, 101, (word[]){(word)kernel, (word)arg_indx, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 6);
 }
 
 int32_t clEnqueueFillBuffer(void *command_queue, void *buffer, void *pattern, uint64_t pattern_size, uint64_t offset, uint64_t size, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 102, (word[]){(word)command_queue, (word)buffer, (word)pattern, (word)pattern_size, (word)offset, (word)size, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 102, (word[]){(word)command_queue, (word)buffer, (word)pattern, (word)pattern_size, (word)offset, (word)size, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 9);
 }
 
 int32_t clEnqueueFillImage(void *command_queue, void *image, void *fill_color, void *origin, void *region, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 103, (word[]){(word)command_queue, (word)image, (word)fill_color, (word)origin, (word)region, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 103, (word[]){(word)command_queue, (word)image, (word)fill_color, (word)origin, (word)region, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 8);
 }
 
 int32_t clEnqueueMigrateMemObjects(void *command_queue, uint32_t num_mem_objects, void *mem_objects, uint64_t flags, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 104, (word[]){(word)command_queue, (word)num_mem_objects, (word)mem_objects, (word)flags, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 104, (word[]){(word)command_queue, (word)num_mem_objects, (word)mem_objects, (word)flags, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 7);
 }
 
 int32_t clEnqueueMarkerWithWaitList(void *command_queue, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 105, (word[]){(word)command_queue, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 105, (word[]){(word)command_queue, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 4);
 }
 
 int32_t clEnqueueBarrierWithWaitList(void *command_queue, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 106, (word[]){(word)command_queue, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 106, (word[]){(word)command_queue, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 4);
 }
 
 void *clCreateFromGLTexture(void *context, uint64_t flags, uint32_t target, int32_t miplevel, uint32_t texture, void *errcode_ret) {
-  return call_for_pointer(__func__, 108, (word[]){(word)context, (word)flags, (word)target, (word)miplevel, (word)texture}, errcode_ret);
+  return call_for_pointer(__func__, 108, (word[]){(word)context, (word)flags, (word)target, (word)miplevel, (word)texture}, 5, errcode_ret);
 }
 
 void *clCreateFromEGLImageKHR(void *context, void *egldisplay, void *eglimage, uint64_t flags, void *properties, void *errcode_ret) {
-  return call_for_pointer(__func__, 119, (word[]){(word)context, (word)egldisplay, (word)eglimage, (word)flags, (word)properties}, errcode_ret);
+  return call_for_pointer(__func__, 119, (word[]){(word)context, (word)egldisplay, (word)eglimage, (word)flags, (word)properties}, 5, errcode_ret);
 }
 
 int32_t clEnqueueAcquireEGLObjectsKHR(void *command_queue, uint32_t num_objects, void *mem_objects, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 120, (word[]){(word)command_queue, (word)num_objects, (word)mem_objects, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 120, (word[]){(word)command_queue, (word)num_objects, (word)mem_objects, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 6);
 }
 
 int32_t clEnqueueReleaseEGLObjectsKHR(void *command_queue, uint32_t num_objects, void *mem_objects, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 121, (word[]){(word)command_queue, (word)num_objects, (word)mem_objects, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 121, (word[]){(word)command_queue, (word)num_objects, (word)mem_objects, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 6);
 }
 
 void *clCreateEventFromEGLSyncKHR(void *context, void *sync, void *display, void *errcode_ret) {
-  return call_for_pointer(__func__, 122, (word[]){(word)context, (word)sync, (word)display}, errcode_ret);
+  return call_for_pointer(__func__, 122, (word[]){(word)context, (word)sync, (word)display}, 3, errcode_ret);
 }
 
 void *clCreateCommandQueueWithProperties(void *context, void *device, void *properties, void *errcode_ret) {
-  return call_for_pointer(__func__, 123, (word[]){(word)context, (word)device, (word)properties}, errcode_ret);
+  return call_for_pointer(__func__, 123, (word[]){(word)context, (word)device, (word)properties}, 3, errcode_ret);
 }
 
 void *clCreatePipe(void *context, uint64_t flags, uint32_t pipe_packet_size, uint32_t pipe_max_packets, void *properties, void *errcode_ret) {
-  return call_for_pointer(__func__, 124, (word[]){(word)context, (word)flags, (word)pipe_packet_size, (word)pipe_max_packets, (word)properties}, errcode_ret);
+  return call_for_pointer(__func__, 124, (word[]){(word)context, (word)flags, (word)pipe_packet_size, (word)pipe_max_packets, (word)properties}, 5, errcode_ret);
 }
 
 int32_t clGetPipeInfo(void *pipe, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 125, (word[]){(word)pipe, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret});
+  return call_for_code(__func__, 125, (word[]){(word)pipe, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 5);
 }
 
 void *clSVMAlloc(void *context, uint64_t flags, uint64_t size, uint32_t alignment) {
-  return call_for_pointer(__func__, 126, (word[]){(word)context, (word)flags, (word)size, (word)alignment}, NULL);
+  return call_for_pointer(__func__, 126, (word[]){(word)context, (word)flags, (word)size, (word)alignment}, 4, NULL);
 }
 
 void clSVMFree(void *context, void *svm_pointer) {
-  call_for_code(__func__, 127, (word[]){(word)context, (word)svm_pointer});
+  call_for_code(__func__, 127, (word[]){(word)context, (word)svm_pointer}, 2);
 }
 
 int32_t clEnqueueSVMFree(void *command_queue, uint32_t num_svm_pointers, void *svm_pointers, void *pfn_free_func, void *user_data, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 128, (word[]){(word)command_queue, (word)num_svm_pointers, (word)svm_pointers, (word)pfn_free_func, (word)user_data, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 128, (word[]){(word)command_queue, (word)num_svm_pointers, (word)svm_pointers, (word)pfn_free_func, (word)user_data, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 8);
 }
 
 int32_t clEnqueueSVMMemcpy(void *command_queue, uint32_t blocking_copy, void *dst_ptr, void *src_ptr, uint64_t size, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 129, (word[]){(word)command_queue, (word)blocking_copy, (word)dst_ptr, (word)src_ptr, (word)size, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 129, (word[]){(word)command_queue, (word)blocking_copy, (word)dst_ptr, (word)src_ptr, (word)size, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 8);
 }
 
 int32_t clEnqueueSVMMemFill(void *command_queue, void *svm_ptr, void *pattern, uint64_t pattern_size, uint64_t size, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 130, (word[]){(word)command_queue, (word)svm_ptr, (word)pattern, (word)pattern_size, (word)size, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 130, (word[]){(word)command_queue, (word)svm_ptr, (word)pattern, (word)pattern_size, (word)size, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 8);
 }
 
 int32_t clEnqueueSVMMap(void *command_queue, uint32_t blocking_map, uint64_t flags, void *svm_ptr, uint64_t size, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 131, (word[]){(word)command_queue, (word)blocking_map, (word)flags, (word)svm_ptr, (word)size, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 131, (word[]){(word)command_queue, (word)blocking_map, (word)flags, (word)svm_ptr, (word)size, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 8);
 }
 
 int32_t clEnqueueSVMUnmap(void *command_queue, void *svm_ptr, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 132, (word[]){(word)command_queue, (word)svm_ptr, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 132, (word[]){(word)command_queue, (word)svm_ptr, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 5);
 }
 
 void *clCreateSamplerWithProperties(void *context, void *sampler_properties, void *errcode_ret) {
-  return call_for_pointer(__func__, 133, (word[]){(word)context, (word)sampler_properties}, errcode_ret);
+  return call_for_pointer(__func__, 133, (word[]){(word)context, (word)sampler_properties}, 2, errcode_ret);
 }
 
 int32_t clSetKernelArgSVMPointer(void *kernel, uint32_t arg_index, void *arg_value) {
-  return call_for_code(__func__, 134, (word[]){(word)kernel, (word)arg_index, (word)arg_value});
+  return call_for_code(__func__, 134, (word[]){(word)kernel, (word)arg_index, (word)arg_value}, 3);
 }
 
 int32_t clSetKernelExecInfo(void *kernel, uint32_t param_name, uint64_t param_value_size, void *param_value) {
-  return call_for_code(__func__, 135, (word[]){(word)kernel, (word)param_name, (word)param_value_size, (word)param_value});
+  return call_for_code(__func__, 135, (word[]){(word)kernel, (word)param_name, (word)param_value_size, (word)param_value}, 4);
 }
 
 int32_t clGetKernelSubGroupInfoKHR(void *in_kernel, void *in_device, uint32_t param_name, uint64_t input_value_size, void *input_value, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 136, (word[]){(word)in_kernel, (word)in_device, (word)param_name, (word)input_value_size, (word)input_value, (word)param_value_size, (word)param_value, (word)param_value_size_ret});
+  return call_for_code(__func__, 136, (word[]){(word)in_kernel, (word)in_device, (word)param_name, (word)input_value_size, (word)input_value, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 8);
 }
 
 void *clCloneKernel(void *source_kernel, void *errcode_ret) {
-  return call_for_pointer(__func__, 137, (word[]){(word)source_kernel}, errcode_ret);
+  return call_for_pointer(__func__, 137, (word[]){(word)source_kernel}, 1, errcode_ret);
 }
 
 void *clCreateProgramWithIL(void *context, void *il, uint64_t length, void *errcode_ret) {
-  return call_for_pointer(__func__, 138, (word[]){(word)context, (word)il, (word)length}, errcode_ret);
+  return call_for_pointer(__func__, 138, (word[]){(word)context, (word)il, (word)length}, 3, errcode_ret);
 }
 
 int32_t clEnqueueSVMMigrateMem(void *command_queue, uint32_t num_svm_pointers, void *svm_pointers, void *sizes, uint64_t flags, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 139, (word[]){(word)command_queue, (word)num_svm_pointers, (word)svm_pointers, (word)sizes, (word)flags, (word)num_events_in_wait_list, (word)event_wait_list, (word)event});
+  return call_for_code(__func__, 139, (word[]){(word)command_queue, (word)num_svm_pointers, (word)svm_pointers, (word)sizes, (word)flags, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 8);
 }
 
 int32_t clGetDeviceAndHostTimer(void *device, void *device_timestamp, void *host_timestamp) {
-  return call_for_code(__func__, 140, (word[]){(word)device, (word)device_timestamp, (word)host_timestamp});
+  return call_for_code(__func__, 140, (word[]){(word)device, (word)device_timestamp, (word)host_timestamp}, 3);
 }
 
 int32_t clGetHostTimer(void *device, void *host_timestamp) {
-  return call_for_code(__func__, 141, (word[]){(word)device, (word)host_timestamp});
+  return call_for_code(__func__, 141, (word[]){(word)device, (word)host_timestamp}, 2);
 }
 
 int32_t clGetKernelSubGroupInfo(void *kernel, void *device, uint32_t param_name, uint64_t input_value_size, void *input_value, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 142, (word[]){(word)kernel, (word)device, (word)param_name, (word)input_value_size, (word)input_value, (word)param_value_size, (word)param_value, (word)param_value_size_ret});
+  return call_for_code(__func__, 142, (word[]){(word)kernel, (word)device, (word)param_name, (word)input_value_size, (word)input_value, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 8);
 }
 
 int32_t clSetDefaultDeviceCommandQueue(void *context, void *device, void *command_queue) {
-  return call_for_code(__func__, 143, (word[]){(word)context, (word)device, (word)command_queue});
+  return call_for_code(__func__, 143, (word[]){(word)context, (word)device, (word)command_queue}, 3);
 }
 
 int32_t clSetProgramReleaseCallback(void *program, void *pfn_notify, void *user_data) {
-  return call_for_code(__func__, 144, (word[]){(word)program, (word)pfn_notify, (word)user_data});
+  return call_for_code(__func__, 144, (word[]){(word)program, (word)pfn_notify, (word)user_data}, 3);
 }
 
 int32_t clSetProgramSpecializationConstant(void *program, uint32_t spec_id, uint64_t spec_size, void *spec_value) {
-  return call_for_code(__func__, 145, (word[]){(word)program, (word)spec_id, (word)spec_size, (word)spec_value});
+  return call_for_code(__func__, 145, (word[]){(word)program, (word)spec_id, (word)spec_size, (word)spec_value}, 4);
 }
 
 void *clCreateBufferWithProperties(void *context, void *properties, uint64_t flags, uint64_t size, void *host_ptr, void *errcode_ret) {
-  return call_for_pointer(__func__, 146, (word[]){(word)context, (word)properties, (word)flags, (word)size, (word)host_ptr}, errcode_ret);
+  return call_for_pointer(__func__, 146, (word[]){(word)context, (word)properties, (word)flags, (word)size, (word)host_ptr}, 5, errcode_ret);
 }
 
 void *clCreateImageWithProperties(void *context, void *properties, uint64_t flags, void *image_format, void *image_desc, void *host_ptr, void *errcode_ret) {
-  return call_for_pointer(__func__, 147, (word[]){(word)context, (word)properties, (word)flags, (word)image_format, (word)image_desc, (word)host_ptr}, errcode_ret);
+  return call_for_pointer(__func__, 147, (word[]){(word)context, (word)properties, (word)flags, (word)image_format, (word)image_desc, (word)host_ptr}, 6, errcode_ret);
 }
 
 int32_t clSetContextDestructorCallback(void *context, void *pfn_notify, void *user_data) {
-  return call_for_code(__func__, 148, (word[]){(word)context, (word)pfn_notify, (word)user_data});
+  return call_for_code(__func__, 148, (word[]){(word)context, (word)pfn_notify, (word)user_data}, 3);
 }
 
 int32_t clGetKernelSuggestedLocalWorkSize(void *command_queue, void *kernel, uint32_t work_dim, void *global_work_offset, void *global_work_size, void *suggested_local_work_size) {
-  return call_for_code(__func__, 149, (word[]){(word)command_queue, (word)kernel, (word)work_dim, (word)global_work_offset, (word)global_work_size, (word)suggested_local_work_size});
+  return call_for_code(__func__, 149, (word[]){(word)command_queue, (word)kernel, (word)work_dim, (word)global_work_offset, (word)global_work_size, (word)suggested_local_work_size}, 6);
 }
 
 void *const dispatch_table[] = {

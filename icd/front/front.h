@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 #include "../core/boundary.h"
-#include "constants.gen.h"
+#include "../core/constants.gen.h"
 
 // The loader finds a driver through the first word of a handle. cl_khr_icd 2.0 reserves the second.
 struct handle {
@@ -36,7 +36,7 @@ int32_t log_error(const char *call, int32_t code, const char *code_name, const c
 
 // call.c, and linux.c or windows.c
 int32_t start_core(void);
-int32_t call_for_code(const char *name, uint32_t slot, const word *arguments);
-void *call_for_pointer(const char *name, uint32_t slot, const word *arguments, int32_t *code);
+int32_t call_for_code(const char *name, uint32_t slot, const word *arguments, size_t count);
+void *call_for_pointer(const char *name, uint32_t slot, const word *arguments, size_t count, int32_t *code);
 
 #endif

@@ -1,22 +1,25 @@
-// Loads the core on Linux, without harm to the host.
+// Loads the core on Linux.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <limits.h>
 #include <pthread.h>
-#include <signal.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
+#include <unistd.h>
 
 #include "system.h"
 
-// Go aborts the process if it cannot reserve its address space. This covers that, the handles and the first threads.
+// Go's tables, the handles, the ballast and the first threads need this. Starting with less would leave the host none.
 #define CORE_ADDRESS_SPACE_MB 2048
 
 static char folder[PATH_MAX];
 static int32_t start_code;
+static call_function *core_call;
+static atomic_bool forked;
 
 // The loader may have opened us by a relative path, and the host may change directory before it needs the core.
 __attribute__((constructor)) static void find_folder(void) {
@@ -27,12 +30,7 @@ __attribute__((constructor)) static void find_folder(void) {
 // A child has none of Go's threads, and would wait for them forever.
 static void note_fork(void) { forked = true; }
 
-static sigset_t block_signals(void) {
-  sigset_t all, before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  return before;
-}
+bool is_forked(void) { return forked; }
 
 static bool has_address_space(void) {
   size_t size = (size_t)CORE_ADDRESS_SPACE_MB << 20;
@@ -47,27 +45,22 @@ static int32_t open_core(void) {
   }
   char path[sizeof folder + sizeof "/libweft-core.so"];
   snprintf(path, sizeof path, "%s/libweft-core.so", folder);
-  void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
-  if (!library || !(core.start = dlsym(library, "weft_start")) || !(core.attach = dlsym(library, "weft_attach")) ||
-      !(core.call = dlsym(library, "weft_call"))) {
+  void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  start_function *start;
+  if (!library || !(start = dlsym(library, "weft_start")) || !(core_call = dlsym(library, "weft_call"))) {
     fprintf(stderr, "weft: %s\n", dlerror());
     return CL_OUT_OF_RESOURCES;
   }
-  return core.start(&platform_handle, &device_handle);
+  static cpu_set_t cpus;
+  sched_getaffinity(getpid(), sizeof cpus, &cpus);
+  static struct setting setting;
+  setting = (struct setting){&platform_handle, &device_handle, CPU_COUNT(&cpus), &cpus, sizeof cpus};
+  return start(&setting);
 }
 
-// Go's threads inherit the signal mask and the floating-point mode of this one, and Go raises the limit on
-// open files, which would break a host that uses select.
 static void load_core(void) {
   pthread_atfork(NULL, NULL, note_fork);
-  struct rlimit files;
-  getrlimit(RLIMIT_NOFILE, &files);
-  sigset_t mask = block_signals();
-  float_mode mode = use_default_float_mode();
   start_code = open_core();
-  restore_float_mode(mode);
-  pthread_sigmask(SIG_SETMASK, &mask, NULL);
-  setrlimit(RLIMIT_NOFILE, &files);
 }
 
 int32_t start_core(void) {
@@ -77,12 +70,6 @@ int32_t start_core(void) {
   return start_code;
 }
 
-// The Go stack has no room for a signal handler until the thread is attached. Afterwards the thread must be
-// able to take a kernel's faults, and Go's requests to yield.
-void attach_thread(void) {
-  static const int needed[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGURG};
-  sigset_t mask = block_signals();
-  core.attach();
-  for (size_t i = 0; i < sizeof needed / sizeof *needed; i++) sigdelset(&mask, needed[i]);
-  pthread_sigmask(SIG_SETMASK, &mask, NULL);
+int32_t enter_core(uint32_t slot, const word *arguments, size_t count, word *result) {
+  return core_call(slot, arguments, count, result);
 }

@@ -2,21 +2,12 @@
 #ifndef WEFT_SYSTEM_H
 #define WEFT_SYSTEM_H
 
-#include <stdatomic.h>
-
 #include "front.h"
 
-// The exports of the core, once it has started.
-extern struct core {
-  int32_t (*start)(void *platform, void *device);
-  void (*attach)(void);
-  int32_t (*call)(uint32_t slot, const word *arguments, word *result);
-} core;
+// enter_core makes a call, once start_core has succeeded.
+call_function enter_core;
 
-// Set in the child of a process that had started the core.
-extern atomic_bool forked;
-
-// attach_thread gives the calling thread its Go stack.
-void attach_thread(void);
+// is_forked reports whether this is the child of a process that had started the core.
+bool is_forked(void);
 
 #endif

@@ -3,12 +3,14 @@
 #include <wchar.h>
 #include <windows.h>
 
+#include "../core/float_mode.h"
 #include "system.h"
 
 #define CORE_NAME L"weft-core.dll"
 #define LONGEST_PATH 32768
 
 static int32_t start_code;
+static call_function *core_call;
 
 // Go cannot be unloaded, so both libraries are pinned.
 static HMODULE pin(const void *address) {
@@ -25,13 +27,15 @@ static int32_t open_core(void) {
   wchar_t *name = wcsrchr(path, L'\\');
   wcscpy(name ? name + 1 : path, CORE_NAME);
   HMODULE library = LoadLibraryExW(path, NULL, LOAD_WITH_ALTERED_SEARCH_PATH);
-  if (!library || !(core.start = find(library, "weft_start")) || !(core.attach = find(library, "weft_attach")) ||
-      !(core.call = find(library, "weft_call"))) {
+  start_function *start;
+  if (!library || !(start = find(library, "weft_start")) || !(core_call = find(library, "weft_call"))) {
     fprintf(stderr, "weft: cannot load %ls: Windows error %lu\n", path, GetLastError());
     return CL_OUT_OF_RESOURCES;
   }
-  pin(core.start);
-  return core.start(&platform_handle, &device_handle);
+  pin(start);
+  SYSTEM_INFO system;
+  GetSystemInfo(&system);
+  return start(&(struct setting){.platform = &platform_handle, .device = &device_handle, .cores = system.dwNumberOfProcessors});
 }
 
 static BOOL CALLBACK load_core(PINIT_ONCE once, void *argument, void **context) {
@@ -48,4 +52,11 @@ int32_t start_core(void) {
   return start_code;
 }
 
-void attach_thread(void) { core.attach(); }
+int32_t enter_core(uint32_t slot, const word *arguments, size_t count, word *result) {
+  float_mode mode = use_default_float_mode();
+  int32_t code = core_call(slot, arguments, count, result);
+  restore_float_mode(mode);
+  return code;
+}
+
+bool is_forked(void) { return false; }

@@ -3,7 +3,6 @@ package cores
 
 import (
 	"runtime"
-	"sync"
 	"sync/atomic"
 )
 
@@ -12,12 +11,12 @@ var spare atomic.Int32
 // Count follows the process's CPU affinity and its container's quota.
 func Count() int { return runtime.GOMAXPROCS(0) - int(spare.Load()) }
 
-// KeepSpareProcessor gives Go's scheduler one processor more than there are cores. It is for a process whose
+// KeepSpareProcessors gives Go's scheduler so many processors more than there are cores. It is for a process whose
 // Go runtime serves only Weft.
 //
 // To the scheduler, a thread in generated code is in a system call. While no processor is idle, its monitor
 // takes that thread's away every few microseconds and wakes another thread for it, which costs a tenth of a launch.
-var KeepSpareProcessor = sync.OnceFunc(func() {
-	runtime.GOMAXPROCS(Count() + 1)
-	spare.Store(1)
-})
+func KeepSpareProcessors(count int) {
+	runtime.GOMAXPROCS(Count() + count)
+	spare.Store(int32(count))
+}

@@ -9,8 +9,8 @@ import (
 
 func TestTheSpareProcessorIsNoCore(t *testing.T) {
 	before := Count()
-	KeepSpareProcessor()
-	KeepSpareProcessor()
+	KeepSpareProcessors(1)
+	KeepSpareProcessors(1)
 	assert.Equal(t, before, Count())
 	assert.Equal(t, before+1, runtime.GOMAXPROCS(0))
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/ir"
+	"github.com/weftcl/weft/internal/process"
 )
 
 // Recorder adds counts to an LCOV file. It is safe for concurrent use.
@@ -46,7 +47,7 @@ func (r *Recorder) Cover(options inspect.Options) inspect.Options {
 	if r != nil {
 		options.Cover, options.Counted = true, func(profiles []inspect.Profile) {
 			if err := r.Record(profiles); err != nil {
-				fmt.Fprintln(os.Stderr, "weft:", err)
+				process.Warn(err)
 			}
 		}
 	}

@@ -14,10 +14,6 @@ type Options struct {
 	Compare bool // every launch runs on both engines
 }
 
-// SayAtExit, unless nil, replaces the text that goes to standard error when the process exits. The driver
-// sets it before it opens its platform. A Go program has no such moment.
-var SayAtExit func(text string)
-
 // FromEnv reads the list of words, which commas separate. It may be unset or empty.
 func FromEnv() (Options, error) {
 	var o Options

@@ -3,6 +3,8 @@ package ir
 import (
 	"math"
 	"slices"
+
+	"github.com/weftcl/weft/internal/process"
 )
 
 // Inlining is the source's wish about inlining a function.
@@ -89,6 +91,7 @@ func (f *Func) NewBlock() *Block {
 // NewValue returns a value that is in no block yet.
 func (f *Func) NewValue(op Op, t Type, args ...*Value) *Value {
 	if len(f.spare) == 0 {
+		process.CheckHeap()
 		f.spare = make([]Value, min(max(f.numValues/2, 8), 256))
 	}
 	v := &f.spare[0]

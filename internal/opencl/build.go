@@ -10,6 +10,7 @@ import (
 	"github.com/weftcl/weft/exec"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/khr"
+	"github.com/weftcl/weft/internal/process"
 )
 
 // executable is loaded code. Launches hold it, so a program may be rebuilt or released while they wait.
@@ -272,6 +273,8 @@ func (p *Program) endBuild(s stage, targets []int, options string, binary *clc.P
 		return nil
 	case errors.Is(err, clc.ErrOptions):
 		return &Error{Code: s.badOptions, Reason: buildLog{err}}
+	case errors.Is(err, process.ErrOutOfMemory):
+		return &Error{Code: khr.OUT_OF_HOST_MEMORY, Reason: buildLog{err}}
 	}
 	return &Error{Code: s.failure, Reason: buildLog{err}}
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/weftcl/weft/internal/khr"
+	"github.com/weftcl/weft/internal/process"
 )
 
 // Error is an OpenCL error code with its reason.
@@ -53,9 +54,11 @@ func Report(call string, subject Object, err error) *Error {
 			return e
 		}
 		named.Code, named.Reason = e.Code, e.Reason
+	} else if errors.Is(err, process.ErrOutOfMemory) {
+		named.Code = khr.OUT_OF_HOST_MEMORY
 	}
 	if logErrors() {
-		fmt.Fprintln(os.Stderr, named)
+		process.Print("%v\n", named)
 	}
 	if subject != nil && subject.check() == nil {
 		if c := subject.owner(); c != nil {

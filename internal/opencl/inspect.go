@@ -12,6 +12,7 @@ import (
 	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/khr"
+	"github.com/weftcl/weft/internal/process"
 )
 
 // Inspect puts the context's launches under a session. Call it before anything is made in the context.
@@ -97,14 +98,14 @@ func sessionFromEnv() (*inspect.Session, error) {
 	}
 	options.Report = func(f inspect.Finding, isNew bool) {
 		if isNew {
-			fmt.Fprintf(os.Stderr, "%v\n\n", f)
+			process.Print("%v\n\n", f)
 		}
 		if log == "" {
 			return
 		}
 		line, err := json.Marshal(f)
 		if err = errors.Join(err, appendTo(log, append(line, '\n'))); err != nil {
-			fmt.Fprintln(os.Stderr, "weft: WEFT_CHECK_JSON:", err)
+			process.Warn("WEFT_CHECK_JSON:", err)
 		}
 	}
 	return inspect.NewSession(options), nil

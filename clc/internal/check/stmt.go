@@ -11,6 +11,7 @@ import (
 	"github.com/weftcl/weft/clc/internal/typed"
 	"github.com/weftcl/weft/clc/internal/types"
 	"github.com/weftcl/weft/internal/ir"
+	"github.com/weftcl/weft/internal/process"
 )
 
 // body is the state of the function in hand.
@@ -63,6 +64,7 @@ func (c *checker) statements(list []syntax.Stmt) *typed.Block {
 }
 
 func (c *checker) statement(s syntax.Stmt) typed.Stmt {
+	process.CheckHeap()
 	switch s := s.(type) {
 	case nil:
 		return nil

@@ -14,6 +14,7 @@ import (
 	"github.com/weftcl/weft/clc/internal/source"
 	"github.com/weftcl/weft/clc/internal/token"
 	"github.com/weftcl/weft/internal/ir"
+	"github.com/weftcl/weft/internal/process"
 )
 
 // The limits of one compilation. Passing one ends it with an error.
@@ -198,6 +199,7 @@ func (p *Preprocessor) collect(s *scope, size int, open func()) (stream token.St
 // appendResult spares a long stream the many copies of append, which grows large slices by a quarter.
 func appendResult(tokens []token.Token, tok token.Token) []token.Token {
 	if len(tokens) == cap(tokens) {
+		process.CheckHeap()
 		tokens = append(make([]token.Token, 0, min(4*len(tokens), MaxTokens)+1), tokens...)
 	}
 	return append(tokens, tok)

@@ -8,6 +8,7 @@ package syntax
 import (
 	"github.com/weftcl/weft/clc/internal/source"
 	"github.com/weftcl/weft/clc/internal/token"
+	"github.com/weftcl/weft/internal/process"
 )
 
 // MaxNesting bounds how deeply statements, expressions, initializers and declarators nest.
@@ -168,6 +169,7 @@ func (p *Parser) fail(format string, args ...any) {
 // recovering runs parse. If that fails, it goes back to where parse began and calls skip, which must
 // pass at least the token at fault.
 func (p *Parser) recovering(parse func(), skip func(fault int)) {
+	process.CheckHeap()
 	start, depth, scope := p.index, p.depth, len(p.shadowed)
 	defer func() {
 		switch r := recover(); r.(type) {

@@ -2,14 +2,13 @@ package compare
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/weftcl/weft/exec/internal/abi"
-	"github.com/weftcl/weft/internal/debugging"
 	"github.com/weftcl/weft/internal/inspect"
+	"github.com/weftcl/weft/internal/process"
 )
 
 // Log numbers the launches of a device, and tells the user of their outcomes on standard error. It speaks at
@@ -128,7 +127,7 @@ func (l *Launch) IsAbandoned() bool {
 
 // Summarize gives the totals, unless they are known already or will be at exit. A nil Log does nothing.
 func (log *Log) Summarize() {
-	if log == nil || debugging.SayAtExit != nil {
+	if log == nil || process.SayAtExit != nil {
 		return
 	}
 	log.mu.Lock()
@@ -142,8 +141,8 @@ func (log *Log) Summarize() {
 // unlock follows a change of the totals.
 func (log *Log) unlock() {
 	defer log.mu.Unlock()
-	if debugging.SayAtExit != nil {
-		debugging.SayAtExit(fmt.Sprintf(prefix+"launches in all: %v\n", log.totals))
+	if process.SayAtExit != nil {
+		process.SayAtExit(fmt.Sprintf(prefix+"launches in all: %v\n", log.totals))
 	}
 }
 
@@ -154,4 +153,4 @@ func (t totals) String() string {
 const prefix = "weft: compare: "
 
 // say makes one write, so that the reports of several processes do not mix.
-func say(format string, args ...any) { fmt.Fprintf(os.Stderr, prefix+format+"\n", args...) }
+func say(format string, args ...any) { process.Print(prefix+format+"\n", args...) }

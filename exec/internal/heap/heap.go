@@ -6,7 +6,6 @@
 package heap
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"math/bits"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/weftcl/weft/exec/internal/abi"
 	"github.com/weftcl/weft/internal/ir"
+	"github.com/weftcl/weft/internal/process"
 )
 
 const (
@@ -28,7 +28,7 @@ const (
 )
 
 // ErrOutOfMemory means that the system refused an allocation.
-var ErrOutOfMemory = errors.New("out of memory")
+var ErrOutOfMemory = process.ErrOutOfMemory
 
 // Block is allocated memory. The zero value is empty, and may be freed.
 type Block struct {

@@ -9,6 +9,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/weftcl/weft/internal/process"
 )
 
 // sigaction is the kernel's struct of that name.
@@ -26,6 +28,13 @@ var chained [unix.SIGSEGV + 1]uint64
 // catchFaults puts our handler in front of the present one, keeping its mask and restorer. Go's own
 // handler would end the process, since it cannot unwind generated code.
 var catchFaults = sync.OnceValue(func() error {
+	if process.Faults != nil {
+		for _, signal := range []int{int(unix.SIGSEGV), int(unix.SIGBUS)} {
+			chained[signal] = process.Faults.Handler(signal)
+			process.Faults.Redirect(signal, handlerAddress())
+		}
+		return nil
+	}
 	for _, signal := range []unix.Signal{unix.SIGSEGV, unix.SIGBUS, unix.SIGILL, unix.SIGFPE} {
 		var action sigaction
 		if err := swapAction(signal, nil, &action); err != nil {

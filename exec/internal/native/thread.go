@@ -47,7 +47,7 @@ const (
 	// stackSlack lies at both ends, so that a read just outside a private array is harmless.
 	stackSlack   = 2 * abi.Slack
 	minStackSize = 256 << 10
-	// signalRoom is for a handler that the host has installed without SA_ONSTACK.
+	// signalRoom is for the handlers that the system runs on this stack: Windows's, and any without SA_ONSTACK.
 	signalRoom = 128 << 10
 )
 

@@ -40,11 +40,12 @@ type worker[S any] struct {
 	offer  atomic.Pointer[Seat[S]] // nil while the worker is free
 	start  sync.Once
 	asleep atomic.Bool
+	stale  atomic.Bool // its state is to be released
 	alarm  chan struct{}
 	_      Padding
 }
 
-// New returns a pool of so many workers. Each passes its state to release when it stops.
+// New returns a pool of so many workers. Each passes its state to release when it stops, or is trimmed.
 func New[S any](workers int, release func(*S)) *Pool[S] {
 	p := &Pool[S]{workers: make([]worker[S], workers), spins: workers < cores.Count(), release: release, taken: &Seat[S]{}}
 	for i := range p.workers {
@@ -62,6 +63,14 @@ func (p *Pool[S]) Close() {
 		p.workers[i].wake()
 	}
 	p.exited.Wait()
+}
+
+// Trim has each worker release its state when it is next idle.
+func (p *Pool[S]) Trim() {
+	for i := range p.workers {
+		p.workers[i].stale.Store(true)
+		p.workers[i].wake()
+	}
 }
 
 // Do runs the job to its end. The caller takes part, with the given state.
@@ -113,12 +122,14 @@ func (w *worker[S]) wake() {
 func (p *Pool[S]) serve(w *worker[S]) {
 	var state S
 	defer p.release(&state)
-	hasNews := func() bool { return w.offer.Load() != nil || p.closed.Load() }
+	hasNews := func() bool { return w.offer.Load() != nil || p.closed.Load() || w.stale.Load() }
 	for !p.closed.Load() {
 		if seat := w.offer.Load(); seat != nil && w.offer.CompareAndSwap(seat, p.taken) {
 			seat.occupy(&state)
 			w.offer.Store(nil)
 			seat.leave()
+		} else if w.stale.Swap(false) {
+			p.release(&state)
 		} else if !p.spin(hasNews) {
 			if w.asleep.Store(true); !hasNews() {
 				<-w.alarm

@@ -10,12 +10,15 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"strings"
 	"sync"
 	"unsafe"
 
+	"github.com/weftcl/weft/icd/internal/collector"
 	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/khr"
 	"github.com/weftcl/weft/internal/opencl"
+	"github.com/weftcl/weft/internal/process"
 )
 
 // Word is an integer, a pointer or a handle of C.
@@ -41,6 +44,11 @@ type entryPoint struct {
 	call func(*Arguments) (Word, error)
 }
 
+// allocates reports whether the call may leave more memory in use than it found.
+func (e *entryPoint) allocates() bool {
+	return strings.HasPrefix(e.name, "clCreate") || strings.HasPrefix(e.name, "clEnqueue")
+}
+
 var (
 	host     Host
 	platform *opencl.Platform
@@ -53,6 +61,7 @@ func Start(h Host, platformHandle, deviceHandle unsafe.Pointer, handleMemory []b
 	if err != nil {
 		return errors.Unwrap(err)
 	}
+	collector.Tune()
 	config.Output = h
 	if session := config.Session; session != nil && session.Check {
 		report, fail := session.Report, sync.OnceFunc(func() { h.FailAtExit(inspect.ExitStatus) })
@@ -75,8 +84,12 @@ func Call(slot uint32, a *Arguments, result *Word) (code int32) {
 		}
 	}()
 	debug.SetPanicOnFault(true) // for a bad pointer from the host
+	collector.NoteCall()
+	if process.HeapIsFull != nil && entry.allocates() && process.HeapIsFull() {
+		return report(entry, a, process.ErrOutOfMemory)
+	}
 	var err error
-	if *result, err = withHeadroom(entry.call, a); err != nil {
+	if *result, err = entry.call(a); err != nil {
 		return report(entry, a, err)
 	}
 	return khr.SUCCESS

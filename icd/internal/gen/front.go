@@ -49,7 +49,7 @@ func writeWrapper(b *bytes.Buffer, index int, s slot) {
 	for _, p := range s.arguments() {
 		words = append(words, "(word)"+p.Name())
 	}
-	call := fmt.Sprintf("__func__, %d, (word[]){%s}", index, cmp.Or(strings.Join(words, ", "), "0"))
+	call := fmt.Sprintf("__func__, %d, (word[]){%s}, %d", index, cmp.Or(strings.Join(words, ", "), "0"), len(words))
 	fmt.Fprintf(b, "\n%s%s(%s) {\n", cType(s.result), s.name, cmp.Or(strings.Join(parameters, ", "), "void"))
 	switch {
 	case s.storesCode():

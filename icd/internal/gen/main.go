@@ -37,7 +37,7 @@ func generate(include string) (map[string][]byte, error) {
 	}
 	return map[string][]byte{
 		"front/entry_points.gen.c":         cSource(slots),
-		"front/constants.gen.h":            constantsSource(),
+		"core/constants.gen.h":             constantsSource(),
 		"front/loader.gen.map":             versionScript(slots),
 		"front/answers.gen.h":              answersSource(),
 		"internal/api/entry_points.gen.go": decoders,

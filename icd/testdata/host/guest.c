@@ -3,28 +3,15 @@
 
 #include <dlfcn.h>
 #include <fenv.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
-#include <signal.h>
 #include <sys/resource.h>
-#include <sys/time.h>
-#include <sys/wait.h>
 
 static void list_devices(void) {
   cl_uint count;
   OK(clGetDeviceIDs(find_platform("Weft"), CL_DEVICE_TYPE_ALL, 0, NULL, &count));
   EQUAL(CL_DEVICE_NOT_FOUND, clGetDeviceIDs(find_platform("Weft"), CL_DEVICE_TYPE_GPU, 0, NULL, &count));
-}
-
-static struct sigaction action_of(int signal) {
-  struct sigaction action;
-  OK(sigaction(signal, NULL, &action));
-  return action;
-}
-
-static int status_of(pid_t child) {
-  int status;
-  EQUAL(child, waitpid(child, &status, 0));
-  return status;
 }
 
 SCENARIO(listing_loads_nothing) {
@@ -58,22 +45,6 @@ SCENARIO(fork_after_use) {
   EQUAL(CL_OUT_OF_RESOURCES, clFinish(d.queue));
 }
 
-SCENARIO(sigwait) {
-  compute(open_weft(), 1);
-  int signals[] = {SIGTERM, SIGINT, SIGHUP, SIGUSR1, SIGPIPE};
-  for (size_t i = 0; i < COUNT(signals); i++) {
-    sigset_t set;
-    sigemptyset(&set);
-    sigaddset(&set, signals[i]);
-    OK(pthread_sigmask(SIG_BLOCK, &set, NULL));
-    OK(kill(getpid(), signals[i]));
-    usleep(10000);  // time for a thread that does not block the signal to take it
-    int got;
-    OK(sigwait(&set, &got));
-    EQUAL(signals[i], got);
-  }
-}
-
 SCENARIO(process_settings_are_kept) {
   struct rlimit files;
   OK(getrlimit(RLIMIT_NOFILE, &files));
@@ -92,6 +63,57 @@ SCENARIO(process_settings_are_kept) {
   CHECK(action_of(SIGPIPE).sa_handler == SIG_IGN);
   OK(pthread_sigmask(SIG_SETMASK, NULL, &mask));
   CHECK(sigismember(&mask, SIGCHLD) && !sigismember(&mask, SIGINT));
+}
+
+// A daemon closes all that it did not open itself, and its later files take the same numbers.
+SCENARIO(files_are_the_hosts) {
+  int held[2], fresh[2];
+  OK(pipe(held));
+  Device d = open_weft();
+  churn(d);
+  OK(close(held[1]));
+  EQUAL(1, poll(&(struct pollfd){held[0], POLLIN}, 1, 10000));  // nobody keeps the pipe open
+  closefrom(3);
+  OK(pipe2(fresh, O_NONBLOCK));
+  churn(d);
+  EQUAL(-1, read(fresh[0], &(char){0}, 1));
+
+  OK(dup2(fresh[1], STDOUT_FILENO) < 0);
+  OK(clEnqueueTask(d.queue, build_kernel(d, "kernel void run() { printf(\"!\"); }"), 0, NULL, NULL));
+  OK(clFlush(d.queue));
+  EQUAL(1, poll(&(struct pollfd){fresh[0], POLLIN}, 1, 60000));
+}
+
+static void note_thread(cl_mem buffer, void *thread) { *(pthread_t *)thread = pthread_self(); }
+
+// The caller may hold a lock that its callback takes again.
+SCENARIO(callback_on_the_callers_thread) {
+  pthread_t thread = 0;
+  cl_mem buffer = NEW(clCreateBuffer, open_weft().context, 0, 4, NULL);
+  OK(clSetMemObjectDestructorCallback(buffer, note_thread, &thread));
+  OK(clReleaseMemObject(buffer));
+  CHECK(pthread_equal(thread, pthread_self()));
+}
+
+enum { MEETING = 6 };
+static pthread_barrier_t meeting;
+
+static void meet(cl_event event, cl_int status, void *device) {
+  compute(*(Device *)device, 1);
+  pthread_barrier_wait(&meeting);
+}
+
+SCENARIO(callbacks_block_and_call_back) {
+  Device d = open_weft();
+  OK(pthread_barrier_init(&meeting, NULL, MEETING + 1));
+  cl_event gate = NEW(clCreateUserEvent, d.context), marker;
+  for (int i = 0; i < MEETING; i++) {
+    cl_command_queue queue = NEW(clCreateCommandQueue, d.context, d.device, 0);
+    OK(clEnqueueMarkerWithWaitList(queue, 1, &gate, &marker));
+    OK(clSetEventCallback(marker, CL_COMPLETE, meet, &d));
+  }
+  OK(clSetUserEventStatus(gate, CL_COMPLETE));
+  pthread_barrier_wait(&meeting);
 }
 
 static void use_odd_float_mode(void) {
@@ -130,68 +152,6 @@ SCENARIO(float_mode) {
   check_rounding(d);
   volatile float one = 1, three = 3;
   CHECK(one / three == 0x1.555554p-2f);
-}
-
-static volatile sig_atomic_t ticks;
-
-static void use_much_stack(int signal) {
-  volatile char frame[32 << 10];
-  for (size_t i = 0; i < sizeof frame; i += 8) frame[i] = -1;
-  ticks++;
-}
-
-static void *compute_for_many_ticks(void *device) {
-  sigset_t none;
-  sigemptyset(&none);
-  OK(pthread_sigmask(SIG_SETMASK, &none, NULL));
-  for (int start = ticks; ticks < start + 500;) compute(*(Device *)device, ticks);
-  return NULL;
-}
-
-SCENARIO(late_handler) {
-  Device d = open_weft();
-  signal(SIGALRM, use_much_stack);
-  OK(setitimer(ITIMER_REAL, &(struct itimerval){{0, 100}, {0, 100}}, NULL));
-  compute_for_many_ticks(&d);
-
-  sigset_t all;
-  sigfillset(&all);
-  OK(pthread_sigmask(SIG_SETMASK, &all, NULL));
-  pthread_t newcomer;
-  OK(pthread_create(&newcomer, NULL, compute_for_many_ticks, &d));
-  OK(pthread_join(newcomer, NULL));
-}
-
-SCENARIO(signal_ends_a_blocking_call) {
-  pid_t child = fork();
-  if (child == 0) {
-    Device d = open_weft();
-    cl_kernel endless = build_kernel(d, "kernel void run(volatile global int *p) { while (*p == 0) {} }");
-    ualarm(100000, 0);
-    launch(d, endless, 1, &(int){0}, sizeof(int));
-  }
-  int status = status_of(child);
-  CHECK(WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM);
-}
-
-static void exit_quietly(int signal) { _exit(0); }
-
-SCENARIO(host_keeps_its_faults) {
-  signal(SIGSEGV, exit_quietly);
-  compute(open_weft(), 1);
-  *(volatile int *)8 = 1;
-  CHECK(false);
-}
-
-// With the limit in its argument, in MB, the device either works or says that it cannot.
-SCENARIO(address_space) {
-  rlim_t limit = (rlim_t)atol(arguments[0]) << 20;
-  OK(setrlimit(RLIMIT_AS, &(struct rlimit){limit, limit}));
-  list_devices();
-  cl_int code;
-  clCreateContextFromType(NULL, CL_DEVICE_TYPE_ALL, NULL, NULL, &code);
-  if (code == CL_SUCCESS) compute(open_weft(), 1);
-  printf("%d\n", code);
 }
 
 // This host links the loader, whose names the driver must not call, and closes the driver while Go runs.

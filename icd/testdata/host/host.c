@@ -1,6 +1,7 @@
 #include "host.h"
 
 #include <dlfcn.h>
+#include <sys/wait.h>
 
 char **arguments;
 
@@ -75,6 +76,22 @@ void compute(Device d, int seed) {
   launch(d, kernel, COUNT(data), data, sizeof data);
   for (int i = 0; i < (int)COUNT(data); i++) EQUAL(3 * i + (i < seed ? i : seed), data[i]);
   OK(clReleaseKernel(kernel));
+}
+
+void churn(Device d) {
+  for (int seed = 0; seed < 150; seed++) compute(d, seed);
+}
+
+struct sigaction action_of(int signal) {
+  struct sigaction action;
+  OK(sigaction(signal, NULL, &action));
+  return action;
+}
+
+int status_of(pid_t child) {
+  int status;
+  EQUAL(child, waitpid(child, &status, 0));
+  return status;
 }
 
 long status_field(const char *name) {

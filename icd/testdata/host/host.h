@@ -5,6 +5,7 @@
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl_icd.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -56,8 +57,13 @@ cl_kernel build_kernel(Device d, const char *source);
 void launch(Device d, cl_kernel kernel, size_t items, void *data, size_t size);
 // compute builds and runs a kernel that depends on seed, and checks its results.
 void compute(Device d, int seed);
+// churn computes for long enough that the driver's garbage is collected several times.
+void churn(Device d);
 // check_fault runs a kernel that writes through a wild pointer, and checks that its command fails.
 void check_fault(Device d);
+struct sigaction action_of(int signal);
+// status_of waits for a child.
+int status_of(pid_t child);
 // status_field reads a number from /proc/self/status.
 long status_field(const char *name);
 // count_mappings counts the lines of /proc/self/maps that hold text.
