@@ -6,6 +6,7 @@
 #define _GNU_SOURCE
 #include <pthread.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "guest.h"
@@ -107,9 +108,14 @@ static void go_in_front(int signal) {
   pthread_mutex_unlock(&lock);
 }
 
+// A look costs as much as a small launch. So SIGBUS, which is rare and seldom handled alone, gets one in each tick.
 void reclaim_faults(void) {
-  if (!is_in_front(SIGSEGV)) go_in_front(SIGSEGV);
-  if (!is_in_front(SIGBUS)) go_in_front(SIGBUS);
+  static _Atomic long last_tick;
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+  bool displaced = !is_in_front(SIGSEGV);
+  if (displaced) go_in_front(SIGSEGV);
+  if ((atomic_exchange(&last_tick, now.tv_nsec) != now.tv_nsec || displaced) && !is_in_front(SIGBUS)) go_in_front(SIGBUS);
 }
 
 uintptr_t fault_handler(int signal) { return (uintptr_t)route_of(signal)->inward; }

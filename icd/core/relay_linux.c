@@ -17,8 +17,8 @@
 
 enum state { AWAITED, AWAITED_ASLEEP, HAS_ERRAND, ENDED };
 
-// A listener spins longer, to outlast the waking of a caller that slept.
-enum { CALLER_SPIN_NS = 30000, LISTENER_SPIN_NS = 100000 };
+// A caller soon sleeps, since a kernel may need its core. A listener spins longer, to outlast the waking of a caller that slept.
+enum { CALLER_SPIN_NS = 10000, LISTENER_SPIN_NS = 100000 };
 
 static const struct timespec nap = {.tv_nsec = 250000000};
 

@@ -21,6 +21,7 @@ var _ = C.weft_loaded // lets package entry's assembly refer to it
 func startAsGuest(setting *C.struct_setting) int32 {
 	cores.KeepSpareProcessors(2) // one more for the listener
 	process.Faults, process.HeapIsFull = faultRouter{}, collector.WatchHeap(ballast{})
+	process.Yield = func() { _, _, _ = syscall.RawSyscall(syscall.SYS_SCHED_YIELD, 0, 0, 0) }
 	return start(setting)
 }
 
@@ -37,7 +38,15 @@ func (faultRouter) Redirect(signal int, handler uint64) {
 	C.redirect_faults(C.int(signal), C.uintptr_t(handler))
 }
 
-func (faultRouter) Reclaim() { C.reclaim_faults() }
+var reclaimedAfter atomic.Uint64 // so many calls
+
+// Reclaim looks once for all that was enqueued so far. A handler that comes later races with those kernels anyway.
+func (faultRouter) Reclaim() {
+	if count := calls.Load(); reclaimedAfter.Load() != count {
+		C.reclaim_faults()
+		reclaimedAfter.Store(count)
+	}
+}
 
 type ballast struct{}
 

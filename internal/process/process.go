@@ -39,6 +39,10 @@ type FaultRouter interface {
 // Faults is nil where Go's runtime has the system's handlers.
 var Faults FaultRouter
 
+// Yield, unless nil, offers the core to another thread. It is set where the thread that waits for a launch takes no
+// part in it, and so needs a core when it ends.
+var Yield func()
+
 // ErrOutOfMemory means that the system refused an allocation, or is about to.
 var ErrOutOfMemory = errors.New("out of memory")
 

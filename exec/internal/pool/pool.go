@@ -15,6 +15,7 @@ import (
 
 	"github.com/weftcl/weft/internal/clock"
 	"github.com/weftcl/weft/internal/cores"
+	"github.com/weftcl/weft/internal/process"
 )
 
 // spinTime is how long a thread watches for news before it sleeps: about the cost of a wake-up.
@@ -130,13 +131,21 @@ func (p *Pool[S]) serve(w *worker[S]) {
 			seat.leave()
 		} else if w.stale.Swap(false) {
 			p.release(&state)
-		} else if !p.spin(hasNews) {
+		} else if !p.spin(func() bool { return hasNews() || makeWay() }) {
 			if w.asleep.Store(true); !hasNews() {
 				<-w.alarm
 			}
 			w.asleep.Store(false)
 		}
 	}
+}
+
+// makeWay is for a worker that has nothing to do. It is never news.
+func makeWay() bool {
+	if process.Yield != nil {
+		process.Yield()
+	}
+	return false
 }
 
 // spin reports whether the condition came true within spinTime.
