@@ -18,7 +18,9 @@ installed := $(BUILD)/weft $(libraries:%=$(BUILD)/lib/%) $(shared:%=$(BUILD)/sha
 
 # Naming the sources lets `sudo make install` do without Go. A folder changes when it loses a file.
 sources := go.mod go.sum $(shell find clc cmd exec icd internal runtime -name testdata -prune -o ! -name '*_test.go' -print)
-front := $(addprefix icd/front/,call.c entry_points.gen.c platform.c) $(wildcard icd/front/*.h icd/core/*.h)
+front := $(addprefix icd/front/,answers.gen.c call.c device.c entry_points.gen.c facts.c platform.c processor.c) \
+	$(wildcard icd/front/*.h icd/core/*.h)
+linux_front := $(front) $(addprefix icd/front/,cgroup.c linux.c machine_linux.c)
 
 go_build = $(GO) build -ldflags='$(GO_LDFLAGS)' -o "$@"
 c_library = $(CFLAGS) -std=gnu11 -shared -o "$@" $(filter %.c,$^) $(LDFLAGS)
@@ -42,11 +44,11 @@ $(BUILD)/weft: $(sources)
 $(BUILD)/lib/libweft-core.so: $(sources)
 	CGO_ENABLED=1 $(GO) build -ldflags='$(GO_LDFLAGS) -E weft_entry -checklinkname=0' -o "$@" -buildmode=c-shared ./icd/core
 
-$(BUILD)/lib/libweft.so: $(front) icd/front/linux.c
+$(BUILD)/lib/libweft.so: $(linux_front)
 	@mkdir -p "$(@D)"
 	$(CC) -fvisibility=hidden $(linux_library)
 
-$(BUILD)/lib/libOpenCL.so.1: $(front) icd/front/linux.c icd/front/loader.gen.map
+$(BUILD)/lib/libOpenCL.so.1: $(linux_front) icd/front/loader.gen.map
 	@mkdir -p "$(@D)"
 	$(CC) -DAS_LOADER $(linux_library) -Wl,-soname,$(@F),--version-script,$(filter %.map,$^)
 	@ln -sf $(@F) "$(@:.1=)"
@@ -103,7 +105,7 @@ $(BUILD)/windows/weft-core.dll: $(sources)
 	@rm -f "$(@:.dll=.h)"
 
 # A DLL that names no exports exports everything.
-$(BUILD)/windows/weft.dll $(BUILD)/windows/OpenCL.dll: $(front) icd/front/windows.c
+$(BUILD)/windows/weft.dll $(BUILD)/windows/OpenCL.dll: $(front) icd/front/windows.c icd/front/machine_windows.c
 	@mkdir -p "$(@D)"
 	$(WINDOWS_CC) $(if $(findstring OpenCL,$(@F)),-DAS_LOADER) $(c_library) -static
 

@@ -68,10 +68,10 @@ func (k *Kernel) translate(v *variant, f *ir.Func) (err error) {
 
 // isa returns the best instruction set that the CPU has and nobody has ruled out.
 func (k *Kernel) isa(key variantKey) codegen.ISA {
-	if native.HasAVX512() && !k.executor.baseline && !key.Baseline {
-		return codegen.AVX512
+	if key.Baseline {
+		return codegen.Baseline()
 	}
-	return codegen.Baseline()
+	return k.executor.isa()
 }
 
 func (k *Kernel) generate(f *ir.Func, key variantKey, addresses map[*ir.Global]uint64) (*codegen.Object, error) {

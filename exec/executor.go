@@ -40,9 +40,6 @@ func (e Engine) String() string {
 	return "interp"
 }
 
-// maxThreads stays well below the 10,000 threads at which Go ends a process.
-const maxThreads = 1024
-
 // minConcurrentLaunches lets a few kernels wait for each other, however few the threads.
 const minConcurrentLaunches = 4
 
@@ -52,10 +49,11 @@ type Config struct {
 	// Threads is how many threads share a launch. Zero means GOMAXPROCS, which follows the process's
 	// CPU affinity and its container's quota.
 	Threads int
+	// Baseline keeps the JIT to AVX2 on a processor that has AVX-512.
+	Baseline bool
 
-	baseline bool // keeps to AVX2
-	perf     bool // names generated code for Linux perf
-	debug    debugging.Options
+	perf  bool // names generated code for Linux perf
+	debug debugging.Options
 }
 
 // ConfigFromEnv reads WEFT_ENGINE, WEFT_THREADS, WEFT_ISA, WEFT_PERF and WEFT_DEBUG. Each may be unset or empty.
@@ -70,14 +68,14 @@ func ConfigFromEnv() (Config, error) {
 	}
 	if text := os.Getenv("WEFT_THREADS"); text != "" {
 		var err error
-		if c.Threads, err = strconv.Atoi(text); err != nil || c.Threads < 1 || c.Threads > maxThreads {
-			return Config{}, fmt.Errorf("WEFT_THREADS is %q, but must be a number from 1 to %d", text, maxThreads)
+		if c.Threads, err = strconv.Atoi(text); err != nil || c.Threads < 1 || c.Threads > cores.MaxThreads {
+			return Config{}, fmt.Errorf("WEFT_THREADS is %q, but must be a number from 1 to %d", text, cores.MaxThreads)
 		}
 	}
 	switch name := os.Getenv("WEFT_ISA"); name {
 	case "", codegen.AVX512.String():
 	case codegen.AVX2.String():
-		c.baseline = true
+		c.Baseline = true
 	default:
 		return Config{}, fmt.Errorf("WEFT_ISA is %q, but must be %v or %v", name, codegen.AVX2, codegen.AVX512)
 	}
@@ -109,7 +107,7 @@ type Executor struct {
 
 // New returns an executor. Its workers start with the first launch that needs them.
 func New(c Config) *Executor {
-	e := &Executor{engine: Interpreter, reason: "selected", threads: c.Threads, baseline: c.baseline, perf: c.perf}
+	e := &Executor{engine: Interpreter, reason: "selected", threads: c.Threads, baseline: c.Baseline, perf: c.perf}
 	if c.Engine == JIT {
 		if e.reason = native.Unsupported(); e.reason == "" {
 			e.engine = JIT
@@ -118,7 +116,7 @@ func New(c Config) *Executor {
 	if e.threads <= 0 {
 		e.threads = cores.Count()
 	}
-	e.threads = min(e.threads, maxThreads)
+	e.threads = min(e.threads, cores.MaxThreads)
 	e.pool = pool.New(e.threads-1, (*station).free)
 	e.running = make(chan struct{}, max(e.threads, minConcurrentLaunches))
 	e.launches.Then = e.trim
@@ -133,6 +131,22 @@ func (e *Executor) Engine() Engine { return e.engine }
 
 // EngineReason says why the interpreter is in use, and is empty for the JIT.
 func (e *Executor) EngineReason() string { return e.reason }
+
+// VectorBytes returns the size of the JIT's vector registers, or 0 for the interpreter.
+func (e *Executor) VectorBytes() int {
+	if e.engine == Interpreter {
+		return 0
+	}
+	return e.isa().Vectors().Bytes
+}
+
+// isa returns the best instruction set that the CPU has and the configuration allows.
+func (e *Executor) isa() codegen.ISA {
+	if native.HasAVX512() && !e.baseline {
+		return codegen.AVX512
+	}
+	return codegen.Baseline()
+}
 
 // Threads returns how many threads share a launch, the caller's among them.
 func (e *Executor) Threads() int { return e.threads }

@@ -37,7 +37,7 @@ func TestInstructionSetFromEnv(t *testing.T) {
 		t.Setenv("WEFT_ISA", name)
 		config, err := ConfigFromEnv()
 		require.NoError(t, err)
-		assert.Equal(t, baseline, config.baseline, name)
+		assert.Equal(t, baseline, config.Baseline, name)
 	}
 	t.Setenv("WEFT_ISA", "sse2")
 	_, err := ConfigFromEnv()

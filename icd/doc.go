@@ -1,9 +1,9 @@
 // Package icd holds Weft's OpenCL driver, and the tests that load it into real programs. It has no Go API.
 //
-// Loading Go starts threads and installs signal handlers, which a program that only lists platforms
+// Loading Go starts threads and installs signal handlers, which a program that only asks about devices
 // should not pay for. So the driver is two libraries:
 //
-//	front/         libweft.so, in C: lists the platform and its device, and loads the core on first real use
+//	front/         libweft.so, in C: answers for the platform and its device, and loads the core on first real use
 //	core/          libweft-core.so: the cgo boundary
 //	internal/api   handles and marshalling, over package opencl
 //	internal/gen   writes the entry points of both sides from Khronos's headers
@@ -15,3 +15,4 @@
 package icd
 
 //go:generate go run ./internal/gen -include /usr/include
+//go:generate go run ../exec/internal/codegen/cheader front/isa.gen.h

@@ -2,6 +2,7 @@
 #ifndef WEFT_BOUNDARY_H
 #define WEFT_BOUNDARY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -9,12 +10,17 @@
 typedef uint64_t word;
 _Static_assert(sizeof(void *) == sizeof(word), "the driver needs 64-bit pointers");
 
-// What the core needs to start.
+// What the core needs to start, and what the front has told the host about the device.
 struct setting {
   void *platform, *device;  // their handles
   uint32_t cores;           // how many threads of the process can run at once
   const void *cpus;         // on Linux, the set of processors that the process may use
   size_t cpus_size;
+
+  uint64_t device_type, global_memory, max_allocation, cache_size;
+  uint32_t compute_units, clock_mhz, vector_bytes;
+  bool interprets, keeps_to_baseline;
+  char name[256];
 };
 
 // The core exports these as weft_start and weft_call. Both return an error code. A call is named by its slot in

@@ -5,6 +5,7 @@
 static int32_t only_on_windows(void) { return CL_INVALID_OPERATION; }
 
 int32_t clGetDeviceInfo(void *device, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
+  if (device == &device_handle) return describe_device(__func__, param_name, param_value_size, param_value, param_value_size_ret);
   return call_for_code(__func__, 3, (word[]){(word)device, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 5);
 }
 
@@ -110,10 +111,6 @@ int32_t clReleaseProgram(void *program) {
 
 int32_t clBuildProgram(void *program, uint32_t num_devices, void *device_list, void *options, void *pfn_notify, void *user_data) {
   return call_for_code(__func__, 30, (word[]){(word)program, (word)num_devices, (word)device_list, (word)options, (word)pfn_notify, (word)user_data}, 6);
-}
-
-int32_t clUnloadCompiler(void) {
-  return call_for_code(__func__, 31, (word[]){0}, 0);
 }
 
 int32_t clGetProgramInfo(void *program, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
@@ -321,10 +318,12 @@ int32_t clCreateSubDevicesEXT(void *in_device, void *properties, uint32_t num_en
 }
 
 int32_t clRetainDeviceEXT(void *device) {
+  if (device == &device_handle) return do_nothing(__func__);
   return call_for_code(__func__, 90, (word[]){(word)device}, 1);
 }
 
 int32_t clReleaseDeviceEXT(void *device) {
+  if (device == &device_handle) return do_nothing(__func__);
   return call_for_code(__func__, 91, (word[]){(word)device}, 1);
 }
 
@@ -337,10 +336,12 @@ int32_t clCreateSubDevices(void *in_device, void *properties, uint32_t num_devic
 }
 
 int32_t clRetainDevice(void *device) {
+  if (device == &device_handle) return do_nothing(__func__);
   return call_for_code(__func__, 94, (word[]){(word)device}, 1);
 }
 
 int32_t clReleaseDevice(void *device) {
+  if (device == &device_handle) return do_nothing(__func__);
   return call_for_code(__func__, 95, (word[]){(word)device}, 1);
 }
 
@@ -361,6 +362,7 @@ void *clLinkProgram(void *context, uint32_t num_devices, void *device_list, void
 }
 
 int32_t clUnloadPlatformCompiler(void *platform) {
+  if (platform == &platform_handle) return do_nothing(__func__);
   return call_for_code(__func__, 100, (word[]){(word)platform}, 1);
 }
 
@@ -477,10 +479,12 @@ int32_t clEnqueueSVMMigrateMem(void *command_queue, uint32_t num_svm_pointers, v
 }
 
 int32_t clGetDeviceAndHostTimer(void *device, void *device_timestamp, void *host_timestamp) {
+  if (device == &device_handle) return read_both_timers(__func__, device_timestamp, host_timestamp);
   return call_for_code(__func__, 140, (word[]){(word)device, (word)device_timestamp, (word)host_timestamp}, 3);
 }
 
 int32_t clGetHostTimer(void *device, void *host_timestamp) {
+  if (device == &device_handle) return read_timer(__func__, host_timestamp);
   return call_for_code(__func__, 141, (word[]){(word)device, (word)host_timestamp}, 2);
 }
 

@@ -1,9 +1,8 @@
 // The calls that list the platform and its device. They are answered without the core, by the same rules.
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "front.h"
+#include "facts.h"
 
 // Built AS_LOADER, the front stands in for the system's loader, and exports every entry point.
 #if defined AS_LOADER
@@ -15,19 +14,6 @@
 #endif
 
 struct handle platform_handle = {dispatch_table, NULL}, device_handle = {dispatch_table, NULL};
-
-static const struct answer {
-  uint32_t name;
-  size_t size;
-  const char *bytes;
-} answers[] = {
-#include "answers.gen.h"
-};
-
-static bool variable_is(const char *name, const char *value) {
-  const char *set = getenv(name);
-  return strcmp(set ? set : "", value) == 0;
-}
 
 int32_t log_error(const char *call, int32_t code, const char *code_name, const char *reason) {
   if (variable_is("WEFT_LOG", "error")) fprintf(stderr, "%s: %s: %s\n", call, code_name, reason);
@@ -63,32 +49,35 @@ EXPORT int32_t clIcdGetPlatformIDsKHR(uint32_t room, void **platforms, uint32_t 
   return clGetPlatformIDs(room, platforms, count);
 }
 
+int32_t reply(struct query query, const void *bytes, size_t size) {
+  if (query.value && query.room < size) return FAIL(query.call, CL_INVALID_VALUE, "there is no room for the answer");
+  if (query.value) memcpy(query.value, bytes, size);
+  if (query.size) *query.size = size;
+  return CL_SUCCESS;
+}
+
+int32_t reply_from(struct query query, const struct answer *answers, uint32_t name) {
+  for (const struct answer *a = answers; a->bytes; a++)
+    if (a->name == name) return reply(query, a->bytes, a->size);
+  char reason[64];
+  snprintf(reason, sizeof reason, "%#x is not a query of this object", (unsigned)name);
+  return FAIL(query.call, CL_INVALID_VALUE, reason);
+}
+
 EXPORT int32_t clGetPlatformInfo(void *platform, uint32_t name, size_t room, void *value, size_t *size) {
   int32_t code = check_platform(__func__, platform);
   if (code) return code;
-  for (const struct answer *a = answers; a < answers + sizeof answers / sizeof *answers; a++) {
-    if (a->name != name) continue;
-    if (value && room < a->size) return FAIL(__func__, CL_INVALID_VALUE, "there is no room for the answer");
-    if (value) memcpy(value, a->bytes, a->size);
-    if (size) *size = a->size;
-    return CL_SUCCESS;
-  }
-  return FAIL(__func__, CL_INVALID_VALUE, "that is not a query of a platform");
+  return reply_from((struct query){__func__, room, value, size}, platform_answers, name);
 }
 
-// device_type returns 0 if WEFT_DEVICE_TYPE is wrong.
-static uint64_t device_type(void) {
-  if (variable_is("WEFT_DEVICE_TYPE", "gpu")) return CL_DEVICE_TYPE_GPU;
-  return variable_is("WEFT_DEVICE_TYPE", "") || variable_is("WEFT_DEVICE_TYPE", "cpu") ? CL_DEVICE_TYPE_CPU : 0;
-}
+int32_t clUnloadCompiler(void) { return CL_SUCCESS; }
 
 int32_t clGetDeviceIDs(void *platform, uint64_t types, uint32_t room, void **devices, uint32_t *count) {
   const uint64_t known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU |
                          CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
   int32_t code;
   if ((code = check_platform(__func__, platform)) || (code = check_list(__func__, room, devices, count))) return code;
-  if (types != CL_DEVICE_TYPE_ALL && (types == 0 || types & ~known))
-    return FAIL(__func__, CL_INVALID_DEVICE_TYPE, "that is not a set of device types");
+  if (!(types & known)) return FAIL(__func__, CL_INVALID_DEVICE_TYPE, "that is not a set of device types");
   if (count) *count = 0;
   uint64_t type = device_type();
   if (!type && (code = start_core())) return code;  // the core says what is wrong

@@ -33,9 +33,7 @@ static int32_t open_core(void) {
     return CL_OUT_OF_RESOURCES;
   }
   pin(start);
-  SYSTEM_INFO system;
-  GetSystemInfo(&system);
-  return start(&(struct setting){.platform = &platform_handle, .device = &device_handle, .cores = system.dwNumberOfProcessors});
+  return start(&settled_facts()->setting);
 }
 
 static BOOL CALLBACK load_core(PINIT_ONCE once, void *argument, void **context) {
@@ -60,3 +58,37 @@ int32_t enter_core(uint32_t slot, const word *arguments, size_t count, word *res
 }
 
 bool is_forked(void) { return false; }
+
+static BOOL CALLBACK settle_facts(PINIT_ONCE once, void *argument, void **context) {
+  (void)once, (void)argument, (void)context;
+  gather_facts();
+  return TRUE;
+}
+
+const struct facts *settled_facts(void) {
+  static INIT_ONCE once = INIT_ONCE_STATIC_INIT;
+  InitOnceExecuteOnce(&once, settle_facts, NULL, NULL);
+  return &facts;
+}
+
+// getenv would miss what a host with another C library has set.
+bool read_variable(const char *name, char *value, size_t room) {
+  *value = '\0';
+  return GetEnvironmentVariableA(name, value, room) < room;
+}
+
+uint64_t nanoseconds(void) {
+  const uint64_t second = 1000000000;
+  LARGE_INTEGER ticks, rate;
+  QueryPerformanceCounter(&ticks);
+  QueryPerformanceFrequency(&rate);
+  return ticks.QuadPart / rate.QuadPart * second + ticks.QuadPart % rate.QuadPart * second / rate.QuadPart;
+}
+
+bool allows_executable_memory(void) {
+  void *page = VirtualAlloc(NULL, 1, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
+  if (!page) return false;
+  bool allowed = VirtualProtect(page, 1, PAGE_EXECUTE_READ, &(DWORD){0});
+  VirtualFree(page, 0, MEM_RELEASE);
+  return allowed;
+}

@@ -3,9 +3,14 @@
 // Package clock tells the time finely enough to measure one launch.
 package clock
 
-import "time"
+import (
+	"time"
+	_ "unsafe" // for go:linkname
+)
 
-var epoch = time.Now()
+// Now returns the time since some moment in the past. On Linux that is CLOCK_MONOTONIC, which the driver's front
+// reads too. Package time hides the reading.
+func Now() time.Duration { return time.Duration(nanotime()) }
 
-// Now returns the time since some moment in the past.
-func Now() time.Duration { return time.Since(epoch) }
+//go:linkname nanotime runtime.nanotime
+func nanotime() int64

@@ -6,6 +6,9 @@ import (
 	"sync/atomic"
 )
 
+// MaxThreads is the most that share a launch. It stays well below the 10,000 threads at which Go ends a process.
+const MaxThreads = 1024
+
 var spare atomic.Int32
 
 // Count follows the process's CPU affinity and its container's quota.

@@ -4,7 +4,6 @@ import (
 	"github.com/weftcl/weft/exec"
 	"github.com/weftcl/weft/internal/feature"
 	"github.com/weftcl/weft/internal/khr"
-	"math/bits"
 )
 
 // The limits that are the runtime's own.
@@ -18,20 +17,16 @@ const (
 	// preferredGroupMultiple fills a vector of floats.
 	preferredGroupMultiple = 8
 
-	// leastMaxAllocation is granted without asking the system how much memory there is.
-	leastMaxAllocation = 128 << 20
+	// LeastMaxAllocation is granted without asking the system how much memory there is.
+	LeastMaxAllocation = 128 << 20
 
 	hostQueueProperties = khr.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | khr.QUEUE_PROFILING_ENABLE
 	deviceExtensions    = feature.PlatformExtension | feature.HostExtension | feature.LanguageExtension
 )
 
-// globalMemory leaves a quarter of the machine to the host and the system.
-func globalMemory() uint64 { return max(systemMemory()/4*3&^(1<<20-1), leastMaxAllocation) }
+func maxAllocation() uint64 { return machine().MaxAllocation }
 
-// maxAllocation is the power of two between a quarter and a half of that, so that machines of about one size agree.
-func maxAllocation() uint64 { return max(uint64(1)<<bits.Len64(globalMemory()/4), leastMaxAllocation) }
-
-func allocatable(size uint64) bool { return size <= leastMaxAllocation || size <= maxAllocation() }
+func allocatable(size uint64) bool { return size <= LeastMaxAllocation || size <= maxAllocation() }
 
 // Info is clGetDeviceInfo.
 func (d *Device) Info(name uint32) (any, error) {
@@ -41,7 +36,7 @@ func (d *Device) Info(name uint32) (any, error) {
 	if name == khr.DEVICE_PARENT_DEVICE {
 		return optional(d.parent), nil
 	}
-	for _, group := range [...]func(uint32) any{d.identity, d.execution, arithmetic, memoryLimit, languageFeature, imageLimit, intermediateLanguage, groupFeature, extensionQuery, absentFeature, pipeLimit, enqueueLimit} {
+	for _, group := range [...]func(uint32) any{d.identity, d.execution, d.nativeWidth, arithmetic, memoryLimit, languageFeature, imageLimit, intermediateLanguage, groupFeature, extensionQuery, absentFeature, pipeLimit, enqueueLimit} {
 		if value := group(name); value != nil {
 			return value, nil
 		}
@@ -50,10 +45,17 @@ func (d *Device) Info(name uint32) (any, error) {
 }
 
 func (d *Device) name() string {
-	if reason := d.platform.executor.EngineReason(); reason != "" {
-		return feature.PlatformName + " CPU (interpreter: " + reason + ")"
+	if given := d.platform.config.deviceName; given != "" {
+		return given
 	}
-	return feature.PlatformName + " CPU"
+	name := feature.PlatformName + " CPU"
+	if model := processorModel(); model != "" {
+		name += " on " + model
+	}
+	if reason := d.platform.executor.EngineReason(); reason != "" {
+		name += " (interpreter: " + reason + ")"
+	}
+	return name
 }
 
 func (d *Device) identity(name uint32) any {
@@ -115,7 +117,7 @@ func (d *Device) execution(name uint32) any {
 		}
 		return d.partition
 	case khr.DEVICE_MAX_CLOCK_FREQUENCY:
-		return clockMHz()
+		return machine().ClockMHz
 	case khr.DEVICE_MAX_WORK_ITEM_DIMENSIONS:
 		return uint32(3)
 	case khr.DEVICE_MAX_WORK_GROUP_SIZE:
@@ -140,6 +142,21 @@ func (d *Device) execution(name uint32) any {
 	return nil
 }
 
+// LaneBytes gives, for each query of a native vector width, the bytes that an element takes in a register.
+var LaneBytes = map[uint32]int{
+	khr.DEVICE_NATIVE_VECTOR_WIDTH_CHAR: 1, khr.DEVICE_NATIVE_VECTOR_WIDTH_SHORT: 2,
+	khr.DEVICE_NATIVE_VECTOR_WIDTH_INT: 4, khr.DEVICE_NATIVE_VECTOR_WIDTH_LONG: 8,
+	khr.DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: 4, khr.DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: 8,
+	khr.DEVICE_NATIVE_VECTOR_WIDTH_HALF: 4, // its arithmetic is done in floats
+}
+
+func (d *Device) nativeWidth(name uint32) any {
+	if bytes, ok := LaneBytes[name]; ok {
+		return uint32(max(d.platform.executor.VectorBytes()/bytes, 1))
+	}
+	return nil
+}
+
 func arithmetic(name uint32) any {
 	const (
 		ieee     uint64 = khr.FP_DENORM | khr.FP_INF_NAN | khr.FP_ROUND_TO_NEAREST
@@ -150,11 +167,7 @@ func arithmetic(name uint32) any {
 	case khr.DEVICE_PREFERRED_VECTOR_WIDTH_CHAR, khr.DEVICE_PREFERRED_VECTOR_WIDTH_SHORT,
 		khr.DEVICE_PREFERRED_VECTOR_WIDTH_INT, khr.DEVICE_PREFERRED_VECTOR_WIDTH_LONG,
 		khr.DEVICE_PREFERRED_VECTOR_WIDTH_HALF, khr.DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT,
-		khr.DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE,
-		khr.DEVICE_NATIVE_VECTOR_WIDTH_CHAR, khr.DEVICE_NATIVE_VECTOR_WIDTH_SHORT,
-		khr.DEVICE_NATIVE_VECTOR_WIDTH_INT, khr.DEVICE_NATIVE_VECTOR_WIDTH_LONG,
-		khr.DEVICE_NATIVE_VECTOR_WIDTH_HALF, khr.DEVICE_NATIVE_VECTOR_WIDTH_FLOAT,
-		khr.DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE:
+		khr.DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
 		return uint32(1)
 	case khr.DEVICE_HALF_FP_CONFIG:
 		return ieee
@@ -175,13 +188,13 @@ func memoryLimit(name uint32) any {
 	case khr.DEVICE_ERROR_CORRECTION_SUPPORT:
 		return false
 	case khr.DEVICE_GLOBAL_MEM_SIZE:
-		return globalMemory()
+		return machine().GlobalMemory
 	case khr.DEVICE_MAX_MEM_ALLOC_SIZE:
 		return maxAllocation()
 	case khr.DEVICE_GLOBAL_MEM_CACHE_TYPE:
 		return uint32(khr.READ_WRITE_CACHE)
 	case khr.DEVICE_GLOBAL_MEM_CACHE_SIZE:
-		return cacheSize()
+		return machine().CacheSize
 	case khr.DEVICE_MEM_BASE_ADDR_ALIGN:
 		return uint32(8 * exec.Alignment)
 	case khr.DEVICE_MIN_DATA_TYPE_ALIGN_SIZE:

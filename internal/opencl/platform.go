@@ -21,7 +21,27 @@ type Config struct {
 	// Session, if not nil, watches the launches of every context that has none of its own.
 	Session *inspect.Session
 
-	debug debugging.Options
+	debug      debugging.Options
+	deviceName string // if not empty
+}
+
+// Facts are what the driver's front has told the host about the device, before there was any Go to ask.
+type Facts struct {
+	Machine
+	Name                 string
+	Type                 uint64
+	ComputeUnits         int
+	Interprets, Baseline bool
+}
+
+// Adopt makes the device keep to the facts, though the variables or the machine have changed since. The machine is
+// the whole process's, so call it before any platform exists.
+func (c *Config) Adopt(f Facts) {
+	c.deviceName, c.DeviceType, c.Threads, c.Baseline, c.Engine = f.Name, f.Type, f.ComputeUnits, f.Baseline, exec.JIT
+	if f.Interprets {
+		c.Engine = exec.Interpreter
+	}
+	machine = func() Machine { return f.Machine }
 }
 
 // ConfigFromEnv reads the WEFT_ variables.
@@ -93,7 +113,8 @@ func now() uint64 { return uint64(clock.Now()) }
 
 const timerResolution uint64 = 1
 
-// FindDevice returns the root device if it is of one of the types.
+// FindDevice returns the root device if it is of one of the types. Bits that name no type are ignored, since
+// bindings widen CL_DEVICE_TYPE_ALL with its sign.
 func (p *Platform) FindDevice(types uint64) (*Device, error) {
 	const known = khr.DEVICE_TYPE_DEFAULT | khr.DEVICE_TYPE_CPU | khr.DEVICE_TYPE_GPU |
 		khr.DEVICE_TYPE_ACCELERATOR | khr.DEVICE_TYPE_CUSTOM
@@ -101,7 +122,7 @@ func (p *Platform) FindDevice(types uint64) (*Device, error) {
 		return nil, err
 	}
 	switch {
-	case types != khr.DEVICE_TYPE_ALL && (types == 0 || types&^known != 0):
+	case types&known == 0:
 		return nil, Errorf(khr.INVALID_DEVICE_TYPE, "%#x is not a set of device types", types)
 	case types&(khr.DEVICE_TYPE_DEFAULT|p.config.DeviceType) != 0:
 		return p.device, nil

@@ -56,11 +56,12 @@ var (
 
 // Start opens the platform, whose handle and whose device's handle the front has made. handleMemory is
 // HandleMemory bytes outside the Go heap, which are never given back. The error names a wrong variable.
-func Start(h Host, platformHandle, deviceHandle unsafe.Pointer, handleMemory []byte) error {
+func Start(h Host, platformHandle, deviceHandle unsafe.Pointer, handleMemory []byte, facts opencl.Facts) error {
 	config, err := opencl.ConfigFromEnv()
 	if err != nil {
 		return errors.Unwrap(err)
 	}
+	config.Adopt(facts)
 	collector.Tune()
 	config.Output = h
 	if session := config.Session; session != nil && session.Check {

@@ -8,7 +8,6 @@ import (
 
 // Platforms, devices, contexts, queues and events.
 
-func clUnloadCompiler() error                           { return platform.UnloadCompiler() }
 func clUnloadPlatformCompiler(p *opencl.Platform) error { return p.UnloadCompiler() }
 
 func clCreateSubDevices(d *opencl.Device, properties *uint64, room uint32, devices *Word, count *uint32) error {

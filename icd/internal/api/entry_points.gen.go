@@ -86,9 +86,6 @@ var entryPoints = [...]entryPoint{
 	30: {"clBuildProgram", func(a *Arguments) (Word, error) {
 		return 0, clBuildProgram(object[*opencl.Program](a[0]), objects[*opencl.Device](a[1], a[2]), pointer[byte](a[3]), callback{a[4], a[5]})
 	}},
-	31: {"clUnloadCompiler", func(a *Arguments) (Word, error) {
-		return 0, clUnloadCompiler()
-	}},
 	32: {"clGetProgramInfo", func(a *Arguments) (Word, error) {
 		return query{a[2], a[3], a[4]}.answer(opencl.Object.Info(object[*opencl.Program](a[0]), uint32(a[1])))
 	}},

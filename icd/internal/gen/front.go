@@ -5,12 +5,10 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"unsafe"
 
 	"modernc.org/cc/v4"
 
 	"github.com/weftcl/weft/internal/khr"
-	"github.com/weftcl/weft/internal/opencl"
 )
 
 // cSource returns the front's wrappers and its dispatch table.
@@ -41,6 +39,31 @@ func cSource(slots []slot) []byte {
 // promoted lists the entry points that an extension also offers, with the suffix KHR.
 var promoted = []string{"clCreateProgramWithIL", suggestedLocalSize}
 
+// shortcuts lists the calls that a function of the front answers if their first argument is this handle. It gets the
+// call's name and the other arguments. Any other handle goes to the core.
+var shortcuts = map[string]struct{ handle, function string }{
+	"clGetDeviceInfo":          {"device_handle", "describe_device"},
+	"clGetHostTimer":           {"device_handle", "read_timer"},
+	"clGetDeviceAndHostTimer":  {"device_handle", "read_both_timers"},
+	"clRetainDevice":           {"device_handle", "do_nothing"},
+	"clRetainDeviceEXT":        {"device_handle", "do_nothing"},
+	"clReleaseDevice":          {"device_handle", "do_nothing"},
+	"clReleaseDeviceEXT":       {"device_handle", "do_nothing"},
+	"clUnloadPlatformCompiler": {"platform_handle", "do_nothing"},
+}
+
+func writeShortcut(b *bytes.Buffer, s slot) {
+	shortcut, ok := shortcuts[s.name]
+	if !ok {
+		return
+	}
+	arguments := "__func__"
+	for _, p := range s.parameters[1:] {
+		arguments += ", " + p.Name()
+	}
+	fmt.Fprintf(b, "  if (%s == &%s) return %s(%s);\n", s.parameters[0].Name(), shortcut.handle, shortcut.function, arguments)
+}
+
 func writeWrapper(b *bytes.Buffer, index int, s slot) {
 	var parameters, words []string
 	for _, p := range s.parameters {
@@ -51,6 +74,7 @@ func writeWrapper(b *bytes.Buffer, index int, s slot) {
 	}
 	call := fmt.Sprintf("__func__, %d, (word[]){%s}, %d", index, cmp.Or(strings.Join(words, ", "), "0"), len(words))
 	fmt.Fprintf(b, "\n%s%s(%s) {\n", cType(s.result), s.name, cmp.Or(strings.Join(parameters, ", "), "void"))
+	writeShortcut(b, s)
 	switch {
 	case s.storesCode():
 		fmt.Fprintf(b, "  return call_for_pointer(%s, errcode_ret);\n}\n", call)
@@ -88,40 +112,9 @@ func constantsSource() []byte {
 		bits uint64
 	}{
 		{"DEFAULT", khr.DEVICE_TYPE_DEFAULT}, {"CPU", khr.DEVICE_TYPE_CPU}, {"GPU", khr.DEVICE_TYPE_GPU},
-		{"ACCELERATOR", khr.DEVICE_TYPE_ACCELERATOR}, {"CUSTOM", khr.DEVICE_TYPE_CUSTOM}, {"ALL", khr.DEVICE_TYPE_ALL},
+		{"ACCELERATOR", khr.DEVICE_TYPE_ACCELERATOR}, {"CUSTOM", khr.DEVICE_TYPE_CUSTOM},
 	} {
 		fmt.Fprintf(b, "#define CL_DEVICE_TYPE_%s %#x\n", t.name, t.bits)
 	}
 	return b.Bytes()
-}
-
-// answersSource returns a row for each query that a platform answers, with its little-endian bytes.
-func answersSource() []byte {
-	const queryNames = 0x100 // Khronos gives a platform's queries one block of numbers
-	b := bytes.NewBufferString(notice)
-	platform := opencl.NewPlatform(opencl.Config{})
-	defer platform.Close()
-	for name := uint32(khr.PLATFORM_PROFILE); name < khr.PLATFORM_PROFILE+queryNames; name++ {
-		value, err := platform.Info(name)
-		if err != nil {
-			continue
-		}
-		size, _ := opencl.Answer(value, nil, 0)
-		encoded := make([]byte, size)
-		_, _ = opencl.Answer(value, unsafe.Pointer(unsafe.SliceData(encoded)), size)
-		fmt.Fprintf(b, "{%#x, %d, \"%s\"},\n", name, size, cString(encoded))
-	}
-	return b.Bytes()
-}
-
-func cString(encoded []byte) string {
-	var b strings.Builder
-	for _, c := range encoded {
-		if c < ' ' || c > '~' || strings.ContainsRune(`"\?`, rune(c)) {
-			fmt.Fprintf(&b, `\%03o`, c)
-		} else {
-			b.WriteByte(c)
-		}
-	}
-	return b.String()
 }

@@ -18,7 +18,7 @@ type slot struct {
 
 // inFront lists the entry points that front/platform.c answers.
 var inFront = []string{
-	"clGetPlatformIDs", "clGetPlatformInfo", "clGetDeviceIDs",
+	"clGetPlatformIDs", "clGetPlatformInfo", "clGetDeviceIDs", "clUnloadCompiler",
 	"clGetExtensionFunctionAddress", "clGetExtensionFunctionAddressForPlatform",
 }
 

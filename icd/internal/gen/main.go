@@ -1,5 +1,5 @@
 // Command gen writes the generated files of the driver, when run in its folder: both sides of every entry
-// point, from Khronos's headers, and what the front says about the platform, from the core's own answers.
+// point, from Khronos's headers, and what the front says about the platform and its device, from the core's own answers.
 package main
 
 import (
@@ -39,7 +39,8 @@ func generate(include string) (map[string][]byte, error) {
 		"front/entry_points.gen.c":         cSource(slots),
 		"core/constants.gen.h":             constantsSource(),
 		"front/loader.gen.map":             versionScript(slots),
-		"front/answers.gen.h":              answersSource(),
+		"front/answers.gen.c":              answersSource(),
+		"front/device.gen.h":               deviceSource(),
 		"internal/api/entry_points.gen.go": decoders,
 	}, nil
 }

@@ -112,7 +112,7 @@ SCENARIO(every_slot) {
 SCENARIO(bad_pointer) {
   Device d = open_weft();
   void *unmapped = (void *)0x10000;
-  EQUAL(CL_OUT_OF_RESOURCES, clGetDeviceInfo(d.device, CL_DEVICE_NAME, 100, unmapped, NULL));
+  EQUAL(CL_OUT_OF_RESOURCES, clGetContextInfo(d.context, CL_CONTEXT_DEVICES, 100, unmapped, NULL));
   compute(d, 1);
 }
 
