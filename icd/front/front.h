@@ -27,7 +27,7 @@ extern const struct named_function {
 extern const struct answer {
   uint32_t name;
   size_t size;
-  const char *bytes;
+  const void *bytes;
 } platform_answers[], device_answers[];
 
 // platform.c

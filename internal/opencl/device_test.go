@@ -48,6 +48,14 @@ func TestConfigFromEnv(t *testing.T) {
 	}
 }
 
+func TestUnknownDeviceTypesAreIgnored(t *testing.T) {
+	p := newFixture(t).platform
+	for _, types := range []uint64{1<<64 - 1, 1<<31 - 1, 1<<32 | khr.DEVICE_TYPE_CPU} {
+		assert.Same(t, p.Device(), must(p.FindDevice(types)))
+	}
+	assertCode(t, khr.DEVICE_NOT_FOUND, errorOf(p.FindDevice(1<<5|khr.DEVICE_TYPE_GPU)))
+}
+
 func TestSubDevices(t *testing.T) {
 	f := newFixture(t)
 	parts := make([]*Device, 2)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"unsafe"
 
@@ -19,6 +20,12 @@ var computed = map[uint32]string{
 	khr.DEVICE_MAX_COMPUTE_UNITS: "MAX_COMPUTE_UNITS", khr.DEVICE_PARTITION_MAX_SUB_DEVICES: "PARTITION_MAX_SUB_DEVICES",
 	khr.DEVICE_MAX_CLOCK_FREQUENCY: "MAX_CLOCK_FREQUENCY", khr.DEVICE_GLOBAL_MEM_CACHE_SIZE: "GLOBAL_MEM_CACHE_SIZE",
 	khr.DEVICE_GLOBAL_MEM_SIZE: "GLOBAL_MEM_SIZE", khr.DEVICE_MAX_MEM_ALLOC_SIZE: "MAX_MEM_ALLOC_SIZE",
+}
+
+// nameLists has the queries whose answers are the addresses of strings.
+var nameLists = map[uint32][]feature.SPIRVItem{
+	khr.DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS: feature.SPIRVInstructionSets,
+	khr.DEVICE_SPIRV_EXTENSIONS:                feature.SPIRVExtensions,
 }
 
 // deviceSource returns what the front needs to compute those answers.
@@ -55,12 +62,26 @@ func writeAnswers(b *bytes.Buffer, table string, subject opencl.Object) {
 		if err != nil || computed[name] != "" || opencl.LaneBytes[name] != 0 {
 			continue
 		}
+		if items, ok := nameLists[name]; ok {
+			writeNameList(b, name, items)
+			continue
+		}
 		size, _ := opencl.Answer(value, nil, 0)
 		encoded := make([]byte, size)
 		_, _ = opencl.Answer(value, unsafe.Pointer(unsafe.SliceData(encoded)), size)
 		fmt.Fprintf(b, "  {%#x, %d, \"%s\"},\n", name, size, cString(encoded))
 	}
 	b.WriteString("  {0, 0, NULL},\n};\n")
+}
+
+func writeNameList(b *bytes.Buffer, name uint32, items []feature.SPIRVItem) {
+	var names []string
+	for _, item := range items {
+		if item.Offered() {
+			names = append(names, strconv.Quote(item.Name))
+		}
+	}
+	fmt.Fprintf(b, "  {%#x, %d * sizeof(char *), (const char *const[]){%s}},\n", name, len(names), strings.Join(names, ", "))
 }
 
 func cString(encoded []byte) string {
