@@ -18,7 +18,8 @@ var frontHandles = [2]cell{{dispatch: dispatchTable}, {dispatch: dispatchTable}}
 // startWith opens a platform that has room for a number of handles, and returns a function that makes one.
 func startWith(t *testing.T, cells int) func() (Word, error) {
 	handles = table{}
-	require.NoError(t, Start(nil, unsafe.Pointer(&frontHandles[0]), unsafe.Pointer(&frontHandles[1]), make([]byte, cells*cellSize)))
+	facts := opencl.Facts{Type: khr.DEVICE_TYPE_CPU}
+	require.NoError(t, Start(nil, unsafe.Pointer(&frontHandles[0]), unsafe.Pointer(&frontHandles[1]), make([]byte, cells*cellSize), facts))
 	return func() (Word, error) { return created(platform.NewContextFromType(nil, khr.DEVICE_TYPE_ALL)) }
 }
 
