@@ -49,7 +49,13 @@ func TestRunningOutOfMemory(t *testing.T) {
 	}
 	runScenarios(t, "objects_out_of_memory")
 	_, message := scenario(t, "core_gives_up").run()
-	assert.Contains(t, message, "out of memory")
+	assert.Regexp(t, "^[^\n]*out of memory[^\n]*\nweft: the device has stopped[^\n]*\n$", message)
+}
+
+func TestCrashOnRequest(t *testing.T) {
+	output, err := scenario(t, "core_gives_up").with("WEFT_DEBUG=crash").CombinedOutput()
+	require.Error(t, err)
+	assert.Contains(t, string(output), "goroutine")
 }
 
 func TestMemoryReturns(t *testing.T) { runScenarios(t, "memory_returns") }

@@ -36,6 +36,5 @@ __attribute__((visibility("hidden"))) void *__wrap_mmap(void *address, size_t si
     munmap(pieces[--held], PIECE_SIZE);
   note_level();
   pthread_mutex_unlock(&lock);
-  if (memory == MAP_FAILED) give_up(CL_OUT_OF_HOST_MEMORY, "it is out of memory or address space");
   return memory;
 }

@@ -1,6 +1,6 @@
 // On Linux, Go's runtime lives apart from the host: no Go code runs on a thread of the host, and no code of the host
 // on a thread of Go. Go's threads block the host's signals and have a table of files of their own. The linker
-// sends its calls of sigaction, pthread_create and mmap here.
+// sends its calls of sigaction, pthread_create, mmap and abort here.
 #ifndef WEFT_GUEST_H
 #define WEFT_GUEST_H
 
@@ -41,6 +41,7 @@ void end_call(struct call *call);
 void send_errand(struct call *call);
 // give_up fails all calls, now and later, and never returns. It is for where Go would end the process.
 _Noreturn void give_up(int32_t code, const char *reason);
+extern int32_t final_code;  // 0 until then; only used atomically
 
 // messenger_linux.c: threads that run the errands for which no call is waiting.
 enum { MAX_MESSENGERS = 1024 };

@@ -29,7 +29,15 @@ static struct {
   atomic_int spinners, listener_cpu;
 } queue = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static _Atomic int32_t final_code;
+int32_t final_code;
+
+static int32_t given_up(void) { return atomic_load((_Atomic int32_t *)&final_code); }
+
+static int32_t fail_for_good(void) {
+  static atomic_flag told = ATOMIC_FLAG_INIT;
+  if (!atomic_flag_test_and_set(&told)) fputs("weft: the device has stopped, and all calls will fail\n", stderr);
+  return given_up();
+}
 
 static _Atomic uint32_t *state_of(struct call *call) { return (_Atomic uint32_t *)&call->state; }
 
@@ -68,14 +76,14 @@ static enum state await(struct call *call) {
   if (!atomic_compare_exchange_strong(state, &seen, AWAITED_ASLEEP)) return seen;
   for (;;) {
     sleep_on(state, AWAITED_ASLEEP, &nap);
-    if (*state != AWAITED_ASLEEP || final_code) return *state;
+    if (*state != AWAITED_ASLEEP || given_up()) return *state;
     take_signals_if_orphaned();
   }
 }
 
 // The call is not on the stack, since a signal handler may jump out of the wait.
 int32_t relay(uint32_t slot, const word *arguments, size_t count, word *result, void (*run)(struct errand *)) {
-  if (final_code) return final_code;
+  if (given_up()) return fail_for_good();
   struct call *call = malloc(sizeof *call);
   if (!call) return CL_OUT_OF_HOST_MEMORY;
   call->slot = slot, call->result = 0;
@@ -85,7 +93,7 @@ int32_t relay(uint32_t slot, const word *arguments, size_t count, word *result, 
     run(&call->errand);
     call->slot = SLOT_ERRAND_DONE;
   }
-  if (state != ENDED) return final_code;  // Go may still write to the call
+  if (state != ENDED) return fail_for_good();  // Go may still write to the call
   int32_t code = call->code;
   *result = call->result;
   free(call);
@@ -132,6 +140,10 @@ struct call *next_call(struct call *ended) {
 }
 
 void give_up(int32_t code, const char *reason) {
-  if (atomic_exchange(&final_code, code) == 0) dprintf(STDERR_FILENO, "weft: the device has stopped: %s\n", reason);
+  dprintf(STDERR_FILENO, "weft: %s\n", reason);
+  atomic_store((_Atomic int32_t *)&final_code, code);
   for (;;) pause();
 }
+
+// The C half of Go's runtime aborts when malloc fails.
+__attribute__((visibility("hidden"))) void __wrap_abort(void) { give_up(CL_OUT_OF_HOST_MEMORY, "out of memory"); }

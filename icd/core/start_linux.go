@@ -1,7 +1,7 @@
 package main
 
 /*
-#cgo LDFLAGS: -Wl,--wrap=sigaction -Wl,--wrap=pthread_create -Wl,--wrap=mmap -lm
+#cgo LDFLAGS: -Wl,--wrap=sigaction -Wl,--wrap=pthread_create -Wl,--wrap=mmap -Wl,--wrap=abort -lm
 #include "guest.h"
 */
 import "C"
@@ -13,12 +13,16 @@ import (
 	"github.com/weftcl/weft/icd/internal/collector"
 	_ "github.com/weftcl/weft/icd/internal/entry" // the library's entry point
 	"github.com/weftcl/weft/internal/cores"
+	"github.com/weftcl/weft/internal/debugging"
 	"github.com/weftcl/weft/internal/process"
 )
 
 var _ = C.weft_loaded // lets package entry's assembly refer to it
 
 func startAsGuest(setting *C.struct_setting) int32 {
+	if options, _ := debugging.FromEnv(); !options.Crash { // start reports a wrong word
+		containCrashes()
+	}
 	cores.KeepSpareProcessors(2) // one more for the listener
 	process.Faults, process.HeapIsFull = faultRouter{}, collector.WatchHeap(ballast{})
 	process.Yield = func() { _, _, _ = syscall.RawSyscall(syscall.SYS_SCHED_YIELD, 0, 0, 0) }

@@ -56,7 +56,7 @@ static void *serve_go(void *unused) {
 
 static void add_to_crew(int tries) {
   while (!start_thread(serve_go, NULL)) {
-    if (--tries == 0) give_up(CL_OUT_OF_RESOURCES, "it cannot start a thread; raise the limit (ulimit -u)");
+    if (--tries == 0) give_up(CL_OUT_OF_RESOURCES, "cannot start a thread; raise the limit (ulimit -u)");
     usleep(TRY_INTERVAL_US);
   }
   crew.vacant++;

@@ -12,12 +12,13 @@ import (
 // Options has a field for each word.
 type Options struct {
 	Compare bool // every launch runs on both engines
+	Crash   bool // a fatal error in the driver ends the process, with a traceback
 }
 
 // FromEnv reads the list of words, which commas separate. It may be unset or empty.
 func FromEnv() (Options, error) {
 	var o Options
-	words, text := map[string]*bool{"compare": &o.Compare}, os.Getenv("WEFT_DEBUG")
+	words, text := map[string]*bool{"compare": &o.Compare, "crash": &o.Crash}, os.Getenv("WEFT_DEBUG")
 	for word := range strings.SplitSeq(text, ",") {
 		if word = strings.TrimSpace(word); words[word] != nil {
 			*words[word] = true

@@ -16,5 +16,5 @@ func TestFromEnv(t *testing.T) {
 	}
 	t.Setenv("WEFT_DEBUG", "compare,1")
 	_, err := FromEnv()
-	assert.EqualError(t, err, `WEFT_DEBUG has the word "1", but must list some of these, with commas between: compare`)
+	assert.EqualError(t, err, `WEFT_DEBUG has the word "1", but must list some of these, with commas between: compare, crash`)
 }

@@ -79,8 +79,9 @@ SCENARIO(build_out_of_memory) {
   limit(resource, (status_field(is_data ? "VmData:" : "VmSize:") + 4096) << 10);
   EQUAL(CL_OUT_OF_HOST_MEMORY, clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
   OK(clReleaseProgram(program));
-  compute(d, 2);
+  OK(clBuildProgram(large_program(d, 100), 0, NULL, NULL, NULL, NULL));
   limit(resource, RLIM_INFINITY);
+  compute(d, 2);
   OK(clBuildProgram(large_program(d, 200000), 0, NULL, NULL, NULL, NULL));
 }
 

@@ -1,0 +1,40 @@
+package main
+
+// #include "guest.h"
+import "C"
+
+import (
+	"sync/atomic"
+	"syscall"
+	"unsafe"
+
+	"github.com/weftcl/weft/internal/khr"
+)
+
+// Go's runtime writes to the standard error only when it is about to end the process, as after a stray write into
+// its heap. The first line names the cause. There the failing thread is held for good, and all calls fail.
+
+//go:linkname overrideWrite runtime.overrideWrite
+var overrideWrite func(file uintptr, text unsafe.Pointer, size int32) int32
+
+func containCrashes() { overrideWrite = writeForRuntime }
+
+// writeForRuntime may run on any stack and under any of the runtime's locks, so it cannot call C.
+//
+//go:nosplit
+func writeForRuntime(file uintptr, text unsafe.Pointer, size int32) int32 {
+	written, _, errno := syscall.RawSyscall(syscall.SYS_WRITE, file, uintptr(text), uintptr(size))
+	if file == uintptr(syscall.Stderr) && size > 0 && *(*byte)(unsafe.Add(text, size-1)) == '\n' {
+		code := int32(khr.OUT_OF_RESOURCES)
+		if atomic.LoadUint32((*uint32)(&C.ballast_is_spent)) != 0 {
+			code = khr.OUT_OF_HOST_MEMORY
+		}
+		for atomic.StoreInt32((*int32)(&C.final_code), code); ; {
+			_, _, _ = syscall.RawSyscall6(syscall.SYS_PPOLL, 0, 0, 0, 0, 0, 0)
+		}
+	}
+	if errno != 0 {
+		return -int32(errno)
+	}
+	return int32(written)
+}
