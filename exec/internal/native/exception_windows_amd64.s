@@ -7,8 +7,14 @@
 #define POINTERS_CONTEXT 8
 #define RECORD_CODE 0
 #define RECORD_ADDRESS 40
+#define CONTEXT_RSP 152
 #define CONTEXT_R15 240
 #define CONTEXT_RIP 248
+
+// Offsets in the runtime's g and m.
+#define G_M 48
+#define G_SCHED_SP 56
+#define M_G0 0
 
 #define CONTINUE_SEARCH $0
 #define CONTINUE_EXECUTION $-1
@@ -30,6 +36,10 @@
 	JNE   pass
 
 // LONG onException(EXCEPTION_POINTERS *exception)
+//
+// Under Control Flow Guard, Windows ends a process that resumes with RSP outside the stack in the thread's TEB.
+// That is the stack of g0, and it is free below g0's saved SP. abandon leaves it again without touching it.
+// The TEB need not cover the stack that faulted: only the search for frame handlers, which comes later, asks that.
 TEXT onException<>(SB), NOSPLIT|NOFRAME, $0-0
 	FIND_CALL
 	MOVQ POINTERS_RECORD(CX), CX
@@ -41,6 +51,11 @@ TEXT onException<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ AX, control_pc(R8)
 	MOVQ control_abandon(R8), AX
 	MOVQ AX, CONTEXT_RIP(DX)
+	MOVQ control_caller(R8), AX
+	MOVQ G_M(AX), AX
+	MOVQ M_G0(AX), AX
+	MOVQ G_SCHED_SP(AX), AX
+	MOVQ AX, CONTEXT_RSP(DX)
 	MOVL CONTINUE_EXECUTION, AX
 	RET
 
