@@ -37,8 +37,9 @@ test:
 clean:
 	rm -rf "$(BUILD)"
 
+# cmd/weft/internal/job/record_linux.go says what the tag is for.
 $(BUILD)/weft: $(sources)
-	CGO_ENABLED=0 $(go_build) ./cmd/weft
+	CGO_ENABLED=0 $(GO) build -tags linkname -ldflags='$(GO_LDFLAGS) -checklinkname=0' -o "$@" ./cmd/weft
 
 # icd/internal/entry says why the core has an entry point of its own.
 $(BUILD)/lib/libweft-core.so: $(sources)

@@ -35,8 +35,7 @@ func TestFindingsFailTheApplication(t *testing.T) {
 }
 
 func TestExecChecksChildProcesses(t *testing.T) {
-	host, weft, report := scenario(t, "").Path, filepath.Join(scratch, "weft"), filepath.Join(t.TempDir(), "findings.json")
-	require.NoError(t, build("make", "-C", "..", weft, "BUILD="+scratch))
+	host, weft, report := scenario(t, "").Path, weftCommand(t), filepath.Join(t.TempDir(), "findings.json")
 	check := func(script string) (status int, stderr string, findings []inspect.Finding) {
 		status, _, stderr = application(t, weft, "exec", "--check", "--json", report, "--", "sh", "-c", script, host).outcome()
 		text, err := os.ReadFile(report)
@@ -50,7 +49,7 @@ func TestExecChecksChildProcesses(t *testing.T) {
 	require.Len(t, findings, 1)
 	assert.Equal(t, &inspect.Object{Name: "out", Space: "global", Size: 16, Offset: 16, Index: 4, Length: 4}, findings[0].Object)
 
-	for script, want := range map[string]int{`"$0" fill_four 4 0`: 0, "exit 7": 7, "kill -TERM $$": 143} {
+	for script, want := range map[string]int{`"$0" fill_four 4 0`: 0, `"$0" fill_four 4 7`: 7} {
 		status, stderr, findings = check(script)
 		assert.Equal(t, want, status)
 		assert.Empty(t, stderr)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weftcl/weft/cmd/weft/internal/job"
 	"github.com/weftcl/weft/internal/opencl"
 )
 
@@ -29,10 +30,10 @@ func execCommand() *cobra.Command {
 			if check || jsonFile != "" || os.Getenv("WEFT_CHECK") == "1" {
 				return runChecked(cmd, path, args, jsonFile)
 			}
-			return become(path, args)
+			return job.Become(path, args)
 		},
 	}
-	cmd.Flags().BoolVar(&check, "check", false, "look for bugs in the kernels, and fail if there are any")
+	cmd.Flags().BoolVar(&check, "check", false, "look for bugs in the kernels, and fail if there are any, or if none is launched")
 	cmd.Flags().StringVar(&jsonFile, "json", "", "check, and write the findings to `FILE` as JSON")
 	cmd.Flags().StringVar(&cover, "cover", "", "add the lines and branches that kernels run to the LCOV `FILE`")
 	cmd.Flags().SetInterspersed(false)

@@ -1,76 +1,90 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/weftcl/weft/cmd/weft/internal/job"
 	"github.com/weftcl/weft/internal/inspect"
 )
 
-// runChecked runs an application under the checker. Each of its processes prints what it finds, and also
-// appends it to a log, so that nothing depends on their exit statuses.
+const nothingLaunched = `weft: no kernel was launched on Weft, so nothing was checked. Likely causes:
+  - the results were cached, as those of go test are without -count=1
+  - the application chose another platform, or wants a GPU, and Weft's device is a CPU
+  - it ran elevated on Windows, where the loader ignores the variable that leads to Weft
+  - it ran with a cleared environment, as under sudo or in a container
+`
+
+// runChecked runs an application under the checker. A failure of the application's own comes before ours.
 func runChecked(cmd *cobra.Command, path string, args []string, jsonFile string) error {
-	log, err := os.CreateTemp("", "weft-check")
-	if err != nil {
-		return err
-	}
-	defer func() { _, _ = log.Close(), os.Remove(log.Name()) }()
 	if jsonFile != "" { // a bad name should not cost a long run
 		if err := writeFindings(jsonFile, nil); err != nil {
 			return err
 		}
 	}
-	status, err := supervise(&exec.Cmd{
-		Path: path, Args: args, Env: append(os.Environ(), "WEFT_CHECK=1", "WEFT_CHECK_JSON="+log.Name()),
-		Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(),
-	})
-	if err != nil {
+	run, err := observe(path, args)
+	if run.state == nil {
 		return err
 	}
-	findings, err := readFindings(log)
-	if len(findings) > 0 {
-		cmd.PrintErr(summary(findings))
-		if status == 0 {
-			status = inspect.ExitStatus
-		}
-	}
+	status := 0
 	if jsonFile != "" {
-		err = errors.Join(err, writeFindings(jsonFile, findings))
+		err = errors.Join(err, writeFindings(jsonFile, run.findings))
 	}
-	if err != nil || status == 0 {
-		return err
+	switch {
+	case len(run.findings) > 0:
+		cmd.PrintErr(summary(run.findings))
+		status = inspect.ExitStatus
+	case !run.launched && run.state.Exited():
+		cmd.PrintErr(nothingLaunched)
+		status = 1
 	}
-	return exitStatus(status)
+	if run.launched {
+		inspect.NoteLaunch() // for a weft exec around this one
+	}
+	if err != nil {
+		cmd.PrintErrln("weft:", err)
+		status = 1
+	}
+	return exitStatus(cmp.Or(job.Conclude(run.state), status))
 }
 
-// supervise runs a program to its end, and returns its status as a shell would. A terminal interrupts the
-// program itself; a request to terminate is passed on.
-func supervise(app *exec.Cmd) (status int, err error) {
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGTERM)
-	defer close(signals)
-	defer signal.Stop(signals)
-	if err := app.Start(); err != nil {
-		return 0, err
-	}
-	go func() {
-		for s := range signals {
-			_ = app.Process.Signal(s) // fails once it has ended
-		}
-	}()
-	if err := app.Wait(); app.ProcessState == nil {
-		return 0, err
-	}
-	return shellStatus(app.ProcessState), nil
+// checkedRun is what became of an application and all of its processes.
+type checkedRun struct {
+	state    *os.ProcessState // nil if it did not run
+	findings []inspect.Finding
+	launched bool
 }
+
+// observe runs an application. Each of its processes prints what it finds, and also appends it to a log, so
+// that nothing depends on their exit statuses.
+func observe(path string, args []string) (run checkedRun, err error) {
+	log, err := os.CreateTemp("", "weft-check")
+	if err != nil {
+		return run, err
+	}
+	defer discard(log)
+	mark, err := os.CreateTemp("", "weft-launched")
+	if err != nil {
+		return run, err
+	}
+	defer discard(mark)
+	env := append(os.Environ(), "WEFT_CHECK=1", "WEFT_CHECK_JSON="+log.Name(), inspect.LaunchedVariable+"="+mark.Name())
+	if run.state, err = job.Supervise(path, args, env); err != nil {
+		return run, err
+	}
+	size, markErr := mark.Seek(0, io.SeekEnd)
+	run.launched = size > 0
+	run.findings, err = readFindings(log)
+	return run, errors.Join(err, markErr)
+}
+
+func discard(file *os.File) { _, _ = file.Close(), os.Remove(file.Name()) }
 
 func readFindings(log io.Reader) ([]inspect.Finding, error) {
 	var findings inspect.Findings

@@ -13,15 +13,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weftcl/weft/clc"
+	"github.com/weftcl/weft/cmd/weft/internal/job"
 	"github.com/weftcl/weft/internal/cores"
 )
 
 func main() {
+	job.RunTrampoline()
 	cores.KeepSpareProcessors(1)
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	status := execute(ctx, os.Args[1:], os.Stdout, os.Stderr)
-	stop()
-	os.Exit(status)
+	ctx := context.Background()
+	if !signal.Ignored(os.Interrupt) { // as it is in a script's background job
+		ctx, _ = signal.NotifyContext(ctx, os.Interrupt)
+	}
+	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
 
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) (status int) {

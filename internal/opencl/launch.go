@@ -80,6 +80,7 @@ func (q *Queue) kernelCommand(kind uint32, k *Kernel, r Range, o Order) (*comman
 		c.discard()
 		return nil, err
 	}
+	inspect.NoteLaunch()
 	return c, nil
 }
 
