@@ -8,8 +8,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -73,13 +75,30 @@ func listen(t *testing.T, ignored string, through ...string) listener {
 	return l
 }
 
-// lastSignal overtakes no other, so it shows that no copy of an earlier one is on its way.
+// lastSignal is delivered after any other that is pending, so a second copy of one shows in its place.
 const lastSignal = syscall.Signal(64)
 
 func (l listener) expect(target int, s syscall.Signal) {
 	require.NoError(l.t, syscall.Kill(target, s))
 	require.True(l.t, l.lines.Scan(), "%v to %d", s, target)
 	require.Equal(l.t, strconv.Itoa(int(s)), l.lines.Text())
+}
+
+// settle waits until the command has dealt with a signal to its group, when none of its children has one pending.
+func (l listener) settle() {
+	isPending := regexp.MustCompile(`ShdPnd:\s*0*[1-9a-f]`)
+	require.Eventually(l.t, func() bool {
+		lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", l.Process.Pid))
+		for _, list := range lists {
+			children, _ := os.ReadFile(list)
+			for child := range strings.FieldsSeq(string(children)) {
+				if status, _ := os.ReadFile("/proc/" + child + "/status"); isPending.Match(status) {
+					return false
+				}
+			}
+		}
+		return true
+	}, 30*time.Second, time.Millisecond)
 }
 
 func TestExecPassesEachSignalOnce(t *testing.T) {
@@ -93,6 +112,7 @@ func TestExecPassesEachSignalOnce(t *testing.T) {
 			} {
 				for _, target := range []int{pid, -pid, -pid, pid} {
 					l.expect(target, s)
+					l.settle()
 					l.expect(pid, lastSignal)
 				}
 			}
