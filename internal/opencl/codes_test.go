@@ -54,7 +54,6 @@ func TestCodesOfBufferCalls(t *testing.T) {
 		return of.SubBuffer(flags, khr.BUFFER_CREATE_TYPE_REGION, &BufferRegion{origin, size})
 	}
 	sub := must(slice(b, 0, 128, 256))
-	require.NoError(t, mapError(q.MapBuffer(sub, khr.MAP_WRITE, 0, 8, blocking)))
 	zero, box := Rect{Origin: &[3]uint64{}}, &[3]uint64{8, 2, 2}
 	assertCodes(t, map[int32][]error{
 		khr.INVALID_BUFFER_SIZE:          {errorOf(c.NewBuffer(nil, 0, 0, nil)), errorOf(c.NewBuffer(nil, 0, 1<<60, nil)), errorOf(slice(b, 0, 0, 0))},
@@ -65,7 +64,7 @@ func TestCodesOfBufferCalls(t *testing.T) {
 		khr.MEM_COPY_OVERLAP:             {errorOf(q.CopyBuffer(b, b, 0, 3, 4, blocking)), errorOf(q.CopyBuffer(b, sub, 130, 0, 4, blocking))},
 		khr.INVALID_OPERATION: {
 			errorOf(q.ReadBuffer(sealed, 0, 4, host, blocking)), errorOf(q.WriteBuffer(must(slice(sealed, 0, 0, 4)), 0, 4, host, blocking)),
-			mapError(q.MapBuffer(sealed, khr.MAP_READ, 0, 4, blocking)), mapError(q.MapBuffer(b, khr.MAP_WRITE, 135, 1, blocking)),
+			mapError(q.MapBuffer(sealed, khr.MAP_READ, 0, 4, blocking)),
 		},
 		khr.INVALID_VALUE: {
 			errorOf(c.NewBuffer(nil, khr.MEM_READ_ONLY|khr.MEM_WRITE_ONLY, 8, nil)),
@@ -77,7 +76,7 @@ func TestCodesOfBufferCalls(t *testing.T) {
 			errorOf(q.ReadBufferRect(b, Rect{&[3]uint64{0, 0, 1 << 60}, 8, 16}, zero, box, host, blocking)),
 			errorOf(q.CopyBufferRect(b, b, zero, Rect{&[3]uint64{0, 0, 4}, 8, 32}, box, blocking)),
 			errorOf(q.FillBuffer(b, host, 3, 0, 6, blocking)), errorOf(q.FillBuffer(b, host, 4, 2, 8, blocking)),
-			mapError(q.MapBuffer(b, khr.MAP_READ|khr.MAP_WRITE_INVALIDATE_REGION, 0, 4, blocking)),
+			mapError(q.MapBuffer(b, 1<<9, 0, 4, blocking)),
 			errorOf(q.Unmap(b, host, blocking)), errorOf(q.Migrate(nil, 0, blocking)),
 		},
 	})

@@ -24,16 +24,18 @@ type command struct {
 	kind     uint32
 	afterAll bool // a marker or barrier with no wait list
 	cancel   context.Context
-	mems     []*Mem // held until the work is done
-	launch   launch // the work of a kernel
-	work     func() // that of any other command; nil if it only orders or maps
+	mems     []*Mem  // held until the work is done
+	launch   *launch // the work of a kernel; apart, since it is twice as large as the rest
+	work     func()  // that of any other command; nil if it only orders or maps
 
 	// The scheduler's lock guards the rest.
+	queue          *Queue
 	previous, next *command
 	serial         uint64
-	waits          []*Event // those not yet seen to end
-	event          *Event   // nil if nobody can ask
-	failure        *Error   // why the command must not run
+	waits          []dependency
+	blockers       int    // how many of those are not cut
+	event          *Event // nil if nobody can ask
+	failure        *Error // why the command must not run
 }
 
 var commandPool = sync.Pool{New: func() any { return new(command) }}
@@ -45,9 +47,15 @@ func newCommand(kind uint32) *command {
 }
 
 func (c *command) recycle() {
-	*c = command{mems: emptied(c.mems), waits: emptied(c.waits), launch: c.launch.emptied()}
+	if c.isLaunch() {
+		c.launch.reset()
+	}
+	*c = command{mems: emptied(c.mems), waits: emptied(c.waits), launch: c.launch}
 	commandPool.Put(c)
 }
+
+// isLaunch reports whether the work is a kernel. A reused command may keep an empty launch.
+func (c *command) isLaunch() bool { return c.launch != nil && c.launch.code != nil }
 
 func emptied[T any](list []T) []T {
 	clear(list)
@@ -69,7 +77,7 @@ func (c *command) dropResources() {
 	for _, m := range c.mems {
 		drop(m)
 	}
-	if c.launch.code != nil {
+	if c.isLaunch() {
 		c.launch.code.drop()
 	}
 }
@@ -99,18 +107,18 @@ func (q *Queue) submit(c *command, o Order) (*Event, error) {
 		c.discard()
 		return nil, err
 	}
-	c.waits, c.cancel = append(c.waits, o.Wait...), o.Cancel
+	c.cancel = o.Cancel
 	var event *Event
 	if o.WantEvent || o.Blocking {
 		event = q.newEvent(c.kind)
 		event.cancel = o.Cancel
 		event.hold()
-		if c.event = event; q.profiling() {
+		if c.event = event; q.profiling() && c.isLaunch() {
 			c.launch.BeforeChildren = event.stampEnd
 		}
 	}
 	q.hold()
-	if err := q.context.scheduler.add(q, c, o.Blocking); err != nil {
+	if err := q.context.scheduler.add(q, c, o.Wait, o.Blocking); err != nil {
 		drop(event)
 		return nil, err
 	}
@@ -146,7 +154,7 @@ func (c *command) perform() (failure *Error) {
 	if c.work != nil {
 		c.work()
 	}
-	if c.launch.kernel == nil {
+	if !c.isLaunch() {
 		return nil
 	}
 	cancel := c.cancel

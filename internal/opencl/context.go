@@ -78,7 +78,7 @@ func (p *Platform) newContext(properties properties, devices []*Device) (*Contex
 		}
 	}
 	holdDevices(c.devices)
-	c.scheduler.changed.L = &c.scheduler.mu
+	c.shared.tree = newAllocationTree()
 	c.create()
 	return c, nil
 }

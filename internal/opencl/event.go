@@ -22,10 +22,10 @@ type Event struct {
 	times [5]uint64
 
 	// The scheduler's lock guards the rest.
-	failure   *Error
-	callbacks []callback
-	waiters   []*Queue // those with a command that waits for the event
-	awaited   bool     // a thread sleeps on it
+	failure    *Error
+	callbacks  []callback
+	dependents *dependency   // the commands that wait for the event
+	done       chan struct{} // closed when the event ends; nil unless a thread has slept on it
 }
 
 type callback struct {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/weftcl/weft/exec"
@@ -21,8 +22,8 @@ type launch struct {
 	inspected *inspect.Launch // nil unless a session watches
 }
 
-func (l *launch) emptied() launch {
-	return launch{Launch: exec.Launch{Args: emptied(l.Args), Shared: emptied(l.Shared)}, values: l.values[:0]}
+func (l *launch) reset() {
+	*l = launch{Launch: exec.Launch{Args: emptied(l.Args), Shared: emptied(l.Shared)}, values: l.values[:0]}
 }
 
 // Range is an NDRange. Each pointer is null or points to one number for each dimension.
@@ -66,6 +67,9 @@ func (q *Queue) kernelCommand(kind uint32, k *Kernel, r Range, o Order) (*comman
 		return nil, err
 	}
 	c := newCommand(kind)
+	if c.launch == nil {
+		c.launch = new(launch)
+	}
 	e.code.hold()
 	c.launch.entry, c.launch.Output, c.launch.Threads = e, q.context.platform.config.Output, q.device.units
 	c.launch.Enqueue = q.enqueueSettings(e.code)
@@ -85,7 +89,8 @@ func (q *Queue) kernelCommand(kind uint32, k *Kernel, r Range, o Order) (*comman
 }
 
 func (c *command) captureArguments(k *Kernel) error {
-	l := &c.launch
+	l := c.launch
+	l.Args = slices.Grow(l.Args, len(k.arguments))
 	l.values = append(l.values, k.values...)
 	for i := range k.arguments {
 		a := &k.arguments[i]

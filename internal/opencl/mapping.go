@@ -1,71 +1,53 @@
 package opencl
 
 import (
-	"slices"
 	"sync"
 	"unsafe"
 
 	"github.com/weftcl/weft/internal/khr"
 )
 
-// mappings are the parts of one memory that the host has mapped, counted from the call that enqueues
-// the map to the call that enqueues the unmap.
+// mappings count the host's maps of one object, from the call that enqueues the map to the call that
+// enqueues the unmap. A map is the memory itself, so maps may overlap, even for writing.
 type mappings struct {
-	mu   sync.Mutex
-	list []*mapping
+	mu       sync.Mutex
+	byOffset map[uint64]uint32
+	total    uint32
 }
 
-type mapping struct {
-	part
-	writable bool
+func (t *mappings) add(offset uint64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.byOffset == nil {
+		t.byOffset = map[uint64]uint32{}
+	}
+	t.byOffset[offset]++
+	t.total++
+}
+
+// remove reports whether there was a map at the offset.
+func (t *mappings) remove(offset uint64) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	switch t.byOffset[offset] {
+	case 0:
+		return false
+	case 1:
+		delete(t.byOffset, offset)
+	default:
+		t.byOffset[offset]--
+	}
+	t.total--
+	return true
+}
+
+func (t *mappings) count() uint32 {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.total
 }
 
 func (p part) address() unsafe.Pointer { return unsafe.Pointer(&p.mem.bytes()[p.offset]) }
-
-// lockMappings returns the locked table that has the object's mappings.
-func (m *Mem) lockMappings() *mappings {
-	root, _ := m.root()
-	root.mappings.mu.Lock()
-	return &root.mappings
-}
-
-func (m *mapping) register() error {
-	table := m.mem.lockMappings()
-	defer table.mu.Unlock()
-	if m.writable && slices.ContainsFunc(table.list, func(other *mapping) bool { return other.writable && other.overlaps(m.part) }) {
-		return Errorf(khr.INVALID_OPERATION, "the region overlaps one that is mapped for writing")
-	}
-	table.list = append(table.list, m)
-	return nil
-}
-
-// takeMapping removes and returns the newest of the object's mappings that matches, or nil.
-func (m *Mem) takeMapping(matches func(*mapping) bool) *mapping {
-	table := m.lockMappings()
-	defer table.mu.Unlock()
-	for i, candidate := range slices.Backward(table.list) {
-		if candidate.mem == m && matches(candidate) {
-			table.list = slices.Delete(table.list, i, i+1)
-			return candidate
-		}
-	}
-	return nil
-}
-
-func (m *Mem) forgetMappings() {
-	table := m.lockMappings()
-	defer table.mu.Unlock()
-	table.list = slices.DeleteFunc(table.list, func(other *mapping) bool { return other.mem == m })
-}
-
-func (m *Mem) mapCount() (count uint32) {
-	table := m.lockMappings()
-	defer table.mu.Unlock()
-	for _, other := range table.list {
-		count += toBit(other.mem == m)
-	}
-	return count
-}
 
 // MapBuffer is clEnqueueMapBuffer.
 func (q *Queue) MapBuffer(m *Mem, flags, offset, size uint64, o Order) (unsafe.Pointer, *Event, error) {
@@ -99,9 +81,10 @@ func (q *Queue) MapImage(m *Mem, flags uint64, origin, size *[3]uint64, rowPitch
 	return q.mapPart(khr.COMMAND_MAP_IMAGE, pixels, flags, o)
 }
 
+// checkMapFlags lets CL_MAP_WRITE_INVALIDATE_REGION go with the others, since a map always keeps the contents.
 func checkMapFlags(flags uint64) error {
-	if flags&^(khr.MAP_READ|khr.MAP_WRITE) != 0 && flags != khr.MAP_WRITE_INVALIDATE_REGION {
-		return invalidValue("%#x is not a set of map flags that go together", flags)
+	if flags&^(khr.MAP_READ|khr.MAP_WRITE|khr.MAP_WRITE_INVALIDATE_REGION) != 0 {
+		return invalidValue("%#x is not a set of map flags", flags)
 	}
 	return nil
 }
@@ -120,20 +103,14 @@ func (q *Queue) mapPart(kind uint32, p part, flags uint64, o Order) (unsafe.Poin
 	if err := p.mem.checkHostAccess(access); err != nil {
 		return nil, nil, err
 	}
-	if err := q.checkWaitList(o.Wait); err != nil {
-		return nil, nil, err
-	}
-	mapped := &mapping{p, access&hostWrites != 0}
-	if err := mapped.register(); err != nil {
-		return nil, nil, err
-	}
+	p.mem.mappings.add(p.offset)
 	var work func()
 	if memory := q.context.memory(); memory != nil && flags != khr.MAP_READ {
 		work = func() { p.view().eachRun(memory.Written) } // what the host does with it is out of sight
 	}
 	event, err := q.enqueue(kind, o, work, p.mem)
 	if err != nil {
-		p.mem.takeMapping(func(other *mapping) bool { return other == mapped })
+		p.mem.mappings.remove(p.offset)
 		return nil, nil, err
 	}
 	return p.address(), event, nil
@@ -147,7 +124,7 @@ func (q *Queue) Unmap(m *Mem, address unsafe.Pointer, o Order) (*Event, error) {
 	if err := q.checkWaitList(o.Wait); err != nil {
 		return nil, err
 	}
-	if m.takeMapping(func(other *mapping) bool { return other.address() == address }) == nil {
+	if !m.mappings.remove(m.offsetOf(address)) {
 		return nil, invalidValue("the pointer is not that of a mapping of this object")
 	}
 	return q.enqueue(khr.COMMAND_UNMAP_MEM_OBJECT, o, nil, m)

@@ -30,7 +30,7 @@ type Mem struct {
 	svm          *Mem   // the allocation of shared memory that the host's pointer lies in, if any
 	isAllocation bool   // it is shared virtual memory
 	destructors  destructors
-	mappings     mappings // of this object and all that share its memory, if it has no parent
+	mappings     mappings
 }
 
 // NewBuffer is clCreateBufferWithProperties.
@@ -255,7 +255,6 @@ func (q *Queue) admit(check func(*Mem) error, mems ...*Mem) error {
 
 func (m *Mem) destroy() {
 	m.destructors.run()
-	m.forgetMappings()
 	if m.parent == nil && m.flags&khr.MEM_USE_HOST_PTR == 0 {
 		m.context.memory().Freed(m.bytes())
 	}
@@ -305,7 +304,7 @@ func (m *Mem) Info(name uint32) (any, error) {
 		}
 		return uint64(uintptr(m.start())), nil
 	case khr.MEM_MAP_COUNT:
-		return m.mapCount(), nil
+		return m.mappings.count(), nil
 	case khr.MEM_REFERENCE_COUNT:
 		return m.referenceCount(), nil
 	case khr.MEM_CONTEXT:

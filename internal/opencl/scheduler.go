@@ -3,7 +3,6 @@ package opencl
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 
@@ -20,24 +19,18 @@ import (
 // run one of its commands is about to look at it again.
 type scheduler struct {
 	mu       sync.Mutex
-	changed  sync.Cond // something that a sleeping thread waits for has ended
 	deferred []*Queue
-	watching bool // the goroutine that serves deferred is alive
+	watching bool   // the goroutine that serves deferred is alive
+	steps    uint64 // how often a command was looked at or a thread woke, which tests hold to linear growth
 }
 
 const startDelay = 200 * time.Microsecond
 
 // add appends a command to a queue. If it is blocking, add waits for it and returns its failure.
-func (s *scheduler) add(q *Queue, c *command, blocking bool) error {
+func (s *scheduler) add(q *Queue, c *command, waits []*Event, blocking bool) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	q.push(c)
-	q.inheritFault(c)
-	for _, e := range c.waits {
-		if !e.ended() && !slices.Contains(e.waiters, q) {
-			e.waiters = append(e.waiters, q)
-		}
-	}
+	q.push(c, waits)
 	if !blocking {
 		s.startSoon(q)
 		return nil
@@ -116,7 +109,7 @@ func (s *scheduler) run(q *Queue, c *command) {
 	if event != nil && failure == nil {
 		due = event.begin()
 	}
-	q.running = true
+	q.take(c)
 	s.mu.Unlock()
 
 	var fault *Error
@@ -133,8 +126,8 @@ func (s *scheduler) run(q *Queue, c *command) {
 	c.dropResources()
 
 	s.mu.Lock()
-	q.running = false
-	s.retire(q, c, fault)
+	q.retire(c, fault)
+	c.recycle()
 	if event == nil && q.dropUnlessLast() {
 		return
 	}
@@ -159,23 +152,6 @@ func (o *object) dropUnlessLast() bool {
 	return n > 1 && o.references.CompareAndSwap(n, n-1)
 }
 
-// retire takes a command out of its queue.
-func (s *scheduler) retire(q *Queue, c *command, fault *Error) {
-	later := c.next
-	q.remove(c)
-	c.recycle()
-	if fault != nil {
-		q.fault = fault
-		for ; later != nil; later = later.next {
-			q.inheritFault(later)
-		}
-	}
-	if q.wakeAt != 0 && q.passed(q.wakeAt) {
-		q.wakeAt = 0
-		s.changed.Broadcast()
-	}
-}
-
 // end gives an event its final status, and returns the callbacks to deliver once the lock is released.
 func (s *scheduler) end(e *Event, failure *Error) []callback {
 	e.failure = failure
@@ -184,16 +160,12 @@ func (s *scheduler) end(e *Event, failure *Error) []callback {
 	} else {
 		e.status.Store(failure.Code)
 	}
-	for _, q := range e.waiters {
-		if q != e.queue { // whoever ran the command looks at its own queue again
-			s.start(q)
-		}
-	}
-	if e.awaited {
-		s.changed.Broadcast()
+	s.releaseDependents(e)
+	if e.done != nil {
+		close(e.done)
 	}
 	due := e.callbacks
-	e.callbacks, e.waiters = nil, nil
+	e.callbacks, e.done = nil, nil
 	return due
 }
 
@@ -209,6 +181,17 @@ func (g goal) reached() bool {
 		return g.event.ended()
 	}
 	return g.queue.passed(g.serial)
+}
+
+// whenReached returns a channel that is closed once the goal is reached, which it is not yet.
+func (g goal) whenReached() <-chan struct{} {
+	if g.event == nil {
+		return g.queue.whenPassed(g.serial)
+	}
+	if g.event.done == nil {
+		g.event.done = make(chan struct{})
+	}
+	return g.event.done
 }
 
 // step returns a command that is ready and that the goal depends on. A thread runs no other, which
@@ -232,9 +215,6 @@ func (s *scheduler) await(cancel context.Context, g goal) error {
 	if cancel != nil && cancel.Done() == nil {
 		cancel = nil
 	}
-	if cancel != nil {
-		defer context.AfterFunc(cancel, s.wake)()
-	}
 	if g.queue != nil {
 		defer s.startSoon(g.queue)
 	}
@@ -245,31 +225,32 @@ func (s *scheduler) await(cancel context.Context, g goal) error {
 		}
 		// A cancelled command that has begun is waited for, since it may be writing to the caller's memory.
 		stopping := g.event != nil && g.event.cancel == cancel && g.event.status.Load() == khr.RUNNING
-		if err := cancelled(cancel); err != nil && !stopping {
-			return err
+		var interrupt <-chan struct{}
+		if cancel != nil && !stopping {
+			if err := cancelled(cancel); err != nil {
+				return err
+			}
+			interrupt = cancel.Done()
 		}
-		s.sleep(g)
+		s.sleep(g, interrupt)
 	}
 	return nil
 }
 
-func (s *scheduler) sleep(g goal) {
-	if g.event != nil {
-		g.event.awaited = true
-	} else if g.queue.wakeAt == 0 || g.serial < g.queue.wakeAt {
-		g.queue.wakeAt = g.serial
-	}
+// sleep releases the lock until the goal is reached or interrupt is closed. Nothing else wakes the thread.
+func (s *scheduler) sleep(g goal, interrupt <-chan struct{}) {
+	reached := g.whenReached()
 	if g.queue != nil {
 		s.start(g.queue)
 	}
 	s.startDeferred()
-	s.changed.Wait()
-}
-
-func (s *scheduler) wake() {
+	s.mu.Unlock()
+	select {
+	case <-reached:
+	case <-interrupt:
+	}
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.changed.Broadcast()
+	s.steps++
 }
 
 func (s *scheduler) finish(cancel context.Context, q *Queue) error {
@@ -279,7 +260,7 @@ func (s *scheduler) finish(cancel context.Context, q *Queue) error {
 		return err
 	}
 	if fault := q.fault; fault != nil {
-		q.fault = nil
+		q.forgetFault()
 		return newError(fault.Code, "an earlier command failed: %w", fault)
 	}
 	return nil
@@ -292,7 +273,7 @@ func (e *Event) tell() error {
 		return nil
 	}
 	if q := e.queue; q != nil && q.fault != nil && errors.Is(e.failure, q.fault) {
-		q.fault = nil
+		q.forgetFault()
 	}
 	return e.failure
 }

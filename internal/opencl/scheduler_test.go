@@ -97,6 +97,24 @@ func TestFaultFailsLaterCommandsUntilTheHostHearsOfIt(t *testing.T) {
 	}
 }
 
+func TestFaultPassesThroughBarriersOutOfOrder(t *testing.T) {
+	f := newFixture(t)
+	q := must(f.context.NewQueue(f.device, khr.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE))
+	gate := must(f.context.NewUserEvent())
+	call(q, after(gate), func() { panic("broken") })
+	unrelated := call(q, after(gate), func() {})
+	var last *Event
+	for range 2 {
+		must(q.Barrier(Order{}))
+		last = call(q, withEvent, func() { t.Error("ran") })
+	}
+	require.NoError(t, gate.SetStatus(khr.COMPLETE))
+	require.Eventually(t, last.ended, patience, time.Millisecond) // by which the host hears nothing
+	assert.ErrorContains(t, errorOf(q.NativeKernel(func([]byte) { t.Error("ran") }, nil, nil, nil, blocking)), "broken")
+	assert.EqualValues(t, khr.COMPLETE, status(unrelated))
+	assert.NoError(t, errorOf(q.Marker(blocking)))
+}
+
 func TestCallbacksFollowTheStatusAndMayUseTheQueue(t *testing.T) {
 	f := newFixture(t)
 	gate := must(f.context.NewUserEvent())

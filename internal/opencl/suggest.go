@@ -19,7 +19,7 @@ func (q *Queue) SuggestLocalSize(k *Kernel, r Range) error {
 		return err
 	}
 	defer c.discard()
-	switch l := &c.launch; {
+	switch l := c.launch; {
 	case slices.Contains(l.Global[:], 0):
 		return Errorf(khr.INVALID_GLOBAL_WORK_SIZE, "the global size is null or has a 0 in it")
 	case r.Local == nil:

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
-	"sync"
 	"unsafe"
 
 	"github.com/weftcl/weft/exec"
@@ -18,66 +17,10 @@ import (
 const svmCapabilities = khr.DEVICE_SVM_COARSE_GRAIN_BUFFER | khr.DEVICE_SVM_FINE_GRAIN_BUFFER |
 	khr.DEVICE_SVM_FINE_GRAIN_SYSTEM | khr.DEVICE_SVM_ATOMICS
 
-// allocations are a context's shared memory, by address. Each is a buffer that has no handle, so that
-// commands keep it alive as they do any other.
-type allocations struct {
-	mu   sync.RWMutex
-	list []*Mem
-}
-
 func (m *Mem) start() unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(m.bytes())) }
 
 // offsetOf is beyond the size for a pointer before the memory.
 func (m *Mem) offsetOf(p unsafe.Pointer) uint64 { return uint64(uintptr(p) - uintptr(m.start())) }
-
-func (a *allocations) search(p unsafe.Pointer) (index int, exact bool) {
-	return slices.BinarySearchFunc(a.list, uintptr(p), func(m *Mem, p uintptr) int { return cmp.Compare(uintptr(m.start()), p) })
-}
-
-func (a *allocations) add(m *Mem) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	i, _ := a.search(m.start())
-	a.list = slices.Insert(a.list, i, m)
-}
-
-// remove returns the allocation that starts at p, or nil.
-func (a *allocations) remove(p unsafe.Pointer) *Mem {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	i, exact := a.search(p)
-	if !exact {
-		return nil
-	}
-	m := a.list[i]
-	a.list = slices.Delete(a.list, i, i+1)
-	return m
-}
-
-// hold returns the allocation that p points into or just past, which the caller must drop, or nil.
-func (a *allocations) hold(p unsafe.Pointer) *Mem {
-	a.mu.RLock()
-	defer a.mu.RUnlock()
-	i, exact := a.search(p)
-	if !exact {
-		i--
-	}
-	if i < 0 || a.list[i].offsetOf(p) > a.list[i].size() {
-		return nil
-	}
-	a.list[i].hold()
-	return a.list[i]
-}
-
-// holdAll appends all the allocations, which the caller must drop.
-func (a *allocations) holdAll(to []*Mem) []*Mem {
-	a.mu.RLock()
-	defer a.mu.RUnlock()
-	for _, m := range a.list {
-		m.hold()
-	}
-	return append(to, a.list...)
-}
 
 // SVMAlloc is clSVMAlloc.
 func (c *Context) SVMAlloc(flags, size uint64, alignment uint32) (unsafe.Pointer, error) {

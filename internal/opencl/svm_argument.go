@@ -55,7 +55,7 @@ func (k *Kernel) SetExecInfo(name uint32, size uint64, value unsafe.Pointer) err
 // captureIndirect gives the launch all that its kernel reaches indirectly. Hosts need not name that where
 // the system's memory is shared, so the interpreter, which checks bounds, hears of every allocation.
 func (c *command) captureIndirect(k *Kernel) {
-	l, context, first := &c.launch, k.owner(), len(c.mems)
+	l, context, first := c.launch, k.owner(), len(c.mems)
 	l.SystemMemory = k.indirect.system
 	for _, p := range k.indirect.pointers {
 		l.SystemMemory = c.useShared(context, p) == nil && p != nil || l.SystemMemory
