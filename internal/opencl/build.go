@@ -68,7 +68,7 @@ var (
 // Build is clBuildProgram. Builds are too quick to be worth a thread: if the error is nil or Built says
 // so, the caller may call the host's callback at once.
 func (p *Program) Build(devices []*Device, options string) error {
-	targets, err := p.beginBuild(devices, "built", fromSource, fromIL, fromBinary)
+	targets, err := p.beginBuild(devices, "built", fromSource, fromIL, fromBinary, fromLinking)
 	if err != nil {
 		return err
 	}
@@ -233,6 +233,8 @@ func (p *Program) beginBuild(devices []*Device, verb string, origins ...origin) 
 	switch {
 	case !slices.Contains(origins, p.origin):
 		return nil, Errorf(khr.INVALID_OPERATION, "the program has no source, and cannot be %s", verb)
+	case p.origin == fromLinking && slices.ContainsFunc(targets, func(i int) bool { return p.builds[i].binary == nil }):
+		return nil, Errorf(khr.INVALID_OPERATION, "the program was not linked for every device, and cannot be %s", verb)
 	case p.kernels > 0:
 		return nil, Errorf(khr.INVALID_OPERATION, "the program cannot be %s while %d of its kernels exist", verb, p.kernels)
 	case slices.ContainsFunc(targets, func(i int) bool { return p.builds[i].status == khr.BUILD_IN_PROGRESS }):
@@ -261,7 +263,7 @@ func (p *Program) endBuild(s stage, targets []int, options string, binary *clc.P
 		if err == nil && (n == 0 || result.variableBytes() > 0) { // devices share code, but not variables
 			result.code = p.context.load(binary)
 		}
-		if err != nil && p.origin == fromBinary {
+		if err != nil && (p.origin == fromBinary || p.origin == fromLinking) {
 			result.binary = p.builds[i].binary // for another try
 		}
 		result.code.hold()

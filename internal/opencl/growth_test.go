@@ -76,7 +76,7 @@ var shapes = map[string]func(g *graph, n int){
 	"failure along a chain": func(g *graph, n int) {
 		last := g.chain(n)
 		require.NoError(g, g.gate.SetStatus(-5))
-		require.ErrorContains(g, last.Wait(context.Background()), "error -5")
+		require.ErrorContains(g, last.Wait(context.Background()), "the host set this status")
 	},
 	"many commands wait for one event": func(g *graph, n int) {
 		q := g.newQueue()

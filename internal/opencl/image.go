@@ -157,9 +157,6 @@ func (c *Context) NewImage(list *uint64, flags uint64, format *ImageFormat, desc
 
 // NewOldImage is clCreateImage2D and clCreateImage3D, which know no descriptor and so blame the size.
 func (c *Context) NewOldImage(flags uint64, format *ImageFormat, desc ImageDesc, host unsafe.Pointer) (*Mem, error) {
-	if desc.Type == khr.MEM_OBJECT_IMAGE3D && desc.Depth == 1 && c.check() == nil {
-		return nil, Errorf(khr.INVALID_IMAGE_SIZE, "the depth must be more than 1")
-	}
 	m, err := c.NewImage(nil, flags, format, &desc, host)
 	if e, ok := err.(*Error); ok && e.Code == khr.INVALID_IMAGE_DESCRIPTOR {
 		e.Code = khr.INVALID_IMAGE_SIZE
@@ -171,7 +168,7 @@ func (m *Mem) allocateImage(desc *ImageDesc, host unsafe.Pointer) error {
 	if err := checkHostPointer(m.flags, host); err != nil {
 		return err
 	}
-	if host == nil && desc.RowPitch|desc.SlicePitch != 0 {
+	if host == nil && (desc.RowPitch != 0 || desc.SlicePitch != 0 && m.image.hasSlices()) {
 		return Errorf(khr.INVALID_IMAGE_DESCRIPTOR, "pitches describe the host's memory, and there is no host pointer")
 	}
 	inHost, err := m.image.whole(desc.RowPitch, desc.SlicePitch)

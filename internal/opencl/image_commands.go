@@ -46,11 +46,15 @@ func (q *Queue) transferImage(kind uint32, d direction, m *Mem, origin, size *[3
 	if err != nil {
 		return nil, err
 	}
-	switch {
-	case slicePitch != 0 && !m.image.hasSlices():
-		return nil, invalidValue("the slice pitch is %d, but the image has no slices", slicePitch)
-	case slicePitch != 0 && m.image.kind == khr.MEM_OBJECT_IMAGE1D_ARRAY: // its slices are single rows
-		rowPitch, slicePitch = slicePitch, 0
+	if slicePitch != 0 && m.image.kind == khr.MEM_OBJECT_IMAGE1D_ARRAY { // its slices are single rows
+		rowPitch = slicePitch
+	}
+	// A pitch that leads to no second slice or row means nothing, and hosts pass what they have at hand.
+	if pixels.size[2] == 1 {
+		slicePitch = 0
+	}
+	if pixels.rows() == 1 {
+		rowPitch = 0
 	}
 	inHost, err := pitchedRegion("host", pixels.size, rowPitch, slicePitch)
 	if err != nil {

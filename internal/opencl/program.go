@@ -68,8 +68,7 @@ func (c *Context) NewProgram(parts [][]byte) (*Program, error) {
 		if text == nil {
 			return nil, invalidValue("string %d is null", i)
 		}
-		// Hosts often count a string's terminator in its length.
-		source = append(source, bytes.TrimSuffix(text, []byte{0})...)
+		source = append(source, text...)
 	}
 	p := c.newProgram(c.devices, fromSource)
 	p.source = source
@@ -243,9 +242,12 @@ func (p *Program) BuildInfo(device *Device, name uint32) (any, error) {
 	return nil, unknownQuery(name)
 }
 
-// hasArgInfo reports whether the host asked for the information of clGetKernelArgInfo. The compiler always
-// keeps it, but the specification gives it on no other terms.
+// hasArgInfo reports whether clGetKernelArgInfo answers. OpenCL C always has the information. SPIR-V may
+// lack it, and Khronos's suite demands the error there, so it takes the option.
 func (p *Program) hasArgInfo() bool {
+	if p.origin != fromIL {
+		return true
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return slices.ContainsFunc(p.builds, func(b build) bool { return b.binary != nil && b.binary.ArgInfo() })

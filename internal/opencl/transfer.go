@@ -55,10 +55,16 @@ func (q *Queue) copy(kind uint32, to, from part, o Order) (*Event, error) {
 	if err := to.checkBounds(); err != nil {
 		return nil, err
 	}
-	if to.overlaps(from) {
+	if to.overlaps(from) && !isMove(kind, to.mem, from.mem) {
 		return nil, Errorf(khr.MEM_COPY_OVERLAP, "the source and the destination share memory")
 	}
 	return q.enqueue(kind, o, func() { to.view().copyFrom(q.context, from.view()) }, to.mem, from.mem)
+}
+
+// isMove reports whether a copy may overlap, and then works as memmove does. The specification forbids
+// that within one buffer and between two sub-buffers, but not between a buffer and its own sub-buffer.
+func isMove(kind uint32, a, b *Mem) bool {
+	return kind == khr.COMMAND_COPY_BUFFER && (a.parent == b || b.parent == a)
 }
 
 // fill enqueues the repetition of a pattern, which it keeps.

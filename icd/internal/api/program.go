@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"unsafe"
 
 	"github.com/weftcl/weft/internal/opencl"
@@ -14,7 +15,9 @@ func clCreateProgramWithSource(c *opencl.Context, count uint32, texts *Word, len
 		if start := pointer[byte](text); lengths == nil || unsafe.Slice(lengths, count)[i] == 0 {
 			parts = append(parts, terminated(start))
 		} else {
-			parts = append(parts, optionalList(start, int(unsafe.Slice(lengths, count)[i])))
+			// A length may count the terminator, and stale bytes after it.
+			part, _, _ := bytes.Cut(optionalList(start, int(unsafe.Slice(lengths, count)[i])), []byte{0})
+			parts = append(parts, part)
 		}
 	}
 	return c.NewProgram(parts)

@@ -118,8 +118,8 @@ static cl_program program_of(Device d, const char *source) {
 
 SCENARIO(programs) {
   Device d = open_weft();
-  const char *parts[] = {"#include \"answer.h\"\nnot this", "", "kernel void run(global int *p) { *p = ANSWER + EXTRA; }"};
-  cl_program object = NEW(clCreateProgramWithSource, d.context, 3, parts, SIZES(20, 0, 0));
+  const char *parts[] = {"#include \"answer.h\"\nnot this", "", "\n\0stale", "kernel void run(global int *p) { *p = ANSWER + EXTRA; }"};
+  cl_program object = NEW(clCreateProgramWithSource, d.context, 4, parts, SIZES(20, 0, 7, 0));
   cl_program header = program_of(d, "#define ANSWER 40"), notified = NULL;
   OK(clCompileProgram(object, 1, &d.device, "-DEXTRA=2", 1, &header, (const char *[]){"answer.h"}, (void *)remember, &notified));
   CHECK(notified == object);
