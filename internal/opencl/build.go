@@ -90,6 +90,20 @@ func (p *Program) Build(devices []*Device, options string) error {
 	return first
 }
 
+// BuildByDefault is clBuildProgram with null for options, after which kernels describe their arguments.
+func (p *Program) BuildByDefault(devices []*Device) error {
+	if err := p.Build(devices, ""); err != nil || p.origin != fromSource {
+		return err
+	}
+	targets, err := p.buildTargets(devices)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, i := range targets {
+		p.builds[i].byDefault = true
+	}
+	return err
+}
+
 // Built reports whether the error of Build, Compile or Link comes from a run of the compiler, after
 // which the host's callback is due.
 func Built(err error) bool {

@@ -24,9 +24,6 @@ func TestProgramFromSPIRV(t *testing.T) {
 	require.NoError(t, p.SetSpecializationConstant(0, []byte{7, 0, 0, 0}))
 	require.NoError(t, p.Build(nil, ""))
 	assert.Regexp(t, `mul i32 %\S+, 7\n`, p.builds[0].binary.Module().String())
-	k := must(p.NewKernel(new(p.builds[0].code.kernelNames()[0])))
-	assertCode(t, khr.KERNEL_ARG_INFO_NOT_AVAILABLE, errorOf(k.ArgInfo(0, khr.KERNEL_ARG_NAME)))
-	require.NoError(t, Release(k))
 	for _, language := range []string{"-cl-std=CLC++", "-cl-std=clc++2021", "-cl-std=CL1.2"} {
 		require.NoError(t, p.Compile(nil, language, nil, nil))
 		require.NoError(t, Release(must(f.context.Link(nil, language, []*Program{p}))))

@@ -81,7 +81,7 @@ func (k *Kernel) ArgInfo(index, name uint32) (any, error) {
 		return nil, err
 	}
 	if !k.program.hasArgInfo() {
-		return nil, Errorf(khr.KERNEL_ARG_INFO_NOT_AVAILABLE, "the SPIR-V module was built without %s", argInfoOption)
+		return nil, Errorf(khr.KERNEL_ARG_INFO_NOT_AVAILABLE, "the program was built without %s", argInfoOption)
 	}
 	switch name {
 	case khr.KERNEL_ARG_ADDRESS_QUALIFIER:

@@ -69,7 +69,9 @@ func TestLinkedProgramMayBeBuilt(t *testing.T) {
 	assertCode(t, khr.INVALID_OPERATION, failed.Build(nil, ""))
 }
 
-func TestArgumentNamesNeedNoOption(t *testing.T) {
-	k := newFixture(t).kernel("kernel void k(int count) {}")
-	assert.Equal(t, "count", must(k.ArgInfo(0, khr.KERNEL_ARG_NAME)))
+func TestBuildByDefaultGivesArgumentNames(t *testing.T) {
+	p := newFixture(t).program("kernel void k(int count) {}")
+	require.NoError(t, p.BuildByDefault(nil))
+	assert.Equal(t, "count", must(must(p.NewKernel(new("k"))).ArgInfo(0, khr.KERNEL_ARG_NAME)))
+	assert.Empty(t, must(p.BuildInfo(p.devices[0], khr.PROGRAM_BUILD_OPTIONS)))
 }

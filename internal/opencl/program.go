@@ -38,11 +38,12 @@ type Program struct {
 // build is the state of a program on one device. All devices run the same code, so those that are built
 // together share it.
 type build struct {
-	status  int32
-	options string
-	log     string
-	binary  *clc.Program // nil if there is none
-	code    *executable  // nil unless an executable was built
+	status    int32
+	options   string
+	byDefault bool // it was built from source with null for options
+	log       string
+	binary    *clc.Program // nil if there is none
+	code      *executable  // nil unless an executable was built
 }
 
 // newProgram returns a program that is not built.
@@ -242,15 +243,12 @@ func (p *Program) BuildInfo(device *Device, name uint32) (any, error) {
 	return nil, unknownQuery(name)
 }
 
-// hasArgInfo reports whether clGetKernelArgInfo answers. OpenCL C always has the information. SPIR-V may
-// lack it, and Khronos's suite demands the error there, so it takes the option.
+// hasArgInfo reports whether clGetKernelArgInfo answers. The compiler always keeps the information, but
+// the specification gives it only with the option, and piglit demands the error after any other options.
 func (p *Program) hasArgInfo() bool {
-	if p.origin != fromIL {
-		return true
-	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return slices.ContainsFunc(p.builds, func(b build) bool { return b.binary != nil && b.binary.ArgInfo() })
+	return slices.ContainsFunc(p.builds, func(b build) bool { return b.byDefault || b.binary != nil && b.binary.ArgInfo() })
 }
 
 const argInfoOption = "-cl-kernel-arg-info"

@@ -29,7 +29,7 @@ func (f *fixture) reload(p *Program) *Program {
 
 func TestRebuild(t *testing.T) {
 	f := newFixture(t)
-	p := must(f.context.NewProgram([][]byte{[]byte("kernel void k(global int *out)"), []byte("{ *out = N; }")}))
+	p := must(f.context.NewProgram([][]byte{[]byte("kernel void k(global int *out)\x00"), []byte("{ *out = N; }")}))
 	assert.Equal(t, int32(khr.BUILD_NONE), f.buildInfo(p, khr.PROGRAM_BUILD_STATUS))
 	require.NoError(t, p.Build(nil, "-DN=1"))
 	assert.EqualValues(t, 1, f.result(p))
@@ -154,12 +154,13 @@ func TestOptionsSurviveLinksAndBinaries(t *testing.T) {
 			k, out := must(p.NewKernel(new("k"))), shared[int32](f, 1)
 			require.NoError(t, f.run(k, 1, pointer(out)))
 			const invalidQueue, enqueueFailure = -102, -101
-			if step < 4 {
+			if _, err := k.ArgInfo(0, khr.KERNEL_ARG_NAME); step < 4 {
 				assert.EqualValues(t, invalidQueue, out[0], "step %d", step)
+				assert.NoError(t, err, "step %d", step)
 			} else {
 				assert.EqualValues(t, enqueueFailure, out[0])
+				assertCode(t, khr.KERNEL_ARG_INFO_NOT_AVAILABLE, err)
 			}
-			assert.Equal(t, step < 4, p.builds[0].binary.ArgInfo(), "step %d", step)
 			require.NoError(t, Release(k))
 		}
 	}

@@ -50,6 +50,9 @@ func clBuildProgram(p *opencl.Program, devices []*opencl.Device, options *byte, 
 	if err := notify.checkOptional(); err != nil {
 		return err
 	}
+	if options == nil {
+		return notify.afterBuild(p, p.BuildByDefault(devices))
+	}
 	return notify.afterBuild(p, p.Build(devices, string(terminated(options))))
 }
 
