@@ -73,7 +73,10 @@ func (q *Queue) push(c *command, waits []*Event) {
 	} else if !q.inOrder() && c.afterAll {
 		q.afterAll = append(q.afterAll, c)
 	}
-	if c.dependOn(waits); c.blockers == 0 {
+	if len(waits) > 0 {
+		c.dependOn(waits)
+	}
+	if c.blockers == 0 {
 		q.unblock(c)
 	}
 }

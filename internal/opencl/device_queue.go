@@ -3,6 +3,7 @@ package opencl
 import (
 	"encoding/binary"
 	"sync"
+	"sync/atomic"
 
 	"github.com/weftcl/weft/exec"
 	"github.com/weftcl/weft/internal/feature"
@@ -16,9 +17,10 @@ const onDeviceFlags = khr.QUEUE_ON_DEVICE | khr.QUEUE_ON_DEVICE_DEFAULT
 
 // deviceQueues is a context's record of its queues on devices. It keeps none of them alive.
 type deviceQueues struct {
-	mu       sync.Mutex
-	count    uint64
-	defaults map[*Device]*Queue
+	mu          sync.Mutex
+	count       uint64
+	defaults    map[*Device]*Queue
+	hasDefaults atomic.Bool // spares most launches the lock
 }
 
 // newDeviceQueue returns the device's default queue again, if that is asked for and exists.
@@ -51,10 +53,14 @@ func (d *deviceQueues) setDefault(q *Queue) {
 		d.defaults = map[*Device]*Queue{}
 	}
 	d.defaults[q.device] = q
+	d.hasDefaults.Store(true)
 }
 
 // defaultFor returns a device's default queue, or nil.
 func (d *deviceQueues) defaultFor(device *Device) *Queue {
+	if !d.hasDefaults.Load() {
+		return nil
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if q := d.defaults[device]; q != nil && q.alive() {
