@@ -14,7 +14,7 @@ func (s *folder) foldQuery(v *ir.Value) *ir.Value {
 	case ir.OpEnqueueLog, ir.OpWorkDim, ir.OpLane:
 		return nil
 	case ir.OpImageFormat:
-		return s.knownArg(v.Args[0], ir.ArgImage)
+		return s.knownFormat(v.Args[0], maxImageChoices)
 	}
 	k := s.queryFacts(v)
 	switch {
@@ -22,6 +22,20 @@ func (s *folder) foldQuery(v *ir.Value) *ir.Value {
 		return s.ConstInt(v.Type, k.lo)
 	case v.Type == ir.I64 && (launch.SmallRange || k.fits(ir.I32)):
 		return s.emit(ir.OpSExt, ir.I64, s.emitLike(v, ir.I32))
+	}
+	return nil
+}
+
+// maxImageChoices bounds the depth of the selects that knownFormat looks through.
+const maxImageChoices = 4
+
+// knownFormat returns the format of an image argument, or the one that all images of a choice share.
+func (s *folder) knownFormat(image *ir.Value, depth int) *ir.Value {
+	if image.Op != ir.OpSelect || depth == 0 {
+		return s.knownArg(image, ir.ArgImage)
+	}
+	if x, y := s.knownFormat(image.Args[1], depth-1), s.knownFormat(image.Args[2], depth-1); x != nil && y != nil && x.Aux == y.Aux {
+		return x
 	}
 	return nil
 }

@@ -50,6 +50,8 @@ var (
 	enqueueFile string
 	//go:embed cl/clang.cl
 	clangFile string
+	//go:embed cl/clang_atomic.cl
+	clangAtomicFile string
 )
 
 func coreFiles() []string {
@@ -57,6 +59,6 @@ func coreFiles() []string {
 		listsFile, workItemFile, integerFile, commonFile, geometricFile, relationalFile, convertFile,
 		memoryFile, atomicFile, atomicC11File, genericFile, shuffleFile, imageFile, imageSampleFile, imageTexelFile, clangFile,
 		integerBitsFile, subGroupFile, subGroupCombineFile, workGroupFile, clockFile,
-		pipeFile, enqueueFile,
+		pipeFile, enqueueFile, clangAtomicFile,
 	}
 }

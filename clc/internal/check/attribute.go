@@ -15,11 +15,13 @@ import (
 
 // attributes are the effects of the attributes on one declaration.
 type attributes struct {
-	alignment            int64
-	packed, overloadable bool
-	inline               ir.Inlining
-	vector               *syntax.Attribute
-	kernel               kernelAttributes
+	alignment                  int64
+	packed, overloadable, weak bool
+	alias                      string
+	space                      types.Space
+	inline                     ir.Inlining
+	vector, mode               *syntax.Attribute
+	kernel                     kernelAttributes
 }
 
 type kernelAttributes struct {
@@ -46,13 +48,17 @@ const maxAlignment = 1 << 16
 func HasAttribute(name string) bool {
 	switch name {
 	case "aligned", "packed", "overloadable", "always_inline", "noinline", "ext_vector_type", "vector_size",
-		"reqd_work_group_size", "work_group_size_hint", "vec_type_hint", "opencl_unroll_hint":
+		"reqd_work_group_size", "work_group_size_hint", "vec_type_hint", "opencl_unroll_hint", "weak", "alias", "mode",
+		"opencl_private", "opencl_global", "opencl_constant", "opencl_local", "opencl_generic":
 		return true
 	// These promise or permit something, and are rightly ignored.
 	case "const", "pure", "unused", "used", "maybe_unused", "nothrow", "noreturn", "convergent", "noduplicate",
 		"nonnull", "may_alias", "deprecated", "warn_unused_result", "fallthrough", "flatten", "hot", "cold",
 		"nodebug", "artificial", "optnone", "visibility", "format", "endian", "nosvm", "annotate", "align_value",
-		"gnu_inline", "noescape", "returns_nonnull", "assume_aligned", "leaf", "minsize", "internal_linkage":
+		"gnu_inline", "noescape", "returns_nonnull", "assume_aligned", "leaf", "minsize", "internal_linkage",
+		"nodiscard", "likely", "unlikely", "malloc", "alloc_size", "alloc_align", "nomerge", "no_builtin", "no_sanitize",
+		"no_stack_protector", "no_instrument_function", "not_tail_called", "disable_tail_calls", "min_vector_width",
+		"uninitialized", "flag_enum", "enum_extensibility", "retain", "section":
 		return true
 	}
 	return false
@@ -67,6 +73,16 @@ func (c *checker) addAttributes(a *attributes, list []syntax.Attribute) {
 			a.packed = true
 		case "overloadable":
 			a.overloadable = true
+		case "weak":
+			a.weak = true
+		case "alias":
+			a.alias = c.aliasTarget(attribute)
+		case "mode":
+			a.mode = attribute
+		case "opencl_private", "opencl_global", "opencl_constant", "opencl_local", "opencl_generic":
+			var q syntax.Qualifiers
+			q.Add(c.names.KindOf(c.names.Intern("_" + strings.TrimPrefix(attribute.Name, "opencl"))))
+			a.space = q.Space
 		case "always_inline":
 			a.inline = ir.InlineAlways
 		case "noinline":
@@ -181,10 +197,45 @@ func (c *checker) vectorType(elem *types.Type, attribute *syntax.Attribute) *typ
 		return types.Invalid
 	}
 	if attribute.Name == "vector_size" {
+		if lanes%elem.Size() != 0 {
+			return c.failType(attribute, "the size of a vector must be a multiple of that of %s", elem.Quoted())
+		}
 		lanes /= elem.Size()
 	}
-	if !types.ValidLanes(lanes) {
-		return c.failType(attribute, "a vector must have 2, 3, 4, 8 or 16 components")
+	if lanes > types.MaxLanes {
+		return c.failType(attribute, "a vector can have at most %d components", types.MaxLanes)
 	}
 	return elem.Vector(int(lanes)).Qualified(elem.Quals, elem.Space)
+}
+
+func (c *checker) aliasTarget(attribute *syntax.Attribute) string {
+	if !c.hasArgs(attribute, 1) {
+		return ""
+	}
+	if name, ok := attribute.Args[0].(*syntax.String); ok {
+		return name.Value
+	}
+	c.fail(attribute, "the 'alias' attribute takes a string")
+	return ""
+}
+
+// modeType gives a scalar the size of one of GCC's machine modes.
+func (c *checker) modeType(t *types.Type, attribute *syntax.Attribute) *types.Type {
+	if t.IsInvalid() || !c.hasArgs(attribute, 1) {
+		return types.Invalid
+	}
+	var kind types.Kind
+	if name, ok := attribute.Args[0].(*syntax.Name); ok {
+		kind = map[string]types.Kind{
+			"QI": types.KindChar, "byte": types.KindChar, "HI": types.KindShort, "SI": types.KindInt, "DI": types.KindLong,
+			"word": types.KindLong, "pointer": types.KindLong, "HF": types.KindHalf, "SF": types.KindFloat, "DF": types.KindDouble,
+		}[strings.Trim(c.text(name.Symbol), "_")]
+	}
+	if kind == types.KindInvalid || !t.IsArithmetic() || t.HasFloats() != (kind >= types.KindHalf) {
+		return c.failType(attribute, "this mode is not supported for %s", t.Quoted())
+	}
+	if t.HasIntegers() && !t.IsSigned() {
+		kind++
+	}
+	return types.Arithmetic(kind, 1).Qualified(t.Quals, t.Space)
 }

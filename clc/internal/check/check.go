@@ -61,11 +61,14 @@ type checker struct {
 	parser    *syntax.Parser
 	inLibrary bool
 
-	ordinary, tags scopes
-	linked         map[token.Symbol]*entity // functions and variables with linkage, even those out of scope
-	functions      []*function              // in order of definition
-	variables      []*typed.Var
-	layouts        layouts
+	ordinary, tags, localLabels scopes
+	linked                      map[token.Symbol]*entity // functions and variables with linkage, even those out of scope
+	functions                   []*function              // in order of definition
+	declared                    []*function              // in order of declaration
+	renames                     bool                     // some function has a link name of its own
+	assembler                   *typed.Func              // what inline assembly calls
+	variables                   []*typed.Var
+	layouts                     layouts
 
 	body    *body    // nil outside a function
 	closure *closure // nil outside a block
@@ -115,6 +118,9 @@ func (c *checker) sortDiagnostics(first int) {
 }
 
 func (c *checker) unit() *typed.Unit {
+	if c.renames {
+		c.resolveAliases()
+	}
 	unit := &typed.Unit{Define: c.library.define}
 	for _, fn := range c.functions {
 		if fn.Kernel != nil || c.Separate && fn.Exported {

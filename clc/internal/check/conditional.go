@@ -16,12 +16,9 @@ func (c *checker) conditional(x *syntax.Conditional) typed.Expr {
 		return c.choose(cond, cond, c.value(x.Y), x)
 	}
 	// In cond ?: y the condition is evaluated once, into a variable.
-	t := cond.Type()
-	v := c.allocate(&typed.Var{Name: "condition", Type: t, Pos: x.Pos(), Align: t.Align()})
-	saved := c.read(&typed.Ref{Node: node(t, x), Var: v})
-	result := c.choose(saved, saved, c.value(x.Y), x)
-	init := &typed.Init{Parts: []typed.Part{{Size: t.Size(), Value: cond}}, Whole: true}
-	return &typed.Sequence{Node: node(result.Type(), x), Body: &typed.Declare{Var: v, Init: init}, X: result}
+	f := c.formula(x)
+	saved := f.let(cond)
+	return f.result(f.pick(saved, saved, c.value(x.Y)))
 }
 
 func (c *checker) choose(cond, x, y typed.Expr, at syntax.Node) typed.Expr {
@@ -60,7 +57,7 @@ func (c *checker) armType(x, y typed.Expr, at syntax.Node) *types.Type {
 		return c.commonPointer(x, y, at)
 	case a.IsBlock() || b.IsBlock():
 		return c.failType(at, "'?:' cannot choose between blocks")
-	case types.Compatible(a, b) && !a.HasAccess(), a.IsHandle() && fitOf(y, a) == conversion:
+	case types.Compatible(a, b) && a.Kind != types.KindPipe, a.IsHandle() && fitOf(y, a) == conversion:
 		return a
 	case b.IsHandle() && fitOf(x, b) == conversion:
 		return b

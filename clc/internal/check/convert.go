@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/weftcl/weft/clc/internal/syntax"
 	"github.com/weftcl/weft/clc/internal/token"
@@ -156,10 +157,13 @@ func (c *checker) assignable(e typed.Expr, to *types.Type, u use, at syntax.Node
 }
 
 func vectorAdvice(from, to *types.Type) string {
-	if from.IsVector() && from.Lanes == to.Lanes {
+	switch {
+	case !from.IsVector() || from.Lanes != to.Lanes:
+		return ""
+	case types.StandardLanes(int64(to.Lanes)):
 		return "; use convert_" + to.BareName() + "()"
 	}
-	return ""
+	return "; use __builtin_convertvector()"
 }
 
 func (c *checker) cast(x *syntax.Cast) typed.Expr {
@@ -176,8 +180,17 @@ func (c *checker) cast(x *syntax.Cast) typed.Expr {
 	case to.IsVoid():
 	case fit == changesSpace && !from.Elem.Space.Contains(to.Elem.Space):
 		return c.fail(x, "casting %s to %s changes the address space of the pointer", from.Quoted(), to.Quoted())
+	case fit == incompatible && isMemberType(to, from):
+		f := c.formula(x)
+		return f.result(f.read(f.object(e, to)))
 	case fit == incompatible:
 		return c.fail(x, "cannot cast %s to %s%s", from.Quoted(), to.Quoted(), vectorAdvice(from, to))
 	}
 	return c.widen(e, to, x)
+}
+
+// isMemberType reports whether union is one, with a member of type t. GNU C casts such a value to the union.
+func isMemberType(union, t *types.Type) bool {
+	return union.IsRecord() && union.Record.Union &&
+		slices.ContainsFunc(union.Record.Fields, func(field types.Field) bool { return types.Compatible(field.Type, t) })
 }

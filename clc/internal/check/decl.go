@@ -1,6 +1,8 @@
 package check
 
 import (
+	"cmp"
+
 	"github.com/weftcl/weft/clc/internal/syntax"
 	"github.com/weftcl/weft/clc/internal/typed"
 	"github.com/weftcl/weft/clc/internal/types"
@@ -12,10 +14,17 @@ func (c *checker) declaration(d *syntax.Declaration) typed.Stmt {
 	if r, ok := d.Type.(*syntax.Record); ok && len(d.List) == 0 && !r.Defined && c.tags.innermost(r.Symbol) == nil {
 		c.bindTag(r.Name, types.NewRecord(c.text(r.Symbol), r.Union))
 	}
-	base := c.specifiedType(&d.Specifiers)
+	var base *types.Type
+	_, infers := d.Type.(*syntax.AutoType)
+	if !infers {
+		base = c.specifiedType(&d.Specifiers)
+	}
 	var declares []typed.Stmt
 	for i := range d.List {
 		declarator := &d.List[i]
+		if infers {
+			base = c.inferredType(&d.Specifiers, declarator)
+		}
 		t, a := c.declaredType(&d.Specifiers, base, declarator)
 		isFunction := d.Storage != syntax.Typedef && (t.IsFunc() || declarator.Function() != nil)
 		switch {
@@ -67,9 +76,12 @@ func (c *checker) variable(storage syntax.Storage, d *syntax.Declarator, t *type
 	if t.IsBlock() {
 		return c.blockVariable(storage, d, t)
 	}
-	t = c.variableType(storage, d, t)
+	if t = c.variableType(storage, d, t); a.alias != "" {
+		c.fail(d, "only a function can be an alias")
+	}
 	v := &typed.Var{Name: c.text(d.Symbol), Type: t, Pos: d.Pos(), Align: max(t.Align(), a.alignment)}
 	if t.Space == types.Constant || t.Space == types.Global {
+		v.Name = cmp.Or(d.LinkName, v.Name)
 		c.staticVariable(storage, d, v)
 		return nil
 	}

@@ -77,6 +77,8 @@ func (c *checker) dispatch(x syntax.Expr) typed.Expr {
 		return c.closureLiteral(x)
 	case *syntax.Selection:
 		return c.selection(x)
+	case typed.Expr: // checked already
+		return x
 	case *syntax.Bad:
 		return invalid
 	}
@@ -252,13 +254,20 @@ func (c *checker) measure(x *syntax.Unary) typed.Expr {
 	case x.Op == syntax.VecStep && !t.IsNumeric():
 		return c.fail(x, "vec_step needs a scalar or a vector, not %s", t.Quoted())
 	case x.Op == syntax.VecStep:
-		return integer(types.Int, t.Size()/t.LaneSize(), x)
+		return integer(types.Int, vectorStep(t), x)
 	case !t.IsComplete() && !t.IsVoid():
 		return c.fail(x, "the incomplete type %s has no size or alignment", t.Quoted())
 	case x.Op == syntax.Alignof:
 		return integer(types.Size, max(align, t.Align()), x)
 	}
 	return integer(types.Size, t.Size(), x)
+}
+
+func vectorStep(t *types.Type) int64 {
+	if t.Lanes == 3 {
+		return 4
+	}
+	return int64(t.Lanes)
 }
 
 func (c *checker) compoundLiteral(x *syntax.CompoundLiteral) typed.Expr {

@@ -39,6 +39,10 @@ func (c *checker) function(d *syntax.Declaration, declarator *syntax.Declarator,
 	// By C99, a definition is hidden from other units if every declaration is inline and none extern.
 	fn.Exported = !fn.static && (fn.Exported || fn.isKernel || !d.Inline || d.Storage == syntax.Extern)
 	fn.Inline = cmp.Or(a.inline, fn.Inline)
+	fn.Weak = fn.Weak || a.weak
+	if linkName := cmp.Or(a.alias, declarator.LinkName); linkName != "" {
+		fn.LinkName, c.renames = linkName, true
+	}
 	fn.kernel.merge(a.kernel)
 	switch {
 	case fn.isKernel && fn.static:
@@ -81,7 +85,7 @@ func (c *checker) declareFunction(name syntax.Name, t *types.Type, overloadable 
 	if overloadable {
 		fn.LinkName = overloadName(text, t)
 	}
-	e.functions = append(e.functions, fn)
+	e.functions, c.declared = append(e.functions, fn), append(c.declared, fn)
 	return fn
 }
 

@@ -59,6 +59,9 @@ func (c *checker) integerLiteral(text string, at syntax.Node) typed.Expr {
 
 func (c *checker) floatLiteral(text string, at syntax.Node) typed.Expr {
 	t, digits := types.Double, text[:len(text)-1]
+	if short, ok := strings.CutSuffix(strings.ToLower(text), "f16"); ok {
+		text, digits = short+"h", short
+	}
 	switch text[len(text)-1] {
 	case 'f', 'F':
 		t = types.Float

@@ -1,6 +1,8 @@
 package check
 
 import (
+	"cmp"
+
 	"github.com/weftcl/weft/clc/internal/source"
 	"github.com/weftcl/weft/clc/internal/syntax"
 	"github.com/weftcl/weft/clc/internal/token"
@@ -116,6 +118,7 @@ func (c *checker) enum(e *syntax.Enum) *types.Type {
 	case previous != nil:
 		return previous.typ
 	}
+	base := c.enumBase(e)
 	var next, low, high int64
 	for _, enumerator := range e.Enumerators {
 		value := integer(types.Long, next, enumerator)
@@ -125,7 +128,11 @@ func (c *checker) enum(e *syntax.Enum) *types.Type {
 			}
 		}
 		n := value.Int()
-		if n == int64(int32(n)) && (n >= 0 || value.T.IsSigned()) {
+		if base != nil {
+			if value = integer(base, n, enumerator); !fits(base, n) {
+				c.fail(enumerator, "the value %d does not fit %s", n, base.Quoted())
+			}
+		} else if n == int64(int32(n)) && (n >= 0 || value.T.IsSigned()) {
 			value = integer(types.Int, n, enumerator)
 		}
 		c.declare(enumerator.Name, &entity{pos: enumerator.Pos(), constant: value})
@@ -133,7 +140,7 @@ func (c *checker) enum(e *syntax.Enum) *types.Type {
 	}
 	var a attributes
 	c.addAttributes(&a, e.Attributes)
-	t := enumType(low, high, a.packed)
+	t := cmp.Or(base, enumType(low, high, a.packed))
 	if e.Symbol != token.None {
 		t = t.Named("enum "+c.text(e.Symbol), a.alignment)
 	}
@@ -141,6 +148,21 @@ func (c *checker) enum(e *syntax.Enum) *types.Type {
 		c.bindTag(e.Name, t)
 	}
 	return t
+}
+
+// enumBase returns the T of enum E : T, or nil.
+func (c *checker) enumBase(e *syntax.Enum) *types.Type {
+	if e.Base == nil {
+		return nil
+	}
+	t := c.specifiedType(e.Base)
+	if t.IsInteger() {
+		return t.Scalar()
+	}
+	if !t.IsInvalid() {
+		c.fail(e.Base, "an enum needs an integer type, not %s", t.Quoted())
+	}
+	return nil
 }
 
 func enumType(low, high int64, packed bool) *types.Type {

@@ -84,11 +84,13 @@ func (s *scopes) close() {
 func (c *checker) openScope() {
 	c.ordinary.depth++
 	c.tags.depth++
+	c.localLabels.depth++
 }
 
 func (c *checker) closeScope() {
 	c.ordinary.close()
 	c.tags.close()
+	c.localLabels.close()
 }
 
 // declare binds a name in the current scope, unless that scope has it already.

@@ -2,14 +2,12 @@ package check
 
 import (
 	"cmp"
-	"math"
 	"strings"
 
 	"github.com/weftcl/weft/clc/internal/builtins"
 	"github.com/weftcl/weft/clc/internal/syntax"
 	"github.com/weftcl/weft/clc/internal/typed"
 	"github.com/weftcl/weft/clc/internal/types"
-	"github.com/weftcl/weft/internal/ir"
 )
 
 const clangPrefix = "__builtin_"
@@ -42,9 +40,11 @@ func (c *checker) special(name string, x *syntax.Call) typed.Expr {
 	}
 	form := clangForm(name)
 	switch {
+	case name == "__builtin_strlen":
+		return literalLength(x)
 	case form.check == nil:
 		return nil
-	case form.arity >= 0 && !c.takes(x, form.arity):
+	case !c.takes(x, form.arity.nearest(len(x.Args))):
 		return invalid
 	}
 	return form.check(c, x)
@@ -52,20 +52,47 @@ func (c *checker) special(name string, x *syntax.Call) typed.Expr {
 
 func (c *checker) takes(x *syntax.Call, n int) bool {
 	if len(x.Args) != n {
-		c.fail(x, "'%s' takes %s, but the call has %d", c.text(x.Func.(*syntax.Name).Symbol), count(n, "argument"), len(x.Args))
+		c.fail(x, "'%s' takes %s, but the call has %d", c.callee(x), count(n, "argument"), len(x.Args))
 	}
 	return len(x.Args) == n
 }
 
-// HasBuiltin reports whether one of clang's __builtin_ functions is offered, for __has_builtin.
+func (c *checker) callee(x *syntax.Call) string { return c.text(x.Func.(*syntax.Name).Symbol) }
+
+// HasBuiltin reports whether one of clang's built-in functions is offered, for __has_builtin.
 func HasBuiltin(name string) bool {
-	return clangForm(name).check != nil || strings.HasPrefix(name, clangPrefix) && builtins.Overloads(name) != nil
+	return clangForm(name).check != nil || strings.HasPrefix(name, "__") && !strings.HasPrefix(name, privatePrefix) && builtins.Overloads(name) != nil
 }
 
-// form checks the calls of one of clang's built-ins. It takes any number of arguments if its arity is negative.
+// form checks the calls of one of clang's built-ins.
 type form struct {
-	arity int
+	arity arity
 	check func(*checker, *syntax.Call) typed.Expr
+}
+
+// arity is a number of arguments, or one of the ranges below.
+type arity int
+
+const (
+	variadic arity = -1 - iota
+	oneOrTwo
+	oneToThree
+	twoOrThree
+)
+
+// nearest returns the number of arguments that is allowed and closest to n.
+func (a arity) nearest(n int) int {
+	switch a {
+	case variadic:
+		return n
+	case oneOrTwo:
+		return min(max(n, 1), 2)
+	case oneToThree:
+		return min(max(n, 1), 3)
+	case twoOrThree:
+		return min(max(n, 2), 3)
+	}
+	return int(a)
 }
 
 func clangForm(name string) form {
@@ -74,67 +101,66 @@ func clangForm(name string) form {
 		return form{}
 	}
 	switch name {
-	case "inf", "huge_val":
-		return floatForm(0, types.Double, math.Inf(1))
-	case "inff", "huge_valf":
-		return floatForm(0, types.Float, math.Inf(1))
-	case "nan":
-		return floatForm(1, types.Double, math.Float64frombits(quietNaN))
-	case "nanf":
-		return floatForm(1, types.Float, math.Float64frombits(quietNaN))
 	case "astype":
 		return form{2, (*checker).asType}
 	case "convertvector":
 		return form{2, (*checker).convertVector}
 	case "shufflevector":
-		return form{-1, (*checker).shuffleVector}
+		return form{variadic, (*checker).shuffleVector}
 	case "expect":
 		return form{2, (*checker).expect}
+	case "expect_with_probability":
+		return form{3, (*checker).expect}
 	case "constant_p":
 		return form{1, (*checker).isConstant}
 	case "choose_expr":
 		return form{3, (*checker).chooseExpr}
 	case "types_compatible_p":
 		return form{2, (*checker).typesCompatible}
-	case "offsetof":
-		return form{2, (*checker).offsetOf}
 	case "unreachable":
 		return form{0, func(_ *checker, x *syntax.Call) typed.Expr {
 			return &typed.Sequence{Node: node(types.Void, x), Body: &typed.Return{Pos: x.Pos()}}
 		}}
-	case "assume", "prefetch":
-		return form{-1, (*checker).hint}
-	case "assume_aligned":
-		return form{2, func(c *checker, x *syntax.Call) typed.Expr { return c.values(x.Args)[0] }}
-	}
-	return bitCountForm(name)
-}
-
-const quietNaN = 0x7ff8 << 48
-
-func floatForm(arity int, t *types.Type, value float64) form {
-	return form{arity, func(_ *checker, x *syntax.Call) typed.Expr { return floating(t, value, x) }}
-}
-
-// bitCountForm serves clz, ctz and popcount, with the suffixes l and ll. Unlike library functions, they fold.
-func bitCountForm(name string) form {
-	t := types.UInt
-	if short, ok := strings.CutSuffix(name, "l"); ok {
-		t, name = types.ULong, strings.TrimSuffix(short, "l")
-	}
-	for op := ir.OpClz; op <= ir.OpPopCount; op++ {
-		if op.String() != name {
-			continue
-		}
+	case "trap", "debugtrap":
+		return form{0, (*checker).trap}
+	case "assume":
 		return form{1, func(c *checker, x *syntax.Call) typed.Expr {
-			e := c.assignable(c.value(x.Args[0]), t, passing, x.Args[0])
-			if k, ok := e.(*typed.Const); ok {
-				return integer(types.Int, int64(folder.Unary(op, lane{t.IR(), k.Bits}).bits), x)
-			}
-			return c.convert(&typed.Intrinsic{Node: node(e.Type(), x), Op: op, Args: []typed.Expr{e}}, types.Int, x)
+			c.value(x.Args[0]) // checked, but never evaluated
+			return c.formula(x).result(nil)
 		}}
+	case "prefetch":
+		return spelled(oneToThree, func(*formula, []typed.Expr) typed.Expr { return nil })
+	case "assume_aligned":
+		return spelled(twoOrThree, func(_ *formula, args []typed.Expr) typed.Expr { return args[0] })
+	case "unpredictable":
+		return spelledFor(types.Long, 1, func(_ *formula, args []typed.Expr) typed.Expr { return args[0] })
+	case "abs":
+		return absForm(types.Int)
+	case "labs", "llabs":
+		return absForm(types.Long)
+	case "is_aligned", "align_up", "align_down":
+		return alignmentForm(name)
+	case "vectorelements":
+		return form{1, (*checker).vectorElements}
+	case "printf":
+		return form{variadic, (*checker).printf}
+	}
+	for _, family := range [...]func(string) form{
+		libmForm, objectForm, classForm, relationForm, bitCountForm, permutationForm, overflowForm, elementwiseForm, reduceForm,
+	} {
+		if found := family(name); found.check != nil {
+			return found
+		}
 	}
 	return form{}
+}
+
+// trap faults, by a write that no optimizer may drop and that no memory takes.
+func (c *checker) trap(x *syntax.Call) typed.Expr {
+	f, t := c.formula(x), c.qualified(types.Int, types.Volatile, types.Global)
+	f.assign(c.dereference(f.number(c.pointerTo(t), 0), x), f.number(types.Int, 0))
+	f.do(&typed.Return{Pos: x.Pos()})
+	return f.result(nil)
 }
 
 func (c *checker) asType(x *syntax.Call) typed.Expr {
@@ -142,49 +168,15 @@ func (c *checker) asType(x *syntax.Call) typed.Expr {
 	return c.reinterpret(e, c.typeArgument(x.Args[1]).Unqualified(), x)
 }
 
-func (c *checker) convertVector(x *syntax.Call) typed.Expr {
-	e := c.value(x.Args[0])
-	switch from, to := e.Type(), c.typeArgument(x.Args[1]).Unqualified(); {
-	case from.IsInvalid() || to.IsInvalid():
-		return invalid
-	case !from.IsNumeric() || from.Lanes != to.Lanes:
-		return c.fail(x, "cannot convert %s to %s component by component", from.Quoted(), to.Quoted())
-	default:
-		return c.convert(e, to, x)
-	}
-}
-
-// shuffleVector picks lanes from two vectors laid end to end. The index -1 stands for any lane.
-func (c *checker) shuffleVector(x *syntax.Call) typed.Expr {
-	if len(x.Args) < 3 || !types.ValidLanes(int64(len(x.Args)-2)) {
-		return c.fail(x, "__builtin_shufflevector takes two vectors and an index for each component of its result")
-	}
-	halves := c.values(x.Args[:2])
-	t := halves[0].Type()
-	if anyInvalid(halves) {
-		return invalid
-	}
-	if !t.IsVector() || !types.Compatible(t, halves[1].Type()) {
-		return c.fail(x, "__builtin_shufflevector needs two vectors of one type")
-	}
-	lanes := make(ir.Pattern, len(x.Args)-2)
-	for i, arg := range x.Args[2:] {
-		index := c.integerConstant(arg, "the index of a shuffle must be an integer constant")
-		if index == nil {
-			return invalid
-		}
-		if index.Int() < -1 || index.Int() >= 2*int64(t.Lanes) {
-			return c.fail(arg, "the index %d is outside the two vectors", index.Int())
-		}
-		lanes[i] = uint16(max(index.Int(), 0))
-	}
-	return &typed.Shuffle{Node: node(t.Vector(len(lanes)), x), X: halves[0], Y: halves[1], Lanes: lanes}
-}
-
 func (c *checker) expect(x *syntax.Call) typed.Expr {
 	e := c.assignable(c.value(x.Args[0]), types.Long, passing, x.Args[0])
-	expected, known := c.assignable(c.value(x.Args[1]), types.Long, passing, x.Args[1]).(*typed.Const)
-	if _, constant := e.(*typed.Const); constant || !known {
+	hint := c.assignable(c.value(x.Args[1]), types.Long, passing, x.Args[1])
+	c.values(x.Args[2:]) // the probability
+	expected, known := hint.(*typed.Const)
+	if !known {
+		return c.comma(hint, e, x)
+	}
+	if _, constant := e.(*typed.Const); constant {
 		return e
 	}
 	return &typed.Expect{Node: node(e.Type(), x), X: e, Likely: expected.Bits != 0}
@@ -216,55 +208,4 @@ func (c *checker) chooseExpr(x *syntax.Call) typed.Expr {
 
 func (c *checker) typesCompatible(x *syntax.Call) typed.Expr {
 	return boolean(types.Compatible(c.typeArgument(x.Args[0]), c.typeArgument(x.Args[1])), x)
-}
-
-// offsetOf finds the address of the member in an object at address zero.
-func (c *checker) offsetOf(x *syntax.Call) typed.Expr {
-	t := c.typeArgument(x.Args[0])
-	member := c.memberOf(&typed.Deref{Node: node(t, x), X: integer(c.pointerTo(t), 0, x)}, x.Args[1])
-	if isInvalid(member) {
-		return invalid
-	}
-	if at, ok := locate(member); ok {
-		return integer(types.Size, at.offset, x)
-	}
-	return c.convert(&typed.Address{Node: node(c.pointerTo(member.Type()), x), X: member}, types.Size, x)
-}
-
-// memberOf follows a path such as a.b[2] from an object.
-func (c *checker) memberOf(object typed.Expr, path syntax.Expr) typed.Expr {
-	var steps []syntax.Expr
-	for more := true; more; {
-		switch steps = append(steps, path); step := path.(type) {
-		case *syntax.Member:
-			path = step.X
-		case *syntax.Index:
-			path = step.X
-		default:
-			more = false
-		}
-	}
-	for i := len(steps) - 1; i >= 0 && !isInvalid(object); i-- {
-		switch step := steps[i].(type) {
-		case *syntax.Name:
-			object = c.field(object, *step)
-		case *syntax.Member:
-			object = c.field(object, syntax.Name{At: step.At, Symbol: step.Name})
-		case *syntax.Index:
-			index := c.value(step.Index)
-			if !object.Type().IsArray() || !index.Type().IsInteger() {
-				return c.fail(step, "a subscript in offsetof needs an array and an integer")
-			}
-			object = c.dereference(c.offset(c.read(object), index, false, step), step)
-		default:
-			return c.fail(step, "expected the name of a member")
-		}
-	}
-	return object
-}
-
-// hint checks a built-in that only informs an optimizer. Its arguments are not evaluated.
-func (c *checker) hint(x *syntax.Call) typed.Expr {
-	c.values(x.Args)
-	return &typed.Sequence{Node: node(types.Void, x)}
 }

@@ -19,7 +19,7 @@ type body struct {
 	fn       *typed.Func
 	isKernel bool
 	targets
-	labels map[token.Symbol]*namedLabel
+	labels map[labelName]*namedLabel
 	gotos  []pendingGoto
 }
 
@@ -38,6 +38,16 @@ type switched struct {
 	defaultPos source.Pos
 }
 
+// labelName tells apart the labels of one name that __label__ declares.
+type labelName struct {
+	symbol token.Symbol
+	local  *entity
+}
+
+func (c *checker) labelNamed(name syntax.Name) labelName {
+	return labelName{name.Symbol, c.localLabels.find(name.Symbol).entity}
+}
+
 type namedLabel struct {
 	*typed.Label
 	pos    source.Pos
@@ -46,6 +56,7 @@ type namedLabel struct {
 
 type pendingGoto struct {
 	name   syntax.Name
+	label  labelName
 	jump   *typed.Jump
 	region *region
 }
@@ -91,9 +102,14 @@ func (c *checker) statement(s syntax.Stmt) typed.Stmt {
 	case *syntax.Labeled:
 		return &typed.Block{List: []typed.Stmt{c.labels(s.Labels), c.statement(s.Stmt)}}
 	case *syntax.Goto:
-		jump := &typed.Jump{Pos: s.Pos()}
-		c.body.gotos = append(c.body.gotos, pendingGoto{s.Name, jump, c.body.region})
-		return jump
+		return c.jumpTo(s.Name)
+	case *syntax.LocalLabels:
+		for _, name := range s.Names {
+			c.localLabels.bind(name.Symbol, &entity{pos: name.Pos()})
+		}
+		return nil
+	case *syntax.Assembly:
+		return c.assembly(s)
 	case *syntax.Break:
 		return c.jump(s, c.body.breakTo, "'break' is not in a loop or switch statement")
 	case *syntax.Continue:
@@ -119,6 +135,13 @@ func (c *checker) jump(at syntax.Node, to *typed.Label, misplaced string) typed.
 		c.fail(at, "%s", misplaced)
 	}
 	return &typed.Jump{Pos: at.Pos(), To: to}
+}
+
+// jumpTo returns a jump that gets its target at the end of the function.
+func (c *checker) jumpTo(name syntax.Name) typed.Stmt {
+	jump := &typed.Jump{Pos: name.Pos()}
+	c.body.gotos = append(c.body.gotos, pendingGoto{name, c.labelNamed(name), jump, c.body.region})
+	return jump
 }
 
 func (c *checker) loop(s *syntax.Loop) typed.Stmt {
@@ -228,19 +251,19 @@ func (c *checker) caseLabel(s *switched, label syntax.Label, place *typed.Label)
 }
 
 func (c *checker) namedLabel(name syntax.Name, place *typed.Label) {
-	if previous := c.body.labels[name.Symbol]; previous != nil {
+	if previous := c.body.labels[c.labelNamed(name)]; previous != nil {
 		c.redefinition(name, previous.pos)
 		return
 	}
 	if c.body.labels == nil {
-		c.body.labels = map[token.Symbol]*namedLabel{}
+		c.body.labels = map[labelName]*namedLabel{}
 	}
-	c.body.labels[name.Symbol] = &namedLabel{place, name.Pos(), c.body.region}
+	c.body.labels[c.labelNamed(name)] = &namedLabel{place, name.Pos(), c.body.region}
 }
 
 func (c *checker) resolveGotos() {
 	for _, g := range c.body.gotos {
-		label := c.body.labels[g.name.Symbol]
+		label := c.body.labels[g.label]
 		if label == nil {
 			c.fail(g.name, "use of undeclared label '%s'", c.text(g.name.Symbol))
 			continue

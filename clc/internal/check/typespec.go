@@ -65,6 +65,11 @@ func (c *checker) specifiedType(s *syntax.Specifiers) *types.Type {
 		if _, written := specifier.X.(*syntax.TypeName); !written {
 			t = t.WithoutSpace()
 		}
+		if specifier.Unqualified {
+			t = t.Unqualified()
+		}
+	case *syntax.AutoType:
+		t = c.failType(specifier, "__auto_type is only for a variable with an initializer")
 	}
 	if s.Pipe {
 		t = c.pipeType(t, s)
@@ -123,8 +128,14 @@ func (c *checker) declaredType(s *syntax.Specifiers, t *types.Type, d *syntax.De
 	var a attributes
 	c.addAttributes(&a, s.Attributes)
 	c.addAttributes(&a, d.Attributes)
+	if a.mode != nil {
+		t = c.modeType(t, a.mode)
+	}
 	if a.vector != nil {
 		t = c.vectorType(t, a.vector)
+	}
+	if a.space != types.NoSpace {
+		t = c.applyQualifiers(t, syntax.Qualifiers{Space: a.space}, s)
 	}
 	for i := range d.Steps {
 		switch step := &d.Steps[i]; {

@@ -78,19 +78,19 @@ func anyInvalid(list []typed.Expr) bool {
 // components checks .xyz, .rgb, .s012, .lo and their like.
 func (c *checker) components(base typed.Expr, x *syntax.Member) typed.Expr {
 	t, name := base.Type(), c.text(x.Name)
-	lanes := halfOf(name, int(t.Size()/t.LaneSize()))
+	lanes := halfOf(name, int(t.Lanes+t.Lanes%2))
 	if lanes == nil {
 		if lanes = namedLanes(name); lanes == nil {
 			return c.fail(x, "illegal vector component name '%s'", name)
 		}
 		for _, lane := range lanes {
-			if lane >= uint16(t.Lanes) {
+			if lane >= t.Lanes {
 				return c.fail(x, "'.%s' names a component that %s does not have", name, t.Unqualified().Quoted())
 			}
 		}
-	}
-	if !types.ValidLanes(int64(len(lanes))) {
-		return c.fail(x, "'.%s' names %d components, and no vector has that many", name, len(lanes))
+		if !types.StandardLanes(int64(len(lanes))) {
+			return c.fail(x, "'.%s' names %d components, and no vector has that many", name, len(lanes))
+		}
 	}
 	return c.swizzle(base, lanes, x)
 }
@@ -138,7 +138,7 @@ func (c *checker) swizzle(base typed.Expr, lanes ir.Pattern, at syntax.Node) typ
 	t := base.Type()
 	inner, nested := base.(*typed.Swizzle)
 	for i, lane := range lanes {
-		if lane >= uint16(t.Lanes) {
+		if lane >= t.Lanes {
 			lanes[i] = typed.Padding
 		} else if nested {
 			lanes[i] = inner.Lanes[lane]

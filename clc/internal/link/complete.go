@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/weftcl/weft/clc/internal/source"
+	"github.com/weftcl/weft/clc/internal/typed"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -56,6 +57,10 @@ func (w *walker) visitChildren() (children []*ir.Func) {
 // reach reports whether s is new.
 func (w *walker) reach(s symbol, use *ir.Pos) bool {
 	if w.reached[s] {
+		return false
+	}
+	if s.name() == typed.Assembly && len(w.calls) > 0 { // never marked, so that each statement is reported
+		w.log.Errorf(w.log.Set.FromIR(use), "inline assembly is not supported, and '%s' can reach this statement", w.calls[0].Name)
 		return false
 	}
 	if w.reached[s] = true; !s.defined() {

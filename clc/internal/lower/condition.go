@@ -92,7 +92,7 @@ func (b *function) branch(e typed.Expr, ifTrue, ifFalse *ir.Block) {
 			return
 		}
 	case *typed.Binary:
-		if typed.IsLogical(e.Op) && !isCheap(e) {
+		if _, settled := e.Y.(*typed.Const); typed.IsLogical(e.Op) && (settled || !isCheap(e)) {
 			b.shortCircuit(e, ifTrue, ifFalse)
 			return
 		}

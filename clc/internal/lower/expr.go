@@ -129,20 +129,20 @@ func (b *function) convert(e *typed.Convert) *ir.Value {
 	return typed.ConvertValue(b.machine(), x, e.X.Type(), e.T)
 }
 
-// reinterpret treats a vector of three as one of four, whose size it has.
+// reinterpret treats a vector as if it had all the lanes of its size: one of three as one of four.
 func (b *function) reinterpret(e *typed.Reinterpret) *ir.Value {
 	x, to := b.value(e.X), e.T.IR()
 	b.at(e.At)
-	switch {
+	switch padding := e.X.Type().PaddedLanes() - x.Type.Len(); {
 	case x.Type.IsPtr():
 		x = b.Convert(ir.OpPtrToInt, ir.I64, x)
 	case x.Type.IsBool():
 		x = b.Convert(ir.OpZExt, ir.I8, x)
-	case x.Type.Len() == 3 && to.Len() != 3:
-		x = b.Concat(x, b.Const(x.Type.Elem(), 0))
+	case padding > 0 && to.Len() != x.Type.Len():
+		x = b.Concat(x, b.Const(x.Type.Vector(padding), 0))
 	}
-	if to.Len() == 3 && x.Type.Len() != 3 {
-		return b.Extract(b.Convert(ir.OpBitcast, to.Vector(4), x), 0, 3)
+	if to.Len() != x.Type.Len() {
+		return b.Extract(b.Convert(ir.OpBitcast, to.Vector(e.T.PaddedLanes()), x), 0, to.Len())
 	}
 	return b.Convert(ir.OpBitcast, to, x)
 }

@@ -5,6 +5,7 @@
 package lower
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -60,6 +61,7 @@ func Lower(log *source.Log, unit *typed.Unit, options Options) *ir.Module {
 }
 
 func (l *lowerer) node(fn *typed.Func) *node {
+	fn = cmp.Or(fn.Alias, fn)
 	n := l.funcs[fn]
 	if n != nil {
 		return n
@@ -99,7 +101,7 @@ func (l *lowerer) visit(n *node) {
 		l.unit.Define(fn)
 	}
 	f.Kernel, f.Inline, f.Exported, f.Pos = fn.Kernel, fn.Inline, fn.Exported, l.log.Set.IR(fn.Pos)
-	if fn.Body == nil || l.log.Failed() {
+	if f.LinkOnce = fn.Weak; fn.Body == nil || l.log.Failed() {
 		return
 	}
 	calls := l.body(fn, f)

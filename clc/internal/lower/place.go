@@ -50,6 +50,9 @@ func firstLanes(n int) ir.Pattern {
 	return lanes
 }
 
+// maxPickedLanes is the length of the longest private vector that is indexed by selects, rather than in memory.
+const maxPickedLanes = 16
+
 // place locates an object, or a struct or union that is a value.
 func (b *function) place(e typed.Expr) place {
 	switch e := e.(type) {
@@ -70,7 +73,7 @@ func (b *function) place(e typed.Expr) place {
 	case *typed.Lane:
 		p := b.place(e.X)
 		index := b.value(e.Index)
-		if b.at(e.At); p.shared() && p.lanes == nil {
+		if b.at(e.At); (p.shared() || p.t.Lanes > maxPickedLanes) && p.lanes == nil {
 			return p.part(b.PtrAdd(p.address, index, e.T.Size()), e.T.Size(), e.T)
 		}
 		p.index = index

@@ -137,6 +137,14 @@ func (b *function) switchOn(s *typed.Switch) {
 // search jumps to the case that holds x: by halving the list while it is long, then by trying each.
 func (b *function) search(x *ir.Value, t *types.Type, cases []typed.Case, otherwise *ir.Block) {
 	const fewCases = 4
+	if x.IsConst() { // so that the other cases are dead code
+		for _, c := range cases {
+			if x.Type.Wrap(x.Aux-c.Low) <= x.Type.Wrap(c.High-c.Low) {
+				otherwise = b.label(c.Label)
+			}
+		}
+		cases = nil
+	}
 	if half := len(cases) / 2; len(cases) > fewCases {
 		low, high := b.NewBlock(), b.NewBlock()
 		b.Branch(typed.Operate(b.machine(), token.Less, t, x, b.Const(x.Type, cases[half].Low)), low, high)

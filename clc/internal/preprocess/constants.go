@@ -66,10 +66,7 @@ var constants = [...]entry[string]{
 	{"CL_VERSION_2_0", "200"}, {"CL_VERSION_3_0", "300"}, {"CL_VERSION_3_1", "310"},
 	{"__STDC__", "1"}, {"__STDC_VERSION__", "199901L"}, {"NULL", "((void*)0)"},
 	// A fixed time, so that a program binary always rebuilds to the same program.
-	{"__DATE__", `"Jan  1 1970"`}, {"__TIME__", `"00:00:00"`},
-	{"__ORDER_LITTLE_ENDIAN__", "1234"}, {"__ORDER_BIG_ENDIAN__", "4321"}, {"__BYTE_ORDER__", "1234"},
-	{"__CHAR_BIT__", "8"}, {"__SIZEOF_INT__", "4"}, {"__SIZEOF_LONG__", "8"},
-	{"__SIZEOF_POINTER__", "8"}, {"__SIZEOF_SIZE_T__", "8"},
+	{"__DATE__", `"Jan  1 1970"`}, {"__TIME__", `"00:00:00"`}, {"__TIMESTAMP__", `"Thu Jan  1 00:00:00 1970"`},
 
 	{"CHAR_BIT", "8"}, {"CHAR_MIN", "(-127 - 1)"}, {"CHAR_MAX", "127"},
 	{"SCHAR_MIN", "(-127 - 1)"}, {"SCHAR_MAX", "127"}, {"UCHAR_MAX", "255"},

@@ -39,10 +39,13 @@ func (p *Preprocessor) definition(name string) string {
 	if body == "" {
 		body = constant(name)
 	}
-	if body == "" {
-		return ""
+	if body != "" {
+		return " " + body
 	}
-	return " " + body
+	if strings.HasPrefix(name, "_") {
+		return targetMacro(name)
+	}
+	return ""
 }
 
 // configured returns the body of a macro that depends on options or on the feature table.
@@ -52,7 +55,7 @@ func (p *Preprocessor) configured(name string) string {
 		return strconv.Itoa(p.Version)
 	case name == "ATOMIC_FLAG_INIT" && p.Version >= 200:
 		return "0"
-	case name == "__FAST_RELAXED_MATH__" && p.FastRelaxedMath,
+	case (name == "__FAST_RELAXED_MATH__" || name == "__FAST_MATH__") && p.FastRelaxedMath,
 		name == "__IMAGE_SUPPORT__" && feature.Has("__opencl_c_images"),
 		strings.HasPrefix(name, "cl_") && offers(feature.LanguageExtension, name),
 		strings.HasPrefix(name, "__opencl_c_") && (p.Version >= 200 || p.scope == &p.library) && offers(feature.LanguageFeature, name):
@@ -75,10 +78,12 @@ func computedMacro(name string) *macro {
 		return &macro{compute: func(p *Preprocessor, name token.Token) token.Token {
 			return p.numberToken(p.place(name.Pos).Line)
 		}}
-	case "__FILE__":
-		return &macro{compute: func(p *Preprocessor, name token.Token) token.Token {
-			file := p.place(name.Pos).Name
-			p.spend(name.Pos, len(file))
+	case "__FILE__", "__FILE_NAME__":
+		return &macro{compute: func(p *Preprocessor, use token.Token) token.Token {
+			file := p.place(use.Pos).Name
+			if p.spend(use.Pos, len(file)); name == "__FILE_NAME__" {
+				file = file[strings.LastIndexAny(file, `/\`)+1:]
+			}
 			return makeToken(p.names, token.String, `"`+escape(file)+`"`)
 		}}
 	case "__COUNTER__":
@@ -90,6 +95,13 @@ func computedMacro(name string) *macro {
 		return &macro{compute: func(p *Preprocessor, _ token.Token) token.Token {
 			return p.numberToken(len(p.inputs) - 1)
 		}}
+	}
+	return operatorMacro(name)
+}
+
+// operatorMacro returns __has_include, or another of the macros that ask what the compiler offers.
+func operatorMacro(name string) *macro {
+	switch name {
 	case "__has_include", "__has_include_next":
 		return queryMacro(func(p *Preprocessor, operand []token.Token, pos source.Pos) bool {
 			file, quoted := p.headerName(operand, pos)
@@ -108,13 +120,30 @@ func computedMacro(name string) *macro {
 	case "__has_attribute":
 		return nameQueryMacro(func(p *Preprocessor, name string) bool { return p.Has != nil && p.Has(HasAttribute, plain(name)) })
 	case "__has_feature", "__has_extension":
+		return nameQueryMacro(func(p *Preprocessor, name string) bool { return p.hasFeature(plain(name)) })
+	case "__has_c_attribute":
 		return nameQueryMacro(func(p *Preprocessor, name string) bool {
-			return plain(name) == "attribute_overloadable" && p.Has != nil && p.Has(HasAttribute, "overloadable")
+			return p.Has != nil && p.Has(HasAttribute, plain(name[strings.LastIndexByte(name, ':')+1:]))
 		})
-	case "__has_c_attribute", "__has_cpp_attribute", "__has_declspec_attribute", "__has_warning":
+	case "__is_identifier":
+		return queryMacro(func(p *Preprocessor, operand []token.Token, _ source.Pos) bool {
+			return len(operand) == 1 && operand[0].Kind == token.Ident && p.names.KindOf(operand[0].Text) == token.Ident
+		})
+	case "__has_cpp_attribute", "__has_declspec_attribute", "__has_warning":
 		return nameQueryMacro(func(*Preprocessor, string) bool { return false })
 	}
 	return nil
+}
+
+// hasFeature knows clang's names for what the language has beyond C99.
+func (p *Preprocessor) hasFeature(name string) bool {
+	switch name {
+	case "c_alignas", "c_alignof", "c_generic_selections", "c_static_assert", "c_attributes", "c_fixed_enum", "cxx_fixed_enum",
+		"cxx_binary_literals", "attribute_overloadable", "attribute_ext_vector_type", "attribute_deprecated_with_message",
+		"attribute_unused_on_fields", "enumerator_attributes", "statement_attributes_with_gnu_syntax", "nullability":
+		return true
+	}
+	return name == "blocks" && p.Version >= 200
 }
 
 // plain turns __name__ into name.

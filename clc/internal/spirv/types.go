@@ -217,7 +217,7 @@ func (r *reader) floatType(*entity) *dataType {
 
 func (r *reader) vectorType(*entity) *dataType {
 	elem, length := r.dataType(lanes), int64(r.word())
-	if elem.isVector() || length == 1 || !types.ValidLanes(length) {
+	if elem.isVector() || length == 1 || !types.StandardLanes(length) {
 		r.failf("a vector has 2, 3, 4, 8 or 16 scalars")
 	}
 	t := numberType(elem.kind, elem.c.Vector(int(length)))

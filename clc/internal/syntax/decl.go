@@ -8,7 +8,7 @@ import (
 )
 
 // declaration = static-assert | specifiers [init-declarator {"," init-declarator}] ";" | specifiers declarator block
-// init-declarator = declarator ["=" initializer]
+// init-declarator = declarator [link-name] ["=" initializer]
 func (p *Parser) declaration(fileScope bool) Node {
 	if p.tok.Kind == kwStaticAssert {
 		return p.staticAssert()
@@ -23,6 +23,7 @@ func (p *Parser) declaration(fileScope bool) Node {
 		d.List = append(d.List, Declarator{})
 		declarator := &d.List[len(d.List)-1]
 		p.declarator(declarator, true)
+		p.linkName(declarator)
 		p.declare(declarator.Symbol, declared)
 		if function := declarator.Function(); function != nil && p.tok.Kind == token.LBrace && len(d.List) == 1 {
 			if !fileScope {
@@ -110,6 +111,10 @@ func (p *Parser) declarator(d *Declarator, needsName bool) {
 	}
 	var suffixes []Step
 	for p.tok.Kind == token.LBracket || p.tok.Kind == token.LParen {
+		if p.atAttribute() {
+			d.Attributes = p.attributes(d.Attributes)
+			continue
+		}
 		suffixes = append(suffixes, p.suffix(d))
 	}
 	slices.Reverse(suffixes)
@@ -151,12 +156,21 @@ func (p *Parser) suffix(d *Declarator) Step {
 	return step
 }
 
-// attributes = {"__attribute__" "(" "(" [attribute] {"," [attribute]} ")" ")"}
+func (p *Parser) atAttribute() bool {
+	return p.tok.Kind == kwAttribute || p.tok.Kind == token.LBracket && p.peek().Kind == token.LBracket
+}
+
+// attributes = {"__attribute__" "(" "(" list ")" ")" | "[" "[" list "]" "]"}
+// list = [attribute] {"," [attribute]}
 func (p *Parser) attributes(list []Attribute) []Attribute {
-	for p.accept(kwAttribute) {
-		outer, inner := p.expect(token.LParen), p.expect(token.LParen)
+	for p.atAttribute() {
+		bracket := token.LBracket
+		if p.accept(kwAttribute) {
+			bracket = token.LParen
+		}
+		outer, inner := p.expect(bracket), p.expect(bracket)
 		for more := true; more; more = p.accept(token.Comma) {
-			if p.tok.Kind == token.Ident || p.tok.Kind >= token.FirstKeyword {
+			if isWord(p.tok) {
 				list = append(list, p.attribute())
 			}
 		}
@@ -166,8 +180,11 @@ func (p *Parser) attributes(list []Attribute) []Attribute {
 	return list
 }
 
-// attribute = word [arguments], whose arguments may be any tokens unless they have a meaning here
+// attribute = [vendor "::"] word [arguments], whose arguments may be any tokens unless they have a meaning here
 func (p *Parser) attribute() Attribute {
+	if p.peek().Kind == token.Colon && p.ahead(2).Kind == token.Colon && isWord(p.ahead(3)) {
+		p.seek(p.index + 3)
+	}
 	a := Attribute{At: p.at(), Name: p.names.Text(p.next().Text)}
 	if inner, ok := strings.CutPrefix(a.Name, "__"); ok {
 		a.Name = strings.TrimSuffix(inner, "__")
@@ -177,7 +194,7 @@ func (p *Parser) attribute() Attribute {
 	}
 	switch a.Name {
 	case "aligned", "reqd_work_group_size", "work_group_size_hint", "vec_type_hint", "opencl_unroll_hint",
-		"ext_vector_type", "vector_size", "intel_reqd_sub_group_size":
+		"ext_vector_type", "vector_size", "intel_reqd_sub_group_size", "alias", "mode":
 		p.enter()
 		a.Args = p.arguments()
 		p.leave()
@@ -188,3 +205,5 @@ func (p *Parser) attribute() Attribute {
 	}
 	return a
 }
+
+func isWord(tok token.Token) bool { return tok.Kind == token.Ident || tok.Kind >= token.FirstKeyword }

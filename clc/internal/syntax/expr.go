@@ -165,7 +165,7 @@ func (p *Parser) arguments() []Expr {
 	var few [8]Expr
 	args := few[:0]
 	for more := p.tok.Kind != token.RParen; more; more = p.accept(token.Comma) {
-		if p.startsType(p.tok) && (p.peek().Kind != token.LParen || p.tok.Kind == kwTypeof || p.tok.Kind == kwAttribute) {
+		if p.startsType(p.tok) && (p.peek().Kind != token.LParen || p.tok.Kind == kwTypeof || p.tok.Kind == kwTypeofUnqualified || p.tok.Kind == kwAttribute) {
 			args = append(args, p.typeName())
 		} else {
 			args = append(args, p.assignment())
@@ -284,7 +284,9 @@ func (p *Parser) designators() (list []Designator) {
 			p.close(open)
 			list = append(list, d)
 		default:
-			if list != nil {
+			if len(list) == 1 && list[0].Index != nil { // GNU's older form has no '='
+				p.accept(token.Assign)
+			} else if list != nil {
 				p.expect(token.Assign)
 			}
 			return list

@@ -18,6 +18,8 @@ const (
 	kwStruct
 	kwUnion
 	kwEnum
+	kwAutoType
+	kwTypeofUnqualified
 	kwTypeof
 	kwConst
 	kwVolatile
@@ -30,6 +32,7 @@ const (
 	kwReadOnly
 	kwWriteOnly
 	kwReadWrite
+	kwNullability
 	kwAttribute
 
 	kwTypedef
@@ -54,6 +57,7 @@ const (
 	kwContinue
 	kwReturn
 	kwAsm
+	kwLabel
 	kwExtension
 	kwSelection
 
@@ -71,9 +75,11 @@ var keywords = [...]struct {
 }{
 	{"void", kwVoid}, {"bool", kwBool}, {"_Bool", kwBool}, {"char", kwChar}, {"short", kwShort}, {"int", kwInt},
 	{"long", kwLong}, {"half", kwHalf}, {"float", kwFloat}, {"double", kwDouble},
-	{"signed", kwSigned}, {"__signed__", kwSigned}, {"unsigned", kwUnsigned},
+	{"signed", kwSigned}, {"__signed", kwSigned}, {"__signed__", kwSigned}, {"unsigned", kwUnsigned},
 	{"struct", kwStruct}, {"union", kwUnion}, {"enum", kwEnum},
 	{"typeof", kwTypeof}, {"__typeof", kwTypeof}, {"__typeof__", kwTypeof},
+	{"__typeof_unqual", kwTypeofUnqualified}, {"__typeof_unqual__", kwTypeofUnqualified}, {"__auto_type", kwAutoType},
+	{"_Nonnull", kwNullability}, {"_Nullable", kwNullability}, {"_Null_unspecified", kwNullability},
 	{"const", kwConst}, {"__const", kwConst}, {"__const__", kwConst},
 	{"volatile", kwVolatile}, {"__volatile", kwVolatile}, {"__volatile__", kwVolatile},
 	{"restrict", kwRestrict}, {"__restrict", kwRestrict}, {"__restrict__", kwRestrict},
@@ -90,7 +96,7 @@ var keywords = [...]struct {
 	{"if", kwIf}, {"else", kwElse}, {"switch", kwSwitch}, {"case", kwCase}, {"default", kwDefault},
 	{"for", kwFor}, {"while", kwWhile}, {"do", kwDo},
 	{"goto", kwGoto}, {"break", kwBreak}, {"continue", kwContinue}, {"return", kwReturn},
-	{"__asm", kwAsm}, {"__asm__", kwAsm}, {"__extension__", kwExtension}, {"_Generic", kwSelection},
+	{"__asm", kwAsm}, {"__asm__", kwAsm}, {"__label__", kwLabel}, {"__extension__", kwExtension}, {"_Generic", kwSelection},
 	{"sizeof", Sizeof}, {"_Alignof", Alignof}, {"__alignof", Alignof}, {"__alignof__", Alignof}, {"vec_step", VecStep},
 	{"true", True}, {"false", False},
 }

@@ -62,7 +62,7 @@ func (p *Parser) Start(stream token.Stream, contract bool) {
 	p.seek(0)
 }
 
-// Next returns the next *Declaration or *StaticAssert, or nil at the end.
+// Next returns the next *Declaration, *StaticAssert or *Assembly, or nil at the end.
 func (p *Parser) Next() Node {
 	for p.tok.Kind != token.EOF && !p.log.Full() {
 		var declaration Node
@@ -70,6 +70,8 @@ func (p *Parser) Next() Node {
 		case p.accept(token.Semicolon):
 		case p.tok.Kind == token.RBrace:
 			p.log.Errorf(p.next().Pos, "extraneous closing brace ('}')")
+		case p.atAssembly():
+			p.recovering(func() { declaration = p.assembly() }, p.skipStatement)
 		default:
 			p.recovering(func() { declaration = p.declaration(true) }, p.skipStatement)
 		}

@@ -70,8 +70,10 @@ func (p *Parser) specifiers(s *Specifiers) {
 			s.Type = p.record()
 		case kind == kwEnum:
 			s.Type = p.enum()
-		case kind == kwTypeof:
-			s.Type = &Typeof{At(p.next().Pos), p.typeOrExpression()}
+		case kind == kwTypeof || kind == kwTypeofUnqualified:
+			s.Type = &Typeof{At(p.next().Pos), p.typeOrExpression(), kind == kwTypeofUnqualified}
+		case kind == kwAutoType:
+			s.Type = &AutoType{At(p.next().Pos)}
 		case !typed && !s.Pipe && p.atPipe():
 			p.next()
 			s.Pipe = true
@@ -119,10 +121,11 @@ func (p *Parser) atUnknownType() bool {
 }
 
 func (p *Parser) otherSpecifier(s *Specifiers) bool {
-	switch kind := p.tok.Kind; kind {
-	case kwAttribute:
+	if p.atAttribute() {
 		s.Attributes = p.attributes(s.Attributes)
 		return true
+	}
+	switch kind := p.tok.Kind; kind {
 	case kwAlignas:
 		s.Attributes = append(s.Attributes, Attribute{At(p.next().Pos), "aligned", []Expr{p.typeOrExpression()}})
 		return true
@@ -163,7 +166,7 @@ func (q *Qualifiers) Add(kind token.Kind) bool {
 func (p *Parser) qualifier(q *Qualifiers) bool {
 	before := *q
 	if !q.Add(p.tok.Kind) {
-		return false
+		return p.accept(kwNullability)
 	}
 	if before.Space != types.NoSpace && before.Space != q.Space {
 		p.errorf(p.tok.Pos, "multiple address spaces specified for a type")
@@ -191,7 +194,7 @@ func (p *Parser) typeOrExpression() (x Expr) {
 func (p *Parser) tag() (Name, []Attribute) {
 	name := Name{At: At(p.next().Pos)}
 	attributes := p.attributes(nil)
-	if p.tok.Kind != token.LBrace {
+	if p.tok.Kind != token.LBrace && !p.atEnumBase() {
 		name = p.name()
 	}
 	return name, attributes
@@ -242,11 +245,19 @@ func (p *Parser) member() Node {
 	return d
 }
 
-// enum = tag ["{" [enumerator {"," enumerator} [","]] "}" attributes]
+func (p *Parser) atEnumBase() bool { return p.tok.Kind == token.Colon && p.startsType(p.peek()) }
+
+// enum = tag [":" specifiers] ["{" [enumerator {"," enumerator} [","]] "}" attributes]
 // enumerator = name attributes ["=" conditional]
 func (p *Parser) enum() *Enum {
 	e := &Enum{}
-	e.Name, e.Attributes = p.tag()
+	if e.Name, e.Attributes = p.tag(); p.atEnumBase() {
+		p.next()
+		p.enter()
+		e.Base = &Specifiers{}
+		p.specifiers(e.Base)
+		p.leave()
+	}
 	open := p.tok
 	if e.Defined = p.accept(token.LBrace); !e.Defined {
 		return e

@@ -30,8 +30,13 @@ func (p *Parser) statement() Stmt {
 }
 
 func (p *Parser) bareStatement() Stmt {
-	if p.atLabel() {
+	switch {
+	case p.atLabel():
 		return p.labeled()
+	case p.atAssembly():
+		return p.assembly()
+	case p.atAttribute():
+		return p.attributed()
 	}
 	switch at := p.at(); p.tok.Kind {
 	case token.Semicolon:
@@ -48,15 +53,13 @@ func (p *Parser) bareStatement() Stmt {
 		return p.loop(p.unrollPragma())
 	case kwGoto, kwBreak, kwContinue, kwReturn:
 		return p.jump()
-	case kwAttribute:
-		return p.attributed()
+	case kwLabel:
+		return p.localLabels()
 	case kwExtension:
 		p.next()
 		return p.statement()
 	case kwElse:
 		p.fail("'else' follows no 'if'")
-	case kwAsm:
-		p.fail("inline assembly is not supported")
 	}
 	return p.simpleStatement()
 }
@@ -69,6 +72,16 @@ func (p *Parser) simpleStatement() Stmt {
 	x := p.expression()
 	p.semicolon("an expression")
 	return x
+}
+
+// local-labels = "__label__" name {"," name} ";"
+func (p *Parser) localLabels() Stmt {
+	s := &LocalLabels{At: At(p.next().Pos)}
+	for more := true; more; more = p.accept(token.Comma) {
+		s.Names = append(s.Names, p.name())
+	}
+	p.semicolon("__label__")
+	return s
 }
 
 func (p *Parser) atLabel() bool {

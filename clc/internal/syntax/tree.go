@@ -144,7 +144,7 @@ type Designator struct {
 // Stmt is a statement. An expression or a declaration may stand for one; the empty statement is nil.
 type Stmt = Node
 
-// The statements.
+// The statements, with *Assembly.
 type (
 	// Block is a compound statement.
 	Block struct {
@@ -182,6 +182,12 @@ type (
 		At
 		Labels []Label
 		Stmt   Stmt
+	}
+
+	// LocalLabels is __label__ a, b, which limits those labels to the enclosing block.
+	LocalLabels struct {
+		At
+		Names []Name
 	}
 
 	// Goto is a goto statement.
@@ -261,7 +267,7 @@ type Specifiers struct {
 	Inline, Kernel bool
 	Pipe           bool        // the type is that of the packets
 	Basic          *types.Type // the type if keywords spell it
-	Type           Node        // else a *Name, *Record, *Enum or *Typeof
+	Type           Node        // else a *Name, *Record, *Enum, *Typeof or *AutoType
 	Attributes     []Attribute
 }
 
@@ -280,6 +286,7 @@ type (
 	Enum struct {
 		Name
 		Defined     bool
+		Base        *Specifiers // of enum E : T, or nil
 		Enumerators []Enumerator
 		Attributes  []Attribute
 	}
@@ -287,8 +294,12 @@ type (
 	// Typeof is typeof(X), where X may be a *TypeName.
 	Typeof struct {
 		At
-		X Expr
+		X           Expr
+		Unqualified bool
 	}
+
+	// AutoType is __auto_type.
+	AutoType struct{ At }
 )
 
 // Enumerator is a constant of an Enum. Value may be nil.
@@ -302,6 +313,7 @@ type Declarator struct {
 	Name
 	Steps      []Step // in the order in which they apply to that type
 	Attributes []Attribute
+	LinkName   string // from asm("name")
 	Init       Expr
 }
 

@@ -67,7 +67,7 @@ type (
 	}
 )
 
-// Padding is the fourth lane of a vector of three, which .hi and .odd include.
+// Padding is the lane after the last of a vector of odd length, which .hi and .odd include.
 const Padding = types.MaxLanes
 
 // The values. Operands are values too, unless noted.

@@ -28,11 +28,16 @@ type Func struct {
 	Inline   ir.Inlining
 	Exported bool
 	Library  bool
+	Weak     bool  // yields to a definition in another unit
+	Alias    *Func // the definition that a declaration stands for, under another name
 
 	Params             []*Var
 	Body               *Block // nil for a declaration
 	NumVars, NumLabels int
 }
+
+// Assembly is the link name of the function that stands for inline assembly. Nothing defines it.
+const Assembly = "inline assembly"
 
 // Var is a variable, a parameter, or the object of a string or compound literal.
 type Var struct {

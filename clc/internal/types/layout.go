@@ -1,6 +1,10 @@
 package types
 
-import "github.com/weftcl/weft/internal/ir"
+import (
+	"math/bits"
+
+	"github.com/weftcl/weft/internal/ir"
+)
 
 // MaxSize bounds the size of any type in bytes, which keeps all arithmetic on offsets from overflowing.
 const MaxSize = 1 << 46
@@ -107,18 +111,19 @@ func (r *Record) Find(name string) int {
 	return -1
 }
 
-// Size returns the size in bytes. A vector of three lanes has the size of one of four.
+// Size returns the size in bytes.
 func (t *Type) Size() int64 {
 	switch {
 	case t.IsArray():
 		return t.Elem.Size() * max(t.Len, 0)
 	case t.IsRecord():
 		return t.Record.size
-	case t.Lanes == 3:
-		return scalarSizes[t.Kind] * 4
 	}
-	return scalarSizes[t.Kind] * int64(max(t.Lanes, 1))
+	return scalarSizes[t.Kind] * int64(t.PaddedLanes())
 }
+
+// PaddedLanes returns the lanes that t has room for in memory, a power of 2: a vector of three takes four.
+func (t *Type) PaddedLanes() int { return 1 << bits.Len16(max(t.Lanes, 1)-1) }
 
 // LaneSize returns the size in bytes of one lane of an arithmetic type.
 func (t *Type) LaneSize() int64 { return scalarSizes[t.Kind] }

@@ -41,6 +41,8 @@ func Predeclared(name string) *Type {
 		return ULong.Named(name, 0)
 	case "cl_mem_fence_flags":
 		return UInt.Named(name, 0)
+	case "_Float16", "__fp16":
+		return Half
 	case "sampler_t":
 		return Sampler
 	case "event_t":

@@ -39,7 +39,7 @@ const (
 // Type is immutable once built, except that a Record is completed in place.
 type Type struct {
 	Kind      Kind
-	Lanes     uint8 // of an arithmetic type, 1 for a scalar
+	Lanes     uint16 // of an arithmetic type, 1 for a scalar
 	Quals     Quals
 	Space     Space
 	Image     ir.ImageKind
@@ -59,18 +59,18 @@ type Type struct {
 const UnknownLen = -1
 
 // MaxLanes is the length of the longest vector.
-const MaxLanes = 16
+const MaxLanes = 256
 
 var arithmetic = func() (table [KindDouble + 1][6]Type) {
 	for kind := range table {
-		for _, lanes := range [...]uint8{1, 2, 3, 4, 8, 16} {
+		for _, lanes := range [...]uint16{1, 2, 3, 4, 8, 16} {
 			table[kind][laneSlots[lanes]-1] = Type{Kind: Kind(kind), Lanes: lanes}
 		}
 	}
 	return table
 }()
 
-var laneSlots = [MaxLanes + 1]uint8{1: 1, 2: 2, 3: 3, 4: 4, 8: 5, 16: 6}
+var laneSlots = [...]uint8{1: 1, 2: 2, 3: 3, 4: 4, 8: 5, 16: 6}
 
 // The types that need no arguments.
 var (
@@ -91,11 +91,16 @@ var (
 	PtrDiff = &Type{Kind: KindLong, Lanes: 1, Name: "ptrdiff_t"}
 )
 
-// ValidLanes reports whether there are scalars or vectors of n lanes.
-func ValidLanes(n int64) bool { return n > 0 && n <= MaxLanes && laneSlots[n] != 0 }
+// StandardLanes reports whether OpenCL C itself has scalars or vectors of n lanes.
+func StandardLanes(n int64) bool { return n > 0 && n < int64(len(laneSlots)) && laneSlots[n] != 0 }
 
-// Arithmetic returns the scalar or vector type with a valid number of lanes.
-func Arithmetic(kind Kind, lanes int) *Type { return &arithmetic[kind][laneSlots[lanes]-1] }
+// Arithmetic returns the scalar or vector type with 1 to MaxLanes lanes.
+func Arithmetic(kind Kind, lanes int) *Type {
+	if !StandardLanes(int64(lanes)) {
+		return &Type{Kind: kind, Lanes: uint16(lanes)}
+	}
+	return &arithmetic[kind][laneSlots[lanes]-1]
+}
 
 // PointerTo returns the type of a pointer to elem.
 func PointerTo(elem *Type) *Type { return &Type{Kind: KindPointer, Elem: elem, Depth: elem.Depth + 1} }

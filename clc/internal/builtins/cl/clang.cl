@@ -1,47 +1,83 @@
-// Those of clang's __builtin_ functions that OpenCL C can express. The checker knows the rest.
+// Those of clang's __builtin_ functions that OpenCL C can express, and that need not fold. The checker knows the rest.
 
-@for BITS:T in 16:ushort 32:uint 64:ulong
-$T __builtin_bswap$BITS($T x) {
-#if $BITS == 16
-	return x << 8 | x >> 8;
-#elif $BITS == 32
-	return rotate(x & 0x00ff00ffu, 24u) | rotate(x & 0xff00ff00u, 8u);
-#else
-	return (ulong)__builtin_bswap32(x) << 32 | __builtin_bswap32(x >> 32);
-#endif
-}
+@list libm_types
+'':double l:double f:float f16:half
 
-@for SIDE:SIGN in left:+ right:-; BITS:T in 8:uchar 16:ushort 32:uint 64:ulong
-$T __builtin_rotate$SIDE$BITS($T x, $T n) { return rotate(x, ($T)(${SIGN}n)); }
+@list libm_unary
+sqrt cbrt floor ceil trunc round rint exp exp2 exp10 expm1 log log2 log10 log1p logb
+sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc tgamma lgamma
 
-@for L:T in '':int l:long ll:long
-$T __builtin_${L}abs($T x) { return abs(x); }
-
-@for L:T in '':int l:long ll:long
-int __builtin_ffs$L($T x) { return x == 0 ? 0 : ctz(x) + 1; }
-
-@for F in fabs sqrt cbrt floor ceil trunc round rint exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh erf; S:T in '':double f:float
+@for F in libm_unary; S:T in libm_types
 $T __builtin_$F$S($T x) { return $F(x); }
 
-@for F in fmin fmax copysign pow fmod atan2 hypot; S:T in '':double f:float
+@for F in nearbyint roundeven; S:T in libm_types
+$T __builtin_$F$S($T x) { return rint(x); }
+
+@for F:ROUND in lround:round llround:round lrint:rint llrint:rint; S:T in libm_types
+long __builtin_$F$S($T x) { return $ROUND(x); }
+
+@for S:T in libm_types
+int __builtin_ilogb$S($T x) { return ilogb(x); }
+
+@for F in pow fmod remainder atan2 hypot fdim nextafter; S:T in libm_types
 $T __builtin_$F$S($T x, $T y) { return $F(x, y); }
 
-@for S:T in '':double f:float
+@for F:AS in ldexp:ldexp scalbn:ldexp powi:pown; S:T in libm_types
+$T __builtin_$F$S($T x, int n) { return $AS(x, n); }
+
+@for S:T in libm_types
 $T __builtin_fma$S($T x, $T y, $T z) { return fma(x, y, z); }
 
-@for F in isnan isinf isfinite isnormal signbit; T in real
-int __builtin_$F($T x) { return $F(x); }
+@for S:T in libm_types; SPACE in writable
+$T __builtin_frexp$S($T x, $SPACE int* exponent) { return frexp(x, exponent); }
 
-@for TO in writable; FROM in readable
-$TO void* __builtin_memcpy($TO void* to, const $FROM void* from, size_t size) {
+@for S:T in libm_types; SPACE in writable
+$T __builtin_modf$S($T x, $SPACE $T* whole) { return modf(x, whole); }
+
+@for S:T in libm_types; SPACE in writable
+$T __builtin_remquo$S($T x, $T y, $SPACE int* quotient) { return remquo(x, y, quotient); }
+
+@for FORM in '' _inline; TO in writable; FROM in readable
+$TO void* __builtin_memcpy$FORM($TO void* to, const $FROM void* from, size_t size) {
 	for (size_t i = 0; i < size; i++)
 		(($TO uchar*)to)[i] = ((const $FROM uchar*)from)[i];
 	return to;
 }
 
-@for TO in writable
-$TO void* __builtin_memset($TO void* to, int byte, size_t size) {
+@for TO in writable; FROM in readable
+$TO void* __builtin_memmove($TO void* to, const $FROM void* from, size_t size) {
+	bool backward = (size_t)to - (size_t)from < size;
+	for (size_t n = 0; n < size; n++) {
+		size_t i = backward ? size - 1 - n : n;
+		(($TO uchar*)to)[i] = ((const $FROM uchar*)from)[i];
+	}
+	return to;
+}
+
+@for FORM in '' _inline; TO in writable
+$TO void* __builtin_memset$FORM($TO void* to, int byte, size_t size) {
 	for (size_t i = 0; i < size; i++)
 		(($TO uchar*)to)[i] = byte;
 	return to;
 }
+
+@for A in readable; B in readable
+int __builtin_memcmp(const $A void* a, const $B void* b, size_t size) {
+	for (size_t i = 0; i < size; i++) {
+		int difference = ((const $A uchar*)a)[i] - ((const $B uchar*)b)[i];
+		if (difference != 0)
+			return difference;
+	}
+	return 0;
+}
+
+@for SPACE in readable
+size_t __builtin_strlen(const $SPACE char* text) {
+	size_t length = 0;
+	while (text[length] != 0)
+		length++;
+	return length;
+}
+
+@plain
+ulong __builtin_readcyclecounter(void) { return __ir_clock(); }
