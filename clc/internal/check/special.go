@@ -142,6 +142,8 @@ func clangForm(name string) form {
 		return alignmentForm(name)
 	case "vectorelements":
 		return form{1, (*checker).vectorElements}
+	case "LINE", "FILE", "FUNCTION":
+		return form{0, func(c *checker, x *syntax.Call) typed.Expr { return c.location(name, x) }}
 	case "printf":
 		return form{variadic, (*checker).printf}
 	}
@@ -153,6 +155,21 @@ func clangForm(name string) form {
 		}
 	}
 	return form{}
+}
+
+// location gives the line, the file or the function of a call.
+func (c *checker) location(part string, x *syntax.Call) typed.Expr {
+	file, offset := c.log.Set.Locate(c.log.Set.Site(x.Pos()))
+	text := ""
+	switch place := file.Place(offset); {
+	case part == "LINE":
+		return integer(types.UInt, int64(place.Line), x)
+	case part == "FILE":
+		text = place.Name
+	case c.body != nil:
+		text = c.body.fn.Name
+	}
+	return c.read(c.stringLiteral(text, x))
 }
 
 // trap faults, by a write that no optimizer may drop and that no memory takes.

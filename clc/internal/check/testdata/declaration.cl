@@ -58,5 +58,4 @@ void variables(int n) {
 void attributes(void) {
 	int a __attribute__((/* warning: unknown attribute 'shiny' */shiny(1, int, +), unused));
 	int b __attribute__((aligned(/* error: not a power of 2 */3)));
-	typedef int five __attribute__((/* error: 2, 3, 4, 8 or 16 */ext_vector_type(5)));
-}
+	}

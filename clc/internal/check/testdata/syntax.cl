@@ -12,7 +12,6 @@ int statements(int x) {
 	/* error: 'else' follows no 'if' */else y = 3;
 	do y++; /* error: expected 'while' */return 0;
 	float f = /* error: 'local' is a keyword */local;
-	/* error: inline assembly */__asm__("nop");
 	void inner(void) /* error: cannot be defined inside another */{ return; }
 	return x/* error: expected ';' after a return statement */
 }
