@@ -88,7 +88,9 @@ func TestCheckedArithmeticIsExact(t *testing.T) {
 					exact := func(x, y uint64) *big.Int { return operate(new(big.Int), a.wrap(x), b.wrap(y)) }
 					call := fmt.Sprintf("__builtin_%s_overflow((%s)x, (%s)y, &%s_)", name, a.name, b.name, result.name)
 					cases = append(cases,
-						edgeCase{call, func(x, y uint64) uint64 { return uint64(oneIf(result.wrap(lowBits(exact(x, y))).Cmp(exact(x, y)) != 0)) }},
+						edgeCase{call, func(x, y uint64) uint64 {
+							return uint64(oneIf(result.wrap(lowBits(exact(x, y))).Cmp(exact(x, y)) != 0))
+						}},
 						edgeCase{result.name + "_", func(x, y uint64) uint64 { return lowBits(result.wrap(lowBits(exact(x, y)))) }})
 				}
 			}
@@ -192,7 +194,10 @@ func TestVectorsOfAnyLength(t *testing.T) {
 				},
 				{
 					"memory", "r = __builtin_reduce_max(((global const ints *)in)[i % 8]) + sizeof(ints)",
-					func(i int32) int64 { room := int32(1) << bits.Len32(uint32(n-1)); return int64(i%8*room + n - 1 + 4*room) },
+					func(i int32) int64 {
+						room := int32(1) << bits.Len32(uint32(n-1))
+						return int64(i%8*room + n - 1 + 4*room)
+					},
 				},
 			})
 		})
