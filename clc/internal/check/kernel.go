@@ -84,6 +84,9 @@ func (known layouts) of(t *types.Type) *ir.Layout {
 	switch {
 	case t.IsNumeric():
 		layout.Scalar, layout.Len = t.Scalar().BareName(), int(t.Lanes)
+		if !types.StandardLanes(int64(t.Lanes)) { // the host knows of no padding but that of three lanes
+			layout.Len = t.PaddedLanes()
+		}
 	case t.IsHandle():
 		layout.Scalar, layout.Len = "ulong", 1
 	case t.IsPointer():

@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/weftcl/weft/clc"
 	"github.com/weftcl/weft/clc/internal/check"
 	"github.com/weftcl/weft/clc/internal/lower"
 	"github.com/weftcl/weft/clc/internal/preprocess"
@@ -99,3 +100,30 @@ func TestMutatedPrograms(t *testing.T) {
 }
 
 var mutations = flag.Int("mutations", 1000, "how many programs TestMutatedPrograms tries")
+
+// TestBuiltinsTakeAnyArguments calls clang's built-ins with arguments of every kind, right and wrong.
+func TestBuiltinsTakeAnyArguments(t *testing.T) {
+	const head = `typedef int five __attribute__((ext_vector_type(5))); typedef struct { int a; } box; typedef union { float f; box b; } cell;
+		void f(bool b, char c, uint u, long l, half h, double d, int4 v, float3 w, five x, box s, global int *p, void *q,
+			constant uint *k, struct open *o, image2d_t image, sampler_t sampler) { int a[2]; `
+	operands := strings.Fields(`b c u l h d v w x s p q k o image sampler a &u &l &b &s *q *o v.x x.hi 0 1 4u -1L 1.5f true "" (int4)1 (void)0 int box five bool void`)
+	forms := strings.Fields(`add_overflow(#,#,#) umul_overflow(#,#,#) subc(#,#,#,#) clzg(#) ctzg(#,#) clrsb(#) bswap64(#) rotateright8(#,#)
+		abs(#) align_up(#,#) is_aligned(#,#) fminf(#,#) fabsf16(#) nan(#) isnan(#) signbit(#) isfpclass(#,#) fpclassify(#,1,2,3,#,#)
+		isunordered(#,#) elementwise_abs(#) elementwise_max(#,#) elementwise_sqrt(#) elementwise_popcount(#) reduce_add(#) reduce_min(#)
+		shufflevector(#,#) shufflevector(#,#,#) convertvector(#,#) astype(#,#) vectorelements(#) bit_cast(#,#) addressof(#)
+		nontemporal_load(#) nontemporal_store(#,#) object_size(#,#) strlen(#) prefetch(#,#) assume_aligned(#,#) expect(#,#)`)
+	for i, form := range forms {
+		forms[i] = "__builtin_" + form
+	}
+	forms = append(forms, `__asm__("" : "=r"(#) : "0"(#))`, `__asm__("" : "+m"(#) : "r"(#))`, "__auto_type y = #, *z = #", "(cell)#", "# ?: #", "# ? # : #")
+	_, err := clc.Compile([]byte(head+"}"), "-cl-std=CL3.0", nil)
+	require.NoError(t, err)
+	random := rand.New(rand.NewPCG(1, 0))
+	for i := range 3 * *mutations {
+		text := head + forms[i%len(forms)] + "; }"
+		for strings.Contains(text, "#") {
+			text = strings.Replace(text, "#", operands[random.IntN(len(operands))], 1)
+		}
+		require.NotPanics(t, func() { translate(t, text) }, text)
+	}
+}

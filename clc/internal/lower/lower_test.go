@@ -174,6 +174,11 @@ func TestKernelDescription(t *testing.T) {
 	}, k)
 }
 
+func TestUnusualVectorIsDescribedWithItsPadding(t *testing.T) {
+	k := build(t, "typedef int five __attribute__((ext_vector_type(5))); kernel void k(global five *p) {}", "").Funcs[0].Kernel
+	assert.Equal(t, &ir.Layout{Scalar: "int", Size: 32, Align: 32, Len: 8}, k.Args[0].Layout)
+}
+
 func TestPrintfPromotesScalars(t *testing.T) {
 	var got []ir.Type
 	for _, arg := range only(t, kernelWith(t, `printf("%c %f %v2hhd", (char)i, *p, (char2)i);`, ""), ir.OpPrintf).Args {
