@@ -4,7 +4,7 @@
 // should not pay for. So the driver is two libraries:
 //
 //	front/         libweft.so, in C: answers for the platform and its device, and loads the core on first real use
-//	core/          libweft-core.so: the cgo boundary
+//	core/          libweft-core.so: the cgo boundary, which on Linux keeps Go apart from the host; see guest.h
 //	internal/api   handles and marshalling, over package opencl
 //	internal/gen   writes the entry points of both sides from Khronos's headers
 //
