@@ -3,12 +3,15 @@ GO ?= go
 GO_LDFLAGS ?= -w
 CFLAGS ?= -O2 -Wall -Wextra
 WINDOWS_CC ?= x86_64-w64-mingw32-gcc
+# For the drivers of 32-bit programs.
+CC_386 ?= i686-linux-gnu-gcc
+WINDOWS_CC_386 ?= i686-w64-mingw32-gcc
 BUILD ?= build
 PREFIX ?= /usr/local
 # Where the system's loader looks for drivers. If this is empty, install tells no loader.
 VENDORS ?= /etc/OpenCL/vendors
 
-.PHONY: all driver windows test install uninstall dist clean FORCE
+.PHONY: all driver driver-386 windows windows-386 test install install-386 uninstall dist clean FORCE
 .DELETE_ON_ERROR:
 
 libraries := libweft.so libweft-core.so libOpenCL.so.1
@@ -30,6 +33,9 @@ linux_library = $(c_library) -fPIC -Wl,-Bsymbolic,-z,nodelete,--as-needed -pthre
 all: $(installed) driver
 
 driver: $(BUILD)/vendors/weft.icd $(libraries:%=$(BUILD)/lib/%)
+
+driver-386:
+	$(MAKE) driver GOARCH=386 CC="$(CC_386)" BUILD="$(BUILD)/386"
 
 test:
 	$(GO) test ./...
@@ -70,17 +76,24 @@ $(BUILD)/share/doc/weft/copyright: LICENSE go.mod packaging/licenses
 
 root = $(DESTDIR)$(PREFIX)
 
+# Usage: $(call install_driver,FROM,FOLDER,NAME)
+define install_driver
+install -D -m 644 -t "$(root)/$2" $(libraries:%="$1/lib/%")
+ln -sf libOpenCL.so.1 "$(root)/$2/libOpenCL.so"
+$(if $(VENDORS),printf '%s/$2/libweft.so\n' "$(PREFIX)" | install -D -m 644 /dev/stdin "$(DESTDIR)$(VENDORS)/$3.icd")
+endef
+
 install: $(installed)
 	install -D "$(BUILD)/weft" "$(root)/bin/weft"
-	install -D -m 644 -t "$(root)/lib/weft" $(libraries:%="$(BUILD)/lib/%")
-	ln -sf libOpenCL.so.1 "$(root)/lib/weft/libOpenCL.so"
 	for file in $(shared); do install -D -m 644 "$(BUILD)/share/$$file" "$(root)/share/$$file" || exit; done
-ifneq ($(VENDORS),)
-	printf '%s/lib/weft/libweft.so\n' "$(PREFIX)" | install -D -m 644 /dev/stdin "$(DESTDIR)$(VENDORS)/weft.icd"
-endif
+	$(call install_driver,$(BUILD),lib/weft,weft)
+
+# A loader passes over the drivers of another width, so both can be listed in one folder.
+install-386: driver-386
+	$(call install_driver,$(BUILD)/386,lib/weft/386,weft-386)
 
 uninstall:
-	rm -f "$(root)/bin/weft" $(shared:%="$(root)/share/%") $(if $(VENDORS),"$(DESTDIR)$(VENDORS)/weft.icd")
+	rm -f "$(root)/bin/weft" $(shared:%="$(root)/share/%") $(if $(VENDORS),$(foreach name,weft weft-386,"$(DESTDIR)$(VENDORS)/$(name).icd"))
 	rm -rf "$(root)/lib/weft" "$(root)/share/doc/weft"
 
 version = $(shell sed -n 's/^\tRelease *= "\(.*\)"/\1/p' internal/feature/feature.go)
@@ -93,22 +106,30 @@ dist: $(installed)
 	$(MAKE) install DESTDIR="$(stage)" PREFIX=/$(package) VENDORS=
 	tar -C "$(stage)" --owner=0 --group=0 -czf "$(BUILD)/dist/$(package).tar.gz" $(package)
 	$(MAKE) install DESTDIR="$(stage)/deb" PREFIX=/usr VENDORS=/etc/OpenCL/vendors
-	packaging/deb "$(stage)/deb" $(version) $(arch) "$(BUILD)/dist"
+	packaging/deb "$(stage)/deb" $(version) $(arch:386=i386) "$(BUILD)/dist"
 	rm -rf "$(stage)"
 
-windows: $(addprefix $(BUILD)/windows/,weft.exe weft-core.dll weft.dll OpenCL.dll register.cmd)
+windows_arch := amd64
+windows := $(BUILD)/windows
+windows_driver := $(addprefix $(windows)/,weft-core.dll weft.dll OpenCL.dll register.cmd)
 
-$(BUILD)/windows/weft.exe: $(sources)
-	GOOS=windows GOARCH=amd64 CGO_ENABLED=0 $(go_build) ./cmd/weft
+windows: $(windows_driver) $(if $(filter amd64,$(windows_arch)),$(windows)/weft.exe)
 
-$(BUILD)/windows/weft-core.dll: $(sources)
-	GOOS=windows GOARCH=amd64 CGO_ENABLED=1 CC=$(WINDOWS_CC) $(go_build) -buildmode=c-shared ./icd/core
+windows-386:
+	$(MAKE) windows windows_arch=386 windows="$(BUILD)/windows-386" WINDOWS_CC="$(WINDOWS_CC_386)"
+
+$(windows)/weft.exe: $(sources)
+	GOOS=windows GOARCH=$(windows_arch) CGO_ENABLED=0 $(go_build) ./cmd/weft
+
+$(windows)/weft-core.dll: $(sources)
+	GOOS=windows GOARCH=$(windows_arch) CGO_ENABLED=1 CC=$(WINDOWS_CC) $(go_build) -buildmode=c-shared ./icd/core
 	@rm -f "$(@:.dll=.h)"
 
-# A DLL that names no exports exports everything.
-$(BUILD)/windows/weft.dll $(BUILD)/windows/OpenCL.dll: $(front) icd/front/windows.c icd/front/machine_windows.c
+# A DLL that names no exports exports everything. --kill-at keeps the names of __stdcall functions plain.
+$(windows)/weft.dll $(windows)/OpenCL.dll: $(front) icd/front/windows.c icd/front/machine_windows.c
 	@mkdir -p "$(@D)"
-	$(WINDOWS_CC) $(if $(findstring OpenCL,$(@F)),-DAS_LOADER) $(c_library) -static
+	$(WINDOWS_CC) $(if $(findstring OpenCL,$(@F)),-DAS_LOADER) $(c_library) -static -Wl,--kill-at
 
-$(BUILD)/windows/register.cmd: packaging/register.cmd
-	install -D "$<" "$@"
+$(windows)/register.cmd: packaging/register.cmd
+	@mkdir -p "$(@D)"
+	sed 's/bits=64/bits=$(if $(filter 386,$(windows_arch)),32,64)/' "$<" > "$@"

@@ -63,7 +63,8 @@ func TestFrontFindsDevicesAsTheCoreDoes(t *testing.T) {
 }
 
 func TestMarshalling(t *testing.T) {
-	runScenarios(t, "buffers", "images", "programs", "shared_memory", "groups")
+	runScenarios(t, "buffers", "images", "programs", "shared_memory", "groups", "argument_widths", "address_beyond_the_host")
+	assert.Empty(t, scenario(t, "answer_widths").with("WEFT_THREADS=2").output())
 	assert.Empty(t, scenario(t, "sub_devices").with("WEFT_THREADS=2").output())
 	assert.Equal(t, "callback\n", scenario(t, "callbacks").output())
 	assert.Equal(t, "before\nkernel 7\nafter\n", scenario(t, "printf_in_order").output())

@@ -6,7 +6,8 @@
 #include "guest.h"
 
 // A piece is as large as one of Go's arenas. It is writable, to count against every kind of limit, but never touched.
-enum { PIECE_SIZE = 64 << 20, PIECES = 4 };
+// On 386 Go does not map through the C library, so ballast would be of no use. Its heap is confined instead.
+enum { PIECE_SIZE = 64 << 20, PIECES = NARROW_HOST ? 0 : 4 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *pieces[PIECES];

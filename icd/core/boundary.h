@@ -8,7 +8,16 @@
 
 // An argument or a result of an OpenCL call: all are integers or pointers.
 typedef uint64_t word;
-_Static_assert(sizeof(void *) == sizeof(word), "the driver needs 64-bit pointers");
+
+// Whether the host's pointers are narrower than the device's.
+#define NARROW_HOST (UINTPTR_MAX < UINT64_MAX)
+
+// How the entry points and the host's callbacks are called.
+#ifdef _WIN32
+#define CL_CALL __stdcall
+#else
+#define CL_CALL
+#endif
 
 // What the core needs to start, and what the front has told the host about the device.
 struct setting {

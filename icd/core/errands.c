@@ -4,7 +4,7 @@
 
 #include "float_mode.h"
 
-#define CALL(parameters, ...) ((void(*) parameters)(uintptr_t)errand->function)(__VA_ARGS__)
+#define CALL(parameters, ...) ((void(CL_CALL *) parameters)(uintptr_t)errand->function)(__VA_ARGS__)
 #define POINTER(i) ((void *)(uintptr_t)errand->words[i])
 
 void run_errand(struct errand *errand) {

@@ -53,7 +53,7 @@ func (host) CallWithBytes(function api.Word, bytes []byte) {
 	send(C.CALL_WITH_BYTES, function, pinned(&pins, bytes))
 }
 
-func (host) CallWithPointers(function, queue api.Word, pointers []api.Word, userData api.Word) {
+func (host) CallWithPointers(function, queue api.Word, pointers []uintptr, userData api.Word) {
 	var pins runtime.Pinner
 	defer pins.Unpin()
 	send(C.CALL_WITH_POINTERS, function, queue, api.Word(len(pointers)), pinned(&pins, pointers), userData)

@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/weftcl/weft/icd/internal/api"
+	"github.com/weftcl/weft/icd/internal/collector"
 	"github.com/weftcl/weft/internal/khr"
 	"github.com/weftcl/weft/internal/opencl"
 	"github.com/weftcl/weft/internal/process"
@@ -20,6 +21,9 @@ func main() {}
 // start opens the platform, and returns an error code.
 func start(setting *C.struct_setting) int32 {
 	process.Stderr, process.SayAtExit = stream(C.WRITE_ERROR), sayAtExit
+	if opencl.NarrowHost {
+		process.HeapIsFull = collector.ConfineHeap()
+	}
 	handles, err := reserve(api.HandleMemory)
 	if err != nil {
 		process.Warn("reserving memory for handles:", err)

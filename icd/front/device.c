@@ -19,6 +19,7 @@ int32_t describe_device(const char *call, uint32_t name, size_t room, void *valu
     case CL_DEVICE_MAX_COMPUTE_UNITS:
     case CL_DEVICE_PARTITION_MAX_SUB_DEVICES: return REPLY(uint32_t, s->compute_units);
     case CL_DEVICE_MAX_CLOCK_FREQUENCY: return REPLY(uint32_t, s->clock_mhz);
+    case CL_DEVICE_SVM_CAPABILITIES: return REPLY(uint64_t, NARROW_HOST ? 0 : SVM_CAPABILITIES);
     case CL_DEVICE_GLOBAL_MEM_SIZE: return REPLY(uint64_t, s->global_memory);
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return REPLY(uint64_t, s->max_allocation);
     case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: return REPLY(uint64_t, s->cache_size);

@@ -2,6 +2,8 @@
 
 #define PLATFORM_NAME "Weft"
 #define LEAST_MAX_ALLOCATION 134217728
+#define NARROW_HOST_MEMORY 1073741824
+#define SVM_CAPABILITIES 0xf
 
 #define CL_DEVICE_TYPE 0x1000
 #define CL_DEVICE_MAX_COMPUTE_UNITS 0x1002
@@ -13,6 +15,7 @@
 #define CL_DEVICE_PLATFORM 0x1031
 #define CL_DEVICE_PARENT_DEVICE 0x1042
 #define CL_DEVICE_PARTITION_MAX_SUB_DEVICES 0x1043
+#define CL_DEVICE_SVM_CAPABILITIES 0x1053
 
 // lane_bytes returns 0 for a query that is not of a native vector width.
 static inline uint32_t lane_bytes(uint32_t name) {

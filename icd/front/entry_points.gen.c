@@ -2,522 +2,588 @@
 
 #include "front.h"
 
-static int32_t only_on_windows(void) { return CL_INVALID_OPERATION; }
-
-int32_t clGetDeviceInfo(void *device, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
+int32_t CL_CALL clGetDeviceInfo(void *device, uint32_t param_name, uintptr_t param_value_size, void *param_value, void *param_value_size_ret) {
   if (device == &device_handle) return describe_device(__func__, param_name, param_value_size, param_value, param_value_size_ret);
-  return call_for_code(__func__, 3, (word[]){(word)device, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 5);
+  return call_for_code(__func__, 3, (word[]){(uintptr_t)device, param_name, param_value_size, (uintptr_t)param_value, (uintptr_t)param_value_size_ret}, 5);
 }
 
-void *clCreateContext(void *properties, uint32_t num_devices, void *devices, void *pfn_notify, void *user_data, void *errcode_ret) {
-  return call_for_pointer(__func__, 4, (word[]){(word)properties, (word)num_devices, (word)devices, (word)pfn_notify, (word)user_data}, 5, errcode_ret);
+void *CL_CALL clCreateContext(void *properties, uint32_t num_devices, void *devices, void *pfn_notify, void *user_data, void *errcode_ret) {
+  return call_for_pointer(__func__, 4, (word[]){(uintptr_t)properties, num_devices, (uintptr_t)devices, (uintptr_t)pfn_notify, (uintptr_t)user_data}, 5, errcode_ret);
 }
 
-void *clCreateContextFromType(void *properties, uint64_t device_type, void *pfn_notify, void *user_data, void *errcode_ret) {
-  return call_for_pointer(__func__, 5, (word[]){(word)properties, (word)device_type, (word)pfn_notify, (word)user_data}, 4, errcode_ret);
+void *CL_CALL clCreateContextFromType(void *properties, uint64_t device_type, void *pfn_notify, void *user_data, void *errcode_ret) {
+  return call_for_pointer(__func__, 5, (word[]){(uintptr_t)properties, device_type, (uintptr_t)pfn_notify, (uintptr_t)user_data}, 4, errcode_ret);
 }
 
-int32_t clRetainContext(void *context) {
-  return call_for_code(__func__, 6, (word[]){(word)context}, 1);
+int32_t CL_CALL clRetainContext(void *context) {
+  return call_for_code(__func__, 6, (word[]){(uintptr_t)context}, 1);
 }
 
-int32_t clReleaseContext(void *context) {
-  return call_for_code(__func__, 7, (word[]){(word)context}, 1);
+int32_t CL_CALL clReleaseContext(void *context) {
+  return call_for_code(__func__, 7, (word[]){(uintptr_t)context}, 1);
 }
 
-int32_t clGetContextInfo(void *context, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 8, (word[]){(word)context, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 5);
+int32_t CL_CALL clGetContextInfo(void *context, uint32_t param_name, uintptr_t param_value_size, void *param_value, void *param_value_size_ret) {
+  return call_for_code(__func__, 8, (word[]){(uintptr_t)context, param_name, param_value_size, (uintptr_t)param_value, (uintptr_t)param_value_size_ret}, 5);
 }
 
-void *clCreateCommandQueue(void *context, void *device, uint64_t properties, void *errcode_ret) {
-  return call_for_pointer(__func__, 9, (word[]){(word)context, (word)device, (word)properties}, 3, errcode_ret);
+void *CL_CALL clCreateCommandQueue(void *context, void *device, uint64_t properties, void *errcode_ret) {
+  return call_for_pointer(__func__, 9, (word[]){(uintptr_t)context, (uintptr_t)device, properties}, 3, errcode_ret);
 }
 
-int32_t clRetainCommandQueue(void *command_queue) {
-  return call_for_code(__func__, 10, (word[]){(word)command_queue}, 1);
+int32_t CL_CALL clRetainCommandQueue(void *command_queue) {
+  return call_for_code(__func__, 10, (word[]){(uintptr_t)command_queue}, 1);
 }
 
-int32_t clReleaseCommandQueue(void *command_queue) {
-  return call_for_code(__func__, 11, (word[]){(word)command_queue}, 1);
+int32_t CL_CALL clReleaseCommandQueue(void *command_queue) {
+  return call_for_code(__func__, 11, (word[]){(uintptr_t)command_queue}, 1);
 }
 
-int32_t clGetCommandQueueInfo(void *command_queue, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 12, (word[]){(word)command_queue, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 5);
+int32_t CL_CALL clGetCommandQueueInfo(void *command_queue, uint32_t param_name, uintptr_t param_value_size, void *param_value, void *param_value_size_ret) {
+  return call_for_code(__func__, 12, (word[]){(uintptr_t)command_queue, param_name, param_value_size, (uintptr_t)param_value, (uintptr_t)param_value_size_ret}, 5);
 }
 
-void *clCreateBuffer(void *context, uint64_t flags, uint64_t size, void *host_ptr, void *errcode_ret) {
-  return call_for_pointer(__func__, 14, (word[]){(word)context, (word)flags, (word)size, (word)host_ptr}, 4, errcode_ret);
+int32_t CL_CALL clSetCommandQueueProperty(void *command_queue, uint64_t properties, uint32_t enable, void *old_properties) {
+  return call_for_code(__func__, 13, (word[]){(uintptr_t)command_queue, properties, enable, (uintptr_t)old_properties}, 4);
 }
 
-void *clCreateImage2D(void *context, uint64_t flags, void *image_format, uint64_t image_width, uint64_t image_height, uint64_t image_row_pitch, void *host_ptr, void *errcode_ret) {
-  return call_for_pointer(__func__, 15, (word[]){(word)context, (word)flags, (word)image_format, (word)image_width, (word)image_height, (word)image_row_pitch, (word)host_ptr}, 7, errcode_ret);
+void *CL_CALL clCreateBuffer(void *context, uint64_t flags, uintptr_t size, void *host_ptr, void *errcode_ret) {
+  return call_for_pointer(__func__, 14, (word[]){(uintptr_t)context, flags, size, (uintptr_t)host_ptr}, 4, errcode_ret);
 }
 
-void *clCreateImage3D(void *context, uint64_t flags, void *image_format, uint64_t image_width, uint64_t image_height, uint64_t image_depth, uint64_t image_row_pitch, uint64_t image_slice_pitch, void *host_ptr, void *errcode_ret) {
-  return call_for_pointer(__func__, 16, (word[]){(word)context, (word)flags, (word)image_format, (word)image_width, (word)image_height, (word)image_depth, (word)image_row_pitch, (word)image_slice_pitch, (word)host_ptr}, 9, errcode_ret);
+void *CL_CALL clCreateImage2D(void *context, uint64_t flags, void *image_format, uintptr_t image_width, uintptr_t image_height, uintptr_t image_row_pitch, void *host_ptr, void *errcode_ret) {
+  return call_for_pointer(__func__, 15, (word[]){(uintptr_t)context, flags, (uintptr_t)image_format, image_width, image_height, image_row_pitch, (uintptr_t)host_ptr}, 7, errcode_ret);
 }
 
-int32_t clRetainMemObject(void *memobj) {
-  return call_for_code(__func__, 17, (word[]){(word)memobj}, 1);
+void *CL_CALL clCreateImage3D(void *context, uint64_t flags, void *image_format, uintptr_t image_width, uintptr_t image_height, uintptr_t image_depth, uintptr_t image_row_pitch, uintptr_t image_slice_pitch, void *host_ptr, void *errcode_ret) {
+  return call_for_pointer(__func__, 16, (word[]){(uintptr_t)context, flags, (uintptr_t)image_format, image_width, image_height, image_depth, image_row_pitch, image_slice_pitch, (uintptr_t)host_ptr}, 9, errcode_ret);
 }
 
-int32_t clReleaseMemObject(void *memobj) {
-  return call_for_code(__func__, 18, (word[]){(word)memobj}, 1);
+int32_t CL_CALL clRetainMemObject(void *memobj) {
+  return call_for_code(__func__, 17, (word[]){(uintptr_t)memobj}, 1);
 }
 
-int32_t clGetSupportedImageFormats(void *context, uint64_t flags, uint32_t image_type, uint32_t num_entries, void *image_formats, void *num_image_formats) {
-  return call_for_code(__func__, 19, (word[]){(word)context, (word)flags, (word)image_type, (word)num_entries, (word)image_formats, (word)num_image_formats}, 6);
+int32_t CL_CALL clReleaseMemObject(void *memobj) {
+  return call_for_code(__func__, 18, (word[]){(uintptr_t)memobj}, 1);
 }
 
-int32_t clGetMemObjectInfo(void *memobj, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 20, (word[]){(word)memobj, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 5);
+int32_t CL_CALL clGetSupportedImageFormats(void *context, uint64_t flags, uint32_t image_type, uint32_t num_entries, void *image_formats, void *num_image_formats) {
+  return call_for_code(__func__, 19, (word[]){(uintptr_t)context, flags, image_type, num_entries, (uintptr_t)image_formats, (uintptr_t)num_image_formats}, 6);
 }
 
-int32_t clGetImageInfo(void *image, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 21, (word[]){(word)image, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 5);
+int32_t CL_CALL clGetMemObjectInfo(void *memobj, uint32_t param_name, uintptr_t param_value_size, void *param_value, void *param_value_size_ret) {
+  return call_for_code(__func__, 20, (word[]){(uintptr_t)memobj, param_name, param_value_size, (uintptr_t)param_value, (uintptr_t)param_value_size_ret}, 5);
 }
 
-void *clCreateSampler(void *context, uint32_t normalized_coords, uint32_t addressing_mode, uint32_t filter_mode, void *errcode_ret) {
-  return call_for_pointer(__func__, 22, (word[]){(word)context, (word)normalized_coords, (word)addressing_mode, (word)filter_mode}, 4, errcode_ret);
+int32_t CL_CALL clGetImageInfo(void *image, uint32_t param_name, uintptr_t param_value_size, void *param_value, void *param_value_size_ret) {
+  return call_for_code(__func__, 21, (word[]){(uintptr_t)image, param_name, param_value_size, (uintptr_t)param_value, (uintptr_t)param_value_size_ret}, 5);
 }
 
-int32_t clRetainSampler(void *sampler) {
-  return call_for_code(__func__, 23, (word[]){(word)sampler}, 1);
+void *CL_CALL clCreateSampler(void *context, uint32_t normalized_coords, uint32_t addressing_mode, uint32_t filter_mode, void *errcode_ret) {
+  return call_for_pointer(__func__, 22, (word[]){(uintptr_t)context, normalized_coords, addressing_mode, filter_mode}, 4, errcode_ret);
 }
 
-int32_t clReleaseSampler(void *sampler) {
-  return call_for_code(__func__, 24, (word[]){(word)sampler}, 1);
+int32_t CL_CALL clRetainSampler(void *sampler) {
+  return call_for_code(__func__, 23, (word[]){(uintptr_t)sampler}, 1);
 }
 
-int32_t clGetSamplerInfo(void *sampler, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 25, (word[]){(word)sampler, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 5);
+int32_t CL_CALL clReleaseSampler(void *sampler) {
+  return call_for_code(__func__, 24, (word[]){(uintptr_t)sampler}, 1);
 }
 
-void *clCreateProgramWithSource(void *context, uint32_t count, void *strings, void *lengths, void *errcode_ret) {
-  return call_for_pointer(__func__, 26, (word[]){(word)context, (word)count, (word)strings, (word)lengths}, 4, errcode_ret);
+int32_t CL_CALL clGetSamplerInfo(void *sampler, uint32_t param_name, uintptr_t param_value_size, void *param_value, void *param_value_size_ret) {
+  return call_for_code(__func__, 25, (word[]){(uintptr_t)sampler, param_name, param_value_size, (uintptr_t)param_value, (uintptr_t)param_value_size_ret}, 5);
 }
 
-void *clCreateProgramWithBinary(void *context, uint32_t num_devices, void *device_list, void *lengths, void *binaries, void *binary_status, void *errcode_ret) {
-  return call_for_pointer(__func__, 27, (word[]){(word)context, (word)num_devices, (word)device_list, (word)lengths, (word)binaries, (word)binary_status}, 6, errcode_ret);
+void *CL_CALL clCreateProgramWithSource(void *context, uint32_t count, void *strings, void *lengths, void *errcode_ret) {
+  return call_for_pointer(__func__, 26, (word[]){(uintptr_t)context, count, (uintptr_t)strings, (uintptr_t)lengths}, 4, errcode_ret);
 }
 
-int32_t clRetainProgram(void *program) {
-  return call_for_code(__func__, 28, (word[]){(word)program}, 1);
+void *CL_CALL clCreateProgramWithBinary(void *context, uint32_t num_devices, void *device_list, void *lengths, void *binaries, void *binary_status, void *errcode_ret) {
+  return call_for_pointer(__func__, 27, (word[]){(uintptr_t)context, num_devices, (uintptr_t)device_list, (uintptr_t)lengths, (uintptr_t)binaries, (uintptr_t)binary_status}, 6, errcode_ret);
 }
 
-int32_t clReleaseProgram(void *program) {
-  return call_for_code(__func__, 29, (word[]){(word)program}, 1);
+int32_t CL_CALL clRetainProgram(void *program) {
+  return call_for_code(__func__, 28, (word[]){(uintptr_t)program}, 1);
 }
 
-int32_t clBuildProgram(void *program, uint32_t num_devices, void *device_list, void *options, void *pfn_notify, void *user_data) {
-  return call_for_code(__func__, 30, (word[]){(word)program, (word)num_devices, (word)device_list, (word)options, (word)pfn_notify, (word)user_data}, 6);
+int32_t CL_CALL clReleaseProgram(void *program) {
+  return call_for_code(__func__, 29, (word[]){(uintptr_t)program}, 1);
 }
 
-int32_t clGetProgramInfo(void *program, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 32, (word[]){(word)program, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 5);
+int32_t CL_CALL clBuildProgram(void *program, uint32_t num_devices, void *device_list, void *options, void *pfn_notify, void *user_data) {
+  return call_for_code(__func__, 30, (word[]){(uintptr_t)program, num_devices, (uintptr_t)device_list, (uintptr_t)options, (uintptr_t)pfn_notify, (uintptr_t)user_data}, 6);
 }
 
-int32_t clGetProgramBuildInfo(void *program, void *device, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 33, (word[]){(word)program, (word)device, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 6);
+int32_t CL_CALL clGetProgramInfo(void *program, uint32_t param_name, uintptr_t param_value_size, void *param_value, void *param_value_size_ret) {
+  return call_for_code(__func__, 32, (word[]){(uintptr_t)program, param_name, param_value_size, (uintptr_t)param_value, (uintptr_t)param_value_size_ret}, 5);
 }
 
-void *clCreateKernel(void *program, void *kernel_name, void *errcode_ret) {
-  return call_for_pointer(__func__, 34, (word[]){(word)program, (word)kernel_name}, 2, errcode_ret);
+int32_t CL_CALL clGetProgramBuildInfo(void *program, void *device, uint32_t param_name, uintptr_t param_value_size, void *param_value, void *param_value_size_ret) {
+  return call_for_code(__func__, 33, (word[]){(uintptr_t)program, (uintptr_t)device, param_name, param_value_size, (uintptr_t)param_value, (uintptr_t)param_value_size_ret}, 6);
 }
 
-int32_t clCreateKernelsInProgram(void *program, uint32_t num_kernels, void *kernels, void *num_kernels_ret) {
-  return call_for_code(__func__, 35, (word[]){(word)program, (word)num_kernels, (word)kernels, (word)num_kernels_ret}, 4);
+void *CL_CALL clCreateKernel(void *program, void *kernel_name, void *errcode_ret) {
+  return call_for_pointer(__func__, 34, (word[]){(uintptr_t)program, (uintptr_t)kernel_name}, 2, errcode_ret);
 }
 
-int32_t clRetainKernel(void *kernel) {
-  return call_for_code(__func__, 36, (word[]){(word)kernel}, 1);
+int32_t CL_CALL clCreateKernelsInProgram(void *program, uint32_t num_kernels, void *kernels, void *num_kernels_ret) {
+  return call_for_code(__func__, 35, (word[]){(uintptr_t)program, num_kernels, (uintptr_t)kernels, (uintptr_t)num_kernels_ret}, 4);
 }
 
-int32_t clReleaseKernel(void *kernel) {
-  return call_for_code(__func__, 37, (word[]){(word)kernel}, 1);
+int32_t CL_CALL clRetainKernel(void *kernel) {
+  return call_for_code(__func__, 36, (word[]){(uintptr_t)kernel}, 1);
 }
 
-int32_t clSetKernelArg(void *kernel, uint32_t arg_index, uint64_t arg_size, void *arg_value) {
-  return call_for_code(__func__, 38, (word[]){(word)kernel, (word)arg_index, (word)arg_size, (word)arg_value}, 4);
+int32_t CL_CALL clReleaseKernel(void *kernel) {
+  return call_for_code(__func__, 37, (word[]){(uintptr_t)kernel}, 1);
 }
 
-int32_t clGetKernelInfo(void *kernel, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 39, (word[]){(word)kernel, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 5);
+int32_t CL_CALL clSetKernelArg(void *kernel, uint32_t arg_index, uintptr_t arg_size, void *arg_value) {
+  return call_for_code(__func__, 38, (word[]){(uintptr_t)kernel, arg_index, arg_size, (uintptr_t)arg_value}, 4);
 }
 
-int32_t clGetKernelWorkGroupInfo(void *kernel, void *device, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 40, (word[]){(word)kernel, (word)device, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 6);
+int32_t CL_CALL clGetKernelInfo(void *kernel, uint32_t param_name, uintptr_t param_value_size, void *param_value, void *param_value_size_ret) {
+  return call_for_code(__func__, 39, (word[]){(uintptr_t)kernel, param_name, param_value_size, (uintptr_t)param_value, (uintptr_t)param_value_size_ret}, 5);
 }
 
-int32_t clWaitForEvents(uint32_t num_events, void *event_list) {
-  return call_for_code(__func__, 41, (word[]){(word)num_events, (word)event_list}, 2);
+int32_t CL_CALL clGetKernelWorkGroupInfo(void *kernel, void *device, uint32_t param_name, uintptr_t param_value_size, void *param_value, void *param_value_size_ret) {
+  return call_for_code(__func__, 40, (word[]){(uintptr_t)kernel, (uintptr_t)device, param_name, param_value_size, (uintptr_t)param_value, (uintptr_t)param_value_size_ret}, 6);
 }
 
-int32_t clGetEventInfo(void *event, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 42, (word[]){(word)event, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 5);
+int32_t CL_CALL clWaitForEvents(uint32_t num_events, void *event_list) {
+  return call_for_code(__func__, 41, (word[]){num_events, (uintptr_t)event_list}, 2);
 }
 
-int32_t clRetainEvent(void *event) {
-  return call_for_code(__func__, 43, (word[]){(word)event}, 1);
+int32_t CL_CALL clGetEventInfo(void *event, uint32_t param_name, uintptr_t param_value_size, void *param_value, void *param_value_size_ret) {
+  return call_for_code(__func__, 42, (word[]){(uintptr_t)event, param_name, param_value_size, (uintptr_t)param_value, (uintptr_t)param_value_size_ret}, 5);
 }
 
-int32_t clReleaseEvent(void *event) {
-  return call_for_code(__func__, 44, (word[]){(word)event}, 1);
+int32_t CL_CALL clRetainEvent(void *event) {
+  return call_for_code(__func__, 43, (word[]){(uintptr_t)event}, 1);
 }
 
-int32_t clGetEventProfilingInfo(void *event, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 45, (word[]){(word)event, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 5);
+int32_t CL_CALL clReleaseEvent(void *event) {
+  return call_for_code(__func__, 44, (word[]){(uintptr_t)event}, 1);
 }
 
-int32_t clFlush(void *command_queue) {
-  return call_for_code(__func__, 46, (word[]){(word)command_queue}, 1);
+int32_t CL_CALL clGetEventProfilingInfo(void *event, uint32_t param_name, uintptr_t param_value_size, void *param_value, void *param_value_size_ret) {
+  return call_for_code(__func__, 45, (word[]){(uintptr_t)event, param_name, param_value_size, (uintptr_t)param_value, (uintptr_t)param_value_size_ret}, 5);
 }
 
-int32_t clFinish(void *command_queue) {
-  return call_for_code(__func__, 47, (word[]){(word)command_queue}, 1);
+int32_t CL_CALL clFlush(void *command_queue) {
+  return call_for_code(__func__, 46, (word[]){(uintptr_t)command_queue}, 1);
 }
 
-int32_t clEnqueueReadBuffer(void *command_queue, void *buffer, uint32_t blocking_read, uint64_t offset, uint64_t size, void *ptr, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 48, (word[]){(word)command_queue, (word)buffer, (word)blocking_read, (word)offset, (word)size, (word)ptr, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 9);
+int32_t CL_CALL clFinish(void *command_queue) {
+  return call_for_code(__func__, 47, (word[]){(uintptr_t)command_queue}, 1);
 }
 
-int32_t clEnqueueWriteBuffer(void *command_queue, void *buffer, uint32_t blocking_write, uint64_t offset, uint64_t size, void *ptr, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 49, (word[]){(word)command_queue, (word)buffer, (word)blocking_write, (word)offset, (word)size, (word)ptr, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 9);
+int32_t CL_CALL clEnqueueReadBuffer(void *command_queue, void *buffer, uint32_t blocking_read, uintptr_t offset, uintptr_t size, void *ptr, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 48, (word[]){(uintptr_t)command_queue, (uintptr_t)buffer, blocking_read, offset, size, (uintptr_t)ptr, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 9);
 }
 
-int32_t clEnqueueCopyBuffer(void *command_queue, void *src_buffer, void *dst_buffer, uint64_t src_offset, uint64_t dst_offset, uint64_t size, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 50, (word[]){(word)command_queue, (word)src_buffer, (word)dst_buffer, (word)src_offset, (word)dst_offset, (word)size, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 9);
+int32_t CL_CALL clEnqueueWriteBuffer(void *command_queue, void *buffer, uint32_t blocking_write, uintptr_t offset, uintptr_t size, void *ptr, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 49, (word[]){(uintptr_t)command_queue, (uintptr_t)buffer, blocking_write, offset, size, (uintptr_t)ptr, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 9);
 }
 
-int32_t clEnqueueReadImage(void *command_queue, void *image, uint32_t blocking_read, void *origin, void *region, uint64_t row_pitch, uint64_t slice_pitch, void *ptr, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 51, (word[]){(word)command_queue, (word)image, (word)blocking_read, (word)origin, (word)region, (word)row_pitch, (word)slice_pitch, (word)ptr, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 11);
+int32_t CL_CALL clEnqueueCopyBuffer(void *command_queue, void *src_buffer, void *dst_buffer, uintptr_t src_offset, uintptr_t dst_offset, uintptr_t size, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 50, (word[]){(uintptr_t)command_queue, (uintptr_t)src_buffer, (uintptr_t)dst_buffer, src_offset, dst_offset, size, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 9);
 }
 
-int32_t clEnqueueWriteImage(void *command_queue, void *image, uint32_t blocking_write, void *origin, void *region, uint64_t input_row_pitch, uint64_t input_slice_pitch, void *ptr, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 52, (word[]){(word)command_queue, (word)image, (word)blocking_write, (word)origin, (word)region, (word)input_row_pitch, (word)input_slice_pitch, (word)ptr, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 11);
+int32_t CL_CALL clEnqueueReadImage(void *command_queue, void *image, uint32_t blocking_read, void *origin, void *region, uintptr_t row_pitch, uintptr_t slice_pitch, void *ptr, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 51, (word[]){(uintptr_t)command_queue, (uintptr_t)image, blocking_read, (uintptr_t)origin, (uintptr_t)region, row_pitch, slice_pitch, (uintptr_t)ptr, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 11);
 }
 
-int32_t clEnqueueCopyImage(void *command_queue, void *src_image, void *dst_image, void *src_origin, void *dst_origin, void *region, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 53, (word[]){(word)command_queue, (word)src_image, (word)dst_image, (word)src_origin, (word)dst_origin, (word)region, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 9);
+int32_t CL_CALL clEnqueueWriteImage(void *command_queue, void *image, uint32_t blocking_write, void *origin, void *region, uintptr_t input_row_pitch, uintptr_t input_slice_pitch, void *ptr, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 52, (word[]){(uintptr_t)command_queue, (uintptr_t)image, blocking_write, (uintptr_t)origin, (uintptr_t)region, input_row_pitch, input_slice_pitch, (uintptr_t)ptr, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 11);
 }
 
-int32_t clEnqueueCopyImageToBuffer(void *command_queue, void *src_image, void *dst_buffer, void *src_origin, void *region, uint64_t dst_offset, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 54, (word[]){(word)command_queue, (word)src_image, (word)dst_buffer, (word)src_origin, (word)region, (word)dst_offset, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 9);
+int32_t CL_CALL clEnqueueCopyImage(void *command_queue, void *src_image, void *dst_image, void *src_origin, void *dst_origin, void *region, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 53, (word[]){(uintptr_t)command_queue, (uintptr_t)src_image, (uintptr_t)dst_image, (uintptr_t)src_origin, (uintptr_t)dst_origin, (uintptr_t)region, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 9);
 }
 
-int32_t clEnqueueCopyBufferToImage(void *command_queue, void *src_buffer, void *dst_image, uint64_t src_offset, void *dst_origin, void *region, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 55, (word[]){(word)command_queue, (word)src_buffer, (word)dst_image, (word)src_offset, (word)dst_origin, (word)region, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 9);
+int32_t CL_CALL clEnqueueCopyImageToBuffer(void *command_queue, void *src_image, void *dst_buffer, void *src_origin, void *region, uintptr_t dst_offset, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 54, (word[]){(uintptr_t)command_queue, (uintptr_t)src_image, (uintptr_t)dst_buffer, (uintptr_t)src_origin, (uintptr_t)region, dst_offset, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 9);
 }
 
-void *clEnqueueMapBuffer(void *command_queue, void *buffer, uint32_t blocking_map, uint64_t map_flags, uint64_t offset, uint64_t size, uint32_t num_events_in_wait_list, void *event_wait_list, void *event, void *errcode_ret) {
-  return call_for_pointer(__func__, 56, (word[]){(word)command_queue, (word)buffer, (word)blocking_map, (word)map_flags, (word)offset, (word)size, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 9, errcode_ret);
+int32_t CL_CALL clEnqueueCopyBufferToImage(void *command_queue, void *src_buffer, void *dst_image, uintptr_t src_offset, void *dst_origin, void *region, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 55, (word[]){(uintptr_t)command_queue, (uintptr_t)src_buffer, (uintptr_t)dst_image, src_offset, (uintptr_t)dst_origin, (uintptr_t)region, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 9);
 }
 
-void *clEnqueueMapImage(void *command_queue, void *image, uint32_t blocking_map, uint64_t map_flags, void *origin, void *region, void *image_row_pitch, void *image_slice_pitch, uint32_t num_events_in_wait_list, void *event_wait_list, void *event, void *errcode_ret) {
-  return call_for_pointer(__func__, 57, (word[]){(word)command_queue, (word)image, (word)blocking_map, (word)map_flags, (word)origin, (word)region, (word)image_row_pitch, (word)image_slice_pitch, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 11, errcode_ret);
+void *CL_CALL clEnqueueMapBuffer(void *command_queue, void *buffer, uint32_t blocking_map, uint64_t map_flags, uintptr_t offset, uintptr_t size, uint32_t num_events_in_wait_list, void *event_wait_list, void *event, void *errcode_ret) {
+  return call_for_pointer(__func__, 56, (word[]){(uintptr_t)command_queue, (uintptr_t)buffer, blocking_map, map_flags, offset, size, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 9, errcode_ret);
 }
 
-int32_t clEnqueueUnmapMemObject(void *command_queue, void *memobj, void *mapped_ptr, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 58, (word[]){(word)command_queue, (word)memobj, (word)mapped_ptr, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 6);
+void *CL_CALL clEnqueueMapImage(void *command_queue, void *image, uint32_t blocking_map, uint64_t map_flags, void *origin, void *region, void *image_row_pitch, void *image_slice_pitch, uint32_t num_events_in_wait_list, void *event_wait_list, void *event, void *errcode_ret) {
+  return call_for_pointer(__func__, 57, (word[]){(uintptr_t)command_queue, (uintptr_t)image, blocking_map, map_flags, (uintptr_t)origin, (uintptr_t)region, (uintptr_t)image_row_pitch, (uintptr_t)image_slice_pitch, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 11, errcode_ret);
 }
 
-int32_t clEnqueueNDRangeKernel(void *command_queue, void *kernel, uint32_t work_dim, void *global_work_offset, void *global_work_size, void *local_work_size, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 59, (word[]){(word)command_queue, (word)kernel, (word)work_dim, (word)global_work_offset, (word)global_work_size, (word)local_work_size, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 9);
+int32_t CL_CALL clEnqueueUnmapMemObject(void *command_queue, void *memobj, void *mapped_ptr, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 58, (word[]){(uintptr_t)command_queue, (uintptr_t)memobj, (uintptr_t)mapped_ptr, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 6);
 }
 
-int32_t clEnqueueTask(void *command_queue, void *kernel, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 60, (word[]){(word)command_queue, (word)kernel, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 5);
+int32_t CL_CALL clEnqueueNDRangeKernel(void *command_queue, void *kernel, uint32_t work_dim, void *global_work_offset, void *global_work_size, void *local_work_size, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 59, (word[]){(uintptr_t)command_queue, (uintptr_t)kernel, work_dim, (uintptr_t)global_work_offset, (uintptr_t)global_work_size, (uintptr_t)local_work_size, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 9);
 }
 
-int32_t clEnqueueNativeKernel(void *command_queue, void *user_func, void *args, uint64_t cb_args, uint32_t num_mem_objects, void *mem_list, void *args_mem_loc, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 61, (word[]){(word)command_queue, (word)user_func, (word)args, (word)cb_args, (word)num_mem_objects, (word)mem_list, (word)args_mem_loc, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 10);
+int32_t CL_CALL clEnqueueTask(void *command_queue, void *kernel, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 60, (word[]){(uintptr_t)command_queue, (uintptr_t)kernel, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 5);
 }
 
-int32_t clEnqueueMarker(void *command_queue, void *event) {
-  return call_for_code(__func__, 62, (word[]){(word)command_queue, (word)event}, 2);
+int32_t CL_CALL clEnqueueNativeKernel(void *command_queue, void *user_func, void *args, uintptr_t cb_args, uint32_t num_mem_objects, void *mem_list, void *args_mem_loc, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 61, (word[]){(uintptr_t)command_queue, (uintptr_t)user_func, (uintptr_t)args, cb_args, num_mem_objects, (uintptr_t)mem_list, (uintptr_t)args_mem_loc, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 10);
 }
 
-int32_t clEnqueueWaitForEvents(void *command_queue, uint32_t num_events, void *event_list) {
-  return call_for_code(__func__, 63, (word[]){(word)command_queue, (word)num_events, (word)event_list}, 3);
+int32_t CL_CALL clEnqueueMarker(void *command_queue, void *event) {
+  return call_for_code(__func__, 62, (word[]){(uintptr_t)command_queue, (uintptr_t)event}, 2);
 }
 
-int32_t clEnqueueBarrier(void *command_queue) {
-  return call_for_code(__func__, 64, (word[]){(word)command_queue}, 1);
+int32_t CL_CALL clEnqueueWaitForEvents(void *command_queue, uint32_t num_events, void *event_list) {
+  return call_for_code(__func__, 63, (word[]){(uintptr_t)command_queue, num_events, (uintptr_t)event_list}, 3);
 }
 
-void *clCreateFromGLBuffer(void *context, uint64_t flags, uint32_t bufobj, void *errcode_ret) {
-  return call_for_pointer(__func__, 66, (word[]){(word)context, (word)flags, (word)bufobj}, 3, errcode_ret);
+int32_t CL_CALL clEnqueueBarrier(void *command_queue) {
+  return call_for_code(__func__, 64, (word[]){(uintptr_t)command_queue}, 1);
 }
 
-void *clCreateFromGLTexture2D(void *context, uint64_t flags, uint32_t target, int32_t miplevel, uint32_t texture, void *errcode_ret) {
-  return call_for_pointer(__func__, 67, (word[]){(word)context, (word)flags, (word)target, (word)miplevel, (word)texture}, 5, errcode_ret);
+void *CL_CALL clCreateFromGLBuffer(void *context, uint64_t flags, uint32_t bufobj, void *errcode_ret) {
+  return call_for_pointer(__func__, 66, (word[]){(uintptr_t)context, flags, bufobj}, 3, errcode_ret);
 }
 
-void *clCreateFromGLTexture3D(void *context, uint64_t flags, uint32_t target, int32_t miplevel, uint32_t texture, void *errcode_ret) {
-  return call_for_pointer(__func__, 68, (word[]){(word)context, (word)flags, (word)target, (word)miplevel, (word)texture}, 5, errcode_ret);
+void *CL_CALL clCreateFromGLTexture2D(void *context, uint64_t flags, uint32_t target, int32_t miplevel, uint32_t texture, void *errcode_ret) {
+  return call_for_pointer(__func__, 67, (word[]){(uintptr_t)context, flags, target, miplevel, texture}, 5, errcode_ret);
 }
 
-void *clCreateFromGLRenderbuffer(void *context, uint64_t flags, uint32_t renderbuffer, void *errcode_ret) {
-  return call_for_pointer(__func__, 69, (word[]){(word)context, (word)flags, (word)renderbuffer}, 3, errcode_ret);
+void *CL_CALL clCreateFromGLTexture3D(void *context, uint64_t flags, uint32_t target, int32_t miplevel, uint32_t texture, void *errcode_ret) {
+  return call_for_pointer(__func__, 68, (word[]){(uintptr_t)context, flags, target, miplevel, texture}, 5, errcode_ret);
 }
 
-int32_t clGetGLObjectInfo(void *memobj, void *gl_object_type, void *gl_object_name) {
-  return call_for_code(__func__, 70, (word[]){(word)memobj, (word)gl_object_type, (word)gl_object_name}, 3);
+void *CL_CALL clCreateFromGLRenderbuffer(void *context, uint64_t flags, uint32_t renderbuffer, void *errcode_ret) {
+  return call_for_pointer(__func__, 69, (word[]){(uintptr_t)context, flags, renderbuffer}, 3, errcode_ret);
 }
 
-int32_t clGetGLTextureInfo(void *memobj, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 71, (word[]){(word)memobj, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 5);
+int32_t CL_CALL clGetGLObjectInfo(void *memobj, void *gl_object_type, void *gl_object_name) {
+  return call_for_code(__func__, 70, (word[]){(uintptr_t)memobj, (uintptr_t)gl_object_type, (uintptr_t)gl_object_name}, 3);
 }
 
-int32_t clEnqueueAcquireGLObjects(void *command_queue, uint32_t num_objects, void *mem_objects, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 72, (word[]){(word)command_queue, (word)num_objects, (word)mem_objects, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 6);
+int32_t CL_CALL clGetGLTextureInfo(void *memobj, uint32_t param_name, uintptr_t param_value_size, void *param_value, void *param_value_size_ret) {
+  return call_for_code(__func__, 71, (word[]){(uintptr_t)memobj, param_name, param_value_size, (uintptr_t)param_value, (uintptr_t)param_value_size_ret}, 5);
 }
 
-int32_t clEnqueueReleaseGLObjects(void *command_queue, uint32_t num_objects, void *mem_objects, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 73, (word[]){(word)command_queue, (word)num_objects, (word)mem_objects, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 6);
+int32_t CL_CALL clEnqueueAcquireGLObjects(void *command_queue, uint32_t num_objects, void *mem_objects, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 72, (word[]){(uintptr_t)command_queue, num_objects, (uintptr_t)mem_objects, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 6);
 }
 
-int32_t clGetGLContextInfoKHR(void *properties, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 74, (word[]){(word)properties, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 5);
+int32_t CL_CALL clEnqueueReleaseGLObjects(void *command_queue, uint32_t num_objects, void *mem_objects, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 73, (word[]){(uintptr_t)command_queue, num_objects, (uintptr_t)mem_objects, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 6);
 }
 
-int32_t clSetEventCallback(void *event, int32_t command_exec_callback_type, void *pfn_notify, void *user_data) {
-  return call_for_code(__func__, 81, (word[]){(word)event, (word)command_exec_callback_type, (word)pfn_notify, (word)user_data}, 4);
+int32_t CL_CALL clGetGLContextInfoKHR(void *properties, uint32_t param_name, uintptr_t param_value_size, void *param_value, void *param_value_size_ret) {
+  return call_for_code(__func__, 74, (word[]){(uintptr_t)properties, param_name, param_value_size, (uintptr_t)param_value, (uintptr_t)param_value_size_ret}, 5);
 }
 
-void *clCreateSubBuffer(void *buffer, uint64_t flags, uint32_t buffer_create_type, void *buffer_create_info, void *errcode_ret) {
-  return call_for_pointer(__func__, 82, (word[]){(word)buffer, (word)flags, (word)buffer_create_type, (word)buffer_create_info}, 4, errcode_ret);
+int32_t CL_CALL clGetDeviceIDsFromD3D10KHR(void *platform, uint32_t source, void *object, uint32_t set, uint32_t room, void *devices, void *count) {
+  return call_for_code(__func__, 75, (word[]){(uintptr_t)platform, source, (uintptr_t)object, set, room, (uintptr_t)devices, (uintptr_t)count}, 7);
 }
 
-int32_t clSetMemObjectDestructorCallback(void *memobj, void *pfn_notify, void *user_data) {
-  return call_for_code(__func__, 83, (word[]){(word)memobj, (word)pfn_notify, (word)user_data}, 3);
+void *CL_CALL clCreateFromD3D10BufferKHR(void *context, uint64_t flags, void *resource, void *errcode_ret) {
+  return call_for_pointer(__func__, 76, (word[]){(uintptr_t)context, flags, (uintptr_t)resource}, 3, errcode_ret);
 }
 
-void *clCreateUserEvent(void *context, void *errcode_ret) {
-  return call_for_pointer(__func__, 84, (word[]){(word)context}, 1, errcode_ret);
+void *CL_CALL clCreateFromD3D10Texture2DKHR(void *context, uint64_t flags, void *resource, uint32_t part, void *errcode_ret) {
+  return call_for_pointer(__func__, 77, (word[]){(uintptr_t)context, flags, (uintptr_t)resource, part}, 4, errcode_ret);
 }
 
-int32_t clSetUserEventStatus(void *event, int32_t execution_status) {
-  return call_for_code(__func__, 85, (word[]){(word)event, (word)execution_status}, 2);
+void *CL_CALL clCreateFromD3D10Texture3DKHR(void *context, uint64_t flags, void *resource, uint32_t part, void *errcode_ret) {
+  return call_for_pointer(__func__, 78, (word[]){(uintptr_t)context, flags, (uintptr_t)resource, part}, 4, errcode_ret);
 }
 
-int32_t clEnqueueReadBufferRect(void *command_queue, void *buffer, uint32_t blocking_read, void *buffer_origin, void *host_origin, void *region, uint64_t buffer_row_pitch, uint64_t buffer_slice_pitch, uint64_t host_row_pitch, uint64_t host_slice_pitch, void *ptr, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 86, (word[]){(word)command_queue, (word)buffer, (word)blocking_read, (word)buffer_origin, (word)host_origin, (word)region, (word)buffer_row_pitch, (word)buffer_slice_pitch, (word)host_row_pitch, (word)host_slice_pitch, (word)ptr, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 14);
+int32_t CL_CALL clEnqueueAcquireD3D10ObjectsKHR(void *queue, uint32_t count, void *objects, uint32_t waits, void *wait_list, void *event) {
+  return call_for_code(__func__, 79, (word[]){(uintptr_t)queue, count, (uintptr_t)objects, waits, (uintptr_t)wait_list, (uintptr_t)event}, 6);
 }
 
-int32_t clEnqueueWriteBufferRect(void *command_queue, void *buffer, uint32_t blocking_write, void *buffer_origin, void *host_origin, void *region, uint64_t buffer_row_pitch, uint64_t buffer_slice_pitch, uint64_t host_row_pitch, uint64_t host_slice_pitch, void *ptr, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 87, (word[]){(word)command_queue, (word)buffer, (word)blocking_write, (word)buffer_origin, (word)host_origin, (word)region, (word)buffer_row_pitch, (word)buffer_slice_pitch, (word)host_row_pitch, (word)host_slice_pitch, (word)ptr, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 14);
+int32_t CL_CALL clEnqueueReleaseD3D10ObjectsKHR(void *queue, uint32_t count, void *objects, uint32_t waits, void *wait_list, void *event) {
+  return call_for_code(__func__, 80, (word[]){(uintptr_t)queue, count, (uintptr_t)objects, waits, (uintptr_t)wait_list, (uintptr_t)event}, 6);
 }
 
-int32_t clEnqueueCopyBufferRect(void *command_queue, void *src_buffer, void *dst_buffer, void *src_origin, void *dst_origin, void *region, uint64_t src_row_pitch, uint64_t src_slice_pitch, uint64_t dst_row_pitch, uint64_t dst_slice_pitch, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 88, (word[]){(word)command_queue, (word)src_buffer, (word)dst_buffer, (word)src_origin, (word)dst_origin, (word)region, (word)src_row_pitch, (word)src_slice_pitch, (word)dst_row_pitch, (word)dst_slice_pitch, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 13);
+int32_t CL_CALL clSetEventCallback(void *event, int32_t command_exec_callback_type, void *pfn_notify, void *user_data) {
+  return call_for_code(__func__, 81, (word[]){(uintptr_t)event, command_exec_callback_type, (uintptr_t)pfn_notify, (uintptr_t)user_data}, 4);
 }
 
-int32_t clCreateSubDevicesEXT(void *in_device, void *properties, uint32_t num_entries, void *out_devices, void *num_devices) {
-  return call_for_code(__func__, 89, (word[]){(word)in_device, (word)properties, (word)num_entries, (word)out_devices, (word)num_devices}, 5);
+void *CL_CALL clCreateSubBuffer(void *buffer, uint64_t flags, uint32_t buffer_create_type, void *buffer_create_info, void *errcode_ret) {
+  return call_for_pointer(__func__, 82, (word[]){(uintptr_t)buffer, flags, buffer_create_type, (uintptr_t)buffer_create_info}, 4, errcode_ret);
 }
 
-int32_t clRetainDeviceEXT(void *device) {
+int32_t CL_CALL clSetMemObjectDestructorCallback(void *memobj, void *pfn_notify, void *user_data) {
+  return call_for_code(__func__, 83, (word[]){(uintptr_t)memobj, (uintptr_t)pfn_notify, (uintptr_t)user_data}, 3);
+}
+
+void *CL_CALL clCreateUserEvent(void *context, void *errcode_ret) {
+  return call_for_pointer(__func__, 84, (word[]){(uintptr_t)context}, 1, errcode_ret);
+}
+
+int32_t CL_CALL clSetUserEventStatus(void *event, int32_t execution_status) {
+  return call_for_code(__func__, 85, (word[]){(uintptr_t)event, execution_status}, 2);
+}
+
+int32_t CL_CALL clEnqueueReadBufferRect(void *command_queue, void *buffer, uint32_t blocking_read, void *buffer_origin, void *host_origin, void *region, uintptr_t buffer_row_pitch, uintptr_t buffer_slice_pitch, uintptr_t host_row_pitch, uintptr_t host_slice_pitch, void *ptr, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 86, (word[]){(uintptr_t)command_queue, (uintptr_t)buffer, blocking_read, (uintptr_t)buffer_origin, (uintptr_t)host_origin, (uintptr_t)region, buffer_row_pitch, buffer_slice_pitch, host_row_pitch, host_slice_pitch, (uintptr_t)ptr, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 14);
+}
+
+int32_t CL_CALL clEnqueueWriteBufferRect(void *command_queue, void *buffer, uint32_t blocking_write, void *buffer_origin, void *host_origin, void *region, uintptr_t buffer_row_pitch, uintptr_t buffer_slice_pitch, uintptr_t host_row_pitch, uintptr_t host_slice_pitch, void *ptr, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 87, (word[]){(uintptr_t)command_queue, (uintptr_t)buffer, blocking_write, (uintptr_t)buffer_origin, (uintptr_t)host_origin, (uintptr_t)region, buffer_row_pitch, buffer_slice_pitch, host_row_pitch, host_slice_pitch, (uintptr_t)ptr, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 14);
+}
+
+int32_t CL_CALL clEnqueueCopyBufferRect(void *command_queue, void *src_buffer, void *dst_buffer, void *src_origin, void *dst_origin, void *region, uintptr_t src_row_pitch, uintptr_t src_slice_pitch, uintptr_t dst_row_pitch, uintptr_t dst_slice_pitch, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 88, (word[]){(uintptr_t)command_queue, (uintptr_t)src_buffer, (uintptr_t)dst_buffer, (uintptr_t)src_origin, (uintptr_t)dst_origin, (uintptr_t)region, src_row_pitch, src_slice_pitch, dst_row_pitch, dst_slice_pitch, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 13);
+}
+
+int32_t CL_CALL clCreateSubDevicesEXT(void *in_device, void *properties, uint32_t num_entries, void *out_devices, void *num_devices) {
+  return call_for_code(__func__, 89, (word[]){(uintptr_t)in_device, (uintptr_t)properties, num_entries, (uintptr_t)out_devices, (uintptr_t)num_devices}, 5);
+}
+
+int32_t CL_CALL clRetainDeviceEXT(void *device) {
   if (device == &device_handle) return do_nothing(__func__);
-  return call_for_code(__func__, 90, (word[]){(word)device}, 1);
+  return call_for_code(__func__, 90, (word[]){(uintptr_t)device}, 1);
 }
 
-int32_t clReleaseDeviceEXT(void *device) {
+int32_t CL_CALL clReleaseDeviceEXT(void *device) {
   if (device == &device_handle) return do_nothing(__func__);
-  return call_for_code(__func__, 91, (word[]){(word)device}, 1);
+  return call_for_code(__func__, 91, (word[]){(uintptr_t)device}, 1);
 }
 
-void *clCreateEventFromGLsyncKHR(void *context, void *sync, void *errcode_ret) {
-  return call_for_pointer(__func__, 92, (word[]){(word)context, (word)sync}, 2, errcode_ret);
+void *CL_CALL clCreateEventFromGLsyncKHR(void *context, void *sync, void *errcode_ret) {
+  return call_for_pointer(__func__, 92, (word[]){(uintptr_t)context, (uintptr_t)sync}, 2, errcode_ret);
 }
 
-int32_t clCreateSubDevices(void *in_device, void *properties, uint32_t num_devices, void *out_devices, void *num_devices_ret) {
-  return call_for_code(__func__, 93, (word[]){(word)in_device, (word)properties, (word)num_devices, (word)out_devices, (word)num_devices_ret}, 5);
+int32_t CL_CALL clCreateSubDevices(void *in_device, void *properties, uint32_t num_devices, void *out_devices, void *num_devices_ret) {
+  return call_for_code(__func__, 93, (word[]){(uintptr_t)in_device, (uintptr_t)properties, num_devices, (uintptr_t)out_devices, (uintptr_t)num_devices_ret}, 5);
 }
 
-int32_t clRetainDevice(void *device) {
+int32_t CL_CALL clRetainDevice(void *device) {
   if (device == &device_handle) return do_nothing(__func__);
-  return call_for_code(__func__, 94, (word[]){(word)device}, 1);
+  return call_for_code(__func__, 94, (word[]){(uintptr_t)device}, 1);
 }
 
-int32_t clReleaseDevice(void *device) {
+int32_t CL_CALL clReleaseDevice(void *device) {
   if (device == &device_handle) return do_nothing(__func__);
-  return call_for_code(__func__, 95, (word[]){(word)device}, 1);
+  return call_for_code(__func__, 95, (word[]){(uintptr_t)device}, 1);
 }
 
-void *clCreateImage(void *context, uint64_t flags, void *image_format, void *image_desc, void *host_ptr, void *errcode_ret) {
-  return call_for_pointer(__func__, 96, (word[]){(word)context, (word)flags, (word)image_format, (word)image_desc, (word)host_ptr}, 5, errcode_ret);
+void *CL_CALL clCreateImage(void *context, uint64_t flags, void *image_format, void *image_desc, void *host_ptr, void *errcode_ret) {
+  return call_for_pointer(__func__, 96, (word[]){(uintptr_t)context, flags, (uintptr_t)image_format, (uintptr_t)image_desc, (uintptr_t)host_ptr}, 5, errcode_ret);
 }
 
-void *clCreateProgramWithBuiltInKernels(void *context, uint32_t num_devices, void *device_list, void *kernel_names, void *errcode_ret) {
-  return call_for_pointer(__func__, 97, (word[]){(word)context, (word)num_devices, (word)device_list, (word)kernel_names}, 4, errcode_ret);
+void *CL_CALL clCreateProgramWithBuiltInKernels(void *context, uint32_t num_devices, void *device_list, void *kernel_names, void *errcode_ret) {
+  return call_for_pointer(__func__, 97, (word[]){(uintptr_t)context, num_devices, (uintptr_t)device_list, (uintptr_t)kernel_names}, 4, errcode_ret);
 }
 
-int32_t clCompileProgram(void *program, uint32_t num_devices, void *device_list, void *options, uint32_t num_input_headers, void *input_headers, void *header_include_names, void *pfn_notify, void *user_data) {
-  return call_for_code(__func__, 98, (word[]){(word)program, (word)num_devices, (word)device_list, (word)options, (word)num_input_headers, (word)input_headers, (word)header_include_names, (word)pfn_notify, (word)user_data}, 9);
+int32_t CL_CALL clCompileProgram(void *program, uint32_t num_devices, void *device_list, void *options, uint32_t num_input_headers, void *input_headers, void *header_include_names, void *pfn_notify, void *user_data) {
+  return call_for_code(__func__, 98, (word[]){(uintptr_t)program, num_devices, (uintptr_t)device_list, (uintptr_t)options, num_input_headers, (uintptr_t)input_headers, (uintptr_t)header_include_names, (uintptr_t)pfn_notify, (uintptr_t)user_data}, 9);
 }
 
-void *clLinkProgram(void *context, uint32_t num_devices, void *device_list, void *options, uint32_t num_input_programs, void *input_programs, void *pfn_notify, void *user_data, void *errcode_ret) {
-  return call_for_pointer(__func__, 99, (word[]){(word)context, (word)num_devices, (word)device_list, (word)options, (word)num_input_programs, (word)input_programs, (word)pfn_notify, (word)user_data}, 8, errcode_ret);
+void *CL_CALL clLinkProgram(void *context, uint32_t num_devices, void *device_list, void *options, uint32_t num_input_programs, void *input_programs, void *pfn_notify, void *user_data, void *errcode_ret) {
+  return call_for_pointer(__func__, 99, (word[]){(uintptr_t)context, num_devices, (uintptr_t)device_list, (uintptr_t)options, num_input_programs, (uintptr_t)input_programs, (uintptr_t)pfn_notify, (uintptr_t)user_data}, 8, errcode_ret);
 }
 
-int32_t clUnloadPlatformCompiler(void *platform) {
+int32_t CL_CALL clUnloadPlatformCompiler(void *platform) {
   if (platform == &platform_handle) return do_nothing(__func__);
-  return call_for_code(__func__, 100, (word[]){(word)platform}, 1);
+  return call_for_code(__func__, 100, (word[]){(uintptr_t)platform}, 1);
 }
 
-int32_t clGetKernelArgInfo(void *kernel, uint32_t arg_indx, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 101, (word[]){(word)kernel, (word)arg_indx, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 6);
+int32_t CL_CALL clGetKernelArgInfo(void *kernel, uint32_t arg_indx, uint32_t param_name, uintptr_t param_value_size, void *param_value, void *param_value_size_ret) {
+  return call_for_code(__func__, 101, (word[]){(uintptr_t)kernel, arg_indx, param_name, param_value_size, (uintptr_t)param_value, (uintptr_t)param_value_size_ret}, 6);
 }
 
-int32_t clEnqueueFillBuffer(void *command_queue, void *buffer, void *pattern, uint64_t pattern_size, uint64_t offset, uint64_t size, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 102, (word[]){(word)command_queue, (word)buffer, (word)pattern, (word)pattern_size, (word)offset, (word)size, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 9);
+int32_t CL_CALL clEnqueueFillBuffer(void *command_queue, void *buffer, void *pattern, uintptr_t pattern_size, uintptr_t offset, uintptr_t size, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 102, (word[]){(uintptr_t)command_queue, (uintptr_t)buffer, (uintptr_t)pattern, pattern_size, offset, size, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 9);
 }
 
-int32_t clEnqueueFillImage(void *command_queue, void *image, void *fill_color, void *origin, void *region, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 103, (word[]){(word)command_queue, (word)image, (word)fill_color, (word)origin, (word)region, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 8);
+int32_t CL_CALL clEnqueueFillImage(void *command_queue, void *image, void *fill_color, void *origin, void *region, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 103, (word[]){(uintptr_t)command_queue, (uintptr_t)image, (uintptr_t)fill_color, (uintptr_t)origin, (uintptr_t)region, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 8);
 }
 
-int32_t clEnqueueMigrateMemObjects(void *command_queue, uint32_t num_mem_objects, void *mem_objects, uint64_t flags, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 104, (word[]){(word)command_queue, (word)num_mem_objects, (word)mem_objects, (word)flags, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 7);
+int32_t CL_CALL clEnqueueMigrateMemObjects(void *command_queue, uint32_t num_mem_objects, void *mem_objects, uint64_t flags, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 104, (word[]){(uintptr_t)command_queue, num_mem_objects, (uintptr_t)mem_objects, flags, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 7);
 }
 
-int32_t clEnqueueMarkerWithWaitList(void *command_queue, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 105, (word[]){(word)command_queue, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 4);
+int32_t CL_CALL clEnqueueMarkerWithWaitList(void *command_queue, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 105, (word[]){(uintptr_t)command_queue, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 4);
 }
 
-int32_t clEnqueueBarrierWithWaitList(void *command_queue, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 106, (word[]){(word)command_queue, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 4);
+int32_t CL_CALL clEnqueueBarrierWithWaitList(void *command_queue, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 106, (word[]){(uintptr_t)command_queue, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 4);
 }
 
-void *clCreateFromGLTexture(void *context, uint64_t flags, uint32_t target, int32_t miplevel, uint32_t texture, void *errcode_ret) {
-  return call_for_pointer(__func__, 108, (word[]){(word)context, (word)flags, (word)target, (word)miplevel, (word)texture}, 5, errcode_ret);
+void *CL_CALL clCreateFromGLTexture(void *context, uint64_t flags, uint32_t target, int32_t miplevel, uint32_t texture, void *errcode_ret) {
+  return call_for_pointer(__func__, 108, (word[]){(uintptr_t)context, flags, target, miplevel, texture}, 5, errcode_ret);
 }
 
-void *clCreateFromEGLImageKHR(void *context, void *egldisplay, void *eglimage, uint64_t flags, void *properties, void *errcode_ret) {
-  return call_for_pointer(__func__, 119, (word[]){(word)context, (word)egldisplay, (word)eglimage, (word)flags, (word)properties}, 5, errcode_ret);
+int32_t CL_CALL clGetDeviceIDsFromD3D11KHR(void *platform, uint32_t source, void *object, uint32_t set, uint32_t room, void *devices, void *count) {
+  return call_for_code(__func__, 109, (word[]){(uintptr_t)platform, source, (uintptr_t)object, set, room, (uintptr_t)devices, (uintptr_t)count}, 7);
 }
 
-int32_t clEnqueueAcquireEGLObjectsKHR(void *command_queue, uint32_t num_objects, void *mem_objects, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 120, (word[]){(word)command_queue, (word)num_objects, (word)mem_objects, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 6);
+void *CL_CALL clCreateFromD3D11BufferKHR(void *context, uint64_t flags, void *resource, void *errcode_ret) {
+  return call_for_pointer(__func__, 110, (word[]){(uintptr_t)context, flags, (uintptr_t)resource}, 3, errcode_ret);
 }
 
-int32_t clEnqueueReleaseEGLObjectsKHR(void *command_queue, uint32_t num_objects, void *mem_objects, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 121, (word[]){(word)command_queue, (word)num_objects, (word)mem_objects, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 6);
+void *CL_CALL clCreateFromD3D11Texture2DKHR(void *context, uint64_t flags, void *resource, uint32_t part, void *errcode_ret) {
+  return call_for_pointer(__func__, 111, (word[]){(uintptr_t)context, flags, (uintptr_t)resource, part}, 4, errcode_ret);
 }
 
-void *clCreateEventFromEGLSyncKHR(void *context, void *sync, void *display, void *errcode_ret) {
-  return call_for_pointer(__func__, 122, (word[]){(word)context, (word)sync, (word)display}, 3, errcode_ret);
+void *CL_CALL clCreateFromD3D11Texture3DKHR(void *context, uint64_t flags, void *resource, uint32_t part, void *errcode_ret) {
+  return call_for_pointer(__func__, 112, (word[]){(uintptr_t)context, flags, (uintptr_t)resource, part}, 4, errcode_ret);
 }
 
-void *clCreateCommandQueueWithProperties(void *context, void *device, void *properties, void *errcode_ret) {
-  return call_for_pointer(__func__, 123, (word[]){(word)context, (word)device, (word)properties}, 3, errcode_ret);
+void *CL_CALL clCreateFromDX9MediaSurfaceKHR(void *context, uint64_t flags, uint32_t adapter, void *surface, uint32_t plane, void *errcode_ret) {
+  return call_for_pointer(__func__, 113, (word[]){(uintptr_t)context, flags, adapter, (uintptr_t)surface, plane}, 5, errcode_ret);
 }
 
-void *clCreatePipe(void *context, uint64_t flags, uint32_t pipe_packet_size, uint32_t pipe_max_packets, void *properties, void *errcode_ret) {
-  return call_for_pointer(__func__, 124, (word[]){(word)context, (word)flags, (word)pipe_packet_size, (word)pipe_max_packets, (word)properties}, 5, errcode_ret);
+int32_t CL_CALL clEnqueueAcquireD3D11ObjectsKHR(void *queue, uint32_t count, void *objects, uint32_t waits, void *wait_list, void *event) {
+  return call_for_code(__func__, 114, (word[]){(uintptr_t)queue, count, (uintptr_t)objects, waits, (uintptr_t)wait_list, (uintptr_t)event}, 6);
 }
 
-int32_t clGetPipeInfo(void *pipe, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 125, (word[]){(word)pipe, (word)param_name, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 5);
+int32_t CL_CALL clEnqueueReleaseD3D11ObjectsKHR(void *queue, uint32_t count, void *objects, uint32_t waits, void *wait_list, void *event) {
+  return call_for_code(__func__, 115, (word[]){(uintptr_t)queue, count, (uintptr_t)objects, waits, (uintptr_t)wait_list, (uintptr_t)event}, 6);
 }
 
-void *clSVMAlloc(void *context, uint64_t flags, uint64_t size, uint32_t alignment) {
-  return call_for_pointer(__func__, 126, (word[]){(word)context, (word)flags, (word)size, (word)alignment}, 4, NULL);
+int32_t CL_CALL clGetDeviceIDsFromDX9MediaAdapterKHR(void *platform, uint32_t adapter_count, void *types, void *adapters, uint32_t set, uint32_t room, void *devices, void *count) {
+  return call_for_code(__func__, 116, (word[]){(uintptr_t)platform, adapter_count, (uintptr_t)types, (uintptr_t)adapters, set, room, (uintptr_t)devices, (uintptr_t)count}, 8);
 }
 
-void clSVMFree(void *context, void *svm_pointer) {
-  call_for_code(__func__, 127, (word[]){(word)context, (word)svm_pointer}, 2);
+int32_t CL_CALL clEnqueueAcquireDX9MediaSurfacesKHR(void *queue, uint32_t count, void *objects, uint32_t waits, void *wait_list, void *event) {
+  return call_for_code(__func__, 117, (word[]){(uintptr_t)queue, count, (uintptr_t)objects, waits, (uintptr_t)wait_list, (uintptr_t)event}, 6);
 }
 
-int32_t clEnqueueSVMFree(void *command_queue, uint32_t num_svm_pointers, void *svm_pointers, void *pfn_free_func, void *user_data, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 128, (word[]){(word)command_queue, (word)num_svm_pointers, (word)svm_pointers, (word)pfn_free_func, (word)user_data, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 8);
+int32_t CL_CALL clEnqueueReleaseDX9MediaSurfacesKHR(void *queue, uint32_t count, void *objects, uint32_t waits, void *wait_list, void *event) {
+  return call_for_code(__func__, 118, (word[]){(uintptr_t)queue, count, (uintptr_t)objects, waits, (uintptr_t)wait_list, (uintptr_t)event}, 6);
 }
 
-int32_t clEnqueueSVMMemcpy(void *command_queue, uint32_t blocking_copy, void *dst_ptr, void *src_ptr, uint64_t size, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 129, (word[]){(word)command_queue, (word)blocking_copy, (word)dst_ptr, (word)src_ptr, (word)size, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 8);
+void *CL_CALL clCreateFromEGLImageKHR(void *context, void *egldisplay, void *eglimage, uint64_t flags, void *properties, void *errcode_ret) {
+  return call_for_pointer(__func__, 119, (word[]){(uintptr_t)context, (uintptr_t)egldisplay, (uintptr_t)eglimage, flags, (uintptr_t)properties}, 5, errcode_ret);
 }
 
-int32_t clEnqueueSVMMemFill(void *command_queue, void *svm_ptr, void *pattern, uint64_t pattern_size, uint64_t size, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 130, (word[]){(word)command_queue, (word)svm_ptr, (word)pattern, (word)pattern_size, (word)size, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 8);
+int32_t CL_CALL clEnqueueAcquireEGLObjectsKHR(void *command_queue, uint32_t num_objects, void *mem_objects, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 120, (word[]){(uintptr_t)command_queue, num_objects, (uintptr_t)mem_objects, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 6);
 }
 
-int32_t clEnqueueSVMMap(void *command_queue, uint32_t blocking_map, uint64_t flags, void *svm_ptr, uint64_t size, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 131, (word[]){(word)command_queue, (word)blocking_map, (word)flags, (word)svm_ptr, (word)size, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 8);
+int32_t CL_CALL clEnqueueReleaseEGLObjectsKHR(void *command_queue, uint32_t num_objects, void *mem_objects, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 121, (word[]){(uintptr_t)command_queue, num_objects, (uintptr_t)mem_objects, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 6);
 }
 
-int32_t clEnqueueSVMUnmap(void *command_queue, void *svm_ptr, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 132, (word[]){(word)command_queue, (word)svm_ptr, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 5);
+void *CL_CALL clCreateEventFromEGLSyncKHR(void *context, void *sync, void *display, void *errcode_ret) {
+  return call_for_pointer(__func__, 122, (word[]){(uintptr_t)context, (uintptr_t)sync, (uintptr_t)display}, 3, errcode_ret);
 }
 
-void *clCreateSamplerWithProperties(void *context, void *sampler_properties, void *errcode_ret) {
-  return call_for_pointer(__func__, 133, (word[]){(word)context, (word)sampler_properties}, 2, errcode_ret);
+void *CL_CALL clCreateCommandQueueWithProperties(void *context, void *device, void *properties, void *errcode_ret) {
+  return call_for_pointer(__func__, 123, (word[]){(uintptr_t)context, (uintptr_t)device, (uintptr_t)properties}, 3, errcode_ret);
 }
 
-int32_t clSetKernelArgSVMPointer(void *kernel, uint32_t arg_index, void *arg_value) {
-  return call_for_code(__func__, 134, (word[]){(word)kernel, (word)arg_index, (word)arg_value}, 3);
+void *CL_CALL clCreatePipe(void *context, uint64_t flags, uint32_t pipe_packet_size, uint32_t pipe_max_packets, void *properties, void *errcode_ret) {
+  return call_for_pointer(__func__, 124, (word[]){(uintptr_t)context, flags, pipe_packet_size, pipe_max_packets, (uintptr_t)properties}, 5, errcode_ret);
 }
 
-int32_t clSetKernelExecInfo(void *kernel, uint32_t param_name, uint64_t param_value_size, void *param_value) {
-  return call_for_code(__func__, 135, (word[]){(word)kernel, (word)param_name, (word)param_value_size, (word)param_value}, 4);
+int32_t CL_CALL clGetPipeInfo(void *pipe, uint32_t param_name, uintptr_t param_value_size, void *param_value, void *param_value_size_ret) {
+  return call_for_code(__func__, 125, (word[]){(uintptr_t)pipe, param_name, param_value_size, (uintptr_t)param_value, (uintptr_t)param_value_size_ret}, 5);
 }
 
-int32_t clGetKernelSubGroupInfoKHR(void *in_kernel, void *in_device, uint32_t param_name, uint64_t input_value_size, void *input_value, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 136, (word[]){(word)in_kernel, (word)in_device, (word)param_name, (word)input_value_size, (word)input_value, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 8);
+void *CL_CALL clSVMAlloc(void *context, uint64_t flags, uintptr_t size, uint32_t alignment) {
+  return call_for_pointer(__func__, 126, (word[]){(uintptr_t)context, flags, size, alignment}, 4, NULL);
 }
 
-void *clCloneKernel(void *source_kernel, void *errcode_ret) {
-  return call_for_pointer(__func__, 137, (word[]){(word)source_kernel}, 1, errcode_ret);
+void CL_CALL clSVMFree(void *context, void *svm_pointer) {
+  call_for_code(__func__, 127, (word[]){(uintptr_t)context, (uintptr_t)svm_pointer}, 2);
 }
 
-void *clCreateProgramWithIL(void *context, void *il, uint64_t length, void *errcode_ret) {
-  return call_for_pointer(__func__, 138, (word[]){(word)context, (word)il, (word)length}, 3, errcode_ret);
+int32_t CL_CALL clEnqueueSVMFree(void *command_queue, uint32_t num_svm_pointers, void *svm_pointers, void *pfn_free_func, void *user_data, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 128, (word[]){(uintptr_t)command_queue, num_svm_pointers, (uintptr_t)svm_pointers, (uintptr_t)pfn_free_func, (uintptr_t)user_data, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 8);
 }
 
-int32_t clEnqueueSVMMigrateMem(void *command_queue, uint32_t num_svm_pointers, void *svm_pointers, void *sizes, uint64_t flags, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
-  return call_for_code(__func__, 139, (word[]){(word)command_queue, (word)num_svm_pointers, (word)svm_pointers, (word)sizes, (word)flags, (word)num_events_in_wait_list, (word)event_wait_list, (word)event}, 8);
+int32_t CL_CALL clEnqueueSVMMemcpy(void *command_queue, uint32_t blocking_copy, void *dst_ptr, void *src_ptr, uintptr_t size, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 129, (word[]){(uintptr_t)command_queue, blocking_copy, (uintptr_t)dst_ptr, (uintptr_t)src_ptr, size, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 8);
 }
 
-int32_t clGetDeviceAndHostTimer(void *device, void *device_timestamp, void *host_timestamp) {
+int32_t CL_CALL clEnqueueSVMMemFill(void *command_queue, void *svm_ptr, void *pattern, uintptr_t pattern_size, uintptr_t size, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 130, (word[]){(uintptr_t)command_queue, (uintptr_t)svm_ptr, (uintptr_t)pattern, pattern_size, size, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 8);
+}
+
+int32_t CL_CALL clEnqueueSVMMap(void *command_queue, uint32_t blocking_map, uint64_t flags, void *svm_ptr, uintptr_t size, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 131, (word[]){(uintptr_t)command_queue, blocking_map, flags, (uintptr_t)svm_ptr, size, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 8);
+}
+
+int32_t CL_CALL clEnqueueSVMUnmap(void *command_queue, void *svm_ptr, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 132, (word[]){(uintptr_t)command_queue, (uintptr_t)svm_ptr, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 5);
+}
+
+void *CL_CALL clCreateSamplerWithProperties(void *context, void *sampler_properties, void *errcode_ret) {
+  return call_for_pointer(__func__, 133, (word[]){(uintptr_t)context, (uintptr_t)sampler_properties}, 2, errcode_ret);
+}
+
+int32_t CL_CALL clSetKernelArgSVMPointer(void *kernel, uint32_t arg_index, void *arg_value) {
+  return call_for_code(__func__, 134, (word[]){(uintptr_t)kernel, arg_index, (uintptr_t)arg_value}, 3);
+}
+
+int32_t CL_CALL clSetKernelExecInfo(void *kernel, uint32_t param_name, uintptr_t param_value_size, void *param_value) {
+  return call_for_code(__func__, 135, (word[]){(uintptr_t)kernel, param_name, param_value_size, (uintptr_t)param_value}, 4);
+}
+
+int32_t CL_CALL clGetKernelSubGroupInfoKHR(void *in_kernel, void *in_device, uint32_t param_name, uintptr_t input_value_size, void *input_value, uintptr_t param_value_size, void *param_value, void *param_value_size_ret) {
+  return call_for_code(__func__, 136, (word[]){(uintptr_t)in_kernel, (uintptr_t)in_device, param_name, input_value_size, (uintptr_t)input_value, param_value_size, (uintptr_t)param_value, (uintptr_t)param_value_size_ret}, 8);
+}
+
+void *CL_CALL clCloneKernel(void *source_kernel, void *errcode_ret) {
+  return call_for_pointer(__func__, 137, (word[]){(uintptr_t)source_kernel}, 1, errcode_ret);
+}
+
+void *CL_CALL clCreateProgramWithIL(void *context, void *il, uintptr_t length, void *errcode_ret) {
+  return call_for_pointer(__func__, 138, (word[]){(uintptr_t)context, (uintptr_t)il, length}, 3, errcode_ret);
+}
+
+int32_t CL_CALL clEnqueueSVMMigrateMem(void *command_queue, uint32_t num_svm_pointers, void *svm_pointers, void *sizes, uint64_t flags, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
+  return call_for_code(__func__, 139, (word[]){(uintptr_t)command_queue, num_svm_pointers, (uintptr_t)svm_pointers, (uintptr_t)sizes, flags, num_events_in_wait_list, (uintptr_t)event_wait_list, (uintptr_t)event}, 8);
+}
+
+int32_t CL_CALL clGetDeviceAndHostTimer(void *device, void *device_timestamp, void *host_timestamp) {
   if (device == &device_handle) return read_both_timers(__func__, device_timestamp, host_timestamp);
-  return call_for_code(__func__, 140, (word[]){(word)device, (word)device_timestamp, (word)host_timestamp}, 3);
+  return call_for_code(__func__, 140, (word[]){(uintptr_t)device, (uintptr_t)device_timestamp, (uintptr_t)host_timestamp}, 3);
 }
 
-int32_t clGetHostTimer(void *device, void *host_timestamp) {
+int32_t CL_CALL clGetHostTimer(void *device, void *host_timestamp) {
   if (device == &device_handle) return read_timer(__func__, host_timestamp);
-  return call_for_code(__func__, 141, (word[]){(word)device, (word)host_timestamp}, 2);
+  return call_for_code(__func__, 141, (word[]){(uintptr_t)device, (uintptr_t)host_timestamp}, 2);
 }
 
-int32_t clGetKernelSubGroupInfo(void *kernel, void *device, uint32_t param_name, uint64_t input_value_size, void *input_value, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
-  return call_for_code(__func__, 142, (word[]){(word)kernel, (word)device, (word)param_name, (word)input_value_size, (word)input_value, (word)param_value_size, (word)param_value, (word)param_value_size_ret}, 8);
+int32_t CL_CALL clGetKernelSubGroupInfo(void *kernel, void *device, uint32_t param_name, uintptr_t input_value_size, void *input_value, uintptr_t param_value_size, void *param_value, void *param_value_size_ret) {
+  return call_for_code(__func__, 142, (word[]){(uintptr_t)kernel, (uintptr_t)device, param_name, input_value_size, (uintptr_t)input_value, param_value_size, (uintptr_t)param_value, (uintptr_t)param_value_size_ret}, 8);
 }
 
-int32_t clSetDefaultDeviceCommandQueue(void *context, void *device, void *command_queue) {
-  return call_for_code(__func__, 143, (word[]){(word)context, (word)device, (word)command_queue}, 3);
+int32_t CL_CALL clSetDefaultDeviceCommandQueue(void *context, void *device, void *command_queue) {
+  return call_for_code(__func__, 143, (word[]){(uintptr_t)context, (uintptr_t)device, (uintptr_t)command_queue}, 3);
 }
 
-int32_t clSetProgramReleaseCallback(void *program, void *pfn_notify, void *user_data) {
-  return call_for_code(__func__, 144, (word[]){(word)program, (word)pfn_notify, (word)user_data}, 3);
+int32_t CL_CALL clSetProgramReleaseCallback(void *program, void *pfn_notify, void *user_data) {
+  return call_for_code(__func__, 144, (word[]){(uintptr_t)program, (uintptr_t)pfn_notify, (uintptr_t)user_data}, 3);
 }
 
-int32_t clSetProgramSpecializationConstant(void *program, uint32_t spec_id, uint64_t spec_size, void *spec_value) {
-  return call_for_code(__func__, 145, (word[]){(word)program, (word)spec_id, (word)spec_size, (word)spec_value}, 4);
+int32_t CL_CALL clSetProgramSpecializationConstant(void *program, uint32_t spec_id, uintptr_t spec_size, void *spec_value) {
+  return call_for_code(__func__, 145, (word[]){(uintptr_t)program, spec_id, spec_size, (uintptr_t)spec_value}, 4);
 }
 
-void *clCreateBufferWithProperties(void *context, void *properties, uint64_t flags, uint64_t size, void *host_ptr, void *errcode_ret) {
-  return call_for_pointer(__func__, 146, (word[]){(word)context, (word)properties, (word)flags, (word)size, (word)host_ptr}, 5, errcode_ret);
+void *CL_CALL clCreateBufferWithProperties(void *context, void *properties, uint64_t flags, uintptr_t size, void *host_ptr, void *errcode_ret) {
+  return call_for_pointer(__func__, 146, (word[]){(uintptr_t)context, (uintptr_t)properties, flags, size, (uintptr_t)host_ptr}, 5, errcode_ret);
 }
 
-void *clCreateImageWithProperties(void *context, void *properties, uint64_t flags, void *image_format, void *image_desc, void *host_ptr, void *errcode_ret) {
-  return call_for_pointer(__func__, 147, (word[]){(word)context, (word)properties, (word)flags, (word)image_format, (word)image_desc, (word)host_ptr}, 6, errcode_ret);
+void *CL_CALL clCreateImageWithProperties(void *context, void *properties, uint64_t flags, void *image_format, void *image_desc, void *host_ptr, void *errcode_ret) {
+  return call_for_pointer(__func__, 147, (word[]){(uintptr_t)context, (uintptr_t)properties, flags, (uintptr_t)image_format, (uintptr_t)image_desc, (uintptr_t)host_ptr}, 6, errcode_ret);
 }
 
-int32_t clSetContextDestructorCallback(void *context, void *pfn_notify, void *user_data) {
-  return call_for_code(__func__, 148, (word[]){(word)context, (word)pfn_notify, (word)user_data}, 3);
+int32_t CL_CALL clSetContextDestructorCallback(void *context, void *pfn_notify, void *user_data) {
+  return call_for_code(__func__, 148, (word[]){(uintptr_t)context, (uintptr_t)pfn_notify, (uintptr_t)user_data}, 3);
 }
 
-int32_t clGetKernelSuggestedLocalWorkSize(void *command_queue, void *kernel, uint32_t work_dim, void *global_work_offset, void *global_work_size, void *suggested_local_work_size) {
-  return call_for_code(__func__, 149, (word[]){(word)command_queue, (word)kernel, (word)work_dim, (word)global_work_offset, (word)global_work_size, (word)suggested_local_work_size}, 6);
+int32_t CL_CALL clGetKernelSuggestedLocalWorkSize(void *command_queue, void *kernel, uint32_t work_dim, void *global_work_offset, void *global_work_size, void *suggested_local_work_size) {
+  return call_for_code(__func__, 149, (word[]){(uintptr_t)command_queue, (uintptr_t)kernel, work_dim, (uintptr_t)global_work_offset, (uintptr_t)global_work_size, (uintptr_t)suggested_local_work_size}, 6);
 }
 
 void *const dispatch_table[] = {
@@ -534,7 +600,7 @@ void *const dispatch_table[] = {
   clRetainCommandQueue,
   clReleaseCommandQueue,
   clGetCommandQueueInfo,
-  only_on_windows,  // clSetCommandQueueProperty
+  clSetCommandQueueProperty,
   clCreateBuffer,
   clCreateImage2D,
   clCreateImage3D,
@@ -596,12 +662,12 @@ void *const dispatch_table[] = {
   clEnqueueAcquireGLObjects,
   clEnqueueReleaseGLObjects,
   clGetGLContextInfoKHR,
-  only_on_windows,  // clGetDeviceIDsFromD3D10KHR
-  only_on_windows,  // clCreateFromD3D10BufferKHR
-  only_on_windows,  // clCreateFromD3D10Texture2DKHR
-  only_on_windows,  // clCreateFromD3D10Texture3DKHR
-  only_on_windows,  // clEnqueueAcquireD3D10ObjectsKHR
-  only_on_windows,  // clEnqueueReleaseD3D10ObjectsKHR
+  clGetDeviceIDsFromD3D10KHR,
+  clCreateFromD3D10BufferKHR,
+  clCreateFromD3D10Texture2DKHR,
+  clCreateFromD3D10Texture3DKHR,
+  clEnqueueAcquireD3D10ObjectsKHR,
+  clEnqueueReleaseD3D10ObjectsKHR,
   clSetEventCallback,
   clCreateSubBuffer,
   clSetMemObjectDestructorCallback,
@@ -630,16 +696,16 @@ void *const dispatch_table[] = {
   clEnqueueBarrierWithWaitList,
   clGetExtensionFunctionAddressForPlatform,
   clCreateFromGLTexture,
-  only_on_windows,  // clGetDeviceIDsFromD3D11KHR
-  only_on_windows,  // clCreateFromD3D11BufferKHR
-  only_on_windows,  // clCreateFromD3D11Texture2DKHR
-  only_on_windows,  // clCreateFromD3D11Texture3DKHR
-  only_on_windows,  // clCreateFromDX9MediaSurfaceKHR
-  only_on_windows,  // clEnqueueAcquireD3D11ObjectsKHR
-  only_on_windows,  // clEnqueueReleaseD3D11ObjectsKHR
-  only_on_windows,  // clGetDeviceIDsFromDX9MediaAdapterKHR
-  only_on_windows,  // clEnqueueAcquireDX9MediaSurfacesKHR
-  only_on_windows,  // clEnqueueReleaseDX9MediaSurfacesKHR
+  clGetDeviceIDsFromD3D11KHR,
+  clCreateFromD3D11BufferKHR,
+  clCreateFromD3D11Texture2DKHR,
+  clCreateFromD3D11Texture3DKHR,
+  clCreateFromDX9MediaSurfaceKHR,
+  clEnqueueAcquireD3D11ObjectsKHR,
+  clEnqueueReleaseD3D11ObjectsKHR,
+  clGetDeviceIDsFromDX9MediaAdapterKHR,
+  clEnqueueAcquireDX9MediaSurfacesKHR,
+  clEnqueueReleaseDX9MediaSurfacesKHR,
   clCreateFromEGLImageKHR,
   clEnqueueAcquireEGLObjectsKHR,
   clEnqueueReleaseEGLObjectsKHR,

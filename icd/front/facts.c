@@ -42,6 +42,7 @@ static uint32_t count_compute_units(uint32_t cores) {
 }
 
 static void divide_memory(struct setting *s, uint64_t memory) {
+  if (NARROW_HOST && memory > NARROW_HOST_MEMORY) memory = NARROW_HOST_MEMORY;
   s->global_memory = memory / 4 * 3 >> 20 << 20;
   if (s->global_memory < LEAST_MAX_ALLOCATION) s->global_memory = LEAST_MAX_ALLOCATION;
   for (s->max_allocation = LEAST_MAX_ALLOCATION; s->max_allocation <= s->global_memory / 4;) s->max_allocation *= 2;

@@ -32,12 +32,12 @@ extern const struct answer {
 
 // platform.c
 extern struct handle platform_handle, device_handle;
-int32_t clGetPlatformIDs(uint32_t room, void **platforms, uint32_t *count);
-int32_t clGetPlatformInfo(void *platform, uint32_t name, size_t room, void *value, size_t *size);
-int32_t clGetDeviceIDs(void *platform, uint64_t types, uint32_t room, void **devices, uint32_t *count);
-int32_t clUnloadCompiler(void);
-void *clGetExtensionFunctionAddress(const char *name);
-void *clGetExtensionFunctionAddressForPlatform(void *platform, const char *name);
+int32_t CL_CALL clGetPlatformIDs(uint32_t room, void **platforms, uint32_t *count);
+int32_t CL_CALL clGetPlatformInfo(void *platform, uint32_t name, size_t room, void *value, size_t *size);
+int32_t CL_CALL clGetDeviceIDs(void *platform, uint64_t types, uint32_t room, void **devices, uint32_t *count);
+int32_t CL_CALL clUnloadCompiler(void);
+void *CL_CALL clGetExtensionFunctionAddress(const char *name);
+void *CL_CALL clGetExtensionFunctionAddressForPlatform(void *platform, const char *name);
 
 // A query is where the host wants an answer.
 struct query {

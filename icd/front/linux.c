@@ -14,7 +14,7 @@
 #include "system.h"
 
 // Go's tables, the handles, the ballast and the first threads need this. Starting with less would leave the host none.
-#define CORE_ADDRESS_SPACE_MB 2560
+#define CORE_ADDRESS_SPACE_MB (NARROW_HOST ? 768 : 2560)
 
 static char folder[PATH_MAX];
 static int32_t start_code;

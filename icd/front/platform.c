@@ -40,12 +40,12 @@ static int32_t list_one(struct handle *handle, void **list, uint32_t *count) {
   return CL_SUCCESS;
 }
 
-int32_t clGetPlatformIDs(uint32_t room, void **platforms, uint32_t *count) {
+int32_t CL_CALL clGetPlatformIDs(uint32_t room, void **platforms, uint32_t *count) {
   int32_t code = check_list(__func__, room, platforms, count);
   return code ? code : list_one(&platform_handle, platforms, count);
 }
 
-EXPORT int32_t clIcdGetPlatformIDsKHR(uint32_t room, void **platforms, uint32_t *count) {
+EXPORT int32_t CL_CALL clIcdGetPlatformIDsKHR(uint32_t room, void **platforms, uint32_t *count) {
   return clGetPlatformIDs(room, platforms, count);
 }
 
@@ -64,15 +64,15 @@ int32_t reply_from(struct query query, const struct answer *answers, uint32_t na
   return FAIL(query.call, CL_INVALID_VALUE, reason);
 }
 
-EXPORT int32_t clGetPlatformInfo(void *platform, uint32_t name, size_t room, void *value, size_t *size) {
+EXPORT int32_t CL_CALL clGetPlatformInfo(void *platform, uint32_t name, size_t room, void *value, size_t *size) {
   int32_t code = check_platform(__func__, platform);
   if (code) return code;
   return reply_from((struct query){__func__, room, value, size}, platform_answers, name);
 }
 
-int32_t clUnloadCompiler(void) { return CL_SUCCESS; }
+int32_t CL_CALL clUnloadCompiler(void) { return CL_SUCCESS; }
 
-int32_t clGetDeviceIDs(void *platform, uint64_t types, uint32_t room, void **devices, uint32_t *count) {
+int32_t CL_CALL clGetDeviceIDs(void *platform, uint64_t types, uint32_t room, void **devices, uint32_t *count) {
   const uint64_t known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU |
                          CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
   int32_t code;
@@ -87,7 +87,7 @@ int32_t clGetDeviceIDs(void *platform, uint64_t types, uint32_t room, void **dev
   return FAIL(__func__, CL_DEVICE_NOT_FOUND, "there is no device of that type");
 }
 
-EXPORT void *clGetExtensionFunctionAddress(const char *name) {
+EXPORT void *CL_CALL clGetExtensionFunctionAddress(const char *name) {
   if (!name) return NULL;
   if (strcmp(name, "clIcdGetPlatformIDsKHR") == 0) return clIcdGetPlatformIDsKHR;
   if (strcmp(name, "clGetPlatformInfo") == 0) return clGetPlatformInfo;  // or ocl-icd skips us in silence
@@ -96,13 +96,6 @@ EXPORT void *clGetExtensionFunctionAddress(const char *name) {
   return NULL;
 }
 
-void *clGetExtensionFunctionAddressForPlatform(void *platform, const char *name) {
+void *CL_CALL clGetExtensionFunctionAddressForPlatform(void *platform, const char *name) {
   return platform == &platform_handle ? clGetExtensionFunctionAddress(name) : NULL;
 }
-
-#ifdef AS_LOADER
-// OpenCL 1.1 withdrew this call, but old programs are linked against it.
-int32_t clSetCommandQueueProperty(void) {
-  return FAIL(__func__, CL_INVALID_OPERATION, "a queue's properties cannot change");
-}
-#endif

@@ -17,18 +17,31 @@ type NameVersion struct {
 // Binaries is the answer to CL_PROGRAM_BINARIES, for which the host passes a list of destinations.
 type Binaries [][]byte
 
+// pointerSize is that of the host's handles and pointers, and of its size_t and intptr_t. All are uintptr here. The
+// device's own are 64 bits on every host.
+const pointerSize = 4 << (^uintptr(0) >> 63)
+
+// NarrowHost is whether the host's pointers are narrower than the device's.
+const NarrowHost = pointerSize < 8
+
 // Answer writes the result of a query as C expects it, to out unless that is nil, and returns its size.
 func Answer(value any, out unsafe.Pointer, room uint64) (uint64, error) {
 	var encoded []byte
 	switch v := value.(type) {
 	case nil: // a null handle
-		encoded = appendHandle(nil, nil)
+		encoded = appendPointers(nil, 0)
 	case Object:
-		encoded = appendHandle(nil, v.Handle())
+		encoded = appendPointers(nil, addressOf(v.Handle()))
 	case []*Device:
 		for _, d := range v {
-			encoded = appendHandle(encoded, d.handle)
+			encoded = appendPointers(encoded, addressOf(d.handle))
 		}
+	case uintptr:
+		encoded = appendPointers(nil, v)
+	case [3]uintptr:
+		encoded = appendPointers(nil, v[:]...)
+	case []uintptr:
+		encoded = appendPointers(nil, v...)
 	case string:
 		encoded = append([]byte(v), 0)
 	case bool:
@@ -52,7 +65,7 @@ func Answer(value any, out unsafe.Pointer, room uint64) (uint64, error) {
 }
 
 func (b Binaries) answer(out unsafe.Pointer, room uint64) (uint64, error) {
-	size := uint64(len(b)) * handleSize
+	size := uint64(len(b)) * pointerSize
 	if out != nil {
 		if room < size {
 			return 0, tooSmall(room, size)
@@ -70,17 +83,20 @@ func tooSmall(room, size uint64) error {
 	return invalidValue("the answer takes %d bytes, but there is room for %d", size, room)
 }
 
-const handleSize = 8
-
-func appendHandle(to []byte, h Handle) []byte {
-	return binary.NativeEndian.AppendUint64(to, addressOf(h))
+func appendPointers(to []byte, values ...uintptr) []byte {
+	return append(to, hostBytes(unsafe.Pointer(unsafe.SliceData(values)), uint64(len(values))*pointerSize)...)
 }
 
-func addressOf(h Handle) uint64 {
+// narrow returns sizes as the host holds them.
+func narrow(sizes [3]uint64) [3]uintptr {
+	return [3]uintptr{uintptr(sizes[0]), uintptr(sizes[1]), uintptr(sizes[2])}
+}
+
+func addressOf(h Handle) uintptr {
 	if h == nil {
 		return 0
 	}
-	return uint64(h.Address())
+	return h.Address()
 }
 
 // optional turns a nil object into the answer for a null handle.

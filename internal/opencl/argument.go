@@ -1,7 +1,6 @@
 package opencl
 
 import (
-	"encoding/binary"
 	"fmt"
 	"unsafe"
 
@@ -59,12 +58,12 @@ func (k *Kernel) SetArg(index uint32, size uint64, value unsafe.Pointer, resolve
 		k.SetLocal(index, size)
 		return nil
 	}
-	if size != handleSize {
-		return k.ArgError(khr.INVALID_ARG_SIZE, index, "takes a handle of %d bytes, not %d", handleSize, size)
+	if size != pointerSize {
+		return k.ArgError(khr.INVALID_ARG_SIZE, index, "takes a handle of %d bytes, not %d", pointerSize, size)
 	}
-	var handle uint64
+	var handle uintptr
 	if value != nil {
-		handle = binary.NativeEndian.Uint64(hostBytes(value, handleSize))
+		handle = *(*uintptr)(value)
 	}
 	if handle == 0 && p.Kind == ir.ArgBuffer && !p.Pipe {
 		k.SetNull(index)
@@ -72,7 +71,7 @@ func (k *Kernel) SetArg(index uint32, size uint64, value unsafe.Pointer, resolve
 	}
 	var o Object
 	if handle != 0 {
-		o = resolve(uintptr(handle))
+		o = resolve(handle)
 	}
 	return k.SetObject(index, o)
 }

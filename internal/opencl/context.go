@@ -13,7 +13,7 @@ type Context struct {
 	object
 	platform     *Platform
 	devices      []*Device
-	properties   properties
+	properties   propertyList[uintptr]
 	notify       atomic.Pointer[func(*Error)]
 	destructors  destructors
 	scheduler    scheduler
@@ -23,7 +23,7 @@ type Context struct {
 }
 
 // NewContext is clCreateContext.
-func (p *Platform) NewContext(list *uint64, devices []*Device) (*Context, error) {
+func (p *Platform) NewContext(list *uintptr, devices []*Device) (*Context, error) {
 	properties, err := p.readContextProperties(list)
 	if err != nil {
 		return nil, err
@@ -32,7 +32,7 @@ func (p *Platform) NewContext(list *uint64, devices []*Device) (*Context, error)
 }
 
 // NewContextFromType is clCreateContextFromType.
-func (p *Platform) NewContextFromType(list *uint64, types uint64) (*Context, error) {
+func (p *Platform) NewContextFromType(list *uintptr, types uint64) (*Context, error) {
 	properties, err := p.readContextProperties(list)
 	if err != nil {
 		return nil, err
@@ -44,7 +44,7 @@ func (p *Platform) NewContextFromType(list *uint64, types uint64) (*Context, err
 	return p.newContext(properties, []*Device{device})
 }
 
-func (p *Platform) readContextProperties(list *uint64) (properties, error) {
+func (p *Platform) readContextProperties(list *uintptr) (propertyList[uintptr], error) {
 	if err := p.check(); err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func (p *Platform) readContextProperties(list *uint64) (properties, error) {
 	return properties, nil
 }
 
-func (p *Platform) newContext(properties properties, devices []*Device) (*Context, error) {
+func (p *Platform) newContext(properties propertyList[uintptr], devices []*Device) (*Context, error) {
 	if len(devices) == 0 {
 		return nil, invalidValue("a context needs a device")
 	}
@@ -157,7 +157,7 @@ func (c *Context) Info(name uint32) (any, error) {
 	case khr.CONTEXT_DEVICES:
 		return c.devices, nil
 	case khr.CONTEXT_PROPERTIES:
-		return c.properties, nil
+		return []uintptr(c.properties), nil
 	}
 	return nil, unknownQuery(name)
 }

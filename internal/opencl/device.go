@@ -12,7 +12,7 @@ type Device struct {
 	platform  *Platform
 	parent    *Device
 	units     int
-	partition []uint64 // the properties that made a sub-device
+	partition []uintptr // the properties that made a sub-device
 }
 
 func (d *Device) owner() *Context { return nil }
@@ -79,7 +79,7 @@ func (d *Device) Timer(results ...*uint64) error {
 
 // Partition is clCreateSubDevices. It returns the number of sub-devices and, unless out is nil,
 // creates them there.
-func (d *Device) Partition(list *uint64, out []*Device) (int, error) {
+func (d *Device) Partition(list *uintptr, out []*Device) (int, error) {
 	if err := d.check(); err != nil {
 		return 0, err
 	}
@@ -105,19 +105,19 @@ func (d *Device) Partition(list *uint64, out []*Device) (int, error) {
 }
 
 // readPartition returns a copy of the properties and the compute units of each sub-device.
-func (d *Device) readPartition(list *uint64) (scheme []uint64, sizes []int, err error) {
+func (d *Device) readPartition(list *uintptr) (scheme []uintptr, sizes []int, err error) {
 	if list == nil {
 		return nil, nil, missing("the list of properties")
 	}
 	if *list != khr.DEVICE_PARTITION_EQUALLY && *list != khr.DEVICE_PARTITION_BY_COUNTS {
 		return nil, nil, invalidValue("the device is partitioned equally or by counts, not by %#x", *list)
 	}
-	scheme = []uint64{*list}
-	left := uint64(d.units)
+	scheme = []uintptr{*list}
+	left := uintptr(d.units)
 	for units := wordAt(list, 1); units != 0; units = wordAt(list, len(scheme)) {
 		if units > left {
 			return nil, nil, Errorf(khr.INVALID_DEVICE_PARTITION_COUNT,
-				"a sub-device of %d compute units is asked for, and %d are left", int64(units), left)
+				"a sub-device of %d compute units is asked for, and %d are left", int(units), left)
 		}
 		left -= units
 		scheme, sizes = append(scheme, units), append(sizes, int(units))

@@ -110,10 +110,10 @@ func (d *Device) execution(name uint32) any {
 	case khr.DEVICE_MAX_COMPUTE_UNITS, khr.DEVICE_PARTITION_MAX_SUB_DEVICES:
 		return uint32(d.units)
 	case khr.DEVICE_PARTITION_PROPERTIES:
-		return []uint64{khr.DEVICE_PARTITION_EQUALLY, khr.DEVICE_PARTITION_BY_COUNTS}
+		return []uintptr{khr.DEVICE_PARTITION_EQUALLY, khr.DEVICE_PARTITION_BY_COUNTS}
 	case khr.DEVICE_PARTITION_TYPE:
 		if d.parent == nil {
-			return []uint64{0}
+			return []uintptr{0}
 		}
 		return d.partition
 	case khr.DEVICE_MAX_CLOCK_FREQUENCY:
@@ -121,21 +121,21 @@ func (d *Device) execution(name uint32) any {
 	case khr.DEVICE_MAX_WORK_ITEM_DIMENSIONS:
 		return uint32(3)
 	case khr.DEVICE_MAX_WORK_GROUP_SIZE:
-		return uint64(feature.MaxWorkGroupSize)
+		return uintptr(feature.MaxWorkGroupSize)
 	case khr.DEVICE_MAX_WORK_ITEM_SIZES:
-		return [3]uint64{feature.MaxWorkGroupSize, feature.MaxWorkGroupSize, feature.MaxWorkGroupSize}
+		return [3]uintptr{feature.MaxWorkGroupSize, feature.MaxWorkGroupSize, feature.MaxWorkGroupSize}
 	case khr.DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-		return uint64(preferredGroupMultiple)
+		return uintptr(preferredGroupMultiple)
 	case khr.DEVICE_MAX_PARAMETER_SIZE:
-		return uint64(maxParameterSize)
+		return uintptr(maxParameterSize)
 	case khr.DEVICE_PRINTF_BUFFER_SIZE:
-		return uint64(feature.PrintfBufferSize)
+		return uintptr(feature.PrintfBufferSize)
 	case khr.DEVICE_EXECUTION_CAPABILITIES:
 		return uint64(khr.EXEC_KERNEL | khr.EXEC_NATIVE_KERNEL)
 	case khr.DEVICE_QUEUE_ON_HOST_PROPERTIES:
 		return uint64(hostQueueProperties)
 	case khr.DEVICE_PROFILING_TIMER_RESOLUTION:
-		return timerResolution
+		return uintptr(timerResolution)
 	case khr.DEVICE_PREFERRED_INTEROP_USER_SYNC:
 		return true
 	}
@@ -208,7 +208,10 @@ func memoryLimit(name uint32) any {
 	case khr.DEVICE_LOCAL_MEM_SIZE:
 		return uint64(feature.LocalMemorySize)
 	case khr.DEVICE_SVM_CAPABILITIES:
-		return uint64(svmCapabilities)
+		if NarrowHost {
+			return uint64(0)
+		}
+		return uint64(SVMCapabilities)
 	}
 	return nil
 }
@@ -222,13 +225,13 @@ func imageLimit(name uint32) any {
 	case khr.DEVICE_MAX_SAMPLERS:
 		return uint32(16)
 	case khr.DEVICE_IMAGE2D_MAX_WIDTH, khr.DEVICE_IMAGE2D_MAX_HEIGHT:
-		return uint64(maxImageSize)
+		return uintptr(maxImageSize)
 	case khr.DEVICE_IMAGE3D_MAX_WIDTH, khr.DEVICE_IMAGE3D_MAX_HEIGHT, khr.DEVICE_IMAGE3D_MAX_DEPTH:
-		return uint64(maxImage3DSize)
+		return uintptr(maxImage3DSize)
 	case khr.DEVICE_IMAGE_MAX_BUFFER_SIZE:
-		return uint64(maxImageBufferSize)
+		return uintptr(maxImageBufferSize)
 	case khr.DEVICE_IMAGE_MAX_ARRAY_SIZE:
-		return uint64(maxImageLayers)
+		return uintptr(maxImageLayers)
 	case khr.DEVICE_IMAGE_PITCH_ALIGNMENT, khr.DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: // in pixels
 		return uint32(1)
 	}

@@ -15,7 +15,7 @@ func languageFeature(name uint32) any {
 	case khr.DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, khr.DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
 		return true
 	case khr.DEVICE_MAX_GLOBAL_VARIABLE_SIZE, khr.DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE:
-		return uint64(feature.MaxVariableSize)
+		return uintptr(feature.MaxVariableSize)
 	case khr.DEVICE_ATOMIC_MEMORY_CAPABILITIES:
 		return orders | scopes
 	case khr.DEVICE_ATOMIC_FENCE_CAPABILITIES:

@@ -97,7 +97,7 @@ func TestCodesOfPipesAndDeviceQueues(t *testing.T) {
 		khr.INVALID_ARG_VALUE:             {k.SetObject(0, pipe)},
 		khr.INVALID_DEVICE_QUEUE:          {k.SetObject(1, f.queue), k.SetObject(1, buffer)},
 		khr.INVALID_MEM_OBJECT: {
-			k.SetObject(0, buffer), k.SetArg(0, handleSize, nil, nil), k.SetObject(2, pipe), errorOf(buffer.PipeInfo(khr.PIPE_MAX_PACKETS)),
+			k.SetObject(0, buffer), k.SetArg(0, pointerSize, nil, nil), k.SetObject(2, pipe), errorOf(buffer.PipeInfo(khr.PIPE_MAX_PACKETS)),
 			errorOf(f.queue.CopyBuffer(pipe, buffer, 0, 0, 1, blocking)),
 		},
 		khr.INVALID_COMMAND_QUEUE: {
@@ -105,7 +105,7 @@ func TestCodesOfPipesAndDeviceQueues(t *testing.T) {
 			errorOf(device.CopyBuffer(buffer, buffer, 0, 4, 1, blocking)),
 		},
 		khr.INVALID_VALUE: {
-			errorOf(c.NewPipe(khr.MEM_READ_ONLY, 1, 1, nil)), errorOf(c.NewPipe(0, 1, 1, list(0))),
+			errorOf(c.NewPipe(khr.MEM_READ_ONLY, 1, 1, nil)), errorOf(c.NewPipe(0, 1, 1, hostList(0))),
 			errorOf(c.NewQueue(d, khr.QUEUE_ON_DEVICE)), errorOf(c.NewQueue(d, khr.QUEUE_ON_DEVICE_DEFAULT)),
 			errorOf(c.NewQueueWithProperties(d, list(khr.QUEUE_PROPERTIES, onDevice, khr.QUEUE_SIZE, 1<<30, 0))),
 		},

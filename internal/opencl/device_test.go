@@ -59,10 +59,10 @@ func TestUnknownDeviceTypesAreIgnored(t *testing.T) {
 func TestSubDevices(t *testing.T) {
 	f := newFixture(t)
 	parts := make([]*Device, 2)
-	assert.Equal(t, 2, must(f.device.Partition(list(khr.DEVICE_PARTITION_BY_COUNTS, 1, 3, 0, 0), parts)))
+	assert.Equal(t, 2, must(f.device.Partition(hostList(khr.DEVICE_PARTITION_BY_COUNTS, 1, 3, 0, 0), parts)))
 	assert.Equal(t, uint32(3), must(parts[1].Info(khr.DEVICE_MAX_COMPUTE_UNITS)))
-	assert.Equal(t, []uint64{khr.DEVICE_PARTITION_BY_COUNTS, 1, 3, 0, 0}, must(parts[1].Info(khr.DEVICE_PARTITION_TYPE)))
-	assert.Equal(t, 3, must(parts[1].Partition(list(khr.DEVICE_PARTITION_EQUALLY, 1, 0), nil)))
+	assert.Equal(t, []uintptr{khr.DEVICE_PARTITION_BY_COUNTS, 1, 3, 0, 0}, must(parts[1].Info(khr.DEVICE_PARTITION_TYPE)))
+	assert.Equal(t, 3, must(parts[1].Partition(hostList(khr.DEVICE_PARTITION_EQUALLY, 1, 0), nil)))
 
 	c := must(f.platform.NewContext(nil, parts))
 	program := must(c.NewProgram([][]byte{[]byte("kernel void k() {}")}))

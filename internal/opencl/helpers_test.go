@@ -54,6 +54,7 @@ func assertCode(t *testing.T, code int32, err error) {
 }
 
 func pointer[T any](data []T) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(data)) }
+func hostList(words ...uintptr) *uintptr     { return &words[0] }
 func list(words ...uint64) *uint64           { return &words[0] }
 
 var (

@@ -95,8 +95,8 @@ func intermediateLanguage(name uint32) any {
 }
 
 var (
-	instructionSetNames = sync.OnceValue(func() []uint64 { return lastingNames(feature.SPIRVInstructionSets) })
-	extensionNames      = sync.OnceValue(func() []uint64 { return lastingNames(feature.SPIRVExtensions) })
+	instructionSetNames = sync.OnceValue(func() []uintptr { return lastingNames(feature.SPIRVInstructionSets) })
+	extensionNames      = sync.OnceValue(func() []uintptr { return lastingNames(feature.SPIRVExtensions) })
 
 	// lasting holds the strings whose addresses the host has, for as long as the process lives.
 	lasting struct {
@@ -106,14 +106,14 @@ var (
 )
 
 // lastingNames returns the addresses of C strings that name the offered items.
-func lastingNames(items []feature.SPIRVItem) (addresses []uint64) {
+func lastingNames(items []feature.SPIRVItem) (addresses []uintptr) {
 	lasting.Lock()
 	defer lasting.Unlock()
 	for _, item := range items {
 		if item.Offered() {
 			name := unsafe.SliceData([]byte(item.Name + "\x00"))
 			lasting.Pin(name)
-			addresses = append(addresses, uint64(uintptr(unsafe.Pointer(name))))
+			addresses = append(addresses, uintptr(unsafe.Pointer(name)))
 		}
 	}
 	return addresses

@@ -33,6 +33,6 @@ func TestProgramFromSPIRV(t *testing.T) {
 	assert.Equal(t, module, must(p.Info(khr.PROGRAM_IL)))
 	assert.Empty(t, must(p.Info(khr.PROGRAM_SOURCE)))
 
-	first := must(f.device.Info(khr.DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS)).([]uint64)[0]
+	first := must(f.device.Info(khr.DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS)).([]uintptr)[0]
 	assert.Equal(t, "OpenCL.std\x00", unsafe.String(*(**byte)(unsafe.Pointer(&first)), 11))
 }

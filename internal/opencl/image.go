@@ -247,14 +247,14 @@ func (m *Mem) layOut(layout region) {
 }
 
 // reported returns a dimension as queries give it: 0 if the image lacks it.
-func reported[T int | int64](present bool, value T) uint64 {
+func reported[T int | int64](present bool, value T) uintptr {
 	if !present {
 		return 0
 	}
-	return uint64(value)
+	return uintptr(value)
 }
 
-func (im *image) reportedSlicePitch() uint64 { return reported(im.hasSlices(), im.SlicePitch) }
+func (im *image) reportedSlicePitch() uintptr { return reported(im.hasSlices(), im.SlicePitch) }
 
 // ImageInfo is clGetImageInfo.
 func (m *Mem) ImageInfo(name uint32) (any, error) {
@@ -265,13 +265,13 @@ func (m *Mem) ImageInfo(name uint32) (any, error) {
 	case khr.IMAGE_FORMAT:
 		return im.format.name(), nil
 	case khr.IMAGE_ELEMENT_SIZE:
-		return im.format.size(), nil
+		return uintptr(im.format.size()), nil
 	case khr.IMAGE_ROW_PITCH:
-		return uint64(im.RowPitch), nil
+		return uintptr(im.RowPitch), nil
 	case khr.IMAGE_SLICE_PITCH:
 		return im.reportedSlicePitch(), nil
 	case khr.IMAGE_WIDTH:
-		return uint64(im.Width), nil
+		return uintptr(im.Width), nil
 	case khr.IMAGE_HEIGHT:
 		return reported(im.hasHeight(), im.Height), nil
 	case khr.IMAGE_DEPTH:

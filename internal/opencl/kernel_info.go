@@ -52,15 +52,15 @@ func (k *Kernel) WorkGroupInfo(device *Device, hasDevice bool, name uint32) (any
 	switch name {
 	case khr.KERNEL_WORK_GROUP_SIZE:
 		if size := k.requiredLocalSize(); size[0] != 0 {
-			return min(size[0]*size[1]*size[2], feature.MaxWorkGroupSize), nil
+			return uintptr(min(size[0]*size[1]*size[2], feature.MaxWorkGroupSize)), nil
 		}
-		return uint64(cmp.Or(k.RequiredSubGroups*ir.SubGroupSize, feature.MaxWorkGroupSize)), nil
+		return uintptr(cmp.Or(k.RequiredSubGroups*ir.SubGroupSize, feature.MaxWorkGroupSize)), nil
 	case khr.KERNEL_COMPILE_WORK_GROUP_SIZE:
-		return k.requiredLocalSize(), nil
+		return narrow(k.requiredLocalSize()), nil
 	case khr.KERNEL_LOCAL_MEM_SIZE:
 		return k.localMemory(e), nil
 	case khr.KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-		return uint64(preferredGroupMultiple), nil
+		return uintptr(preferredGroupMultiple), nil
 	case khr.KERNEL_PRIVATE_MEM_SIZE:
 		return uint64(e.kernel.PrivateMemory()), nil
 	case khr.KERNEL_GLOBAL_WORK_SIZE:

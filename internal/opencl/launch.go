@@ -2,7 +2,6 @@ package opencl
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math"
 	"slices"
 	"unsafe"
@@ -198,13 +197,13 @@ func (q *Queue) NativeKernel(f func(args []byte), args []byte, buffers []*Mem, p
 	copied := bytes.Clone(args)
 	for i, place := range places {
 		offset := place - uintptr(unsafe.Pointer(unsafe.SliceData(args)))
-		if len(args) < handleSize || offset > uintptr(len(args)-handleSize) {
+		if len(args) < pointerSize || offset > uintptr(len(args)-pointerSize) {
 			return nil, invalidValue("the place of buffer %d is not within the arguments", i)
 		}
 		if err := q.admit((*Mem).checkBuffer, buffers[i]); err != nil {
 			return nil, err
 		}
-		binary.NativeEndian.PutUint64(copied[offset:], uint64(uintptr(part{mem: buffers[i]}.address())))
+		*(*uintptr)(unsafe.Pointer(&copied[offset])) = uintptr(part{mem: buffers[i]}.address())
 	}
 	for _, m := range buffers {
 		q.context.memory().Written(m.bytes())

@@ -11,10 +11,17 @@ type Machine struct {
 	ClockMHz                               uint32
 }
 
+// NarrowHostMemory is what a 32-bit process can count on. It may have only 2 GB of addresses, and Go takes a part.
+const NarrowHostMemory = 1 << 30
+
 // machine is measured only when asked for. The driver's front does the same in C, and its result replaces this.
 var machine = sync.OnceValue(func() Machine {
+	memory := systemMemory()
+	if NarrowHost {
+		memory = min(memory, NarrowHostMemory)
+	}
 	// A quarter is left to the host and the system.
-	global := max(systemMemory()/4*3&^(1<<20-1), LeastMaxAllocation)
+	global := max(memory/4*3&^(1<<20-1), LeastMaxAllocation)
 	// The power of two between a quarter and a half of that lets machines of about one size agree.
 	allocation := max(uint64(1)<<bits.Len64(global/4), LeastMaxAllocation)
 	return Machine{GlobalMemory: global, MaxAllocation: allocation, CacheSize: cacheSize(), ClockMHz: clockMHz()}

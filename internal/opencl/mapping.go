@@ -64,7 +64,7 @@ func (q *Queue) MapBuffer(m *Mem, flags, offset, size uint64, o Order) (unsafe.P
 }
 
 // MapImage is clEnqueueMapImage.
-func (q *Queue) MapImage(m *Mem, flags uint64, origin, size *[3]uint64, rowPitch, slicePitch *uint64, o Order) (unsafe.Pointer, *Event, error) {
+func (q *Queue) MapImage(m *Mem, flags uint64, origin, size *[3]uint64, rowPitch, slicePitch *uintptr, o Order) (unsafe.Pointer, *Event, error) {
 	pixels, err := q.admitPixels(m, origin, size)
 	if err != nil {
 		return nil, nil, err
@@ -77,7 +77,7 @@ func (q *Queue) MapImage(m *Mem, flags uint64, origin, size *[3]uint64, rowPitch
 	case slicePitch != nil:
 		*slicePitch = m.image.reportedSlicePitch()
 	}
-	*rowPitch = uint64(m.image.RowPitch)
+	*rowPitch = uintptr(m.image.RowPitch)
 	return q.mapPart(khr.COMMAND_MAP_IMAGE, pixels, flags, o)
 }
 

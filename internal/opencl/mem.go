@@ -141,7 +141,7 @@ func (m *Mem) inheritFlags(parent *Mem) error {
 	return nil
 }
 
-// BufferRegion is cl_buffer_region.
+// BufferRegion is a part of a buffer, in bytes.
 type BufferRegion struct{ Origin, Size uint64 }
 
 // SubBuffer is clCreateSubBuffer.
@@ -297,12 +297,12 @@ func (m *Mem) Info(name uint32) (any, error) {
 	case khr.MEM_FLAGS:
 		return m.flags, nil
 	case khr.MEM_SIZE:
-		return m.size(), nil
+		return uintptr(m.size()), nil
 	case khr.MEM_HOST_PTR:
 		if m.flags&khr.MEM_USE_HOST_PTR == 0 {
 			return nil, nil
 		}
-		return uint64(uintptr(m.start())), nil
+		return uintptr(m.start()), nil
 	case khr.MEM_MAP_COUNT:
 		return m.mappings.count(), nil
 	case khr.MEM_REFERENCE_COUNT:
@@ -312,7 +312,7 @@ func (m *Mem) Info(name uint32) (any, error) {
 	case khr.MEM_ASSOCIATED_MEMOBJECT:
 		return optional(m.parent), nil
 	case khr.MEM_OFFSET:
-		return m.offset, nil
+		return uintptr(m.offset), nil
 	case khr.MEM_USES_SVM_POINTER:
 		return m.image == nil && m.allocation() != nil, nil
 	case khr.MEM_PROPERTIES:

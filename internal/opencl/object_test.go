@@ -53,7 +53,7 @@ func TestHostMayRetainWhatAQueryReturns(t *testing.T) {
 func TestNullAndDestroyedObjectsGetTheirCodes(t *testing.T) {
 	f := newFixture(t)
 	sub := make([]*Device, 4)
-	must(f.device.Partition(list(khr.DEVICE_PARTITION_EQUALLY, 1, 0), sub))
+	must(f.device.Partition(hostList(khr.DEVICE_PARTITION_EQUALLY, 1, 0), sub))
 	for code, objects := range map[int32][2]Object{
 		khr.INVALID_DEVICE:        {(*Device)(nil), sub[0]},
 		khr.INVALID_CONTEXT:       {(*Context)(nil), must(f.platform.NewContextFromType(nil, khr.DEVICE_TYPE_ALL))},

@@ -11,7 +11,7 @@ const maxPacketSize = 64 << 10
 type pipe struct{ packetSize, packets uint32 }
 
 // NewPipe is clCreatePipe.
-func (c *Context) NewPipe(flags uint64, packetSize, packets uint32, properties *uint64) (*Mem, error) {
+func (c *Context) NewPipe(flags uint64, packetSize, packets uint32, properties *uintptr) (*Mem, error) {
 	const pipeFlags = khr.MEM_READ_WRITE | khr.MEM_HOST_NO_ACCESS
 	if err := c.check(); err != nil {
 		return nil, err

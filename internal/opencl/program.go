@@ -173,9 +173,9 @@ func (p *Program) Info(name uint32) (any, error) {
 	case khr.PROGRAM_BINARIES:
 		return p.binaries(), nil
 	case khr.PROGRAM_BINARY_SIZES:
-		var sizes []uint64
+		var sizes []uintptr
 		for _, binary := range p.binaries() {
-			sizes = append(sizes, uint64(len(binary)))
+			sizes = append(sizes, uintptr(len(binary)))
 		}
 		return sizes, nil
 	case khr.PROGRAM_NUM_KERNELS, khr.PROGRAM_KERNEL_NAMES,
@@ -191,7 +191,7 @@ func (p *Program) executableInfo(name uint32) (any, error) {
 	case err != nil:
 		return nil, err
 	case name == khr.PROGRAM_NUM_KERNELS:
-		return uint64(len(code.kernels)), nil
+		return uintptr(len(code.kernels)), nil
 	case name == khr.PROGRAM_KERNEL_NAMES:
 		return strings.Join(code.kernelNames(), ";"), nil
 	}
@@ -238,7 +238,7 @@ func (p *Program) BuildInfo(device *Device, name uint32) (any, error) {
 	case khr.PROGRAM_BINARY_TYPE:
 		return b.binaryType(), nil
 	case khr.PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
-		return b.variableBytes(), nil
+		return uintptr(b.variableBytes()), nil
 	}
 	return nil, unknownQuery(name)
 }

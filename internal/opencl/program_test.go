@@ -22,7 +22,7 @@ func (f *fixture) result(p *Program) int32 {
 }
 
 func (f *fixture) reload(p *Program) *Program {
-	binary := make([]byte, must(p.Info(khr.PROGRAM_BINARY_SIZES)).([]uint64)[0])
+	binary := make([]byte, must(p.Info(khr.PROGRAM_BINARY_SIZES)).([]uintptr)[0])
 	must(Answer(must(p.Info(khr.PROGRAM_BINARIES)), pointer([]unsafe.Pointer{pointer(binary)}), 8))
 	return must(f.context.NewProgramWithBinary([]*Device{f.device}, [][]byte{binary}, nil))
 }
@@ -89,7 +89,7 @@ func TestLocalArgumentMayBeEmpty(t *testing.T) {
 
 func TestRequiredSizeIsTheKernelsLargestGroup(t *testing.T) {
 	k := newFixture(t).kernel("kernel __attribute__((reqd_work_group_size(4, 2, 3))) void k() {}")
-	assert.Equal(t, uint64(24), must(k.WorkGroupInfo(nil, false, khr.KERNEL_WORK_GROUP_SIZE)))
+	assert.Equal(t, uintptr(24), must(k.WorkGroupInfo(nil, false, khr.KERNEL_WORK_GROUP_SIZE)))
 }
 
 func TestOptionsDecideWhetherGroupsMustBeUniform(t *testing.T) {
@@ -109,7 +109,7 @@ func TestOptionsDecideWhetherGroupsMustBeUniform(t *testing.T) {
 func TestEachDeviceHasItsOwnVariables(t *testing.T) {
 	f := newFixture(t)
 	parts := make([]*Device, 2)
-	must(f.device.Partition(list(khr.DEVICE_PARTITION_EQUALLY, 2, 0), parts))
+	must(f.device.Partition(hostList(khr.DEVICE_PARTITION_EQUALLY, 2, 0), parts))
 	f.context = must(f.platform.NewContext(nil, parts))
 	p := f.program("kernel void k(global int *out) { static int calls; *out = ++calls; }")
 	require.NoError(t, p.Build(nil, "-cl-std=CL3.0"))

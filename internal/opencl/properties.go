@@ -7,18 +7,21 @@ import (
 
 // properties is a copy of a list of names and values, with the zero that ends it. It is nil if the
 // host gave none.
-type properties []uint64
+type properties = propertyList[uint64]
 
-func wordAt(list *uint64, index int) uint64 {
-	return *(*uint64)(unsafe.Add(unsafe.Pointer(list), 8*index))
-}
+// The words of a context's list, and of a partition's, are intptr_t.
+type propertyList[T word] []T
+
+type word interface{ uint64 | uintptr }
+
+func wordAt[T word](list *T, index int) T { return unsafe.Slice(list, index+1)[index] }
 
 // readProperties copies a list, and fails with code if a name is repeated or not among known.
-func readProperties(list *uint64, code int32, known ...uint64) (properties, error) {
+func readProperties[T word](list *T, code int32, known ...T) (propertyList[T], error) {
 	if list == nil {
 		return nil, nil
 	}
-	var p properties
+	var p propertyList[T]
 	for {
 		name := wordAt(list, len(p))
 		if name == 0 {
@@ -34,7 +37,7 @@ func readProperties(list *uint64, code int32, known ...uint64) (properties, erro
 	}
 }
 
-func (p properties) lookup(name uint64) (uint64, bool) {
+func (p propertyList[T]) lookup(name T) (T, bool) {
 	for i := 0; i+1 < len(p); i += 2 {
 		if p[i] == name {
 			return p[i+1], true
@@ -43,7 +46,7 @@ func (p properties) lookup(name uint64) (uint64, bool) {
 	return 0, false
 }
 
-func (p properties) valueOr(name, fallback uint64) uint64 {
+func (p propertyList[T]) valueOr(name, fallback T) T {
 	if value, ok := p.lookup(name); ok {
 		return value
 	}

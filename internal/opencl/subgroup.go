@@ -1,7 +1,6 @@
 package opencl
 
 import (
-	"encoding/binary"
 	"unsafe"
 
 	"github.com/weftcl/weft/internal/feature"
@@ -9,9 +8,9 @@ import (
 	"github.com/weftcl/weft/internal/khr"
 )
 
-const sizeBytes = 8
-
-func subGroupsIn(items uint64) uint64 { return (items + ir.SubGroupSize - 1) / ir.SubGroupSize }
+func subGroupsIn(items uint64) uintptr {
+	return uintptr((items + ir.SubGroupSize - 1) / ir.SubGroupSize)
+}
 
 // SubGroupQuery is a question to clGetKernelSubGroupInfo.
 type SubGroupQuery struct {
@@ -27,7 +26,7 @@ func (k *Kernel) SubGroupInfo(device *Device, hasDevice bool, q SubGroupQuery) (
 	if err != nil {
 		return nil, err
 	}
-	largest := limit.(uint64)
+	largest := uint64(limit.(uintptr))
 	switch q.Name {
 	case khr.KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, khr.KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE:
 		local, err := q.sizes(3)
@@ -35,7 +34,7 @@ func (k *Kernel) SubGroupInfo(device *Device, hasDevice bool, q SubGroupQuery) (
 			return nil, err
 		}
 		if q.Name == khr.KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE {
-			return uint64(ir.SubGroupSize), nil
+			return uintptr(ir.SubGroupSize), nil
 		}
 		return subGroupsIn(local[0] * local[1] * local[2]), nil
 	case khr.KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT:
@@ -49,26 +48,29 @@ func (k *Kernel) SubGroupInfo(device *Device, hasDevice bool, q SubGroupQuery) (
 		if count[0] == 0 || count[0] > largest/ir.SubGroupSize || !allowed {
 			local = [3]uint64{}
 		}
-		return local[:min(max(q.Room/sizeBytes, 1), 3)], nil
+		sizes := narrow(local)
+		return sizes[:min(max(q.Room/pointerSize, 1), 3)], nil
 	case khr.KERNEL_MAX_NUM_SUB_GROUPS:
 		return subGroupsIn(largest), nil
 	case khr.KERNEL_COMPILE_NUM_SUB_GROUPS:
-		return uint64(k.RequiredSubGroups), nil
+		return uintptr(k.RequiredSubGroups), nil
 	}
 	return nil, unknownQuery(q.Name)
 }
 
 // sizes reads an input of at most so many sizes, and pads it with ones.
 func (q SubGroupQuery) sizes(most uint64) ([3]uint64, error) {
-	sizes, count := [3]uint64{1, 1, 1}, q.InputSize/sizeBytes
+	sizes, count := [3]uint64{1, 1, 1}, q.InputSize/pointerSize
 	switch {
 	case q.Input == nil:
 		return sizes, missing("the query's input")
-	case q.InputSize%sizeBytes != 0 || count < 1 || count > most:
-		return sizes, invalidValue("the query's input has %d bytes; it must be 1 to %d sizes of %d bytes", q.InputSize, most, sizeBytes)
+	case q.InputSize%pointerSize != 0 || count < 1 || count > most:
+		return sizes, invalidValue("the query's input has %d bytes; it must be 1 to %d sizes of %d bytes", q.InputSize, most, pointerSize)
 	}
-	_, err := binary.Decode(hostBytes(q.Input, q.InputSize), binary.NativeEndian, sizes[:count])
-	return sizes, err
+	for i, size := range unsafe.Slice((*uintptr)(q.Input), count) {
+		sizes[i] = uint64(size)
+	}
+	return sizes, nil
 }
 
 // groupFeature answers the device's queries about sub-groups and collectives.

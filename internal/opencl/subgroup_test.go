@@ -14,28 +14,28 @@ import (
 	"github.com/weftcl/weft/internal/khr"
 )
 
-func subGroupInfo(k *Kernel, name uint32, room uint64, input ...uint64) (any, error) {
-	return k.SubGroupInfo(nil, false, SubGroupQuery{name, pointer(input), uint64(8 * len(input)), room})
+func subGroupInfo(k *Kernel, name uint32, room uint64, input ...uintptr) (any, error) {
+	return k.SubGroupInfo(nil, false, SubGroupQuery{name, pointer(input), uint64(pointerSize * len(input)), room * pointerSize})
 }
 
 func TestSubGroupInfo(t *testing.T) {
 	f := newFixture(t)
 	free, fixed := f.kernel("kernel void k() {}"), f.kernel("kernel __attribute__((reqd_work_group_size(24, 1, 1))) void k() {}")
-	assert.Equal(t, uint64(8), must(subGroupInfo(free, khr.KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, 8, 100)))
-	assert.Equal(t, uint64(4), must(subGroupInfo(free, khr.KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, 8, 3, 5, 2)))
-	assert.Equal(t, uint64(512), must(subGroupInfo(free, khr.KERNEL_MAX_NUM_SUB_GROUPS, 8)))
-	assert.Equal(t, uint64(3), must(subGroupInfo(fixed, khr.KERNEL_MAX_NUM_SUB_GROUPS, 8)))
+	assert.Equal(t, uintptr(8), must(subGroupInfo(free, khr.KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, 1, 100)))
+	assert.Equal(t, uintptr(4), must(subGroupInfo(free, khr.KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, 1, 3, 5, 2)))
+	assert.Equal(t, uintptr(512), must(subGroupInfo(free, khr.KERNEL_MAX_NUM_SUB_GROUPS, 1)))
+	assert.Equal(t, uintptr(3), must(subGroupInfo(fixed, khr.KERNEL_MAX_NUM_SUB_GROUPS, 1)))
 
 	const localSize = khr.KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT
-	assert.Equal(t, []uint64{40, 1}, must(subGroupInfo(free, localSize, 16, 5)))
-	assert.Equal(t, []uint64{0, 0, 0}, must(subGroupInfo(free, localSize, 24, 513)))
-	assert.Equal(t, []uint64{24}, must(subGroupInfo(fixed, localSize, 8, 3)))
-	assert.Equal(t, []uint64{0}, must(subGroupInfo(fixed, localSize, 8, 2)))
+	assert.Equal(t, []uintptr{40, 1}, must(subGroupInfo(free, localSize, 2, 5)))
+	assert.Equal(t, []uintptr{0, 0, 0}, must(subGroupInfo(free, localSize, 3, 513)))
+	assert.Equal(t, []uintptr{24}, must(subGroupInfo(fixed, localSize, 1, 3)))
+	assert.Equal(t, []uintptr{0}, must(subGroupInfo(fixed, localSize, 1, 2)))
 
-	assertCode(t, khr.INVALID_VALUE, errorOf(subGroupInfo(free, localSize, 8, 1, 1)))
-	assertCode(t, khr.INVALID_VALUE, errorOf(subGroupInfo(free, khr.KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, 8)))
-	assertCode(t, khr.INVALID_VALUE, errorOf(subGroupInfo(free, khr.KERNEL_NUM_ARGS, 8)))
-	assertCode(t, khr.INVALID_KERNEL, errorOf(subGroupInfo(nil, khr.KERNEL_MAX_NUM_SUB_GROUPS, 8)))
+	assertCode(t, khr.INVALID_VALUE, errorOf(subGroupInfo(free, localSize, 1, 1, 1)))
+	assertCode(t, khr.INVALID_VALUE, errorOf(subGroupInfo(free, khr.KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, 1)))
+	assertCode(t, khr.INVALID_VALUE, errorOf(subGroupInfo(free, khr.KERNEL_NUM_ARGS, 1)))
+	assertCode(t, khr.INVALID_KERNEL, errorOf(subGroupInfo(nil, khr.KERNEL_MAX_NUM_SUB_GROUPS, 1)))
 }
 
 func TestAttributesOfAllDeclarationsCount(t *testing.T) {
@@ -120,11 +120,11 @@ func TestRequiredNumberOfSubGroups(t *testing.T) {
 	f := newFixture(t)
 	for _, mode := range []string{"OpExecutionMode %k SubgroupsPerWorkgroup 3", "OpExecutionModeId %k SubgroupsPerWorkgroupId %wanted"} {
 		k, uniform := f.kernelWithSubGroups(t, mode, ""), f.kernelWithSubGroups(t, mode, "-cl-uniform-work-group-size")
-		assert.Equal(t, uint64(3), must(subGroupInfo(k, khr.KERNEL_COMPILE_NUM_SUB_GROUPS, 8)))
-		assert.Equal(t, uint64(3), must(subGroupInfo(k, khr.KERNEL_MAX_NUM_SUB_GROUPS, 8)))
-		assert.Equal(t, uint64(24), must(k.WorkGroupInfo(nil, false, khr.KERNEL_WORK_GROUP_SIZE)))
-		assert.Equal(t, []uint64{24}, must(subGroupInfo(k, khr.KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, 8, 3)))
-		assert.Equal(t, []uint64{0}, must(subGroupInfo(k, khr.KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, 8, 2)))
+		assert.Equal(t, uintptr(3), must(subGroupInfo(k, khr.KERNEL_COMPILE_NUM_SUB_GROUPS, 1)))
+		assert.Equal(t, uintptr(3), must(subGroupInfo(k, khr.KERNEL_MAX_NUM_SUB_GROUPS, 1)))
+		assert.Equal(t, uintptr(24), must(k.WorkGroupInfo(nil, false, khr.KERNEL_WORK_GROUP_SIZE)))
+		assert.Equal(t, []uintptr{24}, must(subGroupInfo(k, khr.KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, 1, 3)))
+		assert.Equal(t, []uintptr{0}, must(subGroupInfo(k, khr.KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, 1, 2)))
 
 		count := []uint32{0}
 		out := must(f.context.NewBuffer(nil, khr.MEM_USE_HOST_PTR, 4, pointer(count)))
@@ -156,16 +156,16 @@ func TestSuggestedLocalSizeIsThatOfALaunch(t *testing.T) {
 	for _, c := range []struct{ attribute, work string }{{"", ""}, {"__attribute__((reqd_work_group_size(5, 3, 1)))", ""}, {"", byColumns}} {
 		k := f.kernel(c.attribute + "kernel void k(global ulong* out) { int x = get_global_id(0), y = get_global_id(1);" + c.work +
 			"if (x + y == 0) out[0] = get_local_size(0), out[1] = get_local_size(1); }")
-		used, suggested, global := make([]uint64, 20000), []uint64{0, 0, 77}, list(10, 960)
-		assertCode(t, khr.INVALID_KERNEL_ARGS, f.queue.SuggestLocalSize(k, Range{Dims: 2, Global: global, Local: &suggested[0]}))
+		used, suggested, global := make([]uint64, 20000), []uintptr{0, 0, 77}, list(10, 960)
+		assertCode(t, khr.INVALID_KERNEL_ARGS, f.queue.SuggestLocalSize(k, Range{Dims: 2, Global: global}, &suggested[0]))
 		require.NoError(t, k.SetObject(0, must(f.context.NewBuffer(nil, khr.MEM_USE_HOST_PTR, 8*20000, pointer(used)))))
-		require.NoError(t, f.queue.SuggestLocalSize(k, Range{Dims: 2, Global: global, Local: &suggested[0]}))
+		require.NoError(t, f.queue.SuggestLocalSize(k, Range{Dims: 2, Global: global}, &suggested[0]))
 		must(f.queue.NDRange(k, Range{Dims: 2, Global: global}, blocking))
-		assert.Equal(t, []uint64{used[0], used[1], 77}, suggested)
+		assert.Equal(t, []uintptr{uintptr(used[0]), uintptr(used[1]), 77}, suggested)
 
-		assertCode(t, khr.INVALID_VALUE, f.queue.SuggestLocalSize(k, Range{Dims: 2, Global: global}))
-		assertCode(t, khr.INVALID_GLOBAL_WORK_SIZE, f.queue.SuggestLocalSize(k, Range{Dims: 2, Global: list(10, 0), Local: &suggested[0]}))
-		assertCode(t, khr.INVALID_WORK_DIMENSION, f.queue.SuggestLocalSize(k, Range{Dims: 4, Global: global, Local: &suggested[0]}))
+		assertCode(t, khr.INVALID_VALUE, f.queue.SuggestLocalSize(k, Range{Dims: 2, Global: global}, nil))
+		assertCode(t, khr.INVALID_GLOBAL_WORK_SIZE, f.queue.SuggestLocalSize(k, Range{Dims: 2, Global: list(10, 0)}, &suggested[0]))
+		assertCode(t, khr.INVALID_WORK_DIMENSION, f.queue.SuggestLocalSize(k, Range{Dims: 4, Global: global}, &suggested[0]))
 	}
 }
 

@@ -10,9 +10,9 @@ import (
 	"github.com/weftcl/weft/internal/khr"
 )
 
-// SuggestLocalSize is clGetKernelSuggestedLocalWorkSize. It writes to r.Local the local size that a launch
+// SuggestLocalSize is clGetKernelSuggestedLocalWorkSize. It writes to suggested the local size that a launch
 // with none would get.
-func (q *Queue) SuggestLocalSize(k *Kernel, r Range) error {
+func (q *Queue) SuggestLocalSize(k *Kernel, r Range, suggested *uintptr) error {
 	ctx := context.Background()
 	c, err := q.kernelCommand(khr.COMMAND_NDRANGE_KERNEL, k, Range{Dims: r.Dims, Offset: r.Offset, Global: r.Global}, Order{Cancel: ctx})
 	if err != nil {
@@ -22,7 +22,7 @@ func (q *Queue) SuggestLocalSize(k *Kernel, r Range) error {
 	switch l := c.launch; {
 	case slices.Contains(l.Global[:], 0):
 		return Errorf(khr.INVALID_GLOBAL_WORK_SIZE, "the global size is null or has a 0 in it")
-	case r.Local == nil:
+	case suggested == nil:
 		return missing("the place for the local size")
 	case l.inspected != nil:
 		ctx = l.inspected.In(ctx)
@@ -33,7 +33,8 @@ func (q *Queue) SuggestLocalSize(k *Kernel, r Range) error {
 	case err != nil:
 		return &Error{Code: khr.OUT_OF_RESOURCES, Reason: err}
 	default:
-		copy(unsafe.Slice(r.Local, r.Dims), local[:])
+		sizes := narrow(local)
+		copy(unsafe.Slice(suggested, r.Dims), sizes[:])
 		return nil
 	}
 }

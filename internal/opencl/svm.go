@@ -14,7 +14,9 @@ import (
 // The device is the host's own processor, so all shared virtual memory is fine-grained and has atomics,
 // and any pointer of the process will do. An allocation adds only what the system cannot tell: its bounds.
 
-const svmCapabilities = khr.DEVICE_SVM_COARSE_GRAIN_BUFFER | khr.DEVICE_SVM_FINE_GRAIN_BUFFER |
+// SVMCapabilities are not offered through C to a NarrowHost, where a structure with a pointer in it would mean one
+// thing to the host and another to a kernel.
+const SVMCapabilities = khr.DEVICE_SVM_COARSE_GRAIN_BUFFER | khr.DEVICE_SVM_FINE_GRAIN_BUFFER |
 	khr.DEVICE_SVM_FINE_GRAIN_SYSTEM | khr.DEVICE_SVM_ATOMICS
 
 func (m *Mem) start() unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(m.bytes())) }
@@ -165,7 +167,7 @@ func (q *Queue) SVMUnmap(p unsafe.Pointer, o Order) (*Event, error) {
 }
 
 // SVMMigrate is clEnqueueSVMMigrateMem. sizes is nil, or as long as pointers.
-func (q *Queue) SVMMigrate(pointers []unsafe.Pointer, sizes []uint64, flags uint64, o Order) (*Event, error) {
+func (q *Queue) SVMMigrate(pointers []unsafe.Pointer, sizes []uintptr, flags uint64, o Order) (*Event, error) {
 	if err := cmp.Or(q.checkOnHost(), checkMigrationFlags(flags)); err != nil {
 		return nil, err
 	}
@@ -175,7 +177,7 @@ func (q *Queue) SVMMigrate(pointers []unsafe.Pointer, sizes []uint64, flags uint
 	spans := make([]span, len(pointers))
 	for i, p := range pointers {
 		if spans[i].start = p; sizes != nil {
-			spans[i].size = sizes[i]
+			spans[i].size = uint64(sizes[i])
 		}
 	}
 	return q.enqueueShared(khr.COMMAND_SVM_MIGRATE_MEM, o, nil, spans...)

@@ -35,7 +35,7 @@ func (k *Kernel) SetSVMPointers(pointers []unsafe.Pointer) {
 
 // SetExecInfo is clSetKernelExecInfo.
 func (k *Kernel) SetExecInfo(name uint32, size uint64, value unsafe.Pointer) error {
-	const pointerSize, boolSize = uint64(unsafe.Sizeof(value)), 4
+	const boolSize = 4
 	if err := k.check(); err != nil {
 		return err
 	}

@@ -166,7 +166,7 @@ func TestCodesOfSharedMemoryCalls(t *testing.T) {
 			errorOf(c.SVMAlloc(0, 8, 3)), errorOf(c.SVMAlloc(0, 8, 256)), c.SVMFree(pointer(data[1:])),
 			errorOf(q.SVMCopy(p, nil, 4, blocking)), errorOf(q.SVMFill(p, p, 4, 20, blocking)), errorOf(q.SVMFill(pointer(data[2:]), p, 4, 4, blocking)),
 			errorOf(q.SVMMap(khr.MAP_READ, p, 0, blocking)), errorOf(q.SVMUnmap(nil, blocking)),
-			errorOf(q.SVMMigrate([]unsafe.Pointer{p}, []uint64{17}, 0, blocking)), errorOf(q.SVMFree([]unsafe.Pointer{}, nil, blocking)),
+			errorOf(q.SVMMigrate([]unsafe.Pointer{p}, []uintptr{17}, 0, blocking)), errorOf(q.SVMFree([]unsafe.Pointer{}, nil, blocking)),
 			k.SetExecInfo(khr.KERNEL_EXEC_INFO_SVM_PTRS, 3, p), k.SetExecInfo(khr.KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, 4, nil),
 		},
 	})

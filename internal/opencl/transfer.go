@@ -1,13 +1,14 @@
 package opencl
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/weftcl/weft/internal/khr"
 )
 
-// maxHostSpan is more than any address space holds, and less than would overflow a slice.
-const maxHostSpan = 1 << 47
+// maxHostSpan is more than one object of the host can span, and less than would overflow a slice.
+const maxHostSpan = min(1<<47, math.MaxInt)
 
 // A part is a region of a memory object.
 type part struct {

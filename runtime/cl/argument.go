@@ -195,7 +195,7 @@ func (b *binder) bindPointer(index uint32, p *ir.Arg, arg any) error {
 
 func (b *binder) setBuffer(index uint32, p *ir.Arg, mem *opencl.Mem) error {
 	if limit := b.context.limits.ConstantBuffer; p.Space == ir.SpaceConstant {
-		if size := answer[uint64](mem.Info(khr.MEM_SIZE)); exceeds(size, limit) {
+		if size := uint64(answer[uintptr](mem.Info(khr.MEM_SIZE))); exceeds(size, limit) {
 			return b.kernel.ArgError(khr.OUT_OF_RESOURCES, index, "has %d bytes of constant memory, and the device's limit is %d", size, limit)
 		}
 	}

@@ -133,7 +133,7 @@ func (d *Device) Info() DeviceInfo {
 		ComputeUnits: int(answer[uint32](device.Info(khr.DEVICE_MAX_COMPUTE_UNITS))),
 		GlobalMemory: size(khr.DEVICE_GLOBAL_MEM_SIZE),
 		Limits: d.limits.within(Limits{
-			GroupSize:      int(size(khr.DEVICE_MAX_WORK_GROUP_SIZE)),
+			GroupSize:      int(answer[uintptr](device.Info(khr.DEVICE_MAX_WORK_GROUP_SIZE))),
 			LocalMemory:    size(khr.DEVICE_LOCAL_MEM_SIZE),
 			ConstantBuffer: size(khr.DEVICE_MAX_CONSTANT_BUFFER_SIZE),
 			BufferSize:     size(khr.DEVICE_MAX_MEM_ALLOC_SIZE),
@@ -154,12 +154,12 @@ func (d *Device) Now() time.Duration {
 
 // Partition returns sub-devices whose launches each take at most the given number of workers.
 func (d *Device) Partition(units ...int) ([]*Device, error) {
-	properties := []uint64{khr.DEVICE_PARTITION_BY_COUNTS}
+	properties := []uintptr{khr.DEVICE_PARTITION_BY_COUNTS}
 	for _, n := range units {
 		if n <= 0 {
 			return nil, report("clCreateSubDevices", nil, opencl.Errorf(khr.INVALID_DEVICE_PARTITION_COUNT, "a sub-device cannot have %d compute units", n))
 		}
-		properties = append(properties, uint64(n))
+		properties = append(properties, uintptr(n))
 	}
 	parts := make([]*opencl.Device, len(units))
 	if _, err := d.get().Partition(&append(properties, 0)[0], parts); err != nil {

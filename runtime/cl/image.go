@@ -147,7 +147,7 @@ func checkPixels[T any](data []T, im *Image, box Box) error {
 		return err
 	}
 	size := box.size()
-	if has, needs := bytesIn[T](len(data)), pixel.(uint64)*size[0]*size[1]*size[2]; has != needs {
+	if has, needs := bytesIn[T](len(data)), uint64(pixel.(uintptr))*size[0]*size[1]*size[2]; has != needs {
 		return opencl.Errorf(khr.INVALID_VALUE, "the slice has %d bytes, and %v pixels take %d", has, box.Size, needs)
 	}
 	return checkPlain[T]()

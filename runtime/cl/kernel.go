@@ -81,7 +81,7 @@ func (k *Kernel) groupInfo(name uint32) (any, error) {
 }
 
 func (k *Kernel) requiredLocal() [3]int {
-	size := answer[[3]uint64](k.groupInfo(khr.KERNEL_COMPILE_WORK_GROUP_SIZE))
+	size := answer[[3]uintptr](k.groupInfo(khr.KERNEL_COMPILE_WORK_GROUP_SIZE))
 	return [3]int{int(size[0]), int(size[1]), int(size[2])}
 }
 

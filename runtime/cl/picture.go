@@ -47,7 +47,7 @@ func (im *Image) ToGo(ctx context.Context, q *Queue) (image.Image, error) {
 	if err != nil {
 		return nil, report("clEnqueueReadImage", q.get(), err)
 	}
-	box, pixelSize := im.Bounds(), int(size.(uint64))
+	box, pixelSize := im.Bounds(), int(size.(uintptr))
 	width, height := box.Size[0], box.Size[1]
 	data := make([]byte, width*height*pixelSize)
 	if err := q.Run(ctx, ReadImage(data, im, box)); err != nil {

@@ -21,7 +21,8 @@ import (
 	"github.com/weftcl/weft/internal/process"
 )
 
-// Word is an integer, a pointer or a handle of C.
+// Word is an integer, a pointer or a handle of C, as an argument or a result. In the host's memory, pointers,
+// handles, size_t and intptr_t are uintptr.
 type Word uint64
 
 // Arguments are those of one call. Only as many as the call takes may be read.
@@ -33,7 +34,7 @@ type Host interface {
 	CallWithStatus(function, event Word, status int32, userData Word)
 	CallWithText(function Word, text string, userData Word)
 	CallWithBytes(function Word, bytes []byte)
-	CallWithPointers(function, queue Word, pointers []Word, userData Word)
+	CallWithPointers(function, queue Word, pointers []uintptr, userData Word)
 	// FailAtExit makes the process end with a status, unless it ends with a failure of its own.
 	FailAtExit(status int)
 	io.Writer

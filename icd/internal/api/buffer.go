@@ -18,14 +18,14 @@ func clCreateBufferWithProperties(c *opencl.Context, properties *uint64, flags, 
 }
 
 func clCreateSubBuffer(m *opencl.Mem, flags uint64, kind uint32, region unsafe.Pointer) (*opencl.Mem, error) {
-	return m.SubBuffer(flags, kind, (*opencl.BufferRegion)(region))
+	return m.SubBuffer(flags, kind, (*opencl.BufferRegion)(unsafe.Pointer(widened((*uintptr)(region), 2))))
 }
 
 func clSetMemObjectDestructorCallback(m *opencl.Mem, notify callback) error {
 	return m.OnDestroy(notify.about(m))
 }
 
-func clCreatePipe(c *opencl.Context, flags uint64, packetSize, packets uint32, properties *uint64) (*opencl.Mem, error) {
+func clCreatePipe(c *opencl.Context, flags uint64, packetSize, packets uint32, properties *uintptr) (*opencl.Mem, error) {
 	return c.NewPipe(flags, packetSize, packets, properties)
 }
 

@@ -10,7 +10,7 @@ import (
 
 func clUnloadPlatformCompiler(p *opencl.Platform) error { return p.UnloadCompiler() }
 
-func clCreateSubDevices(d *opencl.Device, properties *uint64, room uint32, devices *Word, count *uint32) error {
+func clCreateSubDevices(d *opencl.Device, properties *uintptr, room uint32, devices *uintptr, count *uint32) error {
 	return createAll(func(out []*opencl.Device) (int, error) { return d.Partition(properties, out) }, room, devices, count)
 }
 
@@ -20,11 +20,11 @@ func clGetDeviceAndHostTimer(d *opencl.Device, onDevice, onHost *uint64) error {
 	return d.Timer(onDevice, onHost)
 }
 
-func clCreateContext(properties *uint64, devices []*opencl.Device, notify callback) (*opencl.Context, error) {
+func clCreateContext(properties *uintptr, devices []*opencl.Device, notify callback) (*opencl.Context, error) {
 	return newContext(notify, func() (*opencl.Context, error) { return platform.NewContext(properties, devices) })
 }
 
-func clCreateContextFromType(properties *uint64, types uint64, notify callback) (*opencl.Context, error) {
+func clCreateContextFromType(properties *uintptr, types uint64, notify callback) (*opencl.Context, error) {
 	return newContext(notify, func() (*opencl.Context, error) { return platform.NewContextFromType(properties, types) })
 }
 
@@ -66,10 +66,10 @@ func clEnqueueBarrierWithWaitList(q *opencl.Queue, o opencl.Order) (*opencl.Even
 	return q.Barrier(o)
 }
 
-func clEnqueueMarker(q *opencl.Queue, event *Word) error {
+func clEnqueueMarker(q *opencl.Queue, event *uintptr) error {
 	marker, err := created(q.OldMarker(event != nil))
 	if err == nil {
-		*event = marker
+		*event = uintptr(marker)
 	}
 	return err
 }

@@ -9,10 +9,10 @@ var entryPoints = [...]entryPoint{
 		return query{a[2], a[3], a[4]}.answer(opencl.Object.Info(object[*opencl.Device](a[0]), uint32(a[1])))
 	}},
 	4: {"clCreateContext", func(a *Arguments) (Word, error) {
-		return created(clCreateContext(pointer[uint64](a[0]), objects[*opencl.Device](a[1], a[2]), callback{a[3], a[4]}))
+		return created(clCreateContext(pointer[uintptr](a[0]), objects[*opencl.Device](a[1], a[2]), callback{a[3], a[4]}))
 	}},
 	5: {"clCreateContextFromType", func(a *Arguments) (Word, error) {
-		return created(clCreateContextFromType(pointer[uint64](a[0]), uint64(a[1]), callback{a[2], a[3]}))
+		return created(clCreateContextFromType(pointer[uintptr](a[0]), uint64(a[1]), callback{a[2], a[3]}))
 	}},
 	6: {"clRetainContext", func(a *Arguments) (Word, error) {
 		return 0, opencl.Retain(object[*opencl.Context](a[0]))
@@ -34,6 +34,9 @@ var entryPoints = [...]entryPoint{
 	}},
 	12: {"clGetCommandQueueInfo", func(a *Arguments) (Word, error) {
 		return query{a[2], a[3], a[4]}.answer(opencl.Object.Info(object[*opencl.Queue](a[0]), uint32(a[1])))
+	}},
+	13: {"clSetCommandQueueProperty", func(a *Arguments) (Word, error) {
+		return 0, opencl.Absent(object[*opencl.Queue](a[0]), "changing a queue's properties")
 	}},
 	14: {"clCreateBuffer", func(a *Arguments) (Word, error) {
 		return created(clCreateBuffer(object[*opencl.Context](a[0]), uint64(a[1]), uint64(a[2]), untyped(a[3])))
@@ -72,10 +75,10 @@ var entryPoints = [...]entryPoint{
 		return query{a[2], a[3], a[4]}.answer(opencl.Object.Info(object[*opencl.Sampler](a[0]), uint32(a[1])))
 	}},
 	26: {"clCreateProgramWithSource", func(a *Arguments) (Word, error) {
-		return created(clCreateProgramWithSource(object[*opencl.Context](a[0]), uint32(a[1]), pointer[Word](a[2]), pointer[uint64](a[3])))
+		return created(clCreateProgramWithSource(object[*opencl.Context](a[0]), uint32(a[1]), pointer[uintptr](a[2]), pointer[uintptr](a[3])))
 	}},
 	27: {"clCreateProgramWithBinary", func(a *Arguments) (Word, error) {
-		return created(clCreateProgramWithBinary(object[*opencl.Context](a[0]), objects[*opencl.Device](a[1], a[2]), pointer[uint64](a[3]), pointer[Word](a[4]), pointer[int32](a[5])))
+		return created(clCreateProgramWithBinary(object[*opencl.Context](a[0]), objects[*opencl.Device](a[1], a[2]), pointer[uintptr](a[3]), pointer[uintptr](a[4]), pointer[int32](a[5])))
 	}},
 	28: {"clRetainProgram", func(a *Arguments) (Word, error) {
 		return 0, opencl.Retain(object[*opencl.Program](a[0]))
@@ -96,7 +99,7 @@ var entryPoints = [...]entryPoint{
 		return created(clCreateKernel(object[*opencl.Program](a[0]), pointer[byte](a[1])))
 	}},
 	35: {"clCreateKernelsInProgram", func(a *Arguments) (Word, error) {
-		return 0, clCreateKernelsInProgram(object[*opencl.Program](a[0]), uint32(a[1]), pointer[Word](a[2]), pointer[uint32](a[3]))
+		return 0, clCreateKernelsInProgram(object[*opencl.Program](a[0]), uint32(a[1]), pointer[uintptr](a[2]), pointer[uint32](a[3]))
 	}},
 	36: {"clRetainKernel", func(a *Arguments) (Word, error) {
 		return 0, opencl.Retain(object[*opencl.Kernel](a[0]))
@@ -144,40 +147,40 @@ var entryPoints = [...]entryPoint{
 		return eventResult(a[8]).enqueued(clEnqueueCopyBuffer(object[*opencl.Queue](a[0]), object[*opencl.Mem](a[1]), object[*opencl.Mem](a[2]), uint64(a[3]), uint64(a[4]), uint64(a[5]), order(0, a[6], a[7], eventResult(a[8]))))
 	}},
 	51: {"clEnqueueReadImage", func(a *Arguments) (Word, error) {
-		return eventResult(a[10]).enqueued(clEnqueueReadImage(object[*opencl.Queue](a[0]), object[*opencl.Mem](a[1]), pointer[triple](a[3]), pointer[triple](a[4]), uint64(a[5]), uint64(a[6]), untyped(a[7]), order(a[2], a[8], a[9], eventResult(a[10]))))
+		return eventResult(a[10]).enqueued(clEnqueueReadImage(object[*opencl.Queue](a[0]), object[*opencl.Mem](a[1]), tripleAt(a[3]), tripleAt(a[4]), uint64(a[5]), uint64(a[6]), untyped(a[7]), order(a[2], a[8], a[9], eventResult(a[10]))))
 	}},
 	52: {"clEnqueueWriteImage", func(a *Arguments) (Word, error) {
-		return eventResult(a[10]).enqueued(clEnqueueWriteImage(object[*opencl.Queue](a[0]), object[*opencl.Mem](a[1]), pointer[triple](a[3]), pointer[triple](a[4]), uint64(a[5]), uint64(a[6]), untyped(a[7]), order(a[2], a[8], a[9], eventResult(a[10]))))
+		return eventResult(a[10]).enqueued(clEnqueueWriteImage(object[*opencl.Queue](a[0]), object[*opencl.Mem](a[1]), tripleAt(a[3]), tripleAt(a[4]), uint64(a[5]), uint64(a[6]), untyped(a[7]), order(a[2], a[8], a[9], eventResult(a[10]))))
 	}},
 	53: {"clEnqueueCopyImage", func(a *Arguments) (Word, error) {
-		return eventResult(a[8]).enqueued(clEnqueueCopyImage(object[*opencl.Queue](a[0]), object[*opencl.Mem](a[1]), object[*opencl.Mem](a[2]), pointer[triple](a[3]), pointer[triple](a[4]), pointer[triple](a[5]), order(0, a[6], a[7], eventResult(a[8]))))
+		return eventResult(a[8]).enqueued(clEnqueueCopyImage(object[*opencl.Queue](a[0]), object[*opencl.Mem](a[1]), object[*opencl.Mem](a[2]), tripleAt(a[3]), tripleAt(a[4]), tripleAt(a[5]), order(0, a[6], a[7], eventResult(a[8]))))
 	}},
 	54: {"clEnqueueCopyImageToBuffer", func(a *Arguments) (Word, error) {
-		return eventResult(a[8]).enqueued(clEnqueueCopyImageToBuffer(object[*opencl.Queue](a[0]), object[*opencl.Mem](a[1]), object[*opencl.Mem](a[2]), pointer[triple](a[3]), pointer[triple](a[4]), uint64(a[5]), order(0, a[6], a[7], eventResult(a[8]))))
+		return eventResult(a[8]).enqueued(clEnqueueCopyImageToBuffer(object[*opencl.Queue](a[0]), object[*opencl.Mem](a[1]), object[*opencl.Mem](a[2]), tripleAt(a[3]), tripleAt(a[4]), uint64(a[5]), order(0, a[6], a[7], eventResult(a[8]))))
 	}},
 	55: {"clEnqueueCopyBufferToImage", func(a *Arguments) (Word, error) {
-		return eventResult(a[8]).enqueued(clEnqueueCopyBufferToImage(object[*opencl.Queue](a[0]), object[*opencl.Mem](a[1]), object[*opencl.Mem](a[2]), uint64(a[3]), pointer[triple](a[4]), pointer[triple](a[5]), order(0, a[6], a[7], eventResult(a[8]))))
+		return eventResult(a[8]).enqueued(clEnqueueCopyBufferToImage(object[*opencl.Queue](a[0]), object[*opencl.Mem](a[1]), object[*opencl.Mem](a[2]), uint64(a[3]), tripleAt(a[4]), tripleAt(a[5]), order(0, a[6], a[7], eventResult(a[8]))))
 	}},
 	56: {"clEnqueueMapBuffer", func(a *Arguments) (Word, error) {
 		return eventResult(a[8]).mapped(clEnqueueMapBuffer(object[*opencl.Queue](a[0]), object[*opencl.Mem](a[1]), uint64(a[3]), uint64(a[4]), uint64(a[5]), order(a[2], a[6], a[7], eventResult(a[8]))))
 	}},
 	57: {"clEnqueueMapImage", func(a *Arguments) (Word, error) {
-		return eventResult(a[10]).mapped(clEnqueueMapImage(object[*opencl.Queue](a[0]), object[*opencl.Mem](a[1]), uint64(a[3]), pointer[triple](a[4]), pointer[triple](a[5]), pointer[uint64](a[6]), pointer[uint64](a[7]), order(a[2], a[8], a[9], eventResult(a[10]))))
+		return eventResult(a[10]).mapped(clEnqueueMapImage(object[*opencl.Queue](a[0]), object[*opencl.Mem](a[1]), uint64(a[3]), tripleAt(a[4]), tripleAt(a[5]), pointer[uintptr](a[6]), pointer[uintptr](a[7]), order(a[2], a[8], a[9], eventResult(a[10]))))
 	}},
 	58: {"clEnqueueUnmapMemObject", func(a *Arguments) (Word, error) {
 		return eventResult(a[5]).enqueued(clEnqueueUnmapMemObject(object[*opencl.Queue](a[0]), object[*opencl.Mem](a[1]), untyped(a[2]), order(0, a[3], a[4], eventResult(a[5]))))
 	}},
 	59: {"clEnqueueNDRangeKernel", func(a *Arguments) (Word, error) {
-		return eventResult(a[8]).enqueued(clEnqueueNDRangeKernel(object[*opencl.Queue](a[0]), object[*opencl.Kernel](a[1]), uint32(a[2]), pointer[uint64](a[3]), pointer[uint64](a[4]), pointer[uint64](a[5]), order(0, a[6], a[7], eventResult(a[8]))))
+		return eventResult(a[8]).enqueued(clEnqueueNDRangeKernel(object[*opencl.Queue](a[0]), object[*opencl.Kernel](a[1]), uint32(a[2]), pointer[uintptr](a[3]), pointer[uintptr](a[4]), pointer[uintptr](a[5]), order(0, a[6], a[7], eventResult(a[8]))))
 	}},
 	60: {"clEnqueueTask", func(a *Arguments) (Word, error) {
 		return eventResult(a[4]).enqueued(clEnqueueTask(object[*opencl.Queue](a[0]), object[*opencl.Kernel](a[1]), order(0, a[2], a[3], eventResult(a[4]))))
 	}},
 	61: {"clEnqueueNativeKernel", func(a *Arguments) (Word, error) {
-		return eventResult(a[9]).enqueued(clEnqueueNativeKernel(object[*opencl.Queue](a[0]), a[1], untyped(a[2]), uint64(a[3]), objects[*opencl.Mem](a[4], a[5]), pointer[Word](a[6]), order(0, a[7], a[8], eventResult(a[9]))))
+		return eventResult(a[9]).enqueued(clEnqueueNativeKernel(object[*opencl.Queue](a[0]), a[1], untyped(a[2]), uint64(a[3]), objects[*opencl.Mem](a[4], a[5]), pointer[uintptr](a[6]), order(0, a[7], a[8], eventResult(a[9]))))
 	}},
 	62: {"clEnqueueMarker", func(a *Arguments) (Word, error) {
-		return 0, clEnqueueMarker(object[*opencl.Queue](a[0]), pointer[Word](a[1]))
+		return 0, clEnqueueMarker(object[*opencl.Queue](a[0]), pointer[uintptr](a[1]))
 	}},
 	63: {"clEnqueueWaitForEvents", func(a *Arguments) (Word, error) {
 		return 0, clEnqueueWaitForEvents(object[*opencl.Queue](a[0]), objects[*opencl.Event](a[1], a[2]))
@@ -212,6 +215,24 @@ var entryPoints = [...]entryPoint{
 	74: {"clGetGLContextInfoKHR", func(a *Arguments) (Word, error) {
 		return 0, opencl.Absent(platform, "sharing with OpenGL")
 	}},
+	75: {"clGetDeviceIDsFromD3D10KHR", func(a *Arguments) (Word, error) {
+		return 0, opencl.Absent(object[*opencl.Platform](a[0]), "sharing with Direct3D")
+	}},
+	76: {"clCreateFromD3D10BufferKHR", func(a *Arguments) (Word, error) {
+		return 0, opencl.Absent(object[*opencl.Context](a[0]), "sharing with Direct3D")
+	}},
+	77: {"clCreateFromD3D10Texture2DKHR", func(a *Arguments) (Word, error) {
+		return 0, opencl.Absent(object[*opencl.Context](a[0]), "sharing with Direct3D")
+	}},
+	78: {"clCreateFromD3D10Texture3DKHR", func(a *Arguments) (Word, error) {
+		return 0, opencl.Absent(object[*opencl.Context](a[0]), "sharing with Direct3D")
+	}},
+	79: {"clEnqueueAcquireD3D10ObjectsKHR", func(a *Arguments) (Word, error) {
+		return 0, opencl.Absent(object[*opencl.Queue](a[0]), "sharing with Direct3D")
+	}},
+	80: {"clEnqueueReleaseD3D10ObjectsKHR", func(a *Arguments) (Word, error) {
+		return 0, opencl.Absent(object[*opencl.Queue](a[0]), "sharing with Direct3D")
+	}},
 	81: {"clSetEventCallback", func(a *Arguments) (Word, error) {
 		return 0, clSetEventCallback(object[*opencl.Event](a[0]), int32(a[1]), callback{a[2], a[3]})
 	}},
@@ -228,13 +249,13 @@ var entryPoints = [...]entryPoint{
 		return 0, clSetUserEventStatus(object[*opencl.Event](a[0]), int32(a[1]))
 	}},
 	86: {"clEnqueueReadBufferRect", func(a *Arguments) (Word, error) {
-		return eventResult(a[13]).enqueued(clEnqueueReadBufferRect(object[*opencl.Queue](a[0]), object[*opencl.Mem](a[1]), pointer[triple](a[3]), pointer[triple](a[4]), pointer[triple](a[5]), uint64(a[6]), uint64(a[7]), uint64(a[8]), uint64(a[9]), untyped(a[10]), order(a[2], a[11], a[12], eventResult(a[13]))))
+		return eventResult(a[13]).enqueued(clEnqueueReadBufferRect(object[*opencl.Queue](a[0]), object[*opencl.Mem](a[1]), tripleAt(a[3]), tripleAt(a[4]), tripleAt(a[5]), uint64(a[6]), uint64(a[7]), uint64(a[8]), uint64(a[9]), untyped(a[10]), order(a[2], a[11], a[12], eventResult(a[13]))))
 	}},
 	87: {"clEnqueueWriteBufferRect", func(a *Arguments) (Word, error) {
-		return eventResult(a[13]).enqueued(clEnqueueWriteBufferRect(object[*opencl.Queue](a[0]), object[*opencl.Mem](a[1]), pointer[triple](a[3]), pointer[triple](a[4]), pointer[triple](a[5]), uint64(a[6]), uint64(a[7]), uint64(a[8]), uint64(a[9]), untyped(a[10]), order(a[2], a[11], a[12], eventResult(a[13]))))
+		return eventResult(a[13]).enqueued(clEnqueueWriteBufferRect(object[*opencl.Queue](a[0]), object[*opencl.Mem](a[1]), tripleAt(a[3]), tripleAt(a[4]), tripleAt(a[5]), uint64(a[6]), uint64(a[7]), uint64(a[8]), uint64(a[9]), untyped(a[10]), order(a[2], a[11], a[12], eventResult(a[13]))))
 	}},
 	88: {"clEnqueueCopyBufferRect", func(a *Arguments) (Word, error) {
-		return eventResult(a[12]).enqueued(clEnqueueCopyBufferRect(object[*opencl.Queue](a[0]), object[*opencl.Mem](a[1]), object[*opencl.Mem](a[2]), pointer[triple](a[3]), pointer[triple](a[4]), pointer[triple](a[5]), uint64(a[6]), uint64(a[7]), uint64(a[8]), uint64(a[9]), order(0, a[10], a[11], eventResult(a[12]))))
+		return eventResult(a[12]).enqueued(clEnqueueCopyBufferRect(object[*opencl.Queue](a[0]), object[*opencl.Mem](a[1]), object[*opencl.Mem](a[2]), tripleAt(a[3]), tripleAt(a[4]), tripleAt(a[5]), uint64(a[6]), uint64(a[7]), uint64(a[8]), uint64(a[9]), order(0, a[10], a[11], eventResult(a[12]))))
 	}},
 	89: {"clCreateSubDevicesEXT", func(a *Arguments) (Word, error) {
 		return 0, opencl.Absent(object[*opencl.Device](a[0]), "cl_ext_device_fission")
@@ -249,7 +270,7 @@ var entryPoints = [...]entryPoint{
 		return 0, opencl.Absent(object[*opencl.Context](a[0]), "sharing with OpenGL")
 	}},
 	93: {"clCreateSubDevices", func(a *Arguments) (Word, error) {
-		return 0, clCreateSubDevices(object[*opencl.Device](a[0]), pointer[uint64](a[1]), uint32(a[2]), pointer[Word](a[3]), pointer[uint32](a[4]))
+		return 0, clCreateSubDevices(object[*opencl.Device](a[0]), pointer[uintptr](a[1]), uint32(a[2]), pointer[uintptr](a[3]), pointer[uint32](a[4]))
 	}},
 	94: {"clRetainDevice", func(a *Arguments) (Word, error) {
 		return 0, opencl.Retain(object[*opencl.Device](a[0]))
@@ -264,7 +285,7 @@ var entryPoints = [...]entryPoint{
 		return created(clCreateProgramWithBuiltInKernels(object[*opencl.Context](a[0]), objects[*opencl.Device](a[1], a[2]), pointer[byte](a[3])))
 	}},
 	98: {"clCompileProgram", func(a *Arguments) (Word, error) {
-		return 0, clCompileProgram(object[*opencl.Program](a[0]), objects[*opencl.Device](a[1], a[2]), pointer[byte](a[3]), objects[*opencl.Program](a[4], a[5]), pointer[Word](a[6]), callback{a[7], a[8]})
+		return 0, clCompileProgram(object[*opencl.Program](a[0]), objects[*opencl.Device](a[1], a[2]), pointer[byte](a[3]), objects[*opencl.Program](a[4], a[5]), pointer[uintptr](a[6]), callback{a[7], a[8]})
 	}},
 	99: {"clLinkProgram", func(a *Arguments) (Word, error) {
 		return clLinkProgram(object[*opencl.Context](a[0]), objects[*opencl.Device](a[1], a[2]), pointer[byte](a[3]), objects[*opencl.Program](a[4], a[5]), callback{a[6], a[7]})
@@ -279,7 +300,7 @@ var entryPoints = [...]entryPoint{
 		return eventResult(a[8]).enqueued(clEnqueueFillBuffer(object[*opencl.Queue](a[0]), object[*opencl.Mem](a[1]), untyped(a[2]), uint64(a[3]), uint64(a[4]), uint64(a[5]), order(0, a[6], a[7], eventResult(a[8]))))
 	}},
 	103: {"clEnqueueFillImage", func(a *Arguments) (Word, error) {
-		return eventResult(a[7]).enqueued(clEnqueueFillImage(object[*opencl.Queue](a[0]), object[*opencl.Mem](a[1]), untyped(a[2]), pointer[triple](a[3]), pointer[triple](a[4]), order(0, a[5], a[6], eventResult(a[7]))))
+		return eventResult(a[7]).enqueued(clEnqueueFillImage(object[*opencl.Queue](a[0]), object[*opencl.Mem](a[1]), untyped(a[2]), tripleAt(a[3]), tripleAt(a[4]), order(0, a[5], a[6], eventResult(a[7]))))
 	}},
 	104: {"clEnqueueMigrateMemObjects", func(a *Arguments) (Word, error) {
 		return eventResult(a[6]).enqueued(clEnqueueMigrateMemObjects(object[*opencl.Queue](a[0]), objects[*opencl.Mem](a[1], a[2]), uint64(a[3]), order(0, a[4], a[5], eventResult(a[6]))))
@@ -292,6 +313,36 @@ var entryPoints = [...]entryPoint{
 	}},
 	108: {"clCreateFromGLTexture", func(a *Arguments) (Word, error) {
 		return 0, opencl.Absent(object[*opencl.Context](a[0]), "sharing with OpenGL")
+	}},
+	109: {"clGetDeviceIDsFromD3D11KHR", func(a *Arguments) (Word, error) {
+		return 0, opencl.Absent(object[*opencl.Platform](a[0]), "sharing with Direct3D")
+	}},
+	110: {"clCreateFromD3D11BufferKHR", func(a *Arguments) (Word, error) {
+		return 0, opencl.Absent(object[*opencl.Context](a[0]), "sharing with Direct3D")
+	}},
+	111: {"clCreateFromD3D11Texture2DKHR", func(a *Arguments) (Word, error) {
+		return 0, opencl.Absent(object[*opencl.Context](a[0]), "sharing with Direct3D")
+	}},
+	112: {"clCreateFromD3D11Texture3DKHR", func(a *Arguments) (Word, error) {
+		return 0, opencl.Absent(object[*opencl.Context](a[0]), "sharing with Direct3D")
+	}},
+	113: {"clCreateFromDX9MediaSurfaceKHR", func(a *Arguments) (Word, error) {
+		return 0, opencl.Absent(object[*opencl.Context](a[0]), "sharing with Direct3D")
+	}},
+	114: {"clEnqueueAcquireD3D11ObjectsKHR", func(a *Arguments) (Word, error) {
+		return 0, opencl.Absent(object[*opencl.Queue](a[0]), "sharing with Direct3D")
+	}},
+	115: {"clEnqueueReleaseD3D11ObjectsKHR", func(a *Arguments) (Word, error) {
+		return 0, opencl.Absent(object[*opencl.Queue](a[0]), "sharing with Direct3D")
+	}},
+	116: {"clGetDeviceIDsFromDX9MediaAdapterKHR", func(a *Arguments) (Word, error) {
+		return 0, opencl.Absent(object[*opencl.Platform](a[0]), "sharing with Direct3D")
+	}},
+	117: {"clEnqueueAcquireDX9MediaSurfacesKHR", func(a *Arguments) (Word, error) {
+		return 0, opencl.Absent(object[*opencl.Queue](a[0]), "sharing with Direct3D")
+	}},
+	118: {"clEnqueueReleaseDX9MediaSurfacesKHR", func(a *Arguments) (Word, error) {
+		return 0, opencl.Absent(object[*opencl.Queue](a[0]), "sharing with Direct3D")
 	}},
 	119: {"clCreateFromEGLImageKHR", func(a *Arguments) (Word, error) {
 		return 0, opencl.Absent(object[*opencl.Context](a[0]), "sharing with EGL")
@@ -309,39 +360,66 @@ var entryPoints = [...]entryPoint{
 		return created(clCreateCommandQueueWithProperties(object[*opencl.Context](a[0]), object[*opencl.Device](a[1]), pointer[uint64](a[2])))
 	}},
 	124: {"clCreatePipe", func(a *Arguments) (Word, error) {
-		return created(clCreatePipe(object[*opencl.Context](a[0]), uint64(a[1]), uint32(a[2]), uint32(a[3]), pointer[uint64](a[4])))
+		return created(clCreatePipe(object[*opencl.Context](a[0]), uint64(a[1]), uint32(a[2]), uint32(a[3]), pointer[uintptr](a[4])))
 	}},
 	125: {"clGetPipeInfo", func(a *Arguments) (Word, error) {
 		return query{a[2], a[3], a[4]}.answer(clGetPipeInfo(object[*opencl.Mem](a[0]), uint32(a[1])))
 	}},
 	126: {"clSVMAlloc", func(a *Arguments) (Word, error) {
+		if opencl.NarrowHost {
+			return 0, noSharedMemory(object[*opencl.Context](a[0]))
+		}
 		return clSVMAlloc(object[*opencl.Context](a[0]), uint64(a[1]), uint64(a[2]), uint32(a[3]))
 	}},
 	127: {"clSVMFree", func(a *Arguments) (Word, error) {
+		if opencl.NarrowHost {
+			return 0, noSharedMemory(object[*opencl.Context](a[0]))
+		}
 		return 0, clSVMFree(object[*opencl.Context](a[0]), untyped(a[1]))
 	}},
 	128: {"clEnqueueSVMFree", func(a *Arguments) (Word, error) {
-		return eventResult(a[7]).enqueued(clEnqueueSVMFree(object[*opencl.Queue](a[0]), uint32(a[1]), pointer[Word](a[2]), a[3], untyped(a[4]), order(0, a[5], a[6], eventResult(a[7]))))
+		if opencl.NarrowHost {
+			return 0, noSharedMemory(object[*opencl.Queue](a[0]))
+		}
+		return eventResult(a[7]).enqueued(clEnqueueSVMFree(object[*opencl.Queue](a[0]), uint32(a[1]), pointer[uintptr](a[2]), a[3], untyped(a[4]), order(0, a[5], a[6], eventResult(a[7]))))
 	}},
 	129: {"clEnqueueSVMMemcpy", func(a *Arguments) (Word, error) {
+		if opencl.NarrowHost {
+			return 0, noSharedMemory(object[*opencl.Queue](a[0]))
+		}
 		return eventResult(a[7]).enqueued(clEnqueueSVMMemcpy(object[*opencl.Queue](a[0]), untyped(a[2]), untyped(a[3]), uint64(a[4]), order(a[1], a[5], a[6], eventResult(a[7]))))
 	}},
 	130: {"clEnqueueSVMMemFill", func(a *Arguments) (Word, error) {
+		if opencl.NarrowHost {
+			return 0, noSharedMemory(object[*opencl.Queue](a[0]))
+		}
 		return eventResult(a[7]).enqueued(clEnqueueSVMMemFill(object[*opencl.Queue](a[0]), untyped(a[1]), untyped(a[2]), uint64(a[3]), uint64(a[4]), order(0, a[5], a[6], eventResult(a[7]))))
 	}},
 	131: {"clEnqueueSVMMap", func(a *Arguments) (Word, error) {
+		if opencl.NarrowHost {
+			return 0, noSharedMemory(object[*opencl.Queue](a[0]))
+		}
 		return eventResult(a[7]).enqueued(clEnqueueSVMMap(object[*opencl.Queue](a[0]), uint64(a[2]), untyped(a[3]), uint64(a[4]), order(a[1], a[5], a[6], eventResult(a[7]))))
 	}},
 	132: {"clEnqueueSVMUnmap", func(a *Arguments) (Word, error) {
+		if opencl.NarrowHost {
+			return 0, noSharedMemory(object[*opencl.Queue](a[0]))
+		}
 		return eventResult(a[4]).enqueued(clEnqueueSVMUnmap(object[*opencl.Queue](a[0]), untyped(a[1]), order(0, a[2], a[3], eventResult(a[4]))))
 	}},
 	133: {"clCreateSamplerWithProperties", func(a *Arguments) (Word, error) {
 		return created(clCreateSamplerWithProperties(object[*opencl.Context](a[0]), pointer[uint64](a[1])))
 	}},
 	134: {"clSetKernelArgSVMPointer", func(a *Arguments) (Word, error) {
+		if opencl.NarrowHost {
+			return 0, noSharedMemory(object[*opencl.Kernel](a[0]))
+		}
 		return 0, clSetKernelArgSVMPointer(object[*opencl.Kernel](a[0]), uint32(a[1]), untyped(a[2]))
 	}},
 	135: {"clSetKernelExecInfo", func(a *Arguments) (Word, error) {
+		if opencl.NarrowHost {
+			return 0, noSharedMemory(object[*opencl.Kernel](a[0]))
+		}
 		return 0, clSetKernelExecInfo(object[*opencl.Kernel](a[0]), uint32(a[1]), uint64(a[2]), untyped(a[3]))
 	}},
 	136: {"clGetKernelSubGroupInfoKHR", func(a *Arguments) (Word, error) {
@@ -354,7 +432,10 @@ var entryPoints = [...]entryPoint{
 		return created(clCreateProgramWithIL(object[*opencl.Context](a[0]), untyped(a[1]), uint64(a[2])))
 	}},
 	139: {"clEnqueueSVMMigrateMem", func(a *Arguments) (Word, error) {
-		return eventResult(a[7]).enqueued(clEnqueueSVMMigrateMem(object[*opencl.Queue](a[0]), uint32(a[1]), pointer[Word](a[2]), pointer[uint64](a[3]), uint64(a[4]), order(0, a[5], a[6], eventResult(a[7]))))
+		if opencl.NarrowHost {
+			return 0, noSharedMemory(object[*opencl.Queue](a[0]))
+		}
+		return eventResult(a[7]).enqueued(clEnqueueSVMMigrateMem(object[*opencl.Queue](a[0]), uint32(a[1]), pointer[uintptr](a[2]), pointer[uintptr](a[3]), uint64(a[4]), order(0, a[5], a[6], eventResult(a[7]))))
 	}},
 	140: {"clGetDeviceAndHostTimer", func(a *Arguments) (Word, error) {
 		return 0, clGetDeviceAndHostTimer(object[*opencl.Device](a[0]), pointer[uint64](a[1]), pointer[uint64](a[2]))
@@ -384,7 +465,7 @@ var entryPoints = [...]entryPoint{
 		return 0, clSetContextDestructorCallback(object[*opencl.Context](a[0]), callback{a[1], a[2]})
 	}},
 	149: {"clGetKernelSuggestedLocalWorkSize", func(a *Arguments) (Word, error) {
-		return 0, clGetKernelSuggestedLocalWorkSize(object[*opencl.Queue](a[0]), object[*opencl.Kernel](a[1]), uint32(a[2]), pointer[uint64](a[3]), pointer[uint64](a[4]), pointer[uint64](a[5]))
+		return 0, clGetKernelSuggestedLocalWorkSize(object[*opencl.Queue](a[0]), object[*opencl.Kernel](a[1]), uint32(a[2]), pointer[uintptr](a[3]), pointer[uintptr](a[4]), pointer[uintptr](a[5]))
 	}},
 }
 

@@ -12,6 +12,6 @@ func clGetKernelSubGroupInfo(k *opencl.Kernel, device Word, name uint32, inputSi
 	return k.SubGroupInfo(object[*opencl.Device](device), device != 0, opencl.SubGroupQuery{Name: name, Input: input, InputSize: inputSize, Room: room})
 }
 
-func clGetKernelSuggestedLocalWorkSize(q *opencl.Queue, k *opencl.Kernel, dims uint32, offset, global, local *uint64) error {
-	return q.SuggestLocalSize(k, opencl.Range{Dims: dims, Offset: offset, Global: global, Local: local})
+func clGetKernelSuggestedLocalWorkSize(q *opencl.Queue, k *opencl.Kernel, dims uint32, offset, global, local *uintptr) error {
+	return q.SuggestLocalSize(k, ndRange(dims, offset, global, nil), local)
 }

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"math"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -11,17 +12,17 @@ import (
 
 // cell is what a handle points to. The loader reads it before we can check the handle, so it stays readable
 // when its object is gone.
-type cell struct{ dispatch, reserved Word }
+type cell struct{ dispatch, reserved uintptr }
 
 const (
-	cellSize  = 16
-	maxCells  = 1 << 24
+	cellSize  = Word(unsafe.Sizeof(cell{}))
+	maxCells  = min(1<<24, math.MaxInt>>10+1) // a 32-bit process has few addresses to spare
 	pageCells = 1 << 12
 	// A cell is reused only after this many others were freed, so that a released handle stays invalid.
 	quarantine = 1 << 12
 
 	// HandleMemory is the size of the address range that handles point into.
-	HandleMemory = maxCells * cellSize
+	HandleMemory = maxCells * int(cellSize)
 )
 
 // handle ties an object to its address.
@@ -40,7 +41,7 @@ type page [pageCells]atomic.Pointer[handle]
 type table struct {
 	cells    []cell
 	base     Word
-	dispatch Word
+	dispatch uintptr
 	fixed    [2]handle // the platform's and the root device's, which are in the front
 	pages    [maxCells / pageCells]atomic.Pointer[page]
 
@@ -53,7 +54,7 @@ var handles table
 
 func (t *table) open(memory []byte, platformHandle, deviceHandle unsafe.Pointer) {
 	start := unsafe.Pointer(unsafe.SliceData(memory))
-	t.cells, t.base = unsafe.Slice((*cell)(start), len(memory)/cellSize), address(start)
+	t.cells, t.base = unsafe.Slice((*cell)(start), len(memory)/int(cellSize)), address(start)
 	t.dispatch = (*cell)(platformHandle).dispatch
 	t.fixed = [...]handle{{platform, address(platformHandle)}, {platform.Device(), address(deviceHandle)}}
 	for i := range t.fixed {

@@ -19,7 +19,7 @@ var frontHandles = [2]cell{{dispatch: dispatchTable}, {dispatch: dispatchTable}}
 func startWith(t *testing.T, cells int) func() (Word, error) {
 	handles = table{}
 	facts := opencl.Facts{Type: khr.DEVICE_TYPE_CPU}
-	require.NoError(t, Start(nil, unsafe.Pointer(&frontHandles[0]), unsafe.Pointer(&frontHandles[1]), make([]byte, cells*cellSize), facts))
+	require.NoError(t, Start(nil, unsafe.Pointer(&frontHandles[0]), unsafe.Pointer(&frontHandles[1]), make([]byte, cells*int(cellSize)), facts))
 	return func() (Word, error) { return created(platform.NewContextFromType(nil, khr.DEVICE_TYPE_ALL)) }
 }
 

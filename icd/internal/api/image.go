@@ -10,10 +10,10 @@ import (
 // imageDesc is cl_image_desc.
 type imageDesc struct {
 	kind                            uint32
-	width, height, depth, arraySize uint64
-	rowPitch, slicePitch            uint64
+	width, height, depth, arraySize uintptr
+	rowPitch, slicePitch            uintptr
 	mipLevels, samples              uint32
-	mem                             Word
+	mem                             uintptr
 }
 
 func (d *imageDesc) decode() *opencl.ImageDesc {
@@ -21,9 +21,9 @@ func (d *imageDesc) decode() *opencl.ImageDesc {
 		return nil
 	}
 	return &opencl.ImageDesc{
-		Type: d.kind, Width: d.width, Height: d.height, Depth: d.depth, ArraySize: d.arraySize,
-		RowPitch: d.rowPitch, SlicePitch: d.slicePitch, MipLevels: d.mipLevels, Samples: d.samples,
-		Mem: object[*opencl.Mem](d.mem), HasMem: d.mem != 0,
+		Type: d.kind, Width: uint64(d.width), Height: uint64(d.height), Depth: uint64(d.depth), ArraySize: uint64(d.arraySize),
+		RowPitch: uint64(d.rowPitch), SlicePitch: uint64(d.slicePitch), MipLevels: d.mipLevels, Samples: d.samples,
+		Mem: object[*opencl.Mem](Word(d.mem)), HasMem: d.mem != 0,
 	}
 }
 
@@ -82,7 +82,7 @@ func clEnqueueFillImage(q *opencl.Queue, m *opencl.Mem, color unsafe.Pointer, or
 	return q.FillImage(m, color, origin, size, o)
 }
 
-func clEnqueueMapImage(q *opencl.Queue, m *opencl.Mem, flags uint64, origin, size *triple, row, slice *uint64, o opencl.Order) (unsafe.Pointer, *opencl.Event, error) {
+func clEnqueueMapImage(q *opencl.Queue, m *opencl.Mem, flags uint64, origin, size *triple, row, slice *uintptr, o opencl.Order) (unsafe.Pointer, *opencl.Event, error) {
 	return q.MapImage(m, flags, origin, size, row, slice, o)
 }
 

@@ -19,12 +19,28 @@ func object[T objectType](w Word) T {
 }
 
 func objects[T objectType](count, array Word) []T {
-	return convert(list(pointer[Word](array), int(count)), object[T])
+	return convert(list(pointer[uintptr](array), int(count)), func(handle uintptr) T { return object[T](Word(handle)) })
 }
 
 func untyped(w Word) unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Pointer(&w)) }
 func pointer[T any](w Word) *T      { return (*T)(untyped(w)) }
 func address(p unsafe.Pointer) Word { return Word(uintptr(p)) }
+
+// widened returns an array of up to three size_t as uint64, with a copy only where the two differ.
+func widened(array *uintptr, count uint32) *uint64 {
+	if !opencl.NarrowHost || array == nil {
+		return (*uint64)(unsafe.Pointer(array))
+	}
+	var wide triple
+	if count <= uint32(len(wide)) { // or else the call is refused
+		for i, size := range unsafe.Slice(array, count) {
+			wide[i] = uint64(size)
+		}
+	}
+	return &wide[0]
+}
+
+func tripleAt(w Word) *triple { return (*triple)(unsafe.Pointer(widened(pointer[uintptr](w), 3))) }
 
 // list returns the host's array as package opencl takes it: nil if there is none, and empty if the pointer
 // and the count contradict each other.
@@ -84,8 +100,15 @@ func created[T objectType](o T, err error) (Word, error) {
 	return handle, err
 }
 
+// bindAt stores the handle of a new object.
+func bindAt(place *uintptr, o opencl.Object) error {
+	handle, err := handles.bind(o)
+	*place = uintptr(handle)
+	return err
+}
+
 // createAll serves the calls that count objects, and create them if the host gives an array.
-func createAll[T objectType](create func(out []T) (int, error), room uint32, array *Word, count *uint32) error {
+func createAll[T objectType](create func(out []T) (int, error), room uint32, array *uintptr, count *uint32) error {
 	var out []T
 	n, err := create(nil)
 	if err == nil && array != nil {
@@ -96,8 +119,7 @@ func createAll[T objectType](create func(out []T) (int, error), room uint32, arr
 		return err
 	}
 	for i, o := range out {
-		var failure error
-		if unsafe.Slice(array, room)[i], failure = handles.bind(o); failure != nil {
+		if failure := bindAt(&unsafe.Slice(array, room)[i], o); failure != nil {
 			err = failure
 		}
 	}
@@ -114,7 +136,7 @@ func (q query) answer(value any, err error) (Word, error) {
 	}
 	size, err := opencl.Answer(value, untyped(q.value), uint64(q.room))
 	if err == nil {
-		store(pointer[uint64](q.size), size)
+		store(pointer[uintptr](q.size), uintptr(size))
 	}
 	return 0, err
 }
@@ -129,7 +151,7 @@ type eventResult Word
 
 func (r eventResult) enqueued(event *opencl.Event, err error) (Word, error) {
 	if event != nil {
-		*pointer[Word](Word(r)), err = handles.bind(event)
+		err = bindAt(pointer[uintptr](Word(r)), event)
 	}
 	return 0, err
 }

@@ -9,10 +9,10 @@ import (
 
 // Programs and kernels.
 
-func clCreateProgramWithSource(c *opencl.Context, count uint32, texts *Word, lengths *uint64) (*opencl.Program, error) {
+func clCreateProgramWithSource(c *opencl.Context, count uint32, texts *uintptr, lengths *uintptr) (*opencl.Program, error) {
 	var parts [][]byte
 	for i, text := range list(texts, int(count)) {
-		if start := pointer[byte](text); lengths == nil || unsafe.Slice(lengths, count)[i] == 0 {
+		if start := pointer[byte](Word(text)); lengths == nil || unsafe.Slice(lengths, count)[i] == 0 {
 			parts = append(parts, terminated(start))
 		} else {
 			// A length may count the terminator, and stale bytes after it.
@@ -23,11 +23,11 @@ func clCreateProgramWithSource(c *opencl.Context, count uint32, texts *Word, len
 	return c.NewProgram(parts)
 }
 
-func clCreateProgramWithBinary(c *opencl.Context, devices []*opencl.Device, lengths *uint64, starts *Word, statuses *int32) (*opencl.Program, error) {
+func clCreateProgramWithBinary(c *opencl.Context, devices []*opencl.Device, lengths *uintptr, starts *uintptr, statuses *int32) (*opencl.Program, error) {
 	var binaries [][]byte
 	if starts != nil {
 		for i, length := range list(lengths, len(devices)) {
-			binaries = append(binaries, optionalList(pointer[byte](unsafe.Slice(starts, len(devices))[i]), int(length)))
+			binaries = append(binaries, optionalList(pointer[byte](Word(unsafe.Slice(starts, len(devices))[i])), int(length)))
 		}
 	}
 	return c.NewProgramWithBinary(devices, binaries, optionalList(statuses, len(devices)))
@@ -56,11 +56,11 @@ func clBuildProgram(p *opencl.Program, devices []*opencl.Device, options *byte, 
 	return notify.afterBuild(p, p.Build(devices, string(terminated(options))))
 }
 
-func clCompileProgram(p *opencl.Program, devices []*opencl.Device, options *byte, headers []*opencl.Program, names *Word, notify callback) error {
+func clCompileProgram(p *opencl.Program, devices []*opencl.Device, options *byte, headers []*opencl.Program, names *uintptr, notify callback) error {
 	if err := notify.checkOptional(); err != nil {
 		return err
 	}
-	headerNames := convert(list(names, len(headers)), func(name Word) string { return string(terminated(pointer[byte](name))) })
+	headerNames := convert(list(names, len(headers)), func(name uintptr) string { return string(terminated(pointer[byte](Word(name)))) })
 	return notify.afterBuild(p, p.Compile(devices, string(terminated(options)), headers, headerNames))
 }
 
@@ -96,7 +96,7 @@ func clCreateKernel(p *opencl.Program, name *byte) (*opencl.Kernel, error) {
 	return p.NewKernel(new(string(terminated(name))))
 }
 
-func clCreateKernelsInProgram(p *opencl.Program, room uint32, kernels *Word, count *uint32) error {
+func clCreateKernelsInProgram(p *opencl.Program, room uint32, kernels *uintptr, count *uint32) error {
 	return createAll(p.NewKernels, room, kernels, count)
 }
 
@@ -114,8 +114,12 @@ func clGetKernelWorkGroupInfo(k *opencl.Kernel, device Word, name uint32) (any, 
 	return k.WorkGroupInfo(object[*opencl.Device](device), device != 0, name)
 }
 
-func clEnqueueNDRangeKernel(q *opencl.Queue, k *opencl.Kernel, dims uint32, offset, global, local *uint64, o opencl.Order) (*opencl.Event, error) {
-	return q.NDRange(k, opencl.Range{Dims: dims, Offset: offset, Global: global, Local: local}, o)
+func ndRange(dims uint32, offset, global, local *uintptr) opencl.Range {
+	return opencl.Range{Dims: dims, Offset: widened(offset, dims), Global: widened(global, dims), Local: widened(local, dims)}
+}
+
+func clEnqueueNDRangeKernel(q *opencl.Queue, k *opencl.Kernel, dims uint32, offset, global, local *uintptr, o opencl.Order) (*opencl.Event, error) {
+	return q.NDRange(k, ndRange(dims, offset, global, local), o)
 }
 
 func clEnqueueTask(q *opencl.Queue, k *opencl.Kernel, o opencl.Order) (*opencl.Event, error) {
@@ -123,11 +127,10 @@ func clEnqueueTask(q *opencl.Queue, k *opencl.Kernel, o opencl.Order) (*opencl.E
 }
 
 func clEnqueueNativeKernel(q *opencl.Queue, function Word, args unsafe.Pointer, size uint64,
-	buffers []*opencl.Mem, places *Word, o opencl.Order) (*opencl.Event, error) {
+	buffers []*opencl.Mem, places *uintptr, o opencl.Order) (*opencl.Event, error) {
 	var call func([]byte)
 	if function != 0 {
 		call = func(args []byte) { host.CallWithBytes(function, args) }
 	}
-	addresses := convert(list(places, len(buffers)), func(place Word) uintptr { return uintptr(place) })
-	return q.NativeKernel(call, list((*byte)(args), int(size)), buffers, addresses, o)
+	return q.NativeKernel(call, list((*byte)(args), int(size)), buffers, list(places, len(buffers)), o)
 }

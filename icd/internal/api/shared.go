@@ -8,6 +8,10 @@ import (
 
 // Shared virtual memory.
 
+func noSharedMemory(subject opencl.Object) error {
+	return opencl.Absent(subject, "shared virtual memory in a 32-bit program")
+}
+
 func clSVMAlloc(c *opencl.Context, flags, size uint64, alignment uint32) (Word, error) {
 	p, err := c.SVMAlloc(flags, size, alignment)
 	return address(p), err
@@ -15,15 +19,15 @@ func clSVMAlloc(c *opencl.Context, flags, size uint64, alignment uint32) (Word, 
 
 func clSVMFree(c *opencl.Context, p unsafe.Pointer) error { return c.SVMFree(p) }
 
-func pointers(array *Word, count uint32) []unsafe.Pointer {
-	return convert(list(array, int(count)), untyped)
+func pointers(array *uintptr, count uint32) []unsafe.Pointer {
+	return convert(list(array, int(count)), func(p uintptr) unsafe.Pointer { return untyped(Word(p)) })
 }
 
-func clEnqueueSVMFree(q *opencl.Queue, count uint32, array *Word, function Word, userData unsafe.Pointer, o opencl.Order) (*opencl.Event, error) {
+func clEnqueueSVMFree(q *opencl.Queue, count uint32, array *uintptr, function Word, userData unsafe.Pointer, o opencl.Order) (*opencl.Event, error) {
 	var free func([]unsafe.Pointer)
 	if function != 0 {
 		free = func(list []unsafe.Pointer) {
-			host.CallWithPointers(function, handleOf(q), convert(list, address), address(userData))
+			host.CallWithPointers(function, handleOf(q), convert(list, func(p unsafe.Pointer) uintptr { return uintptr(p) }), address(userData))
 		}
 	}
 	return q.SVMFree(pointers(array, count), free, o)
@@ -45,7 +49,7 @@ func clEnqueueSVMUnmap(q *opencl.Queue, p unsafe.Pointer, o opencl.Order) (*open
 	return q.SVMUnmap(p, o)
 }
 
-func clEnqueueSVMMigrateMem(q *opencl.Queue, count uint32, array *Word, sizes *uint64, flags uint64, o opencl.Order) (*opencl.Event, error) {
+func clEnqueueSVMMigrateMem(q *opencl.Queue, count uint32, array *uintptr, sizes *uintptr, flags uint64, o opencl.Order) (*opencl.Event, error) {
 	return q.SVMMigrate(pointers(array, count), optionalList(sizes, int(count)), flags, o)
 }
 

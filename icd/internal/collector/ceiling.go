@@ -23,7 +23,6 @@ func WatchHeap(ballast Ballast) func() bool {
 		mu      sync.Mutex
 		ceiling uint64 // 0 if there is none
 	)
-	objects := func() uint64 { return measure("/memory/classes/heap/objects:bytes") }
 	return func() bool {
 		if !ballast.IsSpent() {
 			return false
@@ -39,10 +38,24 @@ func WatchHeap(ballast Ballast) func() bool {
 			ceiling = max(mapped(), leastCeiling)
 			debug.SetMemoryLimit(int64(ceiling))
 		}
-		if objects() < ceiling/4*3 {
-			return false
-		}
-		runtime.GC()
-		return objects() > ceiling/2
+		return isNear(ceiling)
 	}
+}
+
+// narrowCeiling is well within the 512 MB of addresses that Go sets aside as it starts in a 32-bit process.
+const narrowCeiling = 384 << 20
+
+// ConfineHeap is WatchHeap for a 32-bit process, where the host may take all other addresses at any time.
+func ConfineHeap() func() bool {
+	debug.SetMemoryLimit(narrowCeiling)
+	return func() bool { return isNear(narrowCeiling) }
+}
+
+func isNear(ceiling uint64) bool {
+	const objects = "/memory/classes/heap/objects:bytes"
+	if measure(objects) < ceiling/4*3 {
+		return false
+	}
+	runtime.GC()
+	return measure(objects) > ceiling/2
 }

@@ -20,6 +20,7 @@ var computed = map[uint32]string{
 	khr.DEVICE_MAX_COMPUTE_UNITS: "MAX_COMPUTE_UNITS", khr.DEVICE_PARTITION_MAX_SUB_DEVICES: "PARTITION_MAX_SUB_DEVICES",
 	khr.DEVICE_MAX_CLOCK_FREQUENCY: "MAX_CLOCK_FREQUENCY", khr.DEVICE_GLOBAL_MEM_CACHE_SIZE: "GLOBAL_MEM_CACHE_SIZE",
 	khr.DEVICE_GLOBAL_MEM_SIZE: "GLOBAL_MEM_SIZE", khr.DEVICE_MAX_MEM_ALLOC_SIZE: "MAX_MEM_ALLOC_SIZE",
+	khr.DEVICE_SVM_CAPABILITIES: "SVM_CAPABILITIES",
 }
 
 // nameLists has the queries whose answers are the addresses of strings.
@@ -31,7 +32,8 @@ var nameLists = map[uint32][]feature.SPIRVItem{
 // deviceSource returns what the front needs to compute those answers.
 func deviceSource() []byte {
 	b := bytes.NewBufferString(notice)
-	fmt.Fprintf(b, "#define PLATFORM_NAME %q\n#define LEAST_MAX_ALLOCATION %d\n\n", feature.PlatformName, opencl.LeastMaxAllocation)
+	fmt.Fprintf(b, "#define PLATFORM_NAME %q\n#define LEAST_MAX_ALLOCATION %d\n", feature.PlatformName, opencl.LeastMaxAllocation)
+	fmt.Fprintf(b, "#define NARROW_HOST_MEMORY %d\n#define SVM_CAPABILITIES %#x\n\n", opencl.NarrowHostMemory, opencl.SVMCapabilities)
 	for _, name := range slices.Sorted(maps.Keys(computed)) {
 		fmt.Fprintf(b, "#define CL_DEVICE_%s %#x\n", computed[name], name)
 	}
@@ -44,7 +46,8 @@ func deviceSource() []byte {
 	return b.Bytes()
 }
 
-// answersSource returns a row for each other query, with the little-endian bytes of its answer.
+// answersSource returns a row for each other query, with the little-endian bytes of its answer, unless their
+// number depends on the host.
 func answersSource() []byte {
 	b := bytes.NewBufferString(notice + "#include \"front.h\"\n")
 	platform := opencl.NewPlatform(opencl.Config{})
@@ -66,12 +69,29 @@ func writeAnswers(b *bytes.Buffer, table string, subject opencl.Object) {
 			writeNameList(b, name, items)
 			continue
 		}
-		size, _ := opencl.Answer(value, nil, 0)
-		encoded := make([]byte, size)
-		_, _ = opencl.Answer(value, unsafe.Pointer(unsafe.SliceData(encoded)), size)
-		fmt.Fprintf(b, "  {%#x, %d, \"%s\"},\n", name, size, cString(encoded))
+		switch v := value.(type) {
+		case uintptr:
+			writeSizes(b, name, v)
+		case [3]uintptr:
+			writeSizes(b, name, v[:]...)
+		case []uintptr:
+			writeSizes(b, name, v...)
+		default:
+			size, _ := opencl.Answer(value, nil, 0)
+			encoded := make([]byte, size)
+			_, _ = opencl.Answer(value, unsafe.Pointer(unsafe.SliceData(encoded)), size)
+			fmt.Fprintf(b, "  {%#x, %d, \"%s\"},\n", name, size, cString(encoded))
+		}
 	}
 	b.WriteString("  {0, 0, NULL},\n};\n")
+}
+
+func writeSizes(b *bytes.Buffer, name uint32, sizes ...uintptr) {
+	var numbers []string
+	for _, size := range sizes {
+		numbers = append(numbers, fmt.Sprint(size))
+	}
+	fmt.Fprintf(b, "  {%#x, %d * sizeof(size_t), (const size_t[]){%s}},\n", name, len(sizes), strings.Join(numbers, ", "))
 }
 
 func writeNameList(b *bytes.Buffer, name uint32, items []feature.SPIRVItem) {

@@ -21,6 +21,8 @@ var structTypes = map[string]string{"_cl_image_format": "opencl.ImageFormat", "_
 var absent = []struct{ part, feature string }{
 	{"EGL", "sharing with EGL"},
 	{"GL", "sharing with OpenGL"},
+	{"D3D", "sharing with Direct3D"},
+	{"DX9", "sharing with Direct3D"},
 	{"clSetProgramReleaseCallback", "destructors of program-scope variables"},
 	{"SubGroupInfoKHR", "cl_khr_subgroups"},
 	{"clSetCommandQueueProperty", "changing a queue's properties"},
@@ -41,11 +43,19 @@ func goSource(slots []slot) []byte {
 	for i, s := range slots {
 		if s.inCore() {
 			most = max(most, len(s.arguments()))
-			fmt.Fprintf(b, "%d: {%q, func(a *Arguments) (Word, error) {\nreturn %s\n}},\n", i, s.name, goCall(s))
+			fmt.Fprintf(b, "%d: {%q, func(a *Arguments) (Word, error) {\n%sreturn %s\n}},\n", i, s.name, goGuard(s), goCall(s))
 		}
 	}
 	fmt.Fprintf(b, "}\n\nconst maxArguments = %d\n", most)
 	return b.Bytes()
+}
+
+// goGuard returns the statement that keeps shared virtual memory from a host whose pointers are not the device's.
+func goGuard(s slot) string {
+	if !strings.Contains(s.name, "SVM") && s.name != "clSetKernelExecInfo" {
+		return ""
+	}
+	return fmt.Sprintf("if opencl.NarrowHost {\nreturn 0, noSharedMemory(%s)\n}\n", (&decoder{slot: s}).single(0))
 }
 
 // goCall returns the expression that decodes a call, makes it and encodes its results.
@@ -144,6 +154,8 @@ func (d *decoder) single(i int) string {
 	name, t, word := d.parameters[i].Name(), d.parameters[i].Type(), fmt.Sprintf("a[%d]", i)
 	target := pointee(t)
 	switch {
+	case isPointerSized(t):
+		return "uint64(" + word + ")"
 	case target == nil:
 		return integerType(t) + "(" + word + ")"
 	case target.Kind() == cc.Function, strings.HasSuffix(d.name, "GroupInfo") && name == "device": // which may be null
@@ -153,9 +165,9 @@ func (d *decoder) single(i int) string {
 	case target.Kind() == cc.Void:
 		return "untyped(" + word + ")"
 	case strings.HasSuffix(name, "origin"), name == "region":
-		return "pointer[triple](" + word + ")"
+		return "tripleAt(" + word + ")"
 	case pointee(target) != nil:
-		return "pointer[Word](" + word + ")"
+		return "pointer[uintptr](" + word + ")"
 	case structTag(target) != "":
 		return "pointer[" + structTypes[structTag(target)] + "](" + word + ")"
 	}

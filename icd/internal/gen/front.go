@@ -13,8 +13,7 @@ import (
 
 // cSource returns the front's wrappers and its dispatch table.
 func cSource(slots []slot) []byte {
-	b := bytes.NewBufferString(notice + "#include \"front.h\"\n\n")
-	b.WriteString("static int32_t only_on_windows(void) { return CL_INVALID_OPERATION; }\n")
+	b := bytes.NewBufferString(notice + "#include \"front.h\"\n")
 	for i, s := range slots {
 		if s.inCore() {
 			writeWrapper(b, i, s)
@@ -22,11 +21,7 @@ func cSource(slots []slot) []byte {
 	}
 	b.WriteString("\nvoid *const dispatch_table[] = {\n")
 	for _, s := range slots {
-		if s.declared {
-			fmt.Fprintf(b, "  %s,\n", s.name)
-		} else {
-			fmt.Fprintf(b, "  only_on_windows,  // %s\n", s.name)
-		}
+		fmt.Fprintf(b, "  %s,\n", s.name)
 	}
 	b.WriteString("};\n\nconst struct named_function extension_functions[] = {\n")
 	for _, name := range promoted {
@@ -70,10 +65,14 @@ func writeWrapper(b *bytes.Buffer, index int, s slot) {
 		parameters = append(parameters, cType(p.Type())+p.Name())
 	}
 	for _, p := range s.arguments() {
-		words = append(words, "(word)"+p.Name())
+		if pointee(p.Type()) != nil { // which C would extend by its sign
+			words = append(words, "(uintptr_t)"+p.Name())
+		} else {
+			words = append(words, p.Name())
+		}
 	}
 	call := fmt.Sprintf("__func__, %d, (word[]){%s}, %d", index, cmp.Or(strings.Join(words, ", "), "0"), len(words))
-	fmt.Fprintf(b, "\n%s%s(%s) {\n", cType(s.result), s.name, cmp.Or(strings.Join(parameters, ", "), "void"))
+	fmt.Fprintf(b, "\n%sCL_CALL %s(%s) {\n", cType(s.result), s.name, cmp.Or(strings.Join(parameters, ", "), "void"))
 	writeShortcut(b, s)
 	switch {
 	case s.storesCode():

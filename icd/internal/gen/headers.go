@@ -2,8 +2,10 @@ package main
 
 import (
 	"errors"
+	"log"
 	"runtime"
 	"slices"
+	"strings"
 
 	"modernc.org/cc/v4"
 )
@@ -11,7 +13,6 @@ import (
 // A slot is an entry of the dispatch table.
 type slot struct {
 	name       string
-	declared   bool // false for the entry points that exist only on Windows
 	result     cc.Type
 	parameters []*cc.Parameter
 }
@@ -22,7 +23,7 @@ var inFront = []string{
 	"clGetExtensionFunctionAddress", "clGetExtensionFunctionAddressForPlatform",
 }
 
-func (s slot) inCore() bool { return s.declared && !slices.Contains(inFront, s.name) }
+func (s slot) inCore() bool { return !slices.Contains(inFront, s.name) }
 
 // arguments returns the parameters that go to the core. The front stores the error code itself.
 func (s slot) arguments() []*cc.Parameter {
@@ -36,6 +37,41 @@ func (s slot) storesCode() bool {
 	return len(s.parameters) > 0 && s.parameters[len(s.parameters)-1].Name() == "errcode_ret"
 }
 
+// The types that are as wide as a pointer become one that no other resembles, so that they show through any typedef.
+const declarations = `
+#include <stddef.h>
+#include <stdint.h>
+#define size_t __int128
+#define intptr_t __int128
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_0_APIS
+#include <CL/cl_icd.h>
+`
+
+func isPointerSized(t cc.Type) bool { return t.Kind() == cc.Int128 }
+
+// Khronos declares these only beside Microsoft's headers. They are all refused, but on Win32 even a function that
+// refuses must take its arguments off the stack.
+const windowsDeclarations = `
+typedef cl_int find(cl_platform_id platform, cl_uint source, void *object, cl_uint set, cl_uint room, void *devices, void *count);
+typedef cl_mem buffer(cl_context context, cl_mem_flags flags, void *resource, cl_int *errcode_ret);
+typedef cl_mem texture(cl_context context, cl_mem_flags flags, void *resource, cl_uint part, cl_int *errcode_ret);
+typedef cl_int hand_over(cl_command_queue queue, cl_uint count, void *objects, cl_uint waits, void *wait_list, void *event);
+find clGetDeviceIDsFromD3D10KHR, clGetDeviceIDsFromD3D11KHR;
+buffer clCreateFromD3D10BufferKHR, clCreateFromD3D11BufferKHR;
+texture clCreateFromD3D10Texture2DKHR, clCreateFromD3D10Texture3DKHR, clCreateFromD3D11Texture2DKHR, clCreateFromD3D11Texture3DKHR;
+hand_over clEnqueueAcquireD3D10ObjectsKHR, clEnqueueReleaseD3D10ObjectsKHR, clEnqueueAcquireD3D11ObjectsKHR,
+  clEnqueueReleaseD3D11ObjectsKHR, clEnqueueAcquireDX9MediaSurfacesKHR, clEnqueueReleaseDX9MediaSurfacesKHR;
+cl_mem clCreateFromDX9MediaSurfaceKHR(cl_context context, cl_mem_flags flags, cl_uint adapter, void *surface, cl_uint plane,
+  cl_int *errcode_ret);
+cl_int clGetDeviceIDsFromDX9MediaAdapterKHR(cl_platform_id platform, cl_uint adapter_count, void *types, void *adapters,
+  cl_uint set, cl_uint room, void *devices, void *count);
+`
+
+func (s slot) isForDirect3D() bool {
+	return strings.Contains(s.name, "D3D") || strings.Contains(s.name, "DX9")
+}
+
 func readDispatchTable(include string) ([]slot, error) {
 	config, err := cc.NewConfig(runtime.GOOS, runtime.GOARCH)
 	if err != nil {
@@ -46,7 +82,7 @@ func readDispatchTable(include string) ([]slot, error) {
 		// Without these the headers include the C compiler's vector intrinsics.
 		{Name: "<predefined>", Value: config.Predefined + "\n#undef __MMX__\n#undef __SSE__\n#undef __SSE2__\n"},
 		{Name: "<builtin>", Value: cc.Builtin},
-		{Name: "<main>", Value: "#define CL_TARGET_OPENCL_VERSION 300\n#include <CL/cl_icd.h>\n"},
+		{Name: "<main>", Value: declarations + windowsDeclarations},
 	})
 	if err != nil {
 		return nil, err
@@ -74,9 +110,9 @@ const suggestedLocalSize = "clGetKernelSuggestedLocalWorkSize"
 func newSlot(name string, t cc.Type) slot {
 	f, ok := t.(*cc.FunctionType)
 	if !ok {
-		return slot{name: name}
+		log.Fatalf("the headers do not declare %s", name)
 	}
-	return slot{name, true, f.Result(), slices.DeleteFunc(f.Parameters(), func(p *cc.Parameter) bool { return p.Type().Kind() == cc.Void })}
+	return slot{name, f.Result(), slices.DeleteFunc(f.Parameters(), func(p *cc.Parameter) bool { return p.Type().Kind() == cc.Void })}
 }
 
 // typeOf returns the type of a function or typedef, or nil.
@@ -110,6 +146,8 @@ func structTag(t cc.Type) string {
 // integerType spells an integer type as Go does. No 64-bit integer of the API has a sign that matters.
 func integerType(t cc.Type) string {
 	switch {
+	case isPointerSized(t):
+		return "uintptr"
 	case t.Size() == 1:
 		return "byte"
 	case t.Size() == 8:

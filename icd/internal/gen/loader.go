@@ -29,7 +29,7 @@ func versionScript(slots []slot) []byte {
 		switch {
 		case strings.Contains(s.name, "EGL"): // the loaders date these from the start
 			exports[0] = append(exports[0], s.name)
-		case s.declared || s.name == "clSetCommandQueueProperty":
+		case !s.isForDirect3D():
 			exports[release] = append(exports[release], s.name)
 		}
 	}

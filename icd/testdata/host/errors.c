@@ -66,8 +66,8 @@ SCENARIO(bad_handles) {
       {context, driver->clRetainContext, driver->clReleaseContext, CL_INVALID_CONTEXT},
   };
   for (size_t i = 0; i < COUNT(kinds); i++) {
-    cl_int (*retain)(void *) = kinds[i].retain, (*release)(void *) = kinds[i].release;
-    void *wrong[] = {NULL, d.platform, d.device, kinds[(i + 1) % COUNT(kinds)].handle, (char *)kinds[i].handle + 8, (void *)1, &d};
+    cl_int (CL_API_CALL *retain)(void *) = kinds[i].retain, (CL_API_CALL *release)(void *) = kinds[i].release;
+    void *wrong[] = {NULL, d.platform, d.device, kinds[(i + 1) % COUNT(kinds)].handle, (char *)kinds[i].handle + sizeof(void *), (void *)1, &d};
     for (size_t j = 0; j < COUNT(wrong); j++) EQUAL(kinds[i].code, release(wrong[j]));
     OK(retain(kinds[i].handle));
     OK(release(kinds[i].handle));

@@ -1,7 +1,12 @@
 #include "host.h"
 
+#ifdef _WIN32
+#include <windows.h>
+#define FIND_OWN(name) (void *)GetProcAddress(GetModuleHandle(NULL), name)
+#else
 #include <dlfcn.h>
-#include <sys/wait.h>
+#define FIND_OWN(name) dlsym(RTLD_DEFAULT, name)
+#endif
 
 char **arguments;
 
@@ -9,7 +14,7 @@ int main(int argc, char **argv) {
   CHECK(argc >= 2);
   char name[100];
   snprintf(name, sizeof name, "scenario_%s", argv[1]);
-  void (*scenario)(void) = dlsym(RTLD_DEFAULT, name);
+  void (*scenario)(void) = FIND_OWN(name);
   CHECK(scenario);
   arguments = argv + 2;
   scenario();
@@ -80,34 +85,4 @@ void compute(Device d, int seed) {
 
 void churn(Device d) {
   for (int seed = 0; seed < 150; seed++) compute(d, seed);
-}
-
-struct sigaction action_of(int signal) {
-  struct sigaction action;
-  OK(sigaction(signal, NULL, &action));
-  return action;
-}
-
-int status_of(pid_t child) {
-  int status;
-  EQUAL(child, waitpid(child, &status, 0));
-  return status;
-}
-
-long status_field(const char *name) {
-  FILE *file = fopen("/proc/self/status", "r");
-  long value = -1;
-  for (char line[256]; fgets(line, sizeof line, file);)
-    if (strncmp(line, name, strlen(name)) == 0) value = atol(line + strlen(name));
-  fclose(file);
-  CHECK(value >= 0);
-  return value;
-}
-
-int count_mappings(const char *text) {
-  FILE *file = fopen("/proc/self/maps", "r");
-  int count = 0;
-  for (char line[4096]; fgets(line, sizeof line, file);) count += strstr(line, text) != NULL;
-  fclose(file);
-  return count;
 }

@@ -110,7 +110,7 @@ SCENARIO(images) {
   EQUAL(CL_ADDRESS_REPEAT, INFO(cl_addressing_mode, clGetSamplerInfo, sampler, CL_SAMPLER_ADDRESSING_MODE));
 }
 
-static void remember(void *object, void *place) { *(void **)place = object; }
+static void CL_CALLBACK remember(void *object, void *place) { *(void **)place = object; }
 
 static cl_program program_of(Device d, const char *source) {
   return NEW(clCreateProgramWithSource, d.context, 1, &source, NULL);
@@ -154,7 +154,7 @@ SCENARIO(programs) {
 }
 
 // The user data is a small number, which Go must not take for a pointer.
-static void call_the_api(cl_event event, cl_int status, void *data) {
+static void CL_CALLBACK call_the_api(cl_event event, cl_int status, void *data) {
   CHECK(status == CL_COMPLETE && data == (void *)1);
   cl_command_queue queue = INFO(cl_command_queue, clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE);
   OK(clFlush(queue));
@@ -163,7 +163,7 @@ static void call_the_api(cl_event event, cl_int status, void *data) {
 
 struct native_arguments { int value; void *memory; };
 
-static void native_kernel(void *data) {
+static void CL_CALLBACK native_kernel(void *data) {
   struct native_arguments *a = data;
   *(unsigned char *)a->memory = a->value;
 }
@@ -198,6 +198,8 @@ SCENARIO(sub_devices) {
   cl_uint count;
   OK(clCreateSubDevices(d.device, (cl_device_partition_property[]){CL_DEVICE_PARTITION_EQUALLY, 1, 0}, 3, parts, &count));
   CHECK(count == 2 && !parts[2]);
+  typedef struct { cl_device_partition_property scheme, units, end; } equally;
+  EQUAL(1, INFO(equally, clGetDeviceInfo, parts[1], CL_DEVICE_PARTITION_TYPE).units);
   CHECK(INFO(cl_device_id, clGetDeviceInfo, parts[1], CL_DEVICE_PARENT_DEVICE) == d.device);
   OK(clReleaseDevice(parts[1]));
   EQUAL(CL_INVALID_DEVICE, clReleaseDevice(parts[1]));
