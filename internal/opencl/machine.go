@@ -11,8 +11,8 @@ type Machine struct {
 	ClockMHz                               uint32
 }
 
-// NarrowHostMemory is what a 32-bit process can count on. It may have only 2 GB of addresses, and Go takes a part.
-const NarrowHostMemory = 1 << 30
+// NarrowHostMemory is what a 32-bit process can count on. It may have only 2 GB of addresses, in pieces.
+const NarrowHostMemory = 768 << 20
 
 // machine is measured only when asked for. The driver's front does the same in C, and its result replaces this.
 var machine = sync.OnceValue(func() Machine {

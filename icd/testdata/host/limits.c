@@ -97,6 +97,20 @@ SCENARIO(objects_out_of_memory) {
   OK(clFinish(d.queue));
 }
 
+// In a 32-bit process the heap has a fixed ceiling, which needs no limit from the system.
+SCENARIO(heap_is_confined) {
+  Device d = open_weft();
+  char *source = memset(malloc(1 << 20), ' ', 1 << 20);
+  cl_program programs[512];
+  cl_int code = CL_SUCCESS;
+  size_t count = 0;
+  for (; code == CL_SUCCESS && count < COUNT(programs); count++)
+    programs[count] = clCreateProgramWithSource(d.context, 1, (const char **)&source, &(size_t){1 << 20}, &code);
+  EQUAL(CL_OUT_OF_HOST_MEMORY, code);
+  for (size_t i = 0; i + 1 < count; i++) OK(clReleaseProgram(programs[i]));
+  compute(d, 1);
+}
+
 // One allocation that is larger than the ballast leaves Go no way on. The host lives, and is told.
 SCENARIO(core_gives_up) {
   Device d = open_weft();
