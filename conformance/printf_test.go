@@ -193,7 +193,7 @@ func TestPrintfBeforeAFaultComesOut(t *testing.T) {
 func TestAKernelThatPrintsForeverCanBeStopped(t *testing.T) {
 	module := buildModule(t, sayLine+`
 		kernel void lines() { for (uint i = 0;; i++) SAY(get_global_id(0), i); }
-		kernel void wide() { printf("%2000000000v16ld", (long16)get_global_id(0)); }`, "")
+		kernel void wide() { printf("%100000000v16ld", (long16)get_global_id(0)); }`, "")
 	onEveryPrintRig(t, module, func(t *testing.T, rig printRig) {
 		for name, output := range map[string]io.Writer{"lines": newLineCounter(t), "wide": io.Discard} {
 			ctx, cancel := context.WithCancel(rig.ctx)

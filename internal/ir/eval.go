@@ -212,10 +212,22 @@ func evalConversion(op Op, t, from Type, x uint64) uint64 {
 }
 
 func intToFloat[T int64 | uint64](t Type, n T) uint64 {
-	if t.Kind == KindF32 {
-		return uint64(math.Float32bits(float32(n)))
+	switch {
+	case t.Kind != KindF32:
+		return math.Float64bits(float64(n))
+	case bits.UintSize < 64: // where Go's own conversion rounds some numbers wrongly
+		return uint64(math.Float32bits(roundThroughFloat64(n)))
 	}
-	return math.Float64bits(float64(n))
+	return uint64(math.Float32bits(float32(n)))
+}
+
+// roundThroughFloat64 rounds only once: bits that a float64 may not hold first become one sticky bit above them.
+func roundThroughFloat64[T int64 | uint64](n T) float32 {
+	const spare = 1<<(64-53) - 1
+	if math.Abs(float64(n)) >= 1<<53 && n&spare != 0 {
+		n = n&^spare | (spare + 1)
+	}
+	return float32(float64(n))
 }
 
 func floatToInt(t Type, x float64) uint64 {

@@ -61,6 +61,19 @@ func TestEveryHalfSurvivesWidening(t *testing.T) {
 	}
 }
 
+func TestIntegersRoundOnceThroughFloat64(t *testing.T) {
+	for shift := range 40 {
+		for _, tie := range []uint64{1<<24 + 1, 1<<24 + 3, 1<<25 - 1} {
+			for _, n := range []uint64{tie<<shift - 1, tie << shift, tie<<shift + 1, 224222003377722} {
+				want, _ := new(big.Float).SetUint64(n).Float32()
+				require.Equal(t, want, roundThroughFloat64(n), n)
+				want, _ = new(big.Float).SetInt64(-int64(n)).Float32()
+				require.Equal(t, want, roundThroughFloat64(-int64(n)), n)
+			}
+		}
+	}
+}
+
 func TestFMA32RoundsOnce(t *testing.T) {
 	// The product is a tie in single precision, and the addend is too small to show in double precision.
 	assert.Equal(t, float32(1+0x1p-11+0x1p-23), FMA32(1+0x1p-12, 1+0x1p-12, 0x1p-80))

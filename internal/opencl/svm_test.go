@@ -97,7 +97,7 @@ func TestHiddenPointersReachLargeMemoryByDefault(t *testing.T) {
 	if bits.UintSize < 64 {
 		t.Skip("needs a 64-bit address space")
 	}
-	const far uint32 = 0x90000000
+	far := uint32(0x90000000)
 	memory := make([]byte, uint64(far)+64)
 	memory[far+5] = 42
 	address := uint64(uintptr(pointer(memory)))
