@@ -125,7 +125,9 @@ func TestCodesOfProgramAndKernelCalls(t *testing.T) {
 	require.NoError(t, stale.SetObject(0, released))
 	require.NoError(t, Release(released))
 	free, word := f.kernel("kernel void k() {}"), pointer([]uint64{1})
-	set := func(index uint32, o Object) error { return k.SetArg(index, 8, word, func(uintptr) Object { return o }) }
+	set := func(index uint32, o Object) error {
+		return k.SetArg(index, pointerSize, word, func(uintptr) Object { return o })
+	}
 	launch := func(k *Kernel, r Range) error { return errorOf(q.NDRange(k, r, blocking)) }
 	written := must(c.NewImage(nil, khr.MEM_WRITE_ONLY, &rgba8, &ImageDesc{Type: khr.MEM_OBJECT_IMAGE2D, Width: 1, Height: 1}, nil))
 	assertCodes(t, map[int32][]error{
@@ -139,10 +141,10 @@ func TestCodesOfProgramAndKernelCalls(t *testing.T) {
 		khr.INVALID_KERNEL_NAME:           {errorOf(k.program.NewKernel(new("other")))},
 		khr.INVALID_ARG_INDEX:             {set(5, nil), errorOf(k.ArgInfo(5, khr.KERNEL_ARG_NAME))},
 		khr.KERNEL_ARG_INFO_NOT_AVAILABLE: {errorOf(k.ArgInfo(0, khr.KERNEL_ARG_NAME))},
-		khr.INVALID_ARG_SIZE:              {k.SetArg(0, 4, word, nil), k.SetArg(2, 8, word, nil)},
+		khr.INVALID_ARG_SIZE:              {k.SetArg(0, 2, word, nil), k.SetArg(2, 8, word, nil)},
 		khr.INVALID_ARG_VALUE:             {set(1, nil), k.SetArg(2, 4, nil, nil), set(3, written)},
 		khr.INVALID_MEM_OBJECT:            {set(0, nil), set(0, q), set(0, written), set(3, f.buffer(0, 4)), errorOf(q.Task(stale, blocking))},
-		khr.INVALID_SAMPLER:               {set(4, nil), k.SetArg(4, 8, nil, nil)},
+		khr.INVALID_SAMPLER:               {set(4, nil), k.SetArg(4, pointerSize, nil, nil)},
 		khr.INVALID_KERNEL_ARGS:           {errorOf(q.Task(k, blocking))},
 		khr.OUT_OF_RESOURCES:              {errorOf(q.Task(greedy, blocking))},
 		khr.INVALID_WORK_DIMENSION:        {launch(free, Range{}), launch(free, Range{Dims: 4})},

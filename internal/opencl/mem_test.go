@@ -123,7 +123,7 @@ func TestNativeKernelSeesACopyWithAddresses(t *testing.T) {
 	b, args := f.buffer(0, 4), ramp(16)
 	var seen []byte
 	must(f.queue.NativeKernel(func(copied []byte) { seen = copied }, args, []*Mem{b}, []uintptr{uintptr(pointer(args[8:]))}, blocking))
-	assert.Equal(t, binary.NativeEndian.AppendUint64(ramp(8), uint64(uintptr(pointer(b.bytes())))), seen)
+	assert.Equal(t, append(appendPointers(ramp(8), uintptr(pointer(b.bytes()))), ramp(16)[8+pointerSize:]...), seen)
 	assert.Equal(t, ramp(16), args)
 }
 

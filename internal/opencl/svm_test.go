@@ -50,7 +50,14 @@ const walkList = `typedef struct link { global struct link* next; long value; } 
 		last->next = head;
 	}`
 
+func needWidePointers(t *testing.T) {
+	if NarrowHost {
+		t.Skip("needs pointers as wide as the device's")
+	}
+}
+
 func TestKernelsFollowAndStoreTheHostsPointers(t *testing.T) {
+	needWidePointers(t)
 	onBothEngines(t, func(t *testing.T, f *fixture) {
 		head, middle, last := &shared[link](f, 3)[2], &shared[link](f, 1)[0], &link{value: 20}
 		head.next, *middle = middle, link{last, 3}
@@ -61,6 +68,7 @@ func TestKernelsFollowAndStoreTheHostsPointers(t *testing.T) {
 }
 
 func TestABufferOnSharedMemoryHasItsAddress(t *testing.T) {
+	needWidePointers(t)
 	onBothEngines(t, func(t *testing.T, f *fixture) {
 		links := shared[link](f, 16)
 		links[8].next, links[1].value = &links[1], 5
