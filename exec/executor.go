@@ -20,7 +20,6 @@ import (
 	"github.com/weftcl/weft/internal/cores"
 	"github.com/weftcl/weft/internal/debugging"
 	"github.com/weftcl/weft/internal/lull"
-	"github.com/weftcl/weft/internal/process"
 )
 
 // Engine is a way to run kernels.
@@ -175,13 +174,10 @@ func (e *Executor) trim() {
 func (e *Executor) admit(ctx context.Context) bool {
 	select {
 	case e.running <- struct{}{}:
+		return true
 	case <-ctx.Done():
 		return false
 	}
-	if process.Faults != nil {
-		process.Faults.Reclaim()
-	}
-	return true
 }
 
 func (e *Executor) dismiss() { <-e.running }

@@ -21,7 +21,6 @@ import (
 const maxListening = 2
 
 var (
-	calls     atomic.Uint64
 	listening atomic.Int32
 	relief    = make(chan struct{}) // the other idle listeners wait here
 	listeners sync.Map              // of *listener, by goroutine
@@ -66,7 +65,6 @@ func joinListeners() bool {
 
 // serve returns the call if it has ended.
 func serve(call *C.struct_call) *C.struct_call {
-	calls.Add(1)
 	switch call.slot {
 	case C.SLOT_ERRAND_DONE:
 		close(cgo.Handle(call.sender).Value().(chan struct{}))

@@ -53,11 +53,22 @@ static int64_t nanoseconds(void) {
   return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
+// relax leaves the core's units to its other thread, which may be the one that we wait for.
+static void relax(void) {
+#ifdef __aarch64__
+  __asm__ volatile("isb");
+#else
+  __builtin_ia32_pause();
+#endif
+}
+
 static void spin_on(_Atomic uint32_t *cell, uint32_t value, int64_t limit) {
-  for (int64_t start = nanoseconds(); *cell == value && nanoseconds() - start < limit;) continue;
+  for (int64_t start = nanoseconds(); *cell == value && nanoseconds() - start < limit;)
+    for (int i = 0; i < 16 && *cell == value; i++) relax();
 }
 
 static void post(struct call *call) {
+  bool call_launches = call->slot == SLOT_clEnqueueNDRangeKernel || call->slot == SLOT_clEnqueueTask;
   call->next = NULL, call->cpu = sched_getcpu();
   atomic_store_explicit(state_of(call), AWAITED, memory_order_relaxed);
   pthread_mutex_lock(&queue.lock);
@@ -65,6 +76,8 @@ static void post(struct call *call) {
   queue.last = call;
   pthread_mutex_unlock(&queue.lock);
   queue.unclaimed++;
+  // A kernel's faults must find our handler. The look takes a system call, which costs nothing beside the listener's work.
+  if (call_launches) reclaim_faults();
   if (queue.spinners == 0) wake_one(&queue.unclaimed);
 }
 

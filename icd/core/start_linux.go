@@ -42,16 +42,6 @@ func (faultRouter) Redirect(signal int, handler uint64) {
 	C.redirect_faults(C.int(signal), C.uintptr_t(handler))
 }
 
-var reclaimedAfter atomic.Uint64 // so many calls
-
-// Reclaim looks once for all that was enqueued so far. A handler that comes later races with those kernels anyway.
-func (faultRouter) Reclaim() {
-	if count := calls.Load(); reclaimedAfter.Load() != count {
-		C.reclaim_faults()
-		reclaimedAfter.Store(count)
-	}
-}
-
 type ballast struct{}
 
 func (ballast) IsSpent() bool { return atomic.LoadUint32((*uint32)(&C.ballast_is_spent)) != 0 }

@@ -32,8 +32,6 @@ type FaultRouter interface {
 	// Handler returns the function, with C's calling convention, to which a signal is passed on. Redirect replaces it.
 	Handler(signal int) uint64
 	Redirect(signal int, handler uint64)
-	// Reclaim goes back in front of any handler that was installed since.
-	Reclaim()
 }
 
 // Faults is nil where Go's runtime has the system's handlers.

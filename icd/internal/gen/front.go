@@ -97,9 +97,15 @@ func cType(t cc.Type) string {
 	return integerType(t) + "_t "
 }
 
-// constantsSource returns the constants that the front uses.
-func constantsSource() []byte {
-	b := bytes.NewBufferString(notice + "#define CL_SUCCESS 0\n")
+// constantsSource returns the constants that the driver's C uses.
+func constantsSource(slots []slot) []byte {
+	b := bytes.NewBufferString(notice)
+	for i, s := range slots {
+		if s.name == "clEnqueueNDRangeKernel" || s.name == "clEnqueueTask" {
+			fmt.Fprintf(b, "#define SLOT_%s %d\n", s.name, i)
+		}
+	}
+	b.WriteString("#define CL_SUCCESS 0\n")
 	for _, code := range []int32{
 		khr.DEVICE_NOT_FOUND, khr.OUT_OF_RESOURCES, khr.OUT_OF_HOST_MEMORY, khr.INVALID_VALUE,
 		khr.INVALID_DEVICE_TYPE, khr.INVALID_PLATFORM, khr.INVALID_OPERATION,

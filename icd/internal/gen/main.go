@@ -37,7 +37,7 @@ func generate(include string) (map[string][]byte, error) {
 	}
 	return map[string][]byte{
 		"front/entry_points.gen.c":         cSource(slots),
-		"core/constants.gen.h":             constantsSource(),
+		"core/constants.gen.h":             constantsSource(slots),
 		"front/loader.gen.map":             versionScript(slots),
 		"front/answers.gen.c":              answersSource(),
 		"front/device.gen.h":               deviceSource(),
