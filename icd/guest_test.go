@@ -28,7 +28,9 @@ func TestHostIsLeftAlone(t *testing.T) {
 }
 
 func TestCallbackThreads(t *testing.T) {
-	runScenarios(t, "callback_on_the_callers_thread", "callbacks_block_and_call_back")
+	runScenarios(t, "callback_on_the_callers_thread", "callbacks_block_and_call_back", "callback_has_the_hosts_mask")
+	assert.Equal(t, "!", scenario(t, "printf_under_the_hosts_lock").output())
+	assert.Equal(t, "cancelled later", scenario(t, "cancelled_during_an_errand").output())
 }
 
 func TestSignals(t *testing.T) {
@@ -37,7 +39,7 @@ func TestSignals(t *testing.T) {
 }
 
 func TestHostsFaults(t *testing.T) {
-	runScenarios(t, "host_keeps_its_faults", "chained_handlers_run_once")
+	runScenarios(t, "host_keeps_its_faults", "chained_handlers_run_once", "handler_restored_with_signal", "write_barrier")
 	for _, when := range []string{"early", "late"} {
 		for _, flags := range []string{"plain", "onstack", "nodefer"} {
 			assert.Empty(t, scenario(t, "fault_handler_keeps_its_ways", when, flags).output())

@@ -40,7 +40,7 @@ func TestThreadLimit(t *testing.T) {
 func TestThreadsDoNotGrowWithQueues(t *testing.T) {
 	threads, err := strconv.Atoi(strings.TrimSpace(scenario(t, "busy_queues", strconv.Itoa(100+10*runtime.NumCPU())).output()))
 	require.NoError(t, err)
-	assert.Less(t, threads, 20+3*runtime.NumCPU())
+	assert.Less(t, threads, 24+4*runtime.NumCPU())
 }
 
 func TestRunningOutOfMemory(t *testing.T) {
@@ -49,7 +49,7 @@ func TestRunningOutOfMemory(t *testing.T) {
 	}
 	runScenarios(t, "objects_out_of_memory")
 	_, message := scenario(t, "core_gives_up").run()
-	assert.Regexp(t, "^[^\n]*out of memory[^\n]*\nweft: the device has stopped[^\n]*\n$", message)
+	assert.Regexp(t, "^weft: the device has stopped for good: [^\n]*out of memory[^\n]*\n$", message)
 }
 
 func TestCrashOnRequest(t *testing.T) {

@@ -37,5 +37,6 @@ __attribute__((visibility("hidden"))) void *__wrap_mmap(void *address, size_t si
     munmap(pieces[--held], PIECE_SIZE);
   note_level();
   pthread_mutex_unlock(&lock);
+  if (memory == MAP_FAILED && !runtime_is_up) give_up(CL_OUT_OF_HOST_MEMORY, "out of memory");  // too early for crash_linux.go
   return memory;
 }

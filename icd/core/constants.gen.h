@@ -2,6 +2,8 @@
 
 #define SLOT_clEnqueueNDRangeKernel 59
 #define SLOT_clEnqueueTask 60
+#define SLOT_clEnqueueNativeKernel 61
+#define SLOT_clSetEventCallback 81
 #define CL_SUCCESS 0
 #define CL_DEVICE_NOT_FOUND (-1)
 #define CL_OUT_OF_RESOURCES (-5)

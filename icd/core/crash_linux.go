@@ -19,22 +19,39 @@ var overrideWrite func(file uintptr, text unsafe.Pointer, size int32) int32
 
 func containCrashes() { overrideWrite = writeForRuntime }
 
+var reasonLength int
+
 // writeForRuntime may run on any stack and under any of the runtime's locks, so it cannot call C.
 //
 //go:nosplit
 func writeForRuntime(file uintptr, text unsafe.Pointer, size int32) int32 {
-	written, _, errno := syscall.RawSyscall(syscall.SYS_WRITE, file, uintptr(text), uintptr(size))
-	if file == uintptr(syscall.Stderr) && size > 0 && *(*byte)(unsafe.Add(text, size-1)) == '\n' {
-		code := int32(khr.OUT_OF_RESOURCES)
-		if atomic.LoadUint32((*uint32)(&C.ballast_is_spent)) != 0 {
-			code = khr.OUT_OF_HOST_MEMORY
+	if file != uintptr(syscall.Stderr) {
+		written, _, errno := syscall.RawSyscall(syscall.SYS_WRITE, file, uintptr(text), uintptr(size))
+		if errno != 0 {
+			return -int32(errno)
 		}
-		for atomic.StoreInt32((*int32)(&C.final_code), code); ; {
-			_, _, _ = syscall.RawSyscall6(syscall.SYS_PPOLL, 0, 0, 0, 0, 0, 0)
+		return int32(written)
+	}
+	for i := range size {
+		switch c, at := *(*C.char)(unsafe.Add(text, i)), uint(reasonLength); {
+		case c == '\n' && at > 0:
+			stopForGood()
+		case c != '\n' && at < C.REASON_SIZE-1:
+			C.final_reason[at] = c
+			reasonLength++
 		}
 	}
-	if errno != 0 {
-		return -int32(errno)
+	return size
+}
+
+//go:nosplit
+func stopForGood() {
+	code := int32(khr.OUT_OF_RESOURCES)
+	if atomic.LoadUint32((*uint32)(&C.ballast_is_spent)) != 0 {
+		code = khr.OUT_OF_HOST_MEMORY
 	}
-	return int32(written)
+	atomic.StoreInt32((*int32)(&C.final_code), code)
+	for {
+		_, _, _ = syscall.RawSyscall6(syscall.SYS_PPOLL, 0, 0, 0, 0, 0, 0)
+	}
 }

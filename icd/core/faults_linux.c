@@ -1,5 +1,5 @@
 // Routes faults. Those of Go's threads go to the handlers that Go believes it has installed; all others go to the
-// host's, as if we were not there. No other signal is touched.
+// host's, as if we were not there. So does a write barrier's, on any thread. No other signal is touched.
 //
 // The host may put a handler of its own in front of ours at any time, and may pass on to ours from there. So each of
 // its handlers gets a different one of ours in front, and a chain cannot become a cycle.
@@ -41,10 +41,15 @@ static bool is_ours(const struct sigaction *action) {
   return false;
 }
 
+// A host that saves and restores our handler with signal() drops these.
+enum { OUR_FLAGS = SA_SIGINFO | SA_ONSTACK };
+
 static bool is_in_front(int signal) {
   struct sigaction present;
-  return __real_sigaction(signal, NULL, &present) == 0 && is_ours(&present);
+  return __real_sigaction(signal, NULL, &present) == 0 && is_ours(&present) && (present.sa_flags & OUR_FLAGS) == OUR_FLAGS;
 }
+
+static bool is_function(const struct sigaction *action) { return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN; }
 
 static bool is_on_alternate_stack(void) {
   stack_t stack;
@@ -53,7 +58,7 @@ static bool is_on_alternate_stack(void) {
 
 // Only the system can take the default action, reset a handler, or start one on the thread's own stack.
 static bool needs_the_system(int signal, const struct sigaction *hosts) {
-  if (hosts->sa_handler == SIG_DFL || hosts->sa_handler == SIG_IGN) return true;
+  if (!is_function(hosts)) return true;
   bool wrong_stack = !(hosts->sa_flags & SA_ONSTACK) && is_on_alternate_stack();
   return (hosts->sa_flags & SA_RESETHAND || wrong_stack) && is_in_front(signal);
 }
@@ -71,9 +76,12 @@ static void step_aside(int signal, const struct sigaction *hosts, siginfo_t *inf
 static void on_fault(int layer, int signal, siginfo_t *info, void *context) {
   struct route *route = route_of(signal);
   const struct sigaction *hosts = &route->outward[layer];
-  if (runs_go && info->si_code > 0)
+  bool is_inside = runs_go && info->si_code > 0;
+  enum barrier barrier = is_inside && is_function(hosts) ? barrier_at(info, context) : NO_BARRIER;
+  if (barrier == BARRIER_LIFTED) return;
+  if (is_inside && barrier == NO_BARRIER)
     route->inward(signal, info, context);
-  else if (needs_the_system(signal, hosts))
+  else if (!is_inside && needs_the_system(signal, hosts))
     step_aside(signal, hosts, info);
   else if (hosts->sa_flags & SA_SIGINFO)
     hosts->sa_sigaction(signal, info, context);
@@ -96,12 +104,15 @@ static void go_in_front(int signal) {
   pthread_mutex_lock(&lock);
   __real_sigaction(signal, NULL, &hosts);
   while (layer < route->used && !are_alike(&route->outward[layer], &hosts)) layer++;
-  if (!is_ours(&hosts) && layer < LAYERS) {
+  if (is_ours(&hosts)) {
+    hosts.sa_flags |= OUR_FLAGS;
+    __real_sigaction(signal, &hosts, NULL);
+  } else if (layer < LAYERS) {
     route->outward[layer] = hosts;
     route->used += layer == route->used;
     struct sigaction ours = hosts, displaced;
     ours.sa_sigaction = layers[layer];
-    ours.sa_flags = (hosts.sa_flags & ~SA_RESETHAND) | SA_SIGINFO | SA_ONSTACK;
+    ours.sa_flags = (hosts.sa_flags & ~SA_RESETHAND) | OUR_FLAGS;
     __real_sigaction(signal, &ours, &displaced);
     if (!are_alike(&displaced, &hosts)) __real_sigaction(signal, &displaced, NULL);  // the host came between
   }

@@ -16,7 +16,7 @@
 enum {
   SLOT_START = 1 << 16,  // the argument is the setting
   SLOT_ERRAND_DONE,      // the call goes on
-  SLOT_AWAIT_ERRANDS,    // a messenger's only call, which never ends
+  SLOT_AWAIT_ERRANDS,    // a messenger's only call, which never ends; the argument says whether it writes
 };
 
 enum { MAX_ARGUMENTS = 14 };
@@ -33,20 +33,29 @@ struct call {
   uintptr_t sender;  // Go's handle for whoever waits for the errand
 };
 
-// relay makes a call, and gives its errands to run.
-int32_t relay(uint32_t slot, const word *arguments, size_t count, word *result, void (*run)(struct errand *));
+// What a thread does while it waits for its call.
+struct waiter {
+  void (*run)(struct errand *);
+  void (*nap)(void);  // a few times a second, unless null
+};
+
+call_function weft_call;
+int32_t relay(uint32_t slot, const word *arguments, size_t count, word *result, const struct waiter *waiter);
 // next_call ends a call, unless that is null, and waits for another.
 struct call *next_call(struct call *ended);
 void end_call(struct call *call);
 void send_errand(struct call *call);
 // give_up fails all calls, now and later, and never returns. It is for where Go would end the process.
 _Noreturn void give_up(int32_t code, const char *reason);
+enum { REASON_SIZE = 256 };
+extern char final_reason[REASON_SIZE];
 extern int32_t final_code;  // 0 until then; only used atomically
 
 // messenger_linux.c: threads that run the errands for which no call is waiting.
 enum { MAX_MESSENGERS = 1024 };
-bool start_first_messenger(void);
-void take_signals_if_orphaned(void);
+bool start_messengers(uint32_t cores);
+// adopt_callers_mask makes the signal mask of this thread that of later callbacks.
+void adopt_callers_mask(void);
 
 // threads_linux.c
 extern _Thread_local bool runs_go __attribute__((tls_model("initial-exec")));
@@ -57,6 +66,7 @@ bool start_thread(void *(*routine)(void *), void *argument);
 bool start_go_threads(const struct setting *setting, void (*boot)(void));
 
 // runtime_linux.c
+extern atomic_bool runtime_is_up;
 struct go_signal;
 void weft_loaded(void (*start)(int, char **), struct go_signal *signals);
 
@@ -65,6 +75,10 @@ bool is_caught_fault(int signal);
 uintptr_t fault_handler(int signal);
 void redirect_faults(int signal, uintptr_t handler);
 void reclaim_faults(void);
+
+// barrier_linux.c
+enum barrier { NO_BARRIER, BARRIER_IN_PLACE, BARRIER_LIFTED };
+enum barrier barrier_at(const siginfo_t *fault, const void *context);
 
 // ballast_linux.c
 extern uint32_t ballast_is_spent;  // only read atomically

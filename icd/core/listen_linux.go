@@ -25,7 +25,9 @@ var (
 	relief    = make(chan struct{}) // the other idle listeners wait here
 	listeners sync.Map              // of *listener, by goroutine
 
-	messengers = make(chan *C.struct_call, C.MAX_MESSENGERS) // the calls of those that are free
+	// These hold the calls of the threads that are free to run an errand.
+	messengers = make(chan *C.struct_call, C.MAX_MESSENGERS)
+	scribe     = make(chan *C.struct_call, 1)
 )
 
 type listener struct{ call *C.struct_call }
@@ -70,7 +72,7 @@ func serve(call *C.struct_call) *C.struct_call {
 		close(cgo.Handle(call.sender).Value().(chan struct{}))
 		return nil
 	case C.SLOT_AWAIT_ERRANDS:
-		messengers <- call
+		runners(call.arguments[0] != 0) <- call
 		return nil
 	case C.SLOT_START:
 		call.code = C.int32_t(startAsGuest(*(**C.struct_setting)(unsafe.Pointer(&call.arguments))))
@@ -81,6 +83,13 @@ func serve(call *C.struct_call) *C.struct_call {
 	return call
 }
 
+func runners(writes bool) chan *C.struct_call {
+	if writes {
+		return scribe
+	}
+	return messengers
+}
+
 // runErrand goes to the thread whose call has caused it, if there is one, since that may hold a lock that the
 // callback takes again.
 func runErrand(errand *C.struct_errand) {
@@ -88,8 +97,9 @@ func runErrand(errand *C.struct_errand) {
 	if l, ok := listeners.Load(goroutine()); ok {
 		call = l.(*listener).call
 	} else {
-		call = <-messengers
-		defer func() { messengers <- call }()
+		free := runners(errand.kind == C.WRITE_OUTPUT || errand.kind == C.WRITE_ERROR)
+		call = <-free
+		defer func() { free <- call }()
 	}
 	done := make(chan struct{})
 	sender := cgo.NewHandle(done)

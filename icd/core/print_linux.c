@@ -21,12 +21,21 @@ static bool write_all(int file, const char *text, size_t size) {
   return true;
 }
 
+// A host may hold a stream's lock while it waits for the kernel. Its own text then has to come later.
+static bool lock_soon(FILE *stream) {
+  enum { TRIES = 100, INTERVAL_US = 1000 };
+  for (int i = 0; i < TRIES; i++, usleep(INTERVAL_US))
+    if (ftrylockfile(stream) == 0) return true;
+  return false;
+}
+
 bool print_text(bool is_error, const void *text, size_t size) {
   FILE *stream = is_error ? stderr : stdout;
-  flockfile(stream);
-  int file = fileno(stream);  // a stream in memory has none
+  int file = fileno_unlocked(stream);
+  if (file < 0) return fwrite(text, 1, size, stream) == size && fflush(stream) == 0;  // a stream in memory
+  if (!lock_soon(stream)) return write_all(file, text, size);
   fflush(stream);
-  bool written = file >= 0 ? write_all(file, text, size) : fwrite(text, 1, size, stream) == size && fflush(stream) == 0;
+  bool written = write_all(file, text, size);
   funlockfile(stream);
   return written;
 }

@@ -30,14 +30,9 @@ static struct {
 } queue = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 int32_t final_code;
+char final_reason[REASON_SIZE];
 
 static int32_t given_up(void) { return atomic_load((_Atomic int32_t *)&final_code); }
-
-static int32_t fail_for_good(void) {
-  static atomic_flag told = ATOMIC_FLAG_INIT;
-  if (!atomic_flag_test_and_set(&told)) fputs("weft: the device has stopped, and all calls will fail\n", stderr);
-  return given_up();
-}
 
 static _Atomic uint32_t *state_of(struct call *call) { return (_Atomic uint32_t *)&call->state; }
 
@@ -82,7 +77,7 @@ static void post(struct call *call) {
 }
 
 // await returns AWAITED_ASLEEP only if the core has given up.
-static enum state await(struct call *call) {
+static enum state await(struct call *call, const struct waiter *waiter) {
   _Atomic uint32_t *state = state_of(call);
   if (queue.listener_cpu != call->cpu) spin_on(state, AWAITED, CALLER_SPIN_NS);
   uint32_t seen = AWAITED;
@@ -90,33 +85,44 @@ static enum state await(struct call *call) {
   for (;;) {
     sleep_on(state, AWAITED_ASLEEP, &nap);
     if (*state != AWAITED_ASLEEP || given_up()) return *state;
-    take_signals_if_orphaned();
+    if (waiter->nap) waiter->nap();
   }
 }
 
 // The call is not on the stack, since a signal handler may jump out of the wait.
-int32_t relay(uint32_t slot, const word *arguments, size_t count, word *result, void (*run)(struct errand *)) {
-  if (given_up()) return fail_for_good();
+int32_t relay(uint32_t slot, const word *arguments, size_t count, word *result, const struct waiter *waiter) {
+  if (given_up()) return given_up();
   struct call *call = malloc(sizeof *call);
   if (!call) return CL_OUT_OF_HOST_MEMORY;
   call->slot = slot, call->result = 0;
   memcpy(call->arguments, arguments, count * sizeof *arguments);
   enum state state;
-  while (post(call), (state = await(call)) == HAS_ERRAND) {
-    run(&call->errand);
+  while (post(call), (state = await(call, waiter)) == HAS_ERRAND) {
+    waiter->run(&call->errand);
     call->slot = SLOT_ERRAND_DONE;
   }
-  if (state != ENDED) return fail_for_good();  // Go may still write to the call
+  if (state != ENDED) return given_up();  // Go may still write to the call
   int32_t code = call->code;
   *result = call->result;
   free(call);
   return code;
 }
 
-call_function weft_call;
+// Go waits for the errand, which may also hold a stream's lock.
+static void run_uncancelled(struct errand *errand) {
+  int state;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+  run_errand(errand);
+  pthread_setcancelstate(state, NULL);
+}
 
 int32_t weft_call(uint32_t slot, const word *arguments, size_t count, word *result) {
-  return relay(slot, arguments, count, result, run_errand);
+  static const struct waiter host = {run_uncancelled, NULL};
+  static atomic_flag told = ATOMIC_FLAG_INIT;
+  if (slot == SLOT_clSetEventCallback || slot == SLOT_clEnqueueNativeKernel) adopt_callers_mask();
+  int32_t code = relay(slot, arguments, count, result, &host);
+  if (code && given_up() && !atomic_flag_test_and_set(&told)) fprintf(stderr, "weft: the device has stopped for good: %s\n", final_reason);
+  return code;
 }
 
 static void reply(struct call *call, enum state state) {
@@ -153,7 +159,7 @@ struct call *next_call(struct call *ended) {
 }
 
 void give_up(int32_t code, const char *reason) {
-  dprintf(STDERR_FILENO, "weft: %s\n", reason);
+  strncpy(final_reason, reason, REASON_SIZE - 1);
   atomic_store((_Atomic int32_t *)&final_code, code);
   for (;;) pause();
 }

@@ -19,6 +19,7 @@ struct go_signal {
 static void (*start_runtime)(int count, char **arguments);
 static struct go_signal *go_signals;
 static char **start_vector;
+atomic_bool runtime_is_up;
 
 __attribute__((visibility("hidden"))) void weft_loaded(void (*start)(int, char **), struct go_signal *signals) {
   start_runtime = start, go_signals = signals;
@@ -63,10 +64,11 @@ int32_t weft_start(const struct setting *setting) {
   if (!refill_ballast() || !make_start_vector(setting->cores)) return refuse(CL_OUT_OF_HOST_MEMORY, "out of memory");
   struct rlimit files;  // Go raises the limit, which would break a host that uses select
   getrlimit(RLIMIT_NOFILE, &files);
-  if (!start_first_messenger() || !start_go_threads(setting, boot))
+  if (!start_messengers(setting->cores) || !start_go_threads(setting, boot))
     return refuse(CL_OUT_OF_RESOURCES, "cannot start a thread; raise the limit (ulimit -u)");
   word result;
-  int32_t code = relay(SLOT_START, &(word){(uintptr_t)setting}, 1, &result, run_errand);
+  int32_t code = weft_call(SLOT_START, &(word){(uintptr_t)setting}, 1, &result);
+  runtime_is_up = true;
   setrlimit(RLIMIT_NOFILE, &files);
   return code;
 }

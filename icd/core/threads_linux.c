@@ -1,9 +1,11 @@
 // Go's threads. It ends the process if it cannot get one, so those that it usually needs are started beforehand,
 // when failing is still an error code.
 #define _GNU_SOURCE
-#include <errno.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -75,11 +77,15 @@ __attribute__((visibility("hidden"))) int __wrap_pthread_create(pthread_t *threa
   return 0;
 }
 
-// The host may close or replace any descriptor, and Go's poller needs two. Only the standard error is kept, for
-// Go's report if it crashes: any other would hold a pipe or a socket open that the host has closed.
+// The host may close or replace any descriptor, and Go's poller needs two. A copy of one of the host's would hold a
+// pipe open that the host has closed, so the standard error is kept only for a traceback that was asked for.
 static void leave_the_hosts_files(void) {
   enum { CLOSE_RANGE = 436, UNSHARE = 2 };  // on every architecture; older headers lack them
-  if (syscall(CLOSE_RANGE, STDERR_FILENO + 1, ~0u, UNSHARE) == 0) syscall(CLOSE_RANGE, 0, STDOUT_FILENO, 0);
+  if (syscall(CLOSE_RANGE, STDERR_FILENO + 1, ~0u, UNSHARE) != 0) return;
+  const char *debug = getenv("WEFT_DEBUG");
+  int last = debug && strstr(debug, "crash") ? STDOUT_FILENO : STDERR_FILENO;
+  syscall(CLOSE_RANGE, 0, last, 0);
+  for (int file = 0; file <= last; file++) eventfd(0, 0);  // so that no file of Go's is taken for a standard one
 }
 
 static const struct setting *first_setting;

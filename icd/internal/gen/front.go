@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"modernc.org/cc/v4"
@@ -97,11 +98,14 @@ func cType(t cc.Type) string {
 	return integerType(t) + "_t "
 }
 
+// watched lists the calls at which the relay looks at the host's signals.
+var watched = []string{"clEnqueueNDRangeKernel", "clEnqueueTask", "clEnqueueNativeKernel", "clSetEventCallback"}
+
 // constantsSource returns the constants that the driver's C uses.
 func constantsSource(slots []slot) []byte {
 	b := bytes.NewBufferString(notice)
 	for i, s := range slots {
-		if s.name == "clEnqueueNDRangeKernel" || s.name == "clEnqueueTask" {
+		if slices.Contains(watched, s.name) {
 			fmt.Fprintf(b, "#define SLOT_%s %d\n", s.name, i)
 		}
 	}

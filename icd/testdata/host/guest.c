@@ -69,7 +69,10 @@ SCENARIO(process_settings_are_kept) {
 SCENARIO(files_are_the_hosts) {
   int held[2], fresh[2];
   OK(pipe(held));
+  int errors = dup(STDERR_FILENO);
+  OK(dup2(held[1], STDERR_FILENO) < 0);
   Device d = open_weft();
+  OK(dup2(errors, STDERR_FILENO) < 0);
   churn(d);
   OK(close(held[1]));
   EQUAL(1, poll(&(struct pollfd){held[0], POLLIN}, 1, 10000));  // nobody keeps the pipe open
@@ -84,6 +87,41 @@ SCENARIO(files_are_the_hosts) {
   EQUAL(1, poll(&(struct pollfd){fresh[0], POLLIN}, 1, 60000));
 }
 
+static void print_in_background(Device d) {
+  cl_event done;
+  OK(clEnqueueTask(d.queue, build_kernel(d, "kernel void run() { printf(\"!\"); }"), 0, NULL, &done));
+  OK(clFlush(d.queue));
+  while (INFO(cl_int, clGetEventInfo, done, CL_EVENT_COMMAND_EXECUTION_STATUS) != CL_COMPLETE) usleep(1000);
+}
+
+SCENARIO(printf_under_the_hosts_lock) {
+  flockfile(stdout);
+  print_in_background(open_weft());
+}
+
+static void print_and_be_cancelled(cl_mem buffer, void *unused) {
+  pthread_cancel(pthread_self());
+  printf("cancelled");
+  fflush(stdout);
+  printf(" later");
+}
+
+static void *release_and_end(void *buffer) {
+  OK(clReleaseMemObject(buffer));
+  pthread_testcancel();
+  return NULL;
+}
+
+SCENARIO(cancelled_during_an_errand) {
+  cl_mem buffer = NEW(clCreateBuffer, open_weft().context, 0, 4, NULL);
+  OK(clSetMemObjectDestructorCallback(buffer, print_and_be_cancelled, NULL));
+  pthread_t thread;
+  void *result;
+  OK(pthread_create(&thread, NULL, release_and_end, buffer));
+  OK(pthread_join(thread, &result));
+  CHECK(result == PTHREAD_CANCELED);
+}
+
 static void note_thread(cl_mem buffer, void *thread) { *(pthread_t *)thread = pthread_self(); }
 
 // The caller may hold a lock that its callback takes again.
@@ -95,7 +133,7 @@ SCENARIO(callback_on_the_callers_thread) {
   CHECK(pthread_equal(thread, pthread_self()));
 }
 
-enum { MEETING = 6 };
+enum { MEETING = 4 };
 static pthread_barrier_t meeting;
 
 static void meet(cl_event event, cl_int status, void *device) {

@@ -33,6 +33,8 @@ SCENARIO(thread_limit) {
   printf("%d\n", code);
 }
 
+static void dawdle(cl_event event, cl_int status, void *unused) { usleep(5000); }
+
 static void *finish(void *queue) { return (void *)(intptr_t)clFinish(queue); }
 
 // Prints how many threads of the driver there are after as many queues as its argument says were busy at once, half
@@ -48,7 +50,9 @@ SCENARIO(busy_queues) {
   pthread_t waiters[count];
   for (int i = 0; i < count; i++) {
     queues[i] = NEW(clCreateCommandQueue, d.context, d.device, 0);
-    OK(clEnqueueTask(queues[i], kernel, 1, &gate, NULL));
+    cl_event done;
+    OK(clEnqueueTask(queues[i], kernel, 1, &gate, &done));
+    OK(clSetEventCallback(done, CL_COMPLETE, dawdle, NULL));
     if (i % 2) OK(pthread_create(&waiters[i], NULL, finish, queues[i]));
   }
   OK(clSetUserEventStatus(gate, CL_COMPLETE));

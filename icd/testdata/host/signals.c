@@ -5,6 +5,7 @@
 #include <semaphore.h>
 #include <setjmp.h>
 #include <stdatomic.h>
+#include <sys/mman.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 
@@ -164,6 +165,54 @@ SCENARIO(chained_handlers_run_once) {
   check_fault(d);
   fault_and_recover();
   EQUAL(1, ticks);
+}
+
+SCENARIO(handler_restored_with_signal) {
+  Device d = open_weft();
+  signal(SIGSEGV, signal(SIGSEGV, count_tick));
+  check_fault(d);
+}
+
+static void unprotect(int signal, siginfo_t *info, void *context) {
+  uintptr_t page = getpagesize();
+  CHECK(info->si_code == SEGV_ACCERR);
+  OK(mprotect((void *)((uintptr_t)info->si_addr & -page), page, PROT_READ | PROT_WRITE));
+}
+
+// An incremental collector learns so which pages were written.
+SCENARIO(write_barrier) {
+  enum { ITEMS = 1 << 18, SIZE = ITEMS * sizeof(int) };
+  OK(sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = unprotect, .sa_flags = SA_SIGINFO}, NULL));
+  int *heap = mmap(NULL, 2 * SIZE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  Device d = open_weft();
+  cl_mem buffer = NEW(clCreateBuffer, d.context, CL_MEM_USE_HOST_PTR, SIZE, heap);
+  cl_kernel kernel = build_kernel(d, "kernel void run(global int *p) { int i = get_global_id(0); p[i % 256 * 1024 + i / 256] = 7; }");
+  OK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
+  OK(clEnqueueNDRangeKernel(d.queue, kernel, 1, NULL, &(size_t){ITEMS}, NULL, 0, NULL, NULL));
+  OK(clEnqueueReadBuffer(d.queue, buffer, CL_TRUE, 0, SIZE, heap + ITEMS, 0, NULL, NULL));
+  for (int i = 0; i < 2 * ITEMS; i++) EQUAL(7, heap[i]);
+  check_fault(d);
+}
+
+static void note_mask(cl_event event, cl_int status, void *done) {
+  pthread_sigmask(SIG_SETMASK, NULL, &handler_mask);
+  sem_post(done);
+}
+
+SCENARIO(callback_has_the_hosts_mask) {
+  Device d = open_weft();
+  sigset_t mask;
+  sigemptyset(&mask);
+  sigaddset(&mask, SIGRTMIN);
+  OK(pthread_sigmask(SIG_SETMASK, &mask, NULL));
+  sem_t done;
+  OK(sem_init(&done, 0, 0));
+  cl_event gate = NEW(clCreateUserEvent, d.context), marker;
+  OK(clEnqueueMarkerWithWaitList(d.queue, 1, &gate, &marker));
+  OK(clSetEventCallback(marker, CL_COMPLETE, note_mask, &done));
+  OK(clSetUserEventStatus(gate, CL_COMPLETE));
+  OK(sem_wait(&done));
+  CHECK(sigismember(&handler_mask, SIGRTMIN) && !sigismember(&handler_mask, SIGTERM));
 }
 
 // The argument says how the host comes by the signal.
