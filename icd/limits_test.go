@@ -4,6 +4,7 @@ package icd
 
 import (
 	"fmt"
+	"os"
 	"runtime"
 	"strconv"
 	"strings"
@@ -34,7 +35,9 @@ func TestThreadLimit(t *testing.T) {
 		assert.Equal(t, fmt.Sprintln(khr.OUT_OF_RESOURCES), code)
 		assert.Contains(t, message, "ulimit -u")
 	}
-	assert.Equal(t, "0\n", scenario(t, "thread_limit", strconv.Itoa(20+3*runtime.NumCPU()), core).output())
+	if os.Getuid() == 0 { // any other user's limit also counts processes that are not the test's
+		assert.Equal(t, "0\n", scenario(t, "thread_limit", strconv.Itoa(24+4*runtime.NumCPU()), core).output())
+	}
 }
 
 func TestThreadsDoNotGrowWithQueues(t *testing.T) {
