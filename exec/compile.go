@@ -81,7 +81,7 @@ func (k *Kernel) generate(f *ir.Func, key variantKey, addresses map[*ir.Global]u
 func (k *Kernel) vectorize(f *ir.Func, key variantKey) *spmd.Group {
 	return spmd.Vectorize(f, spmd.Options{
 		LocalSize: key.LocalSize, Width: key.Width,
-		AnyShape: key.anyShape, Vectors: spmd.Vectors(k.isa(key).Vectors()),
+		AnyShape: key.anyShape, Target: k.isa(key).Target(),
 	})
 }
 

@@ -6,6 +6,8 @@ type Builder struct {
 	*Func
 	Block *Block
 	Pos   *Pos // given to every new value
+
+	unresolved []*Var
 }
 
 // NewBuilder returns a builder that appends to b, before its terminator if it has one.

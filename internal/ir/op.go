@@ -169,6 +169,45 @@ type ArrayLen int64
 // Pattern lists the source lane for each lane of a shuffle.
 type Pattern []uint16
 
+// Class is a set of kinds of operation. Every operation is of one kind, and its number means nothing.
+type Class uint32
+
+// The classes.
+const (
+	ClassLeaf       Class = 1 << iota
+	ClassArithmetic       // Add, Sub and Mul
+	ClassMulHigh
+	ClassDivision // quotients and remainders
+	ClassBitwise
+	ClassShift // and rotation
+	ClassMinMax
+	ClassIntUnary
+	ClassFloatArithmetic
+	ClassRounding
+	ClassEquality   // of integers and pointers
+	ClassInequality // likewise
+	ClassFloatCompare
+	ClassResize // between integers
+	ClassFloatConversion
+	ClassCast // keeps the bits
+	ClassLaneMove
+	ClassMaskReduction
+	ClassAddress
+	ClassAccess
+	ClassAtomic
+	ClassLaneAccess
+	ClassRangeQuery // has a dimension
+	ClassSubGroup
+	ClassOther // has no kin
+
+	ClassIntBinary  = ClassArithmetic | ClassMulHigh | ClassDivision | ClassBitwise | ClassShift | ClassMinMax
+	ClassInt        = ClassIntBinary | ClassIntUnary
+	ClassFloat      = ClassFloatArithmetic | ClassRounding
+	ClassIntCompare = ClassEquality | ClassInequality
+	ClassCompare    = ClassIntCompare | ClassFloatCompare
+	ClassConversion = ClassResize | ClassFloatConversion | ClassCast
+)
+
 // Traits are what passes need to know of an operation without naming it.
 type Traits uint16
 
@@ -198,128 +237,129 @@ const (
 
 var ops = [NumOps]struct {
 	name   string
+	class  Class
 	arity  int
 	traits Traits
 }{
-	OpInvalid:      {"invalid", 0, 0},
-	OpConst:        {"const", 0, Floating | Pure},
-	OpUndef:        {"undef", 0, Floating | Pure},
-	OpParam:        {"param", 0, Floating | Pure},
-	OpGlobal:       {"global", 0, Floating | Pure},
-	OpPhi:          {"phi", Variadic, 0},
-	OpCopy:         {"copy", 1, Pure},
-	OpAdd:          {"add", 2, commutative},
-	OpSub:          {"sub", 2, lanewise},
-	OpMul:          {"mul", 2, commutative},
-	OpSMulHi:       {"smulhi", 2, commutative},
-	OpUMulHi:       {"umulhi", 2, commutative},
-	OpSDiv:         {"sdiv", 2, lanewise},
-	OpUDiv:         {"udiv", 2, lanewise},
-	OpSRem:         {"srem", 2, lanewise},
-	OpURem:         {"urem", 2, lanewise},
-	OpAnd:          {"and", 2, commutative},
-	OpOr:           {"or", 2, commutative},
-	OpXor:          {"xor", 2, commutative},
-	OpShl:          {"shl", 2, lanewise},
-	OpLShr:         {"lshr", 2, lanewise},
-	OpAShr:         {"ashr", 2, lanewise},
-	OpRotL:         {"rotl", 2, lanewise},
-	OpSMin:         {"smin", 2, commutative},
-	OpSMax:         {"smax", 2, commutative},
-	OpUMin:         {"umin", 2, commutative},
-	OpUMax:         {"umax", 2, commutative},
-	OpAbs:          {"abs", 1, lanewise},
-	OpClz:          {"clz", 1, lanewise},
-	OpCtz:          {"ctz", 1, lanewise},
-	OpPopCount:     {"popcount", 1, lanewise},
-	OpFAdd:         {"fadd", 2, commutative},
-	OpFSub:         {"fsub", 2, lanewise},
-	OpFMul:         {"fmul", 2, commutative},
-	OpFDiv:         {"fdiv", 2, lanewise},
-	OpFMin:         {"fmin", 2, lanewise},
-	OpFMax:         {"fmax", 2, lanewise},
-	OpFMA:          {"fma", 3, commutative},
-	OpFNeg:         {"fneg", 1, lanewise},
-	OpFAbs:         {"fabs", 1, lanewise},
-	OpSqrt:         {"sqrt", 1, lanewise},
-	OpFloor:        {"floor", 1, lanewise},
-	OpCeil:         {"ceil", 1, lanewise},
-	OpRoundToZero:  {"roundtozero", 1, lanewise},
-	OpRoundToEven:  {"roundtoeven", 1, lanewise},
-	OpEq:           {"eq", 2, commutative},
-	OpNe:           {"ne", 2, commutative},
-	OpSLt:          {"slt", 2, lanewise},
-	OpSLe:          {"sle", 2, lanewise},
-	OpULt:          {"ult", 2, lanewise},
-	OpULe:          {"ule", 2, lanewise},
-	OpFEq:          {"feq", 2, commutative},
-	OpFNe:          {"fne", 2, commutative},
-	OpFLt:          {"flt", 2, lanewise},
-	OpFLe:          {"fle", 2, lanewise},
-	OpSelect:       {"select", 3, lanewise},
-	OpTrunc:        {"trunc", 1, lanewise},
-	OpZExt:         {"zext", 1, lanewise},
-	OpSExt:         {"sext", 1, lanewise},
-	OpFExt:         {"fext", 1, lanewise},
-	OpFNarrow:      {"fnarrow", 1, lanewise},
-	OpSIToF:        {"sitof", 1, lanewise},
-	OpUIToF:        {"uitof", 1, lanewise},
-	OpFToSI:        {"ftosi", 1, lanewise},
-	OpFToUI:        {"ftoui", 1, lanewise},
-	OpHalfToF:      {"halftof", 1, lanewise},
-	OpFToHalf:      {"ftohalf", 1, lanewise},
-	OpBitcast:      {"bitcast", 1, Pure},
-	OpPtrToInt:     {"ptrtoint", 1, Pure},
-	OpIntToPtr:     {"inttoptr", 1, Pure},
-	OpSplat:        {"splat", 1, Pure},
-	OpConcat:       {"concat", Variadic, Pure},
-	OpExtract:      {"extract", 1, Pure},
-	OpInsert:       {"insert", 2, Pure},
-	OpShuffle:      {"shuffle", 1, Pure},
-	OpAny:          {"any", 1, Pure},
-	OpAll:          {"all", 1, Pure},
-	OpMaskBits:     {"maskbits", 1, Pure},
-	OpAlloca:       {"alloca", 0, 0},
-	OpPtrAdd:       {"ptradd", 2, Pure},
-	OpLoad:         {"load", 1, Reads},
-	OpStore:        {"store", 2, Effects},
-	OpMemCopy:      {"memcopy", 2, ordered},
-	OpMemZero:      {"memzero", 1, Effects},
-	OpAtomic:       {"atomic", 2, ordered},
-	OpCmpXchg:      {"cmpxchg", 3, ordered},
-	OpFence:        {"fence", 0, ordered},
-	OpLoadLanes:    {"loadlanes", 3, Reads},
-	OpStoreLanes:   {"storelanes", 4, Effects},
-	OpGather:       {"gather", 3, Reads},
-	OpScatter:      {"scatter", 4, Effects},
-	OpGlobalID:     {"globalid", 0, query},
-	OpLocalID:      {"localid", 0, query},
-	OpGroupID:      {"groupid", 0, query},
-	OpGlobalSize:   {"globalsize", 0, query},
-	OpLocalSize:    {"localsize", 0, query},
-	OpEnqueuedSize: {"enqueuedsize", 0, query},
-	OpGlobalOffset: {"globaloffset", 0, query},
-	OpNumGroups:    {"numgroups", 0, query},
-	OpWorkDim:      {"workdim", 0, query},
-	OpEnqueueLog:   {"enqueuelog", 0, query},
-	OpImageFormat:  {"imageformat", 1, Reads},
-	OpInSpace:      {"inspace", 1, Pure},
-	OpLane:         {"lane", 0, query | Lockstep},
-	OpExchange:     {"exchange", 2, Lockstep},
-	OpBallot:       {"ballot", 1, Lockstep},
-	OpCombine:      {"combine", 1, Lockstep},
-	OpLaneBarrier:  {"lanebarrier", 0, ordered | Lockstep},
-	OpClock:        {"clock", 0, ordered},
-	OpBarrier:      {"barrier", 0, ordered},
-	OpPrintf:       {"printf", Variadic, ordered},
-	OpPrintRecord:  {"printrecord", 1, ordered},
-	OpPoll:         {"poll", 0, Effects},
-	OpPrefetch:     {"prefetch", 1, Hint},
-	OpCall:         {"call", Variadic, ordered},
-	OpChild:        {"child", 0, Pure},
-	OpJump:         {"jump", 0, Effects | Terminator},
-	OpBranch:       {"branch", 1, Effects | Terminator},
-	OpReturn:       {"return", Variadic, Effects | Terminator},
+	OpInvalid:      {"invalid", ClassOther, 0, 0},
+	OpConst:        {"const", ClassLeaf, 0, Floating | Pure},
+	OpUndef:        {"undef", ClassLeaf, 0, Floating | Pure},
+	OpParam:        {"param", ClassLeaf, 0, Floating | Pure},
+	OpGlobal:       {"global", ClassLeaf, 0, Floating | Pure},
+	OpPhi:          {"phi", ClassOther, Variadic, 0},
+	OpCopy:         {"copy", ClassOther, 1, Pure},
+	OpAdd:          {"add", ClassArithmetic, 2, commutative},
+	OpSub:          {"sub", ClassArithmetic, 2, lanewise},
+	OpMul:          {"mul", ClassArithmetic, 2, commutative},
+	OpSMulHi:       {"smulhi", ClassMulHigh, 2, commutative},
+	OpUMulHi:       {"umulhi", ClassMulHigh, 2, commutative},
+	OpSDiv:         {"sdiv", ClassDivision, 2, lanewise},
+	OpUDiv:         {"udiv", ClassDivision, 2, lanewise},
+	OpSRem:         {"srem", ClassDivision, 2, lanewise},
+	OpURem:         {"urem", ClassDivision, 2, lanewise},
+	OpAnd:          {"and", ClassBitwise, 2, commutative},
+	OpOr:           {"or", ClassBitwise, 2, commutative},
+	OpXor:          {"xor", ClassBitwise, 2, commutative},
+	OpShl:          {"shl", ClassShift, 2, lanewise},
+	OpLShr:         {"lshr", ClassShift, 2, lanewise},
+	OpAShr:         {"ashr", ClassShift, 2, lanewise},
+	OpRotL:         {"rotl", ClassShift, 2, lanewise},
+	OpSMin:         {"smin", ClassMinMax, 2, commutative},
+	OpSMax:         {"smax", ClassMinMax, 2, commutative},
+	OpUMin:         {"umin", ClassMinMax, 2, commutative},
+	OpUMax:         {"umax", ClassMinMax, 2, commutative},
+	OpAbs:          {"abs", ClassIntUnary, 1, lanewise},
+	OpClz:          {"clz", ClassIntUnary, 1, lanewise},
+	OpCtz:          {"ctz", ClassIntUnary, 1, lanewise},
+	OpPopCount:     {"popcount", ClassIntUnary, 1, lanewise},
+	OpFAdd:         {"fadd", ClassFloatArithmetic, 2, commutative},
+	OpFSub:         {"fsub", ClassFloatArithmetic, 2, lanewise},
+	OpFMul:         {"fmul", ClassFloatArithmetic, 2, commutative},
+	OpFDiv:         {"fdiv", ClassFloatArithmetic, 2, lanewise},
+	OpFMin:         {"fmin", ClassFloatArithmetic, 2, lanewise},
+	OpFMax:         {"fmax", ClassFloatArithmetic, 2, lanewise},
+	OpFMA:          {"fma", ClassFloatArithmetic, 3, commutative},
+	OpFNeg:         {"fneg", ClassFloatArithmetic, 1, lanewise},
+	OpFAbs:         {"fabs", ClassFloatArithmetic, 1, lanewise},
+	OpSqrt:         {"sqrt", ClassFloatArithmetic, 1, lanewise},
+	OpFloor:        {"floor", ClassRounding, 1, lanewise},
+	OpCeil:         {"ceil", ClassRounding, 1, lanewise},
+	OpRoundToZero:  {"roundtozero", ClassRounding, 1, lanewise},
+	OpRoundToEven:  {"roundtoeven", ClassRounding, 1, lanewise},
+	OpEq:           {"eq", ClassEquality, 2, commutative},
+	OpNe:           {"ne", ClassEquality, 2, commutative},
+	OpSLt:          {"slt", ClassInequality, 2, lanewise},
+	OpSLe:          {"sle", ClassInequality, 2, lanewise},
+	OpULt:          {"ult", ClassInequality, 2, lanewise},
+	OpULe:          {"ule", ClassInequality, 2, lanewise},
+	OpFEq:          {"feq", ClassFloatCompare, 2, commutative},
+	OpFNe:          {"fne", ClassFloatCompare, 2, commutative},
+	OpFLt:          {"flt", ClassFloatCompare, 2, lanewise},
+	OpFLe:          {"fle", ClassFloatCompare, 2, lanewise},
+	OpSelect:       {"select", ClassOther, 3, lanewise},
+	OpTrunc:        {"trunc", ClassResize, 1, lanewise},
+	OpZExt:         {"zext", ClassResize, 1, lanewise},
+	OpSExt:         {"sext", ClassResize, 1, lanewise},
+	OpFExt:         {"fext", ClassFloatConversion, 1, lanewise},
+	OpFNarrow:      {"fnarrow", ClassFloatConversion, 1, lanewise},
+	OpSIToF:        {"sitof", ClassFloatConversion, 1, lanewise},
+	OpUIToF:        {"uitof", ClassFloatConversion, 1, lanewise},
+	OpFToSI:        {"ftosi", ClassFloatConversion, 1, lanewise},
+	OpFToUI:        {"ftoui", ClassFloatConversion, 1, lanewise},
+	OpHalfToF:      {"halftof", ClassFloatConversion, 1, lanewise},
+	OpFToHalf:      {"ftohalf", ClassFloatConversion, 1, lanewise},
+	OpBitcast:      {"bitcast", ClassCast, 1, Pure},
+	OpPtrToInt:     {"ptrtoint", ClassCast, 1, Pure},
+	OpIntToPtr:     {"inttoptr", ClassCast, 1, Pure},
+	OpSplat:        {"splat", ClassLaneMove, 1, Pure},
+	OpConcat:       {"concat", ClassLaneMove, Variadic, Pure},
+	OpExtract:      {"extract", ClassLaneMove, 1, Pure},
+	OpInsert:       {"insert", ClassLaneMove, 2, Pure},
+	OpShuffle:      {"shuffle", ClassLaneMove, 1, Pure},
+	OpAny:          {"any", ClassMaskReduction, 1, Pure},
+	OpAll:          {"all", ClassMaskReduction, 1, Pure},
+	OpMaskBits:     {"maskbits", ClassMaskReduction, 1, Pure},
+	OpAlloca:       {"alloca", ClassAddress, 0, 0},
+	OpPtrAdd:       {"ptradd", ClassAddress, 2, Pure},
+	OpLoad:         {"load", ClassAccess, 1, Reads},
+	OpStore:        {"store", ClassAccess, 2, Effects},
+	OpMemCopy:      {"memcopy", ClassAccess, 2, ordered},
+	OpMemZero:      {"memzero", ClassAccess, 1, Effects},
+	OpAtomic:       {"atomic", ClassAtomic, 2, ordered},
+	OpCmpXchg:      {"cmpxchg", ClassAtomic, 3, ordered},
+	OpFence:        {"fence", ClassOther, 0, ordered},
+	OpLoadLanes:    {"loadlanes", ClassLaneAccess, 3, Reads},
+	OpStoreLanes:   {"storelanes", ClassLaneAccess, 4, Effects},
+	OpGather:       {"gather", ClassLaneAccess, 3, Reads},
+	OpScatter:      {"scatter", ClassLaneAccess, 4, Effects},
+	OpGlobalID:     {"globalid", ClassRangeQuery, 0, query},
+	OpLocalID:      {"localid", ClassRangeQuery, 0, query},
+	OpGroupID:      {"groupid", ClassRangeQuery, 0, query},
+	OpGlobalSize:   {"globalsize", ClassRangeQuery, 0, query},
+	OpLocalSize:    {"localsize", ClassRangeQuery, 0, query},
+	OpEnqueuedSize: {"enqueuedsize", ClassRangeQuery, 0, query},
+	OpGlobalOffset: {"globaloffset", ClassRangeQuery, 0, query},
+	OpNumGroups:    {"numgroups", ClassRangeQuery, 0, query},
+	OpWorkDim:      {"workdim", ClassOther, 0, query},
+	OpEnqueueLog:   {"enqueuelog", ClassOther, 0, query},
+	OpImageFormat:  {"imageformat", ClassOther, 1, Reads},
+	OpInSpace:      {"inspace", ClassOther, 1, Pure},
+	OpLane:         {"lane", ClassOther, 0, query | Lockstep},
+	OpExchange:     {"exchange", ClassSubGroup, 2, Lockstep},
+	OpBallot:       {"ballot", ClassSubGroup, 1, Lockstep},
+	OpCombine:      {"combine", ClassSubGroup, 1, Lockstep},
+	OpLaneBarrier:  {"lanebarrier", ClassSubGroup, 0, ordered | Lockstep},
+	OpClock:        {"clock", ClassOther, 0, ordered},
+	OpBarrier:      {"barrier", ClassOther, 0, ordered},
+	OpPrintf:       {"printf", ClassOther, Variadic, ordered},
+	OpPrintRecord:  {"printrecord", ClassOther, 1, ordered},
+	OpPoll:         {"poll", ClassOther, 0, Effects},
+	OpPrefetch:     {"prefetch", ClassOther, 1, Hint},
+	OpCall:         {"call", ClassOther, Variadic, ordered},
+	OpChild:        {"child", ClassOther, 0, Pure},
+	OpJump:         {"jump", ClassOther, 0, Effects | Terminator},
+	OpBranch:       {"branch", ClassOther, 1, Effects | Terminator},
+	OpReturn:       {"return", ClassOther, Variadic, Effects | Terminator},
 }
 
 func (op Op) String() string { return ops[op].name }
@@ -340,5 +380,8 @@ func (op Op) Arity() int { return ops[op].arity }
 // Is reports whether op has any of the traits.
 func (op Op) Is(traits Traits) bool { return ops[op].traits&traits != 0 }
 
+// In reports whether op belongs to any of the classes.
+func (op Op) In(classes Class) bool { return ops[op].class&classes != 0 }
+
 // IsCompare reports whether op is an integer or floating-point comparison.
-func (op Op) IsCompare() bool { return op >= OpEq && op <= OpFLe }
+func (op Op) IsCompare() bool { return op.In(ClassCompare) }

@@ -23,6 +23,9 @@ func Verify(f *Func) error {
 	return nil
 }
 
+// Verify is the function of that name, for the instruments of passes.
+func (f *Func) Verify() error { return Verify(f) }
+
 type verifier struct {
 	f      *Func
 	blocks []*Block // by ID

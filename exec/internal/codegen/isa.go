@@ -7,6 +7,7 @@ import (
 	"github.com/weftcl/weft/exec/internal/codegen/arm64"
 	"github.com/weftcl/weft/exec/internal/codegen/backend"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
+	"github.com/weftcl/weft/exec/internal/target"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -48,6 +49,9 @@ func (isa ISA) String() string { return isas[isa].name }
 
 // Vectors returns the vector registers that generated code uses.
 func (isa ISA) Vectors() Vectors { return isas[isa].vectors }
+
+// Target returns the description of the processors that have the instruction set.
+func (isa ISA) Target() *target.Target { return target.All[isa] }
 
 // image is the code for one instruction set, while it is being made.
 type image interface {

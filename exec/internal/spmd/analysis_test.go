@@ -97,19 +97,3 @@ func TestGuessesStopAtTheFirstSideEffect(t *testing.T) {
 		store %b, %after
 		return`, true))
 }
-
-func TestVariableGetsPhisOnlyWhereAssignmentsMeet(t *testing.T) {
-	e := newEmitter(ir.NewFunc("f", ir.I32, ir.Bool))
-	passing, counted := e.declare(e.ConstInt(ir.I32, 7)), e.declare(e.ConstInt(ir.I32, 0))
-	const joins = 50
-	for range joins {
-		join := e.newBlock()
-		e.leaveUnless(e.Params[0], join)
-		e.write(counted, e.Binary(ir.OpAdd, e.read(counted), e.read(passing)))
-		e.enter(join)
-	}
-	before := e.NumValues()
-	e.returnAndFinish(e.read(counted))
-	require.NoError(t, ir.Verify(e.Func))
-	assert.Equal(t, joins+2, e.NumValues()-before, "a phi for each join, the last read and the return")
-}

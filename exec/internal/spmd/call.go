@@ -54,8 +54,8 @@ func (p *program) scalarCallee(f *ir.Func) *ir.Func {
 		for _, param := range f.Params {
 			c.scalar.AddParam(param.Type)
 		}
-		e := newEmitter(c.scalar)
-		e.returnAndFinish(p.copyBody(e, f, [][]*ir.Value{c.scalar.Params}, nil, nil))
+		e := ir.NewBuilder(c.scalar.NewBlock())
+		returnAndFinish(e, p.copyBody(e, f, [][]*ir.Value{c.scalar.Params}, nil, nil))
 	}
 	return c.scalar
 }
@@ -107,8 +107,8 @@ func (p *program) variantFor(f *ir.Func, want *variant) *variant {
 	if want.masked {
 		mask = want.AddParam(wideType(ir.Bool, want.width))
 	}
-	e := newEmitter(want.Func)
-	e.returnAndFinish(widen(e, p.analyze(c.flow, want.width, want.params, nil), want.Params, mask, nil))
+	e := ir.NewBuilder(want.Func.NewBlock())
+	returnAndFinish(e, widen(e, p.analyze(c.flow, want.width, want.params, nil), want.Params, mask, nil))
 	return want
 }
 
@@ -118,11 +118,11 @@ func (v *variant) serves(other *variant) bool {
 		slices.EqualFunc(v.params, other.params, func(have, want shape) bool { return have.join(want) == have })
 }
 
-func (e *emitter) returnAndFinish(result *ir.Value) {
+func returnAndFinish(e *ir.Builder, result *ir.Value) {
 	if result == nil {
 		e.Return()
 	} else {
 		e.Return(result)
 	}
-	e.finish()
+	e.Finish()
 }

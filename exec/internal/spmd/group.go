@@ -10,7 +10,7 @@ import (
 // groupEmitter emits the group function: a loop over work-groups, around the regions.
 type groupEmitter struct {
 	*program
-	*emitter
+	*ir.Builder
 	k *kernel
 	// args are the kernel's arguments and inputs for the current group.
 	args []*ir.Value
@@ -25,7 +25,7 @@ const maxSpan = 1 << 17
 func (p *program) emitGroup(k *kernel, regions []*region) (f *ir.Func, granule int) {
 	f = ir.NewFunc(k.Name, ir.Void, ir.Ptr(ir.SpaceConstant), ir.Ptr(ir.SpaceLocal), ir.I64, ir.I64)
 	f.Pos = k.Pos
-	g := &groupEmitter{program: p, emitter: newEmitter(f), k: k, cells: map[*ir.Value]*ir.Value{}}
+	g := &groupEmitter{program: p, Builder: ir.NewBuilder(f.NewBlock()), k: k, cells: map[*ir.Value]*ir.Value{}}
 	g.loadArguments(f.Params[0], f.Params[1])
 	granule, span := 1, 1
 	if k.walk == walkAcross {
@@ -38,7 +38,7 @@ func (p *program) emitGroup(k *kernel, regions []*region) (f *ir.Func, granule i
 		}
 	}
 	g.eachSpan(f.Params[2], f.Params[3], span, func() { g.emitRegions(regions) })
-	g.returnAndFinish(nil)
+	returnAndFinish(g.Builder, nil)
 	return f, granule
 }
 
@@ -80,16 +80,16 @@ func (g *groupEmitter) loadArguments(block, arena *ir.Value) {
 func (g *groupEmitter) eachSpan(first, end *ir.Value, limit int, body func()) {
 	counts := [2]*ir.Value{*g.input(inputNumGroups), *g.input(inputNumGroups + 1)}
 	rows := g.Binary(ir.OpUDiv, first, counts[0])
-	ids := [3]*variable{
-		g.declare(g.Binary(ir.OpURem, first, counts[0])),
-		g.declare(g.Binary(ir.OpURem, rows, counts[1])),
-		g.declare(g.Binary(ir.OpUDiv, rows, counts[1])),
+	ids := [3]*ir.Var{
+		g.Declare(g.Binary(ir.OpURem, first, counts[0])),
+		g.Declare(g.Binary(ir.OpURem, rows, counts[1])),
+		g.Declare(g.Binary(ir.OpUDiv, rows, counts[1])),
 	}
-	remaining := g.declare(g.Binary(ir.OpSub, end, first))
-	head := g.enter(g.newBlock())
+	remaining := g.Declare(g.Binary(ir.OpSub, end, first))
+	head := g.Enter(g.AddBlock())
 	span := g.ConstInt(ir.I64, 1)
 	if limit > 1 {
-		span = g.Binary(ir.OpUMin, g.Binary(ir.OpSub, counts[0], g.read(ids[0])), g.read(remaining))
+		span = g.Binary(ir.OpUMin, g.Binary(ir.OpSub, counts[0], g.Read(ids[0])), g.Read(remaining))
 		span = g.BinaryInt(ir.OpUMin, span, int64(limit))
 	}
 	g.beginSpan(ids, span)
@@ -97,19 +97,19 @@ func (g *groupEmitter) eachSpan(first, end *ir.Value, limit int, body func()) {
 
 	carry := span
 	for dim, count := range counts {
-		next := g.Binary(ir.OpAdd, g.read(ids[dim]), carry)
+		next := g.Binary(ir.OpAdd, g.Read(ids[dim]), carry)
 		wrapped := g.Binary(ir.OpEq, next, count)
-		g.write(ids[dim], g.Select(wrapped, g.Const(ir.I64, 0), next))
+		g.Assign(ids[dim], g.Select(wrapped, g.Const(ir.I64, 0), next))
 		carry = g.Emit(ir.OpZExt, ir.I64, wrapped)
 	}
-	g.write(ids[2], g.Binary(ir.OpAdd, g.read(ids[2]), carry))
-	g.write(remaining, g.Binary(ir.OpSub, g.read(remaining), span))
-	g.repeatIf(g.BinaryInt(ir.OpNe, g.read(remaining), 0), head)
+	g.Assign(ids[2], g.Binary(ir.OpAdd, g.Read(ids[2]), carry))
+	g.Assign(remaining, g.Binary(ir.OpSub, g.Read(remaining), span))
+	g.LeaveIf(g.BinaryInt(ir.OpNe, g.Read(remaining), 0), head)
 }
 
-func (g *groupEmitter) beginSpan(ids [3]*variable, span *ir.Value) {
+func (g *groupEmitter) beginSpan(ids [3]*ir.Var, span *ir.Value) {
 	for dim := range input(3) {
-		id, size := g.read(ids[dim]), *g.input(inputEnqueuedSize + dim)
+		id, size := g.Read(ids[dim]), *g.input(inputEnqueuedSize + dim)
 		start, extent := g.Binary(ir.OpMul, id, size), size
 		if dim == 0 && !span.IsConst() {
 			extent = g.Binary(ir.OpMul, span, size)
@@ -141,9 +141,9 @@ func (g *groupEmitter) volume() *ir.Value {
 
 // emitRegions runs one group: each region for all its work-items, then the region that they asked for.
 func (g *groupEmitter) emitRegions(regions []*region) {
-	starts, done := map[*region]*ir.Block{}, g.newBlock()
+	starts, done := map[*region]*ir.Block{}, g.AddBlock()
 	for _, r := range regions {
-		starts[r] = g.newBlock()
+		starts[r] = g.AddBlock()
 		for _, v := range r.exports { // or each would seem to live from one group to the next
 			g.Store(g.cell(v), g.Undef(storedType(v.Type)))
 		}
@@ -179,7 +179,7 @@ func (g *groupEmitter) dispatch(r *region, starts map[*region]*ir.Block, done *i
 	}
 	for _, next := range tested {
 		chosen := g.BinaryInt(ir.OpEq, g.Load(ir.I32, g.cell(nextRegion)), int64(next.number))
-		g.repeatIf(chosen, starts[next])
+		g.LeaveIf(chosen, starts[next])
 	}
 	if !r.hasChoice() && len(r.successors) > 0 && r.successors[0].number <= r.number {
 		g.Emit(ir.OpPoll, ir.Void) // this may close a loop with no way out

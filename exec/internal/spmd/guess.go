@@ -299,7 +299,7 @@ func (w *widener) require(condition *ir.Value) {
 // settle tests the guesses so far. It comes before anything that a wrong guess could harm.
 func (w *widener) settle() {
 	if w.unsettled != nil {
-		w.leaveUnless(w.unsettled, w.restart)
+		w.LeaveUnless(w.unsettled, w.restart)
 		w.unsettled = nil
 	}
 }

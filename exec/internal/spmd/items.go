@@ -22,15 +22,15 @@ func (g *groupEmitter) emitItems(r *region, args []*ir.Value) {
 		one := g.ConstInt(ir.I32, 1)
 		extent = [3]*ir.Value{one, one, one}
 	}
-	g.countTo(extent[2], func(z *ir.Value) {
+	g.CountTo(extent[2], func(z *ir.Value) {
 		if args[l.at+2] = z; r.byColumns {
 			l.emitColumns(extent)
 			return
 		}
-		g.countTo(extent[1], func(y *ir.Value) {
+		g.CountTo(extent[1], func(y *ir.Value) {
 			args[l.at+1] = y
 			if end := l.shorten(extent[0]); r.width == 1 {
-				g.countTo(end, func(x *ir.Value) { l.emitCopies(x, 1, nil, nil) })
+				g.CountTo(end, func(x *ir.Value) { l.emitCopies(x, 1, nil, nil) })
 			} else {
 				l.emitRow(end)
 			}
@@ -42,9 +42,9 @@ func (g *groupEmitter) emitItems(r *region, args []*ir.Value) {
 func (l *itemLoop) emitColumns(extent [3]*ir.Value) {
 	width := int64(l.region.width)
 	runs := l.BinaryInt(ir.OpUDiv, l.BinaryInt(ir.OpAdd, extent[0], width-1), width)
-	l.countTo(runs, func(run *ir.Value) {
+	l.CountTo(runs, func(run *ir.Value) {
 		x := exactly(l.BinaryInt(ir.OpMul, run, width))
-		l.countTo(extent[1], func(y *ir.Value) {
+		l.CountTo(extent[1], func(y *ir.Value) {
 			l.args[l.at+1] = y
 			l.emitRun(x, extent[0])
 		})
@@ -66,35 +66,35 @@ func (k *kernel) rowLength() int {
 
 func (l *itemLoop) emitRow(end *ir.Value) {
 	r := l.region
-	position := l.declare(l.ConstInt(ir.I32, 0))
+	position := l.Declare(l.ConstInt(ir.I32, 0))
 	if r.wide == nil {
 		l.emitNarrow(position, end)
 		return
 	}
-	head := l.enter(l.newBlock())
-	stop := l.emitRun(l.read(position), end)
-	l.write(position, stop)
-	l.repeatIf(l.Binary(ir.OpSLt, stop, end), head)
+	head := l.Enter(l.AddBlock())
+	stop := l.emitRun(l.Read(position), end)
+	l.Assign(position, stop)
+	l.LeaveIf(l.Binary(ir.OpSLt, stop, end), head)
 }
 
 // emitRun emits the work-items that the wide body takes from x on, as far as end, and returns what follows them.
 func (l *itemLoop) emitRun(x, end *ir.Value) (stop *ir.Value) {
-	r, fallback, next := l.region, l.newBlock(), l.newBlock()
+	r, fallback, next := l.region, l.AddBlock(), l.AddBlock()
 	stop = exactly(l.BinaryInt(ir.OpAdd, x, int64(r.width)))
 	if !l.rowsAreMultipleOf(r.width) {
-		l.leaveUnless(l.Binary(ir.OpSLe, stop, end), fallback)
+		l.LeaveUnless(l.Binary(ir.OpSLe, stop, end), fallback)
 	}
 	if r.interleaved {
 		l.emitCopies(x, r.width, r.wide, fallback)
 	} else {
 		l.args[l.at] = x
-		widen(l.emitter, r.wide, l.args, nil, fallback)
+		widen(l.Builder, r.wide, l.args, nil, fallback)
 	}
 	l.Jump(next)
 	if len(fallback.Preds) > 0 {
 		l.Block = fallback
 		noted := len(l.remarks)
-		l.emitNarrow(l.declare(x), l.Binary(ir.OpSMin, stop, end))
+		l.emitNarrow(l.Declare(x), l.Binary(ir.OpSMin, stop, end))
 		l.remarks = l.remarks[:noted] // they would only describe the edges
 		l.Jump(next)
 	}
@@ -103,7 +103,7 @@ func (l *itemLoop) emitRun(x, end *ir.Value) (stop *ir.Value) {
 }
 
 // emitNarrow runs the general body from position to end, which is greater.
-func (l *itemLoop) emitNarrow(position *variable, end *ir.Value) {
+func (l *itemLoop) emitNarrow(position *ir.Var, end *ir.Value) {
 	r := l.region
 	width := r.width
 	switch {
@@ -114,21 +114,21 @@ func (l *itemLoop) emitNarrow(position *variable, end *ir.Value) {
 	case r.wide != nil:
 		width = min(width, l.vectors.lanes())
 	}
-	head := l.enter(l.newBlock())
-	x := l.read(position)
+	head := l.Enter(l.AddBlock())
+	x := l.Read(position)
 	if width == 1 {
 		l.emitCopies(x, 1, nil, nil)
 	} else {
 		var mask *ir.Value
 		if !l.rowsAreMultipleOf(width) {
-			mask = l.Binary(ir.OpSLt, l.ramp(ir.I32, 1, width), l.Splat(l.Binary(ir.OpSub, end, x), width))
+			mask = l.Binary(ir.OpSLt, ramp(l.Builder, ir.I32, 1, width), l.Splat(l.Binary(ir.OpSub, end, x), width))
 		}
 		l.args[l.at] = x
-		widen(l.emitter, l.analyze(r.flow, width, l.k.paramShapes(r.Func, consecutive), nil), l.args, mask, nil)
+		widen(l.Builder, l.analyze(r.flow, width, l.k.paramShapes(r.Func, consecutive), nil), l.args, mask, nil)
 	}
 	next := exactly(l.BinaryInt(ir.OpAdd, x, int64(width)))
-	l.write(position, next)
-	l.repeatIf(l.Binary(ir.OpSLt, next, end), head)
+	l.Assign(position, next)
+	l.LeaveIf(l.Binary(ir.OpSLt, next, end), head)
 }
 
 func (l *itemLoop) emitCopies(x *ir.Value, copies int, shared *analysis, restart *ir.Block) {
@@ -137,5 +137,5 @@ func (l *itemLoop) emitCopies(x *ir.Value, copies int, shared *analysis, restart
 		args[i] = slices.Clone(l.args)
 		args[i][l.at] = exactly(l.BinaryInt(ir.OpAdd, x, int64(i)))
 	}
-	l.copyBody(l.emitter, l.region.Func, args, shared, restart)
+	l.copyBody(l.Builder, l.region.Func, args, shared, restart)
 }

@@ -203,15 +203,15 @@ func (c *countedLoop) emitVectorLoop() {
 	f := c.header.Func
 	before := c.header.Preds[c.entry].SplitEdge(c.header)
 	after := before.SplitAt(0)
-	e := &emitter{Builder: ir.NewBuilder(before)}
+	e := ir.NewBuilder(before)
 	first, limit := c.first(c.counter), c.test().Args[1]
 	count := e.Binary(ir.OpSub, limit, first)
 	if c.testsLast {
 		count = e.BinaryInt(ir.OpAdd, count, -1)
 	}
 	count = e.BinaryInt(ir.OpAnd, count, -iterationLanes)
-	e.leaveUnless(e.Binary(ir.OpAnd, e.Binary(c.test().Op, first, limit), e.BinaryInt(ir.OpNe, count, 0)), after)
-	e.leaveUnless(c.areApart(e.Builder, count), after)
+	e.LeaveUnless(e.Binary(ir.OpAnd, e.Binary(c.test().Op, first, limit), e.BinaryInt(ir.OpNe, count, 0)), after)
+	e.LeaveUnless(c.areApart(e, count), after)
 
 	args := []*ir.Value{nil}
 	for _, phi := range c.reductions {
@@ -220,12 +220,12 @@ func (c *countedLoop) emitVectorLoop() {
 		args = append(args, e.Alloca(&ir.Variable{Name: "reduction", Size: int64(t.Size()), Align: int64(t.ElemSize())}))
 		e.Store(args[len(args)-1], f.Const(t, identity))
 	}
-	position, end := e.declare(first), e.Binary(ir.OpAdd, first, count)
-	head := e.enter(e.newBlock())
-	args[0] = e.read(position)
+	position, end := e.Declare(first), e.Binary(ir.OpAdd, first, count)
+	head := e.Enter(e.AddBlock())
+	args[0] = e.Read(position)
 	widen(e, c.turn, append(args, c.invariants...), nil, nil)
-	e.write(position, e.BinaryInt(ir.OpAdd, args[0], iterationLanes))
-	e.repeatIf(e.Binary(ir.OpNe, e.read(position), end), head)
+	e.Assign(position, e.BinaryInt(ir.OpAdd, args[0], iterationLanes))
+	e.LeaveIf(e.Binary(ir.OpNe, e.Read(position), end), head)
 
 	results := map[*ir.Value]*ir.Value{c.counter: end}
 	for i, phi := range c.reductions {
@@ -239,5 +239,5 @@ func (c *countedLoop) emitVectorLoop() {
 	for _, phi := range c.header.Phis() {
 		phi.Args[c.entry] = after.NewPhi(phi.Type, c.first(phi), c.first(phi), results[phi])
 	}
-	e.finish()
+	e.Finish()
 }

@@ -106,13 +106,13 @@ func (w *widener) storeStrided(v, first *ir.Value, stride int64, data *ir.Value)
 	default:
 		// A masked store costs ten plain ones on some processors, and masks are often full.
 		w.remark(v, "store is masked")
-		partial, join := w.newBlock(), w.newBlock()
-		w.leaveUnless(w.Emit(ir.OpAll, ir.Bool, w.mask), partial)
+		partial, join := w.AddBlock(), w.AddBlock()
+		w.LeaveUnless(w.Emit(ir.OpAll, ir.Bool, w.mask), partial)
 		storeLanes(nil)
 		w.Jump(join)
 		w.Block = partial
 		storeLanes(w.mask)
-		w.enter(join)
+		w.Enter(join)
 	}
 	return nil
 }
@@ -149,9 +149,9 @@ func (w *widener) address(pointer *ir.Value) laneAddress {
 		base = w.scalar(pointer)
 	case s.isIndex():
 		unit := min(s.stride&-s.stride, 8)
-		base, terms = w.scalar(pointer), []addressTerm{{w.ramp(ir.I32, s.stride/unit, w.width), unit}}
+		base, terms = w.scalar(pointer), []addressTerm{{ramp(w.Builder, ir.I32, s.stride/unit, w.width), unit}}
 	default:
-		base, terms = w.scalar(pointer), []addressTerm{{w.ramp(ir.I64, s.stride, w.width), 1}}
+		base, terms = w.scalar(pointer), []addressTerm{{ramp(w.Builder, ir.I64, s.stride, w.width), 1}}
 	}
 	steps = slices.DeleteFunc(steps, func(step *ir.Value) bool {
 		same := w.shapeAt(step.Args[1], w.source).isUniform()
@@ -231,7 +231,7 @@ func (w *widener) combine(base *ir.Value, terms []addressTerm, inBounds bool) la
 	}
 	sum := w.Const(t, 0)
 	for _, term := range terms {
-		sum = w.Binary(ir.OpAdd, sum, w.scaled(w.Convert(ir.OpSExt, t, term.index), term.scale/scale))
+		sum = w.Binary(ir.OpAdd, sum, scaled(w.Builder, w.Convert(ir.OpSExt, t, term.index), term.scale/scale))
 	}
 	return laneAddress{base, sum, scale}
 }

@@ -163,8 +163,8 @@ func (x *extractor) resumeAt(starts []*barrier) {
 		return
 	}
 	half := len(starts) / 2
-	later := x.newBlock()
-	x.leaveUnless(x.BinaryInt(ir.OpSLt, x.importOf(nextEntry), int64(starts[half].entry)), later)
+	later := x.AddBlock()
+	x.LeaveUnless(x.BinaryInt(ir.OpSLt, x.importOf(nextEntry), int64(starts[half].entry)), later)
 	x.resumeAt(starts[:half])
 	x.Block = later
 	x.resumeAt(starts[half:])

@@ -13,7 +13,7 @@ func (w *widener) emitValue(v *ir.Value) *ir.Value {
 	}
 	switch v.Op {
 	case ir.OpPhi:
-		return w.read(w.phis[v])
+		return w.Read(w.phis[v])
 	case ir.OpAlloca:
 		return w.Alloca(v.Variable())
 	case ir.OpLoad:
@@ -57,7 +57,7 @@ func (w *widener) onFirstLane(v *ir.Value) *ir.Value {
 	for _, arg := range v.Args {
 		args = append(args, w.scalar(arg))
 	}
-	first := w.emitScalar(w.emitter, v, args)
+	first := w.emitScalar(w.Builder, v, args)
 	for i := range v.Args {
 		if !w.argShape(v, i).isUniform() {
 			first.Flags &^= noWrap // lane 0 may be inactive, and then nothing was proved of it
@@ -74,7 +74,7 @@ func (w *widener) onAllLanes(v *ir.Value) *ir.Value {
 	t := w.wideType(v.Type)
 	switch v.Op {
 	case ir.OpPtrAdd:
-		offset := w.scaled(w.Convert(ir.OpSExt, t, w.vector(v.Args[1])), int64(v.Aux))
+		offset := scaled(w.Builder, w.Convert(ir.OpSExt, t, w.vector(v.Args[1])), int64(v.Aux))
 		return w.Binary(ir.OpAdd, w.vector(v.Args[0]), offset)
 	case ir.OpPtrToInt, ir.OpIntToPtr, ir.OpBitcast:
 		return w.Convert(ir.OpBitcast, t, w.vector(v.Args[0]))
@@ -103,9 +103,9 @@ func (w *widener) scalar(x *ir.Value) *ir.Value {
 	case x.Block == nil:
 		return w.Import(x)
 	case w.leavesDivergently(x, w.source):
-		return w.read(w.escapees[x].perLane)
+		return w.Read(w.escapees[x].perLane)
 	case w.leaves(x, w.source):
-		return w.read(w.escapees[x].last)
+		return w.Read(w.escapees[x].last)
 	}
 	return w.values[x.ID]
 }
@@ -126,7 +126,7 @@ func (w *widener) vector(x *ir.Value) *ir.Value {
 		form = w.Emit(ir.OpPtrToInt, ir.I64, form)
 	}
 	if s.stride != 0 {
-		return w.Binary(ir.OpAdd, w.Splat(form, w.width), w.ramp(form.Type, s.stride, w.width))
+		return w.Binary(ir.OpAdd, w.Splat(form, w.width), ramp(w.Builder, form.Type, s.stride, w.width))
 	}
 	components := make([]*ir.Value, form.Type.Len())
 	for i := range components {
@@ -136,7 +136,7 @@ func (w *widener) vector(x *ir.Value) *ir.Value {
 }
 
 // ramp returns the vector 0, stride, 2*stride, ...
-func (e *emitter) ramp(t ir.Type, stride int64, width int) *ir.Value {
+func ramp(e *ir.Builder, t ir.Type, stride int64, width int) *ir.Value {
 	lanes := make([]*ir.Value, width)
 	for i := range lanes {
 		lanes[i] = e.ConstInt(t, stride*int64(i))
@@ -144,11 +144,11 @@ func (e *emitter) ramp(t ir.Type, stride int64, width int) *ir.Value {
 	return e.Concat(lanes...)
 }
 
-func (e *emitter) repeat(x *ir.Value, times int) *ir.Value {
+func repeat(e *ir.Builder, x *ir.Value, times int) *ir.Value {
 	return e.Concat(slices.Repeat([]*ir.Value{x}, times)...)
 }
 
-func (e *emitter) scaled(x *ir.Value, factor int64) *ir.Value {
+func scaled(e *ir.Builder, x *ir.Value, factor int64) *ir.Value {
 	if factor == 1 {
 		return x
 	}

@@ -137,7 +137,7 @@ func asInt(t ir.Type) ir.Type {
 }
 
 func (o *outliner) replaceLoop(callee *ir.Func) {
-	e := &emitter{Builder: ir.NewBuilder(o.preheader())}
+	e := ir.NewBuilder(o.preheader())
 	e.Block.Values, e.Block.Succs = e.Block.Values[:len(e.Block.Values)-1], nil
 	e.Pos = o.exits[0].from.Terminator().Pos
 	packed := e.Call(callee, o.args...)
@@ -152,7 +152,7 @@ func (o *outliner) replaceLoop(callee *ir.Func) {
 		if bridge.Preds = nil; i == len(o.bridges)-1 {
 			e.Jump(bridge)
 		} else {
-			e.leaveUnless(e.BinaryInt(ir.OpNe, e.Extract(packed, 0, 1), int64(i)), bridge)
+			e.LeaveUnless(e.BinaryInt(ir.OpNe, e.Extract(packed, 0, 1), int64(i)), bridge)
 		}
 	}
 }

@@ -52,7 +52,7 @@ func isPrefetch(v *ir.Value) bool { return v.Op == ir.OpPrefetch }
 // forwardPrefetch widens one of those requests, or drops it if its lanes lie apart.
 func (w *widener) forwardPrefetch(v *ir.Value) {
 	if s := w.argShape(v, 0); w.restart != nil && !s.isVarying() && s.stride > 0 && s.stride <= cacheLine {
-		w.request(w.scalar(v.Args[0]), s.stride*int64(w.width))
+		request(w.Builder, w.scalar(v.Args[0]), s.stride*int64(w.width))
 	}
 }
 
@@ -88,7 +88,7 @@ func (a *analysis) findStreams(width int, leastStride int64) {
 	}
 }
 
-func (e *emitter) request(first *ir.Value, bytes int64) {
+func request(e *ir.Builder, first *ir.Value, bytes int64) {
 	for offset := int64(0); offset < bytes; offset += cacheLine {
 		e.Emit(ir.OpPrefetch, ir.Void, e.Offset(first, offset))
 	}
@@ -100,10 +100,10 @@ func (w *widener) prefetch(v *ir.Value, stride int64) {
 	switch {
 	case w.restart == nil: // a general body only sees the edges
 	case w.streams[v]:
-		w.request(w.Offset(w.scalar(pointer), streamDistance), bytes)
+		request(w.Builder, w.Offset(w.scalar(pointer), streamDistance), bytes)
 	case loop != nil && v.Op == ir.OpLoad && !v.Block.Cold && pointer.Type.Space == ir.SpaceGlobal && stride == int64(v.Type.Size()):
 		if ahead := w.aheadInLoop(pointer, bytes, loop); ahead != nil {
-			w.request(ahead, bytes)
+			request(w.Builder, ahead, bytes)
 		}
 	}
 }

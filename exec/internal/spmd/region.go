@@ -50,12 +50,12 @@ func (p *program) cutRegions(k *kernel) []*region {
 // may both come in from the last region and be computed anew in this one.
 type extractor struct {
 	*cut
-	*emitter
+	*ir.Builder
 	region    *region
 	values    []*ir.Value // by the kernel's IDs; stale until this region defines them
 	imported  map[*ir.Value]*ir.Value
-	variables map[*ir.Value]*variable
-	phis      map[*ir.Value]*variable
+	variables map[*ir.Value]*ir.Var
+	phis      map[*ir.Value]*ir.Var
 	blocks    map[instance]*ir.Block
 	cells     map[*ir.Value]*ir.Value
 	copies    map[*ir.Block]int  // of each block of the kernel
@@ -69,8 +69,8 @@ func (c *cut) extract(r *region, values []*ir.Value) {
 	r.Func = ir.NewFunc(c.Name, ir.Void)
 	r.Pos, r.tracksAlive = c.Pos, c.tracksAlive
 	x := &extractor{
-		cut: c, emitter: newEmitter(r.Func), region: r, values: values, imported: map[*ir.Value]*ir.Value{},
-		variables: map[*ir.Value]*variable{}, phis: map[*ir.Value]*variable{},
+		cut: c, Builder: ir.NewBuilder(r.Func.NewBlock()), region: r, values: values, imported: map[*ir.Value]*ir.Value{},
+		variables: map[*ir.Value]*ir.Var{}, phis: map[*ir.Value]*ir.Var{},
 		blocks: map[instance]*ir.Block{}, cells: map[*ir.Value]*ir.Value{}, copies: map[*ir.Block]int{}, needed: map[*ir.Value]bool{},
 		made: valueSet{}, wanted: valueSet{},
 	}
@@ -87,7 +87,7 @@ func (c *cut) extract(r *region, values []*ir.Value) {
 	for _, b := range order {
 		x.copyBlock(b)
 	}
-	x.finish()
+	x.Finish()
 	opt.Promote(r.Func) // for its removal of the state that the region does not use
 }
 
@@ -117,10 +117,10 @@ func (x *extractor) survey() []instance {
 	}
 	slices.Reverse(order)
 	for _, b := range order {
-		x.blocks[b] = x.newBlock()
+		x.blocks[b] = x.AddBlock()
 		x.blocks[b].Cold = b.Cold
 		for _, phi := range b.Phis() {
-			x.phis[phi] = newVariable(phi.Type)
+			x.phis[phi] = ir.NewVar(phi.Type)
 		}
 	}
 	return order
@@ -132,7 +132,7 @@ func (x *extractor) slotOf(v *ir.Value) *ir.Value {
 
 func (x *extractor) setAlive(alive uint64) {
 	if x.tracksAlive {
-		x.Store(x.itemArray(x.Builder, x.aliveSlot, 4), x.emitter.Const(ir.I32, alive))
+		x.Store(x.itemArray(x.Builder, x.aliveSlot, 4), x.Builder.Const(ir.I32, alive))
 	}
 }
 
@@ -141,7 +141,7 @@ func (x *extractor) form(v *ir.Value) *ir.Value {
 	case v.Block == nil && v.Op != ir.OpParam:
 		return x.region.Import(v)
 	case x.variables[v] != nil:
-		return x.read(x.variables[v])
+		return x.Read(x.variables[v])
 	}
 	return x.values[v.ID]
 }
@@ -149,13 +149,13 @@ func (x *extractor) form(v *ir.Value) *ir.Value {
 func (x *extractor) define(v, copied *ir.Value) {
 	x.values[v.ID] = copied
 	if crossing := x.variables[v]; crossing != nil {
-		x.write(crossing, copied)
+		x.Assign(crossing, copied)
 	}
 }
 
 func (x *extractor) copyValue(v *ir.Value) *ir.Value {
 	if v.Op == ir.OpPhi {
-		return x.read(x.phis[v])
+		return x.Read(x.phis[v])
 	}
 	var buffer [3]*ir.Value
 	args := buffer[:0]
@@ -195,7 +195,7 @@ func (x *extractor) copyBlock(b instance) {
 // pass sets the phis at the end of an edge, and returns the block that it leads to in the region.
 func (x *extractor) pass(from instance, to *ir.Block) *ir.Block {
 	for _, phi := range to.Phis() {
-		x.write(x.phis[phi], x.form(phi.Args[to.PredIndex(from.Block)]))
+		x.Assign(x.phis[phi], x.form(phi.Args[to.PredIndex(from.Block)]))
 	}
 	return x.blocks[x.follow(from, to)]
 }

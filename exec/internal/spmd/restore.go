@@ -11,10 +11,10 @@ func (x *extractor) passReturned() {
 	if x.region.number == 1 || !slices.ContainsFunc(x.region.starts, x.isPartial) {
 		return
 	}
-	returned := x.newBlock()
+	returned := x.AddBlock()
 	ir.NewBuilder(returned).Return()
 	alive := loadValue(x.Builder, ir.Bool, x.itemArray(x.Builder, x.aliveSlot, 4))
-	x.leaveUnless(alive, returned)
+	x.LeaveUnless(alive, returned)
 	if x.group != nil {
 		x.group.probablyUniform[alive] = true
 	}
@@ -31,14 +31,14 @@ func (x *extractor) findCrossing(order []instance) {
 				x.need(arg)
 			}
 			if x.copies[b.Block] > 1 {
-				x.variables[v] = newVariable(v.Type)
+				x.variables[v] = ir.NewVar(v.Type)
 			}
 		}
 	}
 	for _, from := range x.region.starts {
 		for _, v := range x.crossing(from, x.wanted) {
 			if x.copies[v.Block] > 0 || x.region.isMerged() {
-				x.variables[v] = newVariable(v.Type)
+				x.variables[v] = ir.NewVar(v.Type)
 			}
 		}
 	}

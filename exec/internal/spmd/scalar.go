@@ -3,7 +3,7 @@ package spmd
 import "github.com/weftcl/weft/internal/ir"
 
 // emitScalar emits an operation for one work-item.
-func (p *program) emitScalar(e *emitter, v *ir.Value, args []*ir.Value) *ir.Value {
+func (p *program) emitScalar(e *ir.Builder, v *ir.Value, args []*ir.Value) *ir.Value {
 	switch v.Op {
 	case ir.OpAlloca:
 		return e.Alloca(v.Variable())
@@ -23,19 +23,19 @@ func (p *program) emitScalar(e *emitter, v *ir.Value, args []*ir.Value) *ir.Valu
 // that needs an analysis in which every branch is uniform, or guessed to be.
 type copier struct {
 	*program
-	*emitter
+	*ir.Builder
 	shared  *analysis // nil for one work-item
 	restart *ir.Block
 	values  [][]*ir.Value // by work-item, then by source value ID
-	phis    map[*ir.Value][]*variable
+	phis    map[*ir.Value][]*ir.Var
 	blocks  []*ir.Block
 }
 
 // copyBody emits f at the emitter's position for each list of arguments, and returns the first result.
-func (p *program) copyBody(e *emitter, f *ir.Func, args [][]*ir.Value, shared *analysis, restart *ir.Block) *ir.Value {
+func (p *program) copyBody(e *ir.Builder, f *ir.Func, args [][]*ir.Value, shared *analysis, restart *ir.Block) *ir.Value {
 	c := &copier{
-		program: p, emitter: e, shared: shared, restart: restart,
-		phis: map[*ir.Value][]*variable{}, blocks: make([]*ir.Block, f.NumBlocks()),
+		program: p, Builder: e, shared: shared, restart: restart,
+		phis: map[*ir.Value][]*ir.Var{}, blocks: make([]*ir.Block, f.NumBlocks()),
 	}
 	for _, itemArgs := range args {
 		values := make([]*ir.Value, f.NumValues())
@@ -46,21 +46,21 @@ func (p *program) copyBody(e *emitter, f *ir.Func, args [][]*ir.Value, shared *a
 	}
 	order := f.ReversePostorder()
 	for _, b := range order {
-		c.blocks[b.ID] = c.newBlock()
+		c.blocks[b.ID] = c.AddBlock()
 		c.blocks[b.ID].Cold = c.blocks[b.ID].Cold || b.Cold
 		for _, phi := range b.Phis() {
 			for range c.copies(phi) {
-				c.phis[phi] = append(c.phis[phi], newVariable(phi.Type))
+				c.phis[phi] = append(c.phis[phi], ir.NewVar(phi.Type))
 			}
 		}
 	}
-	done, result := c.newBlock(), newVariable(f.Result)
+	done, result := c.AddBlock(), ir.NewVar(f.Result)
 	c.Jump(c.blocks[f.Entry().ID])
 	for _, b := range order {
 		c.copyBlock(b)
 		if end := b.Terminator(); end.Op == ir.OpReturn {
 			if len(end.Args) > 0 {
-				c.write(result, c.form(0, end.Args[0]))
+				c.Assign(result, c.form(0, end.Args[0]))
 			}
 			c.Jump(done)
 		}
@@ -69,7 +69,7 @@ func (p *program) copyBody(e *emitter, f *ir.Func, args [][]*ir.Value, shared *a
 	if f.Result == ir.Void {
 		return nil
 	}
-	return c.read(result)
+	return c.Read(result)
 }
 
 // copies returns how many work-items compute v for themselves.
@@ -115,7 +115,7 @@ func (c *copier) copyBlock(b *ir.Block) {
 	case ir.OpJump:
 		c.follow(b, b.Succs[0])
 	case ir.OpBranch:
-		edges := [2]*ir.Block{c.newBlock(), c.newBlock()}
+		edges := [2]*ir.Block{c.AddBlock(), c.AddBlock()}
 		c.Branch(c.form(0, end.Args[0]), edges[0], edges[1])
 		for i, succ := range b.Succs {
 			c.Block = edges[i]
@@ -126,7 +126,7 @@ func (c *copier) copyBlock(b *ir.Block) {
 
 func (c *copier) copyValue(item int, v *ir.Value) *ir.Value {
 	if v.Op == ir.OpPhi {
-		return c.read(c.phis[v][item])
+		return c.Read(c.phis[v][item])
 	}
 	var buffer [3]*ir.Value
 	args := buffer[:0]
@@ -134,9 +134,9 @@ func (c *copier) copyValue(item int, v *ir.Value) *ir.Value {
 		args = append(args, c.form(item, arg))
 	}
 	if c.streams[v] {
-		c.request(c.Offset(args[0], streamDistance), 1)
+		request(c.Builder, c.Offset(args[0], streamDistance), 1)
 	}
-	return c.emitScalar(c.emitter, v, args)
+	return c.emitScalar(c.Builder, v, args)
 }
 
 // requireAgreement restarts the work-items one by one unless they got the same answer to a comparison.
@@ -145,14 +145,14 @@ func (c *copier) requireAgreement(v *ir.Value) {
 	for _, values := range c.values[1:] {
 		differ = c.Binary(ir.OpOr, differ, c.Binary(ir.OpXor, c.values[0][v.ID], values[v.ID]))
 	}
-	c.leaveUnless(c.Not(differ), c.restart)
+	c.LeaveUnless(c.Not(differ), c.restart)
 }
 
 func (c *copier) follow(from, to *ir.Block) {
 	edge := to.PredIndex(from)
 	for _, phi := range to.Phis() {
 		for item, v := range c.phis[phi] {
-			c.write(v, c.form(item, phi.Args[edge]))
+			c.Assign(v, c.form(item, phi.Args[edge]))
 		}
 	}
 	c.Jump(c.blocks[to.ID])

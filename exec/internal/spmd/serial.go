@@ -21,7 +21,7 @@ func (w *widener) laneByLane(v *ir.Value, name string) *ir.Value {
 		for i, operand := range operands {
 			args[i] = operand(lane)
 		}
-		if result := w.emitScalar(w.emitter, v, args); results != nil {
+		if result := w.emitScalar(w.Builder, v, args); results != nil {
 			size := int64(v.Type.ElemSize())
 			for i := range v.Type.Len() {
 				w.Store(w.PtrAdd(w.Offset(results, int64(i*w.width)*size), lane, size), w.Extract(result, i, 1))
@@ -40,23 +40,23 @@ func (w *widener) laneByLane(v *ir.Value, name string) *ir.Value {
 func (w *widener) combinedAtomic(v *ir.Value) *ir.Value {
 	update, operand := ir.AtomicOp(v.Aux).Operation(), w.byLane(v.Args[1])
 	identity, _ := ir.Identity(update, v.Type)
-	total := w.declare(w.Const(v.Type, identity))
+	total := w.Declare(w.Const(v.Type, identity))
 	var before *ir.Value
 	if w.isUsed(v) {
 		before = w.scratch(w.wideType(v.Type))
 	}
 	if before == nil && update == ir.OpAdd && w.argShape(v, 1).isUniform() {
 		lanes := w.Unary(ir.OpPopCount, w.Emit(ir.OpMaskBits, ir.I64, w.explicit(w.mask)))
-		w.write(total, w.Binary(ir.OpMul, w.Resize(ir.OpZExt, v.Type, lanes), w.scalar(v.Args[1])))
+		w.Assign(total, w.Binary(ir.OpMul, w.Resize(ir.OpZExt, v.Type, lanes), w.scalar(v.Args[1])))
 	} else {
 		w.eachActiveLane(func(lane *ir.Value) {
 			if before != nil {
-				w.Store(w.PtrAdd(before, lane, int64(v.Type.Size())), w.read(total))
+				w.Store(w.PtrAdd(before, lane, int64(v.Type.Size())), w.Read(total))
 			}
-			w.write(total, w.Binary(update, w.read(total), operand(lane)))
+			w.Assign(total, w.Binary(update, w.Read(total), operand(lane)))
 		})
 	}
-	old := w.emitScalar(w.emitter, v, []*ir.Value{w.scalar(v.Args[0]), w.read(total)})
+	old := w.emitScalar(w.Builder, v, []*ir.Value{w.scalar(v.Args[0]), w.Read(total)})
 	if before == nil {
 		return nil
 	}
@@ -83,19 +83,19 @@ func usedValues(f *ir.Func) []bool {
 // eachActiveLane runs straight through a full mask, in batches, and searches any other for its lanes.
 // Cold code always searches, which takes one copy of the operation.
 func (w *widener) eachActiveLane(run func(lane *ir.Value)) {
-	partial, join := w.newBlock(), w.newBlock()
+	partial, join := w.AddBlock(), w.AddBlock()
 	if w.Block.Cold && w.width <= MaxWidth {
-		w.enter(partial)
+		w.Enter(partial)
 		w.searchLanes(run, join)
 		w.Block = join
 		return
 	}
 	if w.mask != nil {
-		w.leaveUnless(w.Emit(ir.OpAll, ir.Bool, w.mask), partial)
+		w.LeaveUnless(w.Emit(ir.OpAll, ir.Bool, w.mask), partial)
 	}
 	batch := min(w.width, baseWidth)
-	w.countTo(w.ConstInt(ir.I32, int64(w.width/batch)), func(i *ir.Value) {
-		first := w.scaled(i, int64(batch))
+	w.CountTo(w.ConstInt(ir.I32, int64(w.width/batch)), func(i *ir.Value) {
+		first := scaled(w.Builder, i, int64(batch))
 		for lane := range batch {
 			number := w.BinaryInt(ir.OpAdd, first, int64(lane))
 			number.Flags = noWrap
@@ -111,12 +111,12 @@ func (w *widener) eachActiveLane(run func(lane *ir.Value)) {
 }
 
 func (w *widener) searchLanes(run func(lane *ir.Value), done *ir.Block) {
-	remaining := w.declare(w.Emit(ir.OpMaskBits, ir.I64, w.explicit(w.mask)))
-	head := w.enter(w.newBlock())
-	lanes := w.read(remaining)
+	remaining := w.Declare(w.Emit(ir.OpMaskBits, ir.I64, w.explicit(w.mask)))
+	head := w.Enter(w.AddBlock())
+	lanes := w.Read(remaining)
 	run(w.Emit(ir.OpTrunc, ir.I32, w.Unary(ir.OpCtz, lanes)))
 	lanes = w.Binary(ir.OpAnd, lanes, w.BinaryInt(ir.OpAdd, lanes, -1))
-	w.write(remaining, lanes)
+	w.Assign(remaining, lanes)
 	w.Branch(w.BinaryInt(ir.OpNe, lanes, 0), head, done)
 }
 

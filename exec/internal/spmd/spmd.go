@@ -8,8 +8,10 @@ package spmd
 import (
 	"slices"
 
+	"github.com/weftcl/weft/exec/internal/target"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/opt"
+	"github.com/weftcl/weft/internal/pass"
 )
 
 // Options say what the launches of a group function have in common.
@@ -18,8 +20,9 @@ type Options struct {
 	// AnyShape says that the groups can be made to suit the lanes, along dimension 0 or 1. See Group.WantsColumns.
 	AnyShape bool
 	// Width, a power of two up to MaxWidth, overrides the cost model where lanes are possible at all.
-	Width   int
-	Vectors Vectors
+	Width       int
+	Target      *target.Target
+	Instruments *pass.Instruments
 }
 
 // Vectors describes the vector registers of the machine that the code is for.
@@ -87,7 +90,7 @@ const maxRemarks = 200
 // Vectorize consumes an optimized kernel, in which every barrier and query is inlined.
 func Vectorize(f *ir.Func, options Options) *Group {
 	p := &program{
-		vectors: options.Vectors, callees: map[*ir.Func]*callee{}, laneStrides: map[*ir.Variable]int64{},
+		vectors: Vectors{options.Target.VectorBytes, options.Target.VectorRegisters, options.Target.CheapMasks}, callees: map[*ir.Func]*callee{}, laneStrides: map[*ir.Variable]int64{},
 		probablyDense: map[*ir.Value]bool{}, probablyUniform: map[*ir.Value]bool{}, streams: map[*ir.Value]bool{},
 	}
 	for _, f := range f.CallTree() {

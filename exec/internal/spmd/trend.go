@@ -96,17 +96,17 @@ func (w *widener) followsTrend(v *ir.Value, a laneAddress) bool {
 func (w *widener) ifConsecutive(a laneAddress, dense func(first *ir.Value) *ir.Value, irregular func() *ir.Value) *ir.Value {
 	middle := w.width / 2 // the least likely to be off, or at a border
 	first := w.BinaryInt(ir.OpAdd, w.Extract(a.index, middle, 1), -int64(middle))
-	strays := w.Binary(ir.OpNe, a.index, w.Binary(ir.OpAdd, w.Splat(first, w.width), w.ramp(first.Type, 1, w.width)))
-	other, join := w.newBlock(), w.newBlock()
+	strays := w.Binary(ir.OpNe, a.index, w.Binary(ir.OpAdd, w.Splat(first, w.width), ramp(w.Builder, first.Type, 1, w.width)))
+	other, join := w.AddBlock(), w.AddBlock()
 	other.Cold = true
 	wraps := w.Binary(ir.OpSLt, w.BinaryInt(ir.OpAdd, first, int64(w.width-1)), first)
-	w.leaveUnless(w.Not(w.Emit(ir.OpAny, ir.Bool, w.within(strays))), other)
-	w.leaveUnless(w.Not(wraps), other)
+	w.LeaveUnless(w.Not(w.Emit(ir.OpAny, ir.Bool, w.within(strays))), other)
+	w.LeaveUnless(w.Not(wraps), other)
 	x := dense(w.PtrAdd(a.base, first, a.scale))
 	w.Jump(join)
 	w.Block = other
 	y := irregular()
-	w.enter(join)
+	w.Enter(join)
 	if x == nil {
 		return nil
 	}

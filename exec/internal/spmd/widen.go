@@ -9,16 +9,16 @@ import "github.com/weftcl/weft/internal/ir"
 // its components one after another, each as wide as the code.
 type widener struct {
 	*analysis
-	*emitter
+	*ir.Builder
 	restart *ir.Block // where to go when a guess fails
 
 	values   []*ir.Value // by source value ID
 	used     []bool      // likewise, once needed
 	escapees map[*ir.Value]*escapee
-	phis     map[*ir.Value]*variable
+	phis     map[*ir.Value]*ir.Var
 	blocks   []widenedBlock // by source block ID
 	done     *ir.Block
-	result   *variable
+	result   *ir.Var
 
 	iterationCosts map[*ir.Loop]float64
 
@@ -31,28 +31,28 @@ type widener struct {
 type widenedBlock struct {
 	start    *ir.Block
 	mask     *ir.Value
-	arrivals *variable   // the lanes that have come, unless the mask is inherited
-	fresh    []*variable // to be forgotten here, so that they do not seem to live around outer loops
+	arrivals *ir.Var   // the lanes that have come, unless the mask is inherited
+	fresh    []*ir.Var // to be forgotten here, so that they do not seem to live around outer loops
 }
 
 // escapee carries a value out of its loop: as it last was, or as each lane last saw it.
 type escapee struct {
-	last, perLane *variable
+	last, perLane *ir.Var
 	outermost     *ir.Loop
 }
 
 // widen emits the analyzed function at the emitter's position, and returns its result as a vector.
-func widen(e *emitter, a *analysis, args []*ir.Value, mask *ir.Value, restart *ir.Block) *ir.Value {
+func widen(e *ir.Builder, a *analysis, args []*ir.Value, mask *ir.Value, restart *ir.Block) *ir.Value {
 	w := &widener{
-		analysis: a, emitter: e, restart: restart, mask: mask, done: e.newBlock(),
+		analysis: a, Builder: e, restart: restart, mask: mask, done: e.AddBlock(),
 		values: make([]*ir.Value, a.f.NumValues()), blocks: make([]widenedBlock, a.f.NumBlocks()),
-		escapees: map[*ir.Value]*escapee{}, phis: map[*ir.Value]*variable{}, iterationCosts: map[*ir.Loop]float64{},
+		escapees: map[*ir.Value]*escapee{}, phis: map[*ir.Value]*ir.Var{}, iterationCosts: map[*ir.Loop]float64{},
 	}
 	for i, param := range a.f.Params {
 		w.values[param.ID] = args[i]
 	}
 	if a.f.Result != ir.Void {
-		w.result = newVariable(w.wideType(a.f.Result))
+		w.result = ir.NewVar(w.wideType(a.f.Result))
 	}
 	w.prepareBlocks()
 	w.Jump(w.blocks[a.f.Entry().ID].start)
@@ -63,7 +63,7 @@ func widen(e *emitter, a *analysis, args []*ir.Value, mask *ir.Value, restart *i
 	if w.result == nil {
 		return nil
 	}
-	return w.read(w.result)
+	return w.Read(w.result)
 }
 
 func (w *widener) wideType(t ir.Type) ir.Type { return wideType(t, w.width) }
@@ -86,13 +86,13 @@ func formType(t ir.Type, s shape, width int) ir.Type {
 func (w *widener) prepareBlocks() {
 	for _, b := range w.order {
 		block := &w.blocks[b.ID]
-		block.start = w.newBlock()
+		block.start = w.AddBlock()
 		if !w.plans[b.ID].inherits {
-			block.arrivals = newVariable(w.wideType(ir.Bool))
+			block.arrivals = ir.NewVar(w.wideType(ir.Bool))
 		}
 		for _, v := range b.Values {
 			if v.Op == ir.OpPhi {
-				w.phis[v] = newVariable(formType(v.Type, w.shapes[v.ID], w.width))
+				w.phis[v] = ir.NewVar(formType(v.Type, w.shapes[v.ID], w.width))
 				w.forgetAt(w.parent[b.ID], w.phis[v])
 			}
 			for i, arg := range v.Args {
@@ -104,7 +104,7 @@ func (w *widener) prepareBlocks() {
 	}
 }
 
-func (w *widener) forgetAt(b *ir.Block, v *variable) {
+func (w *widener) forgetAt(b *ir.Block, v *ir.Var) {
 	w.blocks[b.ID].fresh = append(w.blocks[b.ID].fresh, v)
 }
 
@@ -119,9 +119,9 @@ func (w *widener) noteEscape(v *ir.Value, use *ir.Block) {
 	}
 	switch divergently := w.leavesDivergently(v, use); {
 	case divergently && e.perLane == nil:
-		e.perLane = newVariable(w.wideType(v.Type))
+		e.perLane = ir.NewVar(w.wideType(v.Type))
 	case !divergently && e.last == nil:
-		e.last = newVariable(formType(v.Type, w.shapes[v.ID], w.width))
+		e.last = ir.NewVar(formType(v.Type, w.shapes[v.ID], w.width))
 	}
 }
 
@@ -130,13 +130,13 @@ func (w *widener) emitBlock(b *ir.Block) {
 	w.source, w.Block = b, block.start
 	switch parent := w.parent[b.ID]; {
 	case block.arrivals != nil:
-		w.mask = w.read(block.arrivals)
+		w.mask = w.Read(block.arrivals)
 	case parent != nil:
 		w.mask = w.blocks[parent.ID].mask
 	}
 	block.mask = w.mask
 	if w.maySkip(b) {
-		w.leaveUnless(w.Emit(ir.OpAny, ir.Bool, w.mask), w.next(w.plans[b.ID].waiting))
+		w.LeaveUnless(w.Emit(ir.OpAny, ir.Bool, w.mask), w.next(w.plans[b.ID].waiting))
 	}
 	w.Block.Cold = w.Block.Cold || b.Cold
 	if w.loopHeadedBy(b) != nil {
@@ -157,16 +157,16 @@ func (w *widener) emitBlock(b *ir.Block) {
 // record keeps a value for uses after its loop.
 func (w *widener) record(e *escapee, v *ir.Value) {
 	if e.last != nil {
-		w.write(e.last, w.values[v.ID])
+		w.Assign(e.last, w.values[v.ID])
 	}
 	if e.perLane != nil {
 		w.blend(e.perLane, w.mask, w.vector(v))
 	}
 	// The preheader is already closed, but an assignment only needs its last block.
 	preheader := w.blocks[e.outermost.Header.ID].start.Preds[0]
-	for _, kept := range []*variable{e.last, e.perLane} {
+	for _, kept := range []*ir.Var{e.last, e.perLane} {
 		if kept != nil {
-			kept.last[preheader] = w.Undef(kept.t)
+			kept.AssignAtEnd(preheader, w.Undef(kept.Type))
 		}
 	}
 }
@@ -174,11 +174,11 @@ func (w *widener) record(e *escapee, v *ir.Value) {
 // resetChildren says that no lane has yet arrived at the blocks below b.
 func (w *widener) resetChildren(b *ir.Block) {
 	for _, v := range w.blocks[b.ID].fresh {
-		w.write(v, w.Undef(v.t))
+		w.Assign(v, w.Undef(v.Type))
 	}
 	for _, child := range w.children[b.ID] {
 		if arrivals := w.blocks[child.ID].arrivals; arrivals != nil {
-			w.write(arrivals, w.Const(arrivals.t, 0))
+			w.Assign(arrivals, w.Const(arrivals.Type, 0))
 		}
 	}
 }
@@ -189,7 +189,7 @@ func (w *widener) emitExit(b *ir.Block) {
 	switch {
 	case end.Op == ir.OpReturn:
 		if w.result != nil {
-			w.write(w.result, w.vector(end.Args[0]))
+			w.Assign(w.result, w.vector(end.Args[0]))
 		}
 		w.Jump(w.next(w.sendTo(b)))
 	case w.loopClosedBy(b) != nil:
@@ -204,7 +204,7 @@ func (w *widener) emitExit(b *ir.Block) {
 		w.send(b.Succs[1], w.within(w.Not(condition)))
 		w.Jump(w.next(w.sendTo(b, b.Succs...)))
 	default:
-		edges := [2]*ir.Block{w.newBlock(), w.newBlock()}
+		edges := [2]*ir.Block{w.AddBlock(), w.AddBlock()}
 		w.Branch(w.scalar(end.Args[0]), edges[0], edges[1])
 		for i, succ := range b.Succs {
 			w.Block = edges[i]
@@ -231,26 +231,26 @@ func (w *widener) send(target *ir.Block, lanes *ir.Value) {
 		case joining:
 			w.blend(w.phis[phi], lanes, w.vector(input))
 		case w.shapes[phi.ID].isVarying():
-			w.write(w.phis[phi], w.vector(input))
+			w.Assign(w.phis[phi], w.vector(input))
 		default:
-			w.write(w.phis[phi], w.scalar(input))
+			w.Assign(w.phis[phi], w.scalar(input))
 		}
 	}
 	if arrivals := w.blocks[target.ID].arrivals; arrivals != nil {
 		lanes = w.explicit(lanes)
 		if joining {
-			lanes = w.Binary(ir.OpOr, w.read(arrivals), lanes)
+			lanes = w.Binary(ir.OpOr, w.Read(arrivals), lanes)
 		}
-		w.write(arrivals, lanes)
+		w.Assign(arrivals, lanes)
 	}
 }
 
 // blend assigns x to the given lanes of a variable.
-func (w *widener) blend(v *variable, lanes, x *ir.Value) {
+func (w *widener) blend(v *ir.Var, lanes, x *ir.Value) {
 	if lanes != nil {
-		x = w.Select(w.repeat(lanes, x.Type.Len()/w.width), x, w.read(v))
+		x = w.Select(repeat(w.Builder, lanes, x.Type.Len()/w.width), x, w.Read(v))
 	}
-	w.write(v, x)
+	w.Assign(v, x)
 }
 
 // within returns the active lanes in which the condition holds.

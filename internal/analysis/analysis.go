@@ -1,0 +1,64 @@
+// Package analysis answers the questions that passes ask about IR, and changes none. Each question has one answer, here.
+// Answers are worked out when first asked for, and kept with their function until a pass says that it changed it.
+package analysis
+
+import "github.com/weftcl/weft/internal/ir"
+
+// Program holds the analyses of functions that call each other. The zero value is ready.
+type Program struct {
+	funcs map[*ir.Func]*Func
+}
+
+// Of returns the analyses of a swept function.
+func (p *Program) Of(f *ir.Func) *Func {
+	if p.funcs == nil {
+		p.funcs = map[*ir.Func]*Func{}
+	}
+	if p.funcs[f] == nil {
+		p.funcs[f] = &Func{Func: f, Program: p}
+	}
+	return p.funcs[f]
+}
+
+// Func is a function with what is known of it.
+type Func struct {
+	*ir.Func
+	Program *Program
+
+	graph  graphAnalyses
+	values valueAnalyses
+}
+
+// graphAnalyses depend only on blocks and edges.
+type graphAnalyses struct {
+	dom  *ir.DomTree
+	nest *ir.LoopNest
+}
+
+// valueAnalyses also depend on the operations.
+type valueAnalyses struct{}
+
+// ValuesChanged forgets all but the analyses of the graph.
+func (f *Func) ValuesChanged() { f.values = valueAnalyses{} }
+
+// EdgesChanged forgets everything.
+func (f *Func) EdgesChanged() {
+	f.graph = graphAnalyses{}
+	f.ValuesChanged()
+}
+
+// Dominators returns the dominator tree.
+func (f *Func) Dominators() *ir.DomTree {
+	if f.graph.dom == nil {
+		f.graph.dom = ir.Dominators(f.Func)
+	}
+	return f.graph.dom
+}
+
+// Loops returns the natural loops.
+func (f *Func) Loops() *ir.LoopNest {
+	if f.graph.nest == nil {
+		f.graph.nest = ir.Loops(f.Dominators())
+	}
+	return f.graph.nest
+}

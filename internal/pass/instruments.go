@@ -1,0 +1,67 @@
+// Package pass holds what all pipelines of the compiler share: the instruments that dump, verify, skip and bisect
+// their passes.
+package pass
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"sync/atomic"
+)
+
+// All stands for every pass in Instruments.Dump.
+const All = "all"
+
+// Unit is what a pass works on: a function in IR or in machine IR.
+type Unit interface {
+	fmt.Stringer
+	Verify() error
+}
+
+// Instruments watch and steer passes, which they know by name. Several compilations may share them, and nil does nothing.
+type Instruments struct {
+	Dump   []string // the passes after which the unit is printed
+	Skip   []string // optional passes that do not run
+	Verify bool     // every pass has its result checked
+	// Bisect numbers the runs of optional passes, reports each, and allows only the first Limit.
+	Bisect bool
+	Limit  int64
+	Output io.Writer
+
+	runs atomic.Int64
+}
+
+// Allows reports whether an optional pass may run on the named function. The code is right either way.
+func (in *Instruments) Allows(pass, function string) bool {
+	if in == nil {
+		return true
+	}
+	if slices.Contains(in.Skip, pass) {
+		return false
+	}
+	if !in.Bisect {
+		return true
+	}
+	run, verdict := in.runs.Add(1), "runs"
+	if run > in.Limit {
+		verdict = "is skipped"
+	}
+	_, _ = fmt.Fprintf(in.Output, "weft: bisect %d: %s on %s %s\n", run, pass, function, verdict)
+	return run <= in.Limit
+}
+
+// After follows every pass. It panics if the result is invalid, as the compiler does for any fault of its own.
+func (in *Instruments) After(pass string, unit Unit) {
+	if in == nil {
+		return
+	}
+	if slices.Contains(in.Dump, pass) || slices.Contains(in.Dump, All) {
+		_, _ = fmt.Fprintf(in.Output, "// after %s\n%s\n", pass, unit)
+	}
+	if !in.Verify {
+		return
+	}
+	if err := unit.Verify(); err != nil {
+		panic(fmt.Errorf("after %s: %w\n%s", pass, err, unit))
+	}
+}
