@@ -12,6 +12,12 @@ import (
 // All stands for every pass in Instruments.Dump.
 const All = "all"
 
+// Info describes one pass of a pipeline.
+type Info struct {
+	Name     string
+	Optional bool // the code is right without it, so it may be skipped
+}
+
 // Unit is what a pass works on: a function in IR or in machine IR.
 type Unit interface {
 	fmt.Stringer
