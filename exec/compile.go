@@ -20,7 +20,7 @@ func (k *Kernel) compile(v *variant) error {
 	if k.interpretsSource(v.key.Options) {
 		return k.translate(v, f)
 	}
-	if f = opt.Kernel(f, v.key.Launch); v.key.Stage == tuning.Optimized {
+	if f = opt.Kernel(f, v.key.Launch, nil); v.key.Stage == tuning.Optimized {
 		return k.translate(v, f)
 	}
 	group := k.vectorize(f, v.key)
@@ -60,7 +60,7 @@ func (k *Kernel) translate(v *variant, f *ir.Func) (err error) {
 		return k.errorf(ErrCompiler, "%v", err)
 	}
 	// Locks are recognized in optimized code, as for the JIT, so that the engines agree on them.
-	if !v.runsGroups() && v.program.MayWait() && spmd.TakesTurns(opt.Kernel(k.survey().expanded, opt.Launch{})) {
+	if !v.runsGroups() && v.program.MayWait() && spmd.TakesTurns(opt.Kernel(k.survey().expanded, opt.Launch{}, nil)) {
 		v.program.TakeTurns()
 	}
 	return nil
@@ -107,7 +107,7 @@ func (k *Kernel) Listing(local [3]int) (_ *Listing, err error) {
 		return nil, k.errorf(ErrInvalidLaunch, "local size %v has more than %d work-items", local, feature.MaxWorkGroupSize)
 	}
 	key := variantKey{Launch: opt.Launch{LocalSize: local, ZeroOffset: true, SmallRange: true, SmallObjects: true, Disjoint: true}}
-	f := opt.Kernel(k.survey().expanded, key.Launch)
+	f := opt.Kernel(k.survey().expanded, key.Launch, nil)
 	listing := &Listing{Optimized: textOf(f)}
 	group := k.vectorize(f, key)
 	listing.Vector, listing.Width = textOf(group.Func), group.Width

@@ -13,7 +13,7 @@ import (
 // all three until they are optimized.
 func dimensions(kernel *ir.Func) int {
 	dims := 1
-	for v := range opt.Kernel(kernel, opt.Launch{}).Values {
+	for v := range opt.Kernel(kernel, opt.Launch{}, nil).Values {
 		if v.Op == ir.OpGlobalID || v.Op == ir.OpGroupID {
 			dims = max(dims, int(v.Aux)+1)
 		}

@@ -168,7 +168,7 @@ const maxSafeAddend = (1<<31 - ir.MaxSmallObject) / 2
 // markIndexSums finds the sums that could wrap only by putting an access outside its object: those that serve as
 // nothing but indexes in bounds, and of which one term is small. It comes last, as a new use would spoil that.
 func markIndexSums(f *function) bool {
-	s, uses, marked := f.startFolding(f.dominators()), f.countUses(), false
+	s, uses, marked := f.startFolding(f.Dominators()), f.countUses(), false
 	isSmall := func(v *ir.Value) bool { k := s.facts(v); return -maxSafeAddend <= k.lo && k.hi <= maxSafeAddend }
 	for step := range f.Values {
 		if step.Flags&ir.InBounds == 0 {

@@ -34,7 +34,7 @@ func checkDivision(t *testing.T, typ ir.Type, mask, d uint64, dividends []uint64
 		f := ir.NewFunc("f", typ, typ)
 		build := ir.NewBuilder(f.NewBlock())
 		build.Return(build.Binary(op, build.Binary(ir.OpAnd, f.Params[0], f.Const(typ, mask)), f.Const(typ, d)))
-		tidied(f, explicitVectors).run([]stage{{1, []pass{passDivide}}})
+		tidied(f, explicitVectors, nil).run([]stage{{1, []passID{passDivide}}})
 		for _, x := range dividends {
 			if got, want := evaluate(f.Entry().Terminator().Args[0], typ.Wrap(x)), ir.Eval(op, typ, typ, x&mask, d, 0); got != want {
 				t.Fatalf("%s of %#x gives %#x, not %#x\n%s", op, x&mask, got, want, f)

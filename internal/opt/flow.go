@@ -19,7 +19,7 @@ func simplifyFlow(f *function) bool { return (&flow{function: f}).run() }
 
 // convertBranches also turns small branches into selects and logic.
 func convertBranches(f *function) bool {
-	f.loops() // headers stay headers, so the nest serves while edges change
+	f.Loops() // headers stay headers, so the nest serves while edges change
 	return (&flow{function: f, speculate: true}).run()
 }
 

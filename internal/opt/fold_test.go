@@ -44,7 +44,8 @@ func folded(t *testing.T, source string, launch opt.Launch) string {
 		#define RESULT (`+source+`)
 		kernel void k(global void *out, global int *p, global uchar *b, int i, int j, uint u, uint n, long l, float f, float g, float4 v) {
 			*(global typeof(RESULT) *)out = RESULT;
-		}`).Kernels()[0], launch)
+		}`).Kernels()[0], launch, verifying)
+
 	require.Len(t, f.Blocks, 1)
 	values := f.Entry().Values
 	return expression(f, values[len(values)-2].Args[1])

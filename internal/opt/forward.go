@@ -50,7 +50,7 @@ func (w *forwarder) visit(b *ir.Block) {
 	if slices.ContainsFunc(b.Values, touchesMemory) {
 		w.rewriteBlock(b, w.forward)
 	}
-	known, children := w.known, w.dominators().Children(b)
+	known, children := w.known, w.Dominators().Children(b)
 	for i, child := range children {
 		if w.known = known; i < len(children)-1 {
 			w.known = slices.Clone(known)
@@ -61,7 +61,7 @@ func (w *forwarder) visit(b *ir.Block) {
 
 // forgetOnTheWayTo applies the writes of every block between a join and its dominator.
 func (w *forwarder) forgetOnTheWayTo(join *ir.Block) {
-	w.seen[w.dominators().Parent(join).ID] = join
+	w.seen[w.Dominators().Parent(join).ID] = join
 	for work, budget := slices.Clone(join.Preds), maxSearched; len(work) > 0 && len(w.known) > 0; {
 		b := work[len(work)-1]
 		if work = work[:len(work)-1]; w.seen[b.ID] == join {

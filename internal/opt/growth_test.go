@@ -43,7 +43,7 @@ func TestAWideHashThatIsCutTo32BitsStaysItsSize(t *testing.T) {
 
 func TestALongHashIsNarrowedWhole(t *testing.T) {
 	steps := slices.Repeat([]string{hashSteps[0]}, 3000)
-	for v := range opt.Kernel(wideHash(t, steps, "out[0] = h;"), fullKnowledge).Values {
+	for v := range opt.Kernel(wideHash(t, steps, "out[0] = h;"), fullKnowledge, verifying).Values {
 		if !assert.NotEqual(t, ir.I64, v.Type, v) {
 			break
 		}

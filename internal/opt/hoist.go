@@ -20,7 +20,7 @@ type loopBody struct {
 // loopBodies yields the loops, inner ones first, but not those around a barrier: the vectorizer runs the work-items
 // innermost there, so whatever left such a loop would have to be kept in memory for each of them.
 func (f *function) loopBodies(yield func(*loopBody) bool) {
-	if len(f.loops().Loops) == 0 {
+	if len(f.Loops().Loops) == 0 {
 		return
 	}
 	loops := f.loopsWithPreheaders().Loops
@@ -51,7 +51,7 @@ func (l *loopBody) note(v *ir.Value) {
 	}
 }
 
-func (l *loopBody) contains(b *ir.Block) bool { return l.nest.Contains(l.Loop, b) }
+func (l *loopBody) contains(b *ir.Block) bool { return l.Loops().Contains(l.Loop, b) }
 
 func (l *loopBody) varies(v *ir.Value) bool { return l.contains(v.Block) }
 
@@ -59,9 +59,9 @@ func (l *loopBody) varies(v *ir.Value) bool { return l.contains(v.Block) }
 func (l *loopBody) lastCertain(ignored *ir.Block) *ir.Block {
 	last := l.Latches[0]
 	for _, b := range l.Blocks {
-		if slices.Contains(b.Succs, l.Header) || b != ignored && exitOf(l.nest, l.Loop, b) != nil {
-			for !l.dom.Dominates(last, b) {
-				last = l.dom.Parent(last)
+		if slices.Contains(b.Succs, l.Header) || b != ignored && exitOf(l.Loops(), l.Loop, b) != nil {
+			for !l.Dominators().Dominates(last, b) {
+				last = l.Dominators().Parent(last)
 			}
 		}
 	}
@@ -86,10 +86,10 @@ func hoist(f *function) bool {
 	for l := range f.loopBodies {
 		last := l.lastCertain(nil)
 		for _, b := range l.Blocks {
-			if f.nest.Of(b) != l.Loop || isUnlikely(l.preheader, b) {
+			if f.Loops().Of(b) != l.Loop || isUnlikely(l.preheader, b) {
 				continue
 			}
-			certain := f.dom.Dominates(b, last)
+			certain := f.Dominators().Dominates(b, last)
 			b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool {
 				movable := v.Op.Is(ir.Pure) && (v.Op != ir.OpConcat || f.form != scalarsOnly) && !slices.ContainsFunc(v.Args, l.varies) ||
 					l.isInvariantLoad(v) && (certain || f.isSafeLoad(v))

@@ -66,7 +66,7 @@ func expand(f *function, source *ir.Func) {
 	result := in.copyBody(source, args, nil)
 	in.emit(ir.OpReturn, ir.Void, result...)
 	f.edgesChanged()
-	f.verify("inline")
+	f.program.instruments.After(inlining, f.Func.Func)
 }
 
 func (in *inliner) accepts(call *ir.Value) bool {

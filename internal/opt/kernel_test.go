@@ -59,7 +59,7 @@ func TestPromisesInTheInputAreDropped(t *testing.T) {
 	  return
 	}`)
 	require.NoError(t, err)
-	assert.Equal(t, 1, census(opt.Kernel(module.Funcs[0], opt.Launch{}))["slt"])
+	assert.Equal(t, 1, census(opt.Kernel(module.Funcs[0], opt.Launch{}, verifying))["slt"])
 }
 
 func TestAKnownFormatAndSamplerLeaveNoBranch(t *testing.T) {
@@ -68,7 +68,7 @@ func TestAKnownFormatAndSamplerLeaveNoBranch(t *testing.T) {
 	}`).Kernels()[0]
 	const rgbaUnorm8 = 0x10B5<<16 | 0x10D2
 	known := []opt.KnownArg{{Index: 0, Bits: rgbaUnorm8}, {Index: 1, Bits: ir.SamplerAddressClampToEdge | ir.SamplerFilterLinear}}
-	f := opt.Kernel(kernel, opt.Launch{Known: known})
+	f := opt.Kernel(kernel, opt.Launch{Known: known}, verifying)
 	assert.Len(t, f.Blocks, 1)
 	assert.Zero(t, census(f)["call"]+census(f)["imageformat"]+census(f)["alloca"])
 }
@@ -76,7 +76,7 @@ func TestAKnownFormatAndSamplerLeaveNoBranch(t *testing.T) {
 func TestInlinedValuesKnowTheirCalls(t *testing.T) {
 	kernel := build(t, "float inner(float x) { return sqrt(x); }\nfloat outer(float x) { return inner(x); }\n"+
 		"kernel void k(global float *p) { *p = outer(*p); }").Kernels()[0]
-	root := opt.Kernel(kernel, opt.Launch{}).Entry().Values[1]
+	root := opt.Kernel(kernel, opt.Launch{}, verifying).Entry().Values[1]
 	require.Equal(t, ir.OpSqrt, root.Op)
 	var lines []int
 	for pos := root.Pos; pos != nil; pos = pos.Caller {
@@ -98,7 +98,7 @@ func doubling(t *testing.T, leaf string, depth int) *ir.Func {
 func TestInliningStaysWithinItsLimits(t *testing.T) {
 	for _, leaf := range []string{"return x * x + 1;", "return x;"} {
 		size := 0
-		for _, f := range opt.Kernel(doubling(t, leaf, 60), opt.Launch{}).CallTree() {
+		for _, f := range opt.Kernel(doubling(t, leaf, 60), opt.Launch{}, verifying).CallTree() {
 			size += f.NumValues()
 		}
 		assert.Less(t, size, 100000, leaf)
@@ -106,15 +106,13 @@ func TestInliningStaysWithinItsLimits(t *testing.T) {
 }
 
 func BenchmarkKernel(b *testing.B) {
-	opt.VerifyPasses = false
-	defer func() { opt.VerifyPasses = true }()
 	source, err := os.ReadFile("testdata/kernels.cl")
 	require.NoError(b, err)
 	for _, kernel := range build(b, string(source)).Kernels() {
 		b.Run(kernel.Name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				opt.Kernel(kernel, fullKnowledge)
+				opt.Kernel(kernel, fullKnowledge, nil)
 			}
 		})
 	}

@@ -21,7 +21,7 @@ func hasPreheader(loop *ir.Loop) bool { return entering(loop) != nil && len(ente
 // to work on, so it does not count as a change.
 func (f *function) loopsWithPreheaders() *ir.LoopNest {
 	added := false
-	for _, loop := range f.loops().Loops {
+	for _, loop := range f.Loops().Loops {
 		if !hasPreheader(loop) {
 			isLatch := func(b *ir.Block) bool { return slices.Contains(loop.Latches, b) }
 			gatherEdges(slices.DeleteFunc(slices.Clone(loop.Header.Preds), isLatch), loop.Header)
@@ -31,7 +31,7 @@ func (f *function) loopsWithPreheaders() *ir.LoopNest {
 	if added {
 		f.edgesChanged()
 	}
-	return f.loops()
+	return f.Loops()
 }
 
 // gatherEdges leads the edges from preds to b through a new block, which gets them in the order given.

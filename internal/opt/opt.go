@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/weftcl/weft/internal/ir"
+	"github.com/weftcl/weft/internal/pass"
 )
 
 // Launch is what is known when a kernel is launched. The zero value assumes nothing.
@@ -34,14 +35,10 @@ type KnownArg struct {
 	Bits  uint32
 }
 
-// VerifyPasses makes every pass check its result, and panic with its name if that is invalid. It is for
-// tests, which set it before they start.
-var VerifyPasses bool
-
 // Kernel returns an optimized deep copy of kernel and of the functions that it still calls. It only reads
 // its input. The kernel must not be among the Oversized.
-func Kernel(kernel *ir.Func, launch Launch) *ir.Func {
-	return newProgram(kernel, launch).optimize(kernel, paramTypes(kernel))
+func Kernel(kernel *ir.Func, launch Launch, instruments *pass.Instruments) *ir.Func {
+	return newProgram(kernel, launch, instruments).optimize(kernel, paramTypes(kernel))
 }
 
 // MaxInlined is the most values that a kernel's calls may bring with them, where they must be inlined.
@@ -55,19 +52,25 @@ func Oversized(m *ir.Module) []*ir.Func {
 }
 
 // Promote turns the allocas that are only accessed at constant offsets into SSA values, and removes dead code.
-func Promote(f *ir.Func) { tidied(f, explicitVectors).run(promotePasses) }
+func Promote(f *ir.Func, instruments *pass.Instruments) {
+	tidied(f, explicitVectors, instruments).run(promotePasses)
+}
 
 // Scalarize splits explicit vectors into scalars. Vectors remain only as parameters, loads and results of
 // calls, which are used by one-lane Extracts, and as a Concat of scalars before a store, call or return.
 // It leaves the functions that f calls as they are.
-func Scalarize(f *ir.Func) { tidied(f, scalarsOnly).run(scalarizePasses) }
+func Scalarize(f *ir.Func, instruments *pass.Instruments) {
+	tidied(f, scalarsOnly, instruments).run(scalarizePasses)
+}
 
 // Cleanup runs the cheap passes on the vectorizer's output. It keeps every branch that it cannot decide,
 // and leaves the functions that f calls as they are.
-func Cleanup(f *ir.Func) { tidied(f, vectorized).run(cleanupPasses) }
+func Cleanup(f *ir.Func, instruments *pass.Instruments) {
+	tidied(f, vectorized, instruments).run(cleanupPasses)
+}
 
-func tidied(f *ir.Func, form form) *function {
+func tidied(f *ir.Func, form form, instruments *pass.Instruments) *function {
 	f.SortBlocks()
 	f.Sweep()
-	return newFunction(f, &program{}, form)
+	return newFunction(f, &program{instruments: instruments}, form)
 }

@@ -1,16 +1,16 @@
 package opt
 
 import (
-	"fmt"
-
+	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
+	"github.com/weftcl/weft/internal/pass"
 )
 
 // A pass takes a swept function with no unreachable blocks, leaves it so, and reports whether it changed it.
-type pass uint8
+type passID uint8
 
 const (
-	passPromote pass = iota
+	passPromote passID = iota
 	passSimplify
 	passDeadCode
 	passFlow
@@ -39,10 +39,12 @@ var passes = [numPasses]struct {
 	run  func(*function) bool
 	// again is set if a second run may find more, even though no other pass ran in between.
 	again bool
+	// required is set if later stages count on the result, so that the pass cannot be skipped.
+	required bool
 }{
-	passPromote:     {name: "promote", run: promote},
+	passPromote:     {name: "promote", run: promote, required: true},
 	passSimplify:    {name: "simplify", run: simplify},
-	passDeadCode:    {name: "deadcode", run: removeDeadCode},
+	passDeadCode:    {name: "deadcode", run: removeDeadCode, required: true},
 	passFlow:        {name: "flow", run: simplifyFlow},
 	passIfConvert:   {name: "ifconvert", run: convertBranches},
 	passThread:      {name: "thread", run: threadJumps},
@@ -57,30 +59,42 @@ var passes = [numPasses]struct {
 	passRegisters:   {name: "registers", run: keepInRegisters, again: true},
 	passReassociate: {name: "reassociate", run: reassociate},
 	passDivide:      {name: "divide", run: expandDivisions},
-	passScalarize:   {name: "scalarize", run: scalarize},
+	passScalarize:   {name: "scalarize", run: scalarize, required: true},
 	passBounds:      {name: "bounds", run: markInBounds},
 	passIndexSums:   {name: "indexsums", run: markIndexSums},
 	passStable:      {name: "stable", run: markStableLoads},
 }
 
+// inlining names the step that makes each function, before the passes of the table.
+const inlining = "inline"
+
+// Passes lists the passes by the names that instruments know them by.
+func Passes() []pass.Info {
+	infos := []pass.Info{{Name: inlining}}
+	for _, p := range passes {
+		infos = append(infos, pass.Info{Name: p.name, Optional: !p.required})
+	}
+	return infos
+}
+
 // A stage is a run of passes, repeated while it changes the function but at most rounds times.
 type stage struct {
 	rounds int
-	passes []pass
+	passes []passID
 }
 
 var (
 	kernelPasses = []stage{
-		{12, []pass{passPromote, passCopies, passSpaces, passBounds, passSimplify, passDeadCode, passIfConvert, passThread, passUnroll}},
-		{1, []pass{passPromote, passLoads, passSpaces, passBounds, passSimplify, passDeadCode, passDivide}},
-		{3, []pass{passHoist, passReassociate, passDeadCode, passHoist, passRegisters, passRotate, passPromote}},
-		{1, []pass{passLoads, passDeadStores, passSink}},
-		{3, []pass{passBounds, passSimplify, passDeadCode, passIfConvert}},
-		{1, []pass{passDeadCode, passIndexSums, passStable}},
+		{12, []passID{passPromote, passCopies, passSpaces, passBounds, passSimplify, passDeadCode, passIfConvert, passThread, passUnroll}},
+		{1, []passID{passPromote, passLoads, passSpaces, passBounds, passSimplify, passDeadCode, passDivide}},
+		{3, []passID{passHoist, passReassociate, passDeadCode, passHoist, passRegisters, passRotate, passPromote}},
+		{1, []passID{passLoads, passDeadStores, passSink}},
+		{3, []passID{passBounds, passSimplify, passDeadCode, passIfConvert}},
+		{1, []passID{passDeadCode, passIndexSums, passStable}},
 	}
-	promotePasses   = []stage{{1, []pass{passPromote, passDeadCode}}}
-	scalarizePasses = []stage{{1, []pass{passScalarize, passSimplify, passDeadCode, passHoist, passFlow}}}
-	cleanupPasses   = []stage{{1, []pass{passSimplify, passDeadCode, passFlow, passHoist, passSimplify, passDeadCode, passFlow}}}
+	promotePasses   = []stage{{1, []passID{passPromote, passDeadCode}}}
+	scalarizePasses = []stage{{1, []passID{passScalarize, passSimplify, passDeadCode, passHoist, passFlow}}}
+	cleanupPasses   = []stage{{1, []passID{passSimplify, passDeadCode, passFlow, passHoist, passSimplify, passDeadCode, passFlow}}}
 )
 
 // form says what the vectors of a function stand for.
@@ -94,7 +108,7 @@ const (
 
 // function is a function being optimized, with the analyses that are still valid.
 type function struct {
-	*ir.Func
+	*analysis.Func
 	program *program
 	form    form
 	folder  folder
@@ -105,38 +119,21 @@ type function struct {
 		live           []bool
 	}
 
-	dom  *ir.DomTree
-	nest *ir.LoopNest
-
 	changes  int            // counts the passes that changed something
 	upToDate [numPasses]int // changes when each pass last ran
 	unrolled int            // values added by unrolling
 }
 
 func newFunction(f *ir.Func, p *program, form form) *function {
-	fn := &function{Func: f, program: p, form: form, changes: 1}
+	fn := &function{Func: p.analyses.Of(f), program: p, form: form, changes: 1}
 	fn.folder.function = fn
 	return fn
-}
-
-func (f *function) dominators() *ir.DomTree {
-	if f.dom == nil {
-		f.dom = ir.Dominators(f.Func)
-	}
-	return f.dom
-}
-
-func (f *function) loops() *ir.LoopNest {
-	if f.nest == nil {
-		f.nest = ir.Loops(f.dominators())
-	}
-	return f.nest
 }
 
 // edgesChanged drops the unreachable blocks and the analyses of the graph.
 func (f *function) edgesChanged() {
 	f.SortBlocks()
-	f.dom, f.nest = nil, nil
+	f.EdgesChanged()
 }
 
 func (f *function) run(stages []stage) {
@@ -151,27 +148,22 @@ func (f *function) run(stages []stage) {
 }
 
 // runPass skips a pass that has already seen the function as it is.
-func (f *function) runPass(p pass) {
+func (f *function) runPass(p passID) {
 	if f.upToDate[p] == f.changes {
 		return
 	}
 	f.upToDate[p] = f.changes
+	if !passes[p].required && !f.program.instruments.Allows(passes[p].name, f.Name) {
+		return
+	}
 	if passes[p].run(f) {
+		f.ValuesChanged()
 		f.changes++
 		if !passes[p].again {
 			f.upToDate[p] = f.changes
 		}
 	}
-	f.verify(passes[p].name)
-}
-
-func (f *function) verify(after string) {
-	if !VerifyPasses {
-		return
-	}
-	if err := ir.Verify(f.Func); err != nil {
-		panic(fmt.Errorf("opt: after %s: %w\n%s", after, err, f.Func))
-	}
+	f.program.instruments.After(passes[p].name, f.Func.Func)
 }
 
 // walkDominators visits b and the blocks that it dominates, each after its dominators and, but for back edges

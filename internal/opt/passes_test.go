@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftcl/weft/internal/ir"
+	"github.com/weftcl/weft/internal/pass"
 )
 
 // stagesNamed returns one pass followed by what tidies its result, or the passes of Cleanup.
@@ -20,7 +21,7 @@ func stagesNamed(t *testing.T, name string) ([]stage, form) {
 	}
 	for p := range numPasses {
 		if passes[p].name == name {
-			return []stage{{1, []pass{p, passPromote, passDeadCode, passFlow}}}, pick(p == passScalarize, scalarsOnly, explicitVectors)
+			return []stage{{1, []passID{p, passPromote, passDeadCode, passFlow}}}, pick(p == passScalarize, scalarsOnly, explicitVectors)
 		}
 	}
 	t.Fatalf("no pass is called %s", name)
@@ -68,7 +69,7 @@ func TestPasses(t *testing.T) {
 			t.Run(name+"/"+f.Name, func(t *testing.T) {
 				got := f.Clone()
 				stages, form := stagesNamed(t, name)
-				tidied(got, form).run(stages)
+				tidied(got, form, &pass.Instruments{Verify: true}).run(stages)
 				assert.Equal(t, canonical(want.Clone()), canonical(got))
 			})
 		}

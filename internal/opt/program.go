@@ -3,11 +3,16 @@ package opt
 import (
 	"slices"
 
+	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
+	"github.com/weftcl/weft/internal/pass"
 )
 
 // program is a kernel with all that it calls.
 type program struct {
+	analyses    analysis.Program
+	instruments *pass.Instruments
+
 	launch    Launch
 	kernel    *ir.Func
 	summaries map[*ir.Func]*summary
@@ -48,8 +53,8 @@ func (s *summary) isWorthInlining() bool {
 // countLimit keeps the product of two counts from overflowing, even in 32 bits.
 const countLimit = 1 << 15
 
-func newProgram(kernel *ir.Func, launch Launch) *program {
-	p := &program{launch: launch, kernel: kernel}
+func newProgram(kernel *ir.Func, launch Launch, instruments *pass.Instruments) *program {
+	p := &program{launch: launch, kernel: kernel, instruments: instruments}
 	p.summary(kernel).copies = 1
 	for _, caller := range slices.Backward(p.order) {
 		copies := 1
@@ -154,5 +159,5 @@ func (p *program) optimize(source *ir.Func, params []ir.Type) *ir.Func {
 			p.specialize(v)
 		}
 	}
-	return f.Func
+	return f.Func.Func
 }

@@ -53,7 +53,7 @@ type lifetime struct {
 }
 
 func (p *promoter) lifetimes() []lifetime {
-	dom, lives := p.dominators(), make([]lifetime, len(p.slots))
+	dom, lives := p.Dominators(), make([]lifetime, len(p.slots))
 	for v := range p.Values {
 		p.eachAccess(v, func(a access) {
 			first, end := a.variable.overlapping(a.offset, a.size)
@@ -77,7 +77,7 @@ func (p *promoter) lifetimes() []lifetime {
 
 // placePhis gives each slot a phi in the iterated dominance frontier of its writes, as far as it may be live there.
 func (p *promoter) placePhis() {
-	dom, frontiers := p.dominators(), p.dominators().Frontiers()
+	dom, frontiers := p.Dominators(), p.Dominators().Frontiers()
 	p.phis = make([][]assignment, p.NumBlocks())
 	lastPhi := make([]int, p.NumBlocks()) // the last slot to get one there, counted from 1
 	for i, life := range p.lifetimes() {
@@ -131,7 +131,7 @@ func (p *promoter) rename(b *ir.Block) {
 			}
 		}
 	}
-	for _, child := range p.dominators().Children(b) {
+	for _, child := range p.Dominators().Children(b) {
 		p.rename(child)
 	}
 	for _, earlier := range slices.Backward(p.undo[mark:]) {

@@ -4,8 +4,8 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,6 +14,7 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/kerneltest"
 	"github.com/weftcl/weft/internal/opt"
+	"github.com/weftcl/weft/internal/pass"
 )
 
 var (
@@ -21,10 +22,7 @@ var (
 	kernels   = flag.Uint64("kernels", 400, "how many random kernels to try")
 )
 
-func TestMain(m *testing.M) {
-	opt.VerifyPasses = true
-	os.Exit(m.Run())
-}
+var verifying = &pass.Instruments{Verify: true}
 
 const items, groupSize = 16, 8
 
@@ -43,6 +41,11 @@ func interpret(t *testing.T, kernel *ir.Func, globals []*ir.Global, seed uint64)
 // compare checks that no entry point of the optimizer changes what kernel computes, and returns the result of opt.Kernel.
 func compare(t *testing.T, kernel *ir.Func, globals []*ir.Global, launch opt.Launch, seed uint64) *ir.Func {
 	t.Helper()
+	return compareWith(t, verifying, kernel, globals, launch, seed)
+}
+
+func compareWith(t *testing.T, instruments *pass.Instruments, kernel *ir.Func, globals []*ir.Global, launch opt.Launch, seed uint64) *ir.Func {
+	t.Helper()
 	source := &ir.Module{Funcs: kernel.CallTree()}
 	text, want := source.String(), interpret(t, kernel, globals, seed)
 	check := func(stage string, f *ir.Func) {
@@ -50,16 +53,16 @@ func compare(t *testing.T, kernel *ir.Func, globals []*ir.Global, launch opt.Lau
 			t.Fatalf("the results differ after %s\n%s\n%s", stage, text, &ir.Module{Funcs: f.CallTree()})
 		}
 	}
-	optimized := opt.Kernel(kernel, launch)
+	optimized := opt.Kernel(kernel, launch, instruments)
 	require.Equal(t, text, source.String(), "the input must not change")
 	check("Kernel", optimized)
 	f := optimized.Clone()
-	opt.Scalarize(f)
+	opt.Scalarize(f, instruments)
 	check("Scalarize", f)
 	requireScalarForm(t, f)
 	f = kernel.Clone()
-	opt.Promote(f)
-	opt.Cleanup(f)
+	opt.Promote(f, instruments)
+	opt.Cleanup(f, instruments)
 	check("Cleanup", f)
 	return optimized
 }
@@ -94,6 +97,20 @@ func TestRandomKernelsKeepTheirResults(t *testing.T) {
 				require.False(t, isIrreducible(optimized))
 			}
 		})
+	}
+}
+
+// A bisection may stop anywhere, even before the first optional pass.
+func TestOptionalPassesMayBeLeftOut(t *testing.T) {
+	for seed := range uint64(40) {
+		var log strings.Builder
+		module, limit := generate(seed), int64(seed/2*3)
+		instruments := &pass.Instruments{Verify: true, Bisect: true, Limit: limit, Output: &log}
+		compareWith(t, instruments, module.Kernels()[0], module.Globals, fullKnowledge, seed)
+		for _, p := range opt.Passes() {
+			assert.True(t, p.Optional || !strings.Contains(log.String(), ": "+p.Name+" on "), p.Name)
+		}
+		assert.Contains(t, log.String(), "bisect 1: copies on ")
 	}
 }
 

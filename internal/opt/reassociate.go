@@ -30,7 +30,7 @@ type reassociator struct {
 
 func reassociate(f *function) bool {
 	r := reassociator{folder: f.startFolding(nil), uses: f.countUses(), interior: make([]bool, f.NumValues())}
-	nest, chains := f.loops(), make([]bool, f.NumBlocks())
+	nest, chains := f.Loops(), make([]bool, f.NumBlocks())
 	for v := range f.Values {
 		for _, arg := range v.Args {
 			if op := r.chainOp(v); op != ir.OpInvalid && r.chainOp(arg) == op && r.uses[arg.ID] == 1 && nest.Of(arg.Block) == nest.Of(v.Block) {
@@ -79,15 +79,15 @@ func (r *reassociator) gather(v *ir.Value, negated bool) (deepest int) {
 			deepest = max(deepest, r.depthOf(arg))
 		}
 	}
-	if deepest < r.nest.Depth(r.block) {
+	if deepest < r.Loops().Depth(r.block) {
 		r.fixedLinks++
 	}
 	return deepest
 }
 
 func (r *reassociator) depthOf(v *ir.Value) int {
-	for loop := r.nest.Of(r.block); loop != nil; loop = loop.Parent {
-		if r.nest.Contains(loop, v.Block) {
+	for loop := r.Loops().Of(r.block); loop != nil; loop = loop.Parent {
+		if r.Loops().Contains(loop, v.Block) {
 			return loop.Depth
 		}
 	}
@@ -103,7 +103,7 @@ func (r *reassociator) regroup(v *ir.Value) *ir.Value {
 	r.gather(v, false)
 	slices.SortStableFunc(r.operands, func(a, b operand) int { return a.depth - b.depth })
 	// There is a gain only if the fixed operands could share more links than they do.
-	if next := r.fixedLinks + 1; next == len(r.operands) || r.operands[next].depth >= r.nest.Depth(v.Block) {
+	if next := r.fixedLinks + 1; next == len(r.operands) || r.operands[next].depth >= r.Loops().Depth(v.Block) {
 		return nil
 	}
 	r.changed = true

@@ -31,7 +31,7 @@ func keepInRegisters(f *function) bool {
 		}
 		last := l.lastCertain(nil)
 		for _, store := range l.writes {
-			if f.dom.Dominates(store.Block, last) && l.isKeepable(store) && !l.isScratch(store.Args[0]) {
+			if f.Dominators().Dominates(store.Block, last) && l.isKeepable(store) && !l.isScratch(store.Args[0]) {
 				l.keep(store)
 				for loop := l.Loop; loop != nil; loop = loop.Parent {
 					stale[loop] = true
@@ -57,12 +57,12 @@ func (l *loopBody) keep(store *ir.Value) {
 		}
 	}
 	move := func(b *ir.Block, to, from *ir.Value) {
-		build := ir.Builder{Func: l.Func, Block: b, Pos: store.Pos}
+		build := ir.Builder{Func: b.Func, Block: b, Pos: store.Pos}
 		build.EmitAux(ir.OpStore, ir.Void, store.Aux, to, build.EmitAux(ir.OpLoad, t, store.Aux, from))
 	}
 	move(l.preheader, variable, pointer)
 	for _, b := range l.Blocks {
-		if exit := exitOf(l.nest, l.Loop, b); exit != nil {
+		if exit := exitOf(l.Loops(), l.Loop, b); exit != nil {
 			move(b.SplitEdge(exit), pointer, variable)
 		}
 	}

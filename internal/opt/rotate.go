@@ -33,7 +33,7 @@ func rotate(f *function) bool {
 	c := f.newCopier()
 	for i, loop := range chosen {
 		header := loop.Header
-		body := otherSuccessor(header, exitOf(f.nest, loop, header))
+		body := otherSuccessor(header, exitOf(f.Loops(), loop, header))
 		body.Unroll, header.Unroll = header.Unroll, 0
 		c.region = []*ir.Block{header}
 		c.copyRegion(entries[i : i+1])
@@ -47,11 +47,11 @@ func rotate(f *function) bool {
 
 func (l *loopBody) gainsByRotation() bool {
 	header := l.Header
-	if exitOf(l.nest, l.Loop, header) == nil || slices.Contains(l.Latches, header) || len(header.Values) > maxRotated {
+	if exitOf(l.Loops(), l.Loop, header) == nil || slices.Contains(l.Latches, header) || len(header.Values) > maxRotated {
 		return false
 	}
 	last := l.lastCertain(header)
 	return slices.ContainsFunc(l.accesses, func(v *ir.Value) bool {
-		return v.Block != header && l.nest.Of(v.Block) == l.Loop && l.dom.Dominates(v.Block, last) && (l.isInvariantLoad(v) || l.isKeepable(v))
+		return v.Block != header && l.Loops().Of(v.Block) == l.Loop && l.Dominators().Dominates(v.Block, last) && (l.isInvariantLoad(v) || l.isKeepable(v))
 	})
 }

@@ -23,7 +23,7 @@ const (
 )
 
 func simplify(f *function) bool {
-	dom := f.dominators()
+	dom := f.Dominators()
 	s := simplifier{folder: f.startFolding(dom), visits: make([]visit, f.NumBlocks())}
 	walkDominators(dom, f.Entry(), s.simplifyBlock)
 	decided := false

@@ -9,7 +9,7 @@ import (
 // sinkStores makes one store of those that end several paths to a join and go to the same address. In vector
 // code that is one plain store in place of several masked ones, and the paths often become selects.
 func sinkStores(f *function) bool {
-	nest, changed := f.loops(), false
+	nest, changed := f.Loops(), false
 	for _, join := range f.Blocks {
 		if len(join.Preds) < 2 || isHeader(nest, join) {
 			continue

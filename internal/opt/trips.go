@@ -42,7 +42,7 @@ func countTrips(f *function, loop *ir.Loop, limit int) (count tripCount) {
 	if len(loop.Latches) != 1 {
 		return count
 	}
-	nest, dom := f.loops(), f.dominators()
+	nest, dom := f.Loops(), f.Dominators()
 	for b := loop.Latches[0]; nest.Contains(loop, b); b = dom.Parent(b) {
 		if nest.Of(b) != loop || len(b.Succs) != 2 || nest.Contains(loop, b.Succs[0]) == nest.Contains(loop, b.Succs[1]) {
 			continue

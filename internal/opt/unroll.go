@@ -28,7 +28,7 @@ type unrolling struct {
 
 // unroll fully unrolls loops with constant trip counts. A loop waits for the run after that of its inner loops.
 func unroll(f *function) bool {
-	if len(f.loops().Loops) == 0 || f.loops().Irreducible {
+	if len(f.Loops().Loops) == 0 || f.Loops().Irreducible {
 		return false
 	}
 	nest := f.loopsWithPreheaders()
@@ -126,7 +126,7 @@ func (c *copier) unroll(u unrolling, stay *ir.Block) {
 
 // loopsThatFreeArrays marks the loops whose counters index a small private array that only counters index.
 func loopsThatFreeArrays(f *function) []bool {
-	nest := f.loops()
+	nest := f.Loops()
 	freeing := make([]bool, len(nest.Loops))
 	if !f.hasAllocas() {
 		return freeing

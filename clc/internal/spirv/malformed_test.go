@@ -16,6 +16,7 @@ import (
 	"github.com/weftcl/weft/clc"
 	"github.com/weftcl/weft/internal/kerneltest"
 	"github.com/weftcl/weft/internal/opt"
+	"github.com/weftcl/weft/internal/pass"
 )
 
 const anyResult = "; %r = OpUndef %long"
@@ -162,7 +163,6 @@ func FuzzTranslate(f *testing.F) {
 
 // buildsOrIsRefused lets whatever builds go through the optimizer, which verifies it.
 func buildsOrIsRefused(t *testing.T, data []byte) {
-	opt.VerifyPasses = true
 	module, err := clc.ParseSPIRV(data)
 	if err != nil {
 		return
@@ -174,6 +174,6 @@ func buildsOrIsRefused(t *testing.T, data []byte) {
 		return
 	}
 	for _, kernel := range program.Module().Kernels() {
-		opt.Kernel(kernel, opt.Launch{})
+		opt.Kernel(kernel, opt.Launch{}, &pass.Instruments{Verify: true})
 	}
 }

@@ -52,7 +52,7 @@ func (p *program) tryIterationsAsLanes(k *kernel, e estimate) bool {
 		p.remark(c.test(), "iterations of this loop run as SIMD lanes")
 	}
 	if len(loops) > 0 {
-		opt.Promote(k.Func)
+		opt.Promote(k.Func, nil)
 	}
 	return len(loops) > 0
 }

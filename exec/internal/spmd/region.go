@@ -88,7 +88,7 @@ func (c *cut) extract(r *region, values []*ir.Value) {
 		x.copyBlock(b)
 	}
 	x.Finish()
-	opt.Promote(r.Func) // for its removal of the state that the region does not use
+	opt.Promote(r.Func, nil) // for its removal of the state that the region does not use
 }
 
 // survey returns the region's blocks in reverse postorder, and finds its successors.

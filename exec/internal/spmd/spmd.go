@@ -103,7 +103,7 @@ func Vectorize(f *ir.Func, options Options) *Group {
 	strategy := p.chooseStrategy(k)
 	if strategy.lanes {
 		for _, f := range f.CallTree() {
-			opt.Scalarize(f)
+			opt.Scalarize(f, nil)
 		}
 	}
 	p.layOutPrivateMemory(k, strategy)
@@ -122,10 +122,10 @@ func Vectorize(f *ir.Func, options Options) *Group {
 	}
 	group.Func, group.Granule = p.emitGroup(k, regions)
 	if len(regions) > 1 {
-		opt.Promote(group.Func)
+		opt.Promote(group.Func, nil)
 	}
 	for _, f := range group.Func.CallTree() {
-		opt.Cleanup(f)
+		opt.Cleanup(f, nil)
 	}
 	group.Remarks = p.remarks
 	return group
