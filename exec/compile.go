@@ -8,6 +8,7 @@ import (
 	"github.com/weftcl/weft/exec/internal/interp"
 	"github.com/weftcl/weft/exec/internal/native"
 	"github.com/weftcl/weft/exec/internal/spmd"
+	"github.com/weftcl/weft/exec/internal/target"
 	"github.com/weftcl/weft/internal/feature"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/opt"
@@ -67,21 +68,21 @@ func (k *Kernel) translate(v *variant, f *ir.Func) (err error) {
 }
 
 // isa returns the best instruction set that the CPU has and nobody has ruled out.
-func (k *Kernel) isa(key variantKey) codegen.ISA {
+func (k *Kernel) isa(key variantKey) *target.Target {
 	if key.Baseline {
-		return codegen.Baseline()
+		return target.Baseline()
 	}
 	return k.executor.isa()
 }
 
 func (k *Kernel) generate(f *ir.Func, key variantKey, addresses map[*ir.Global]uint64) (*codegen.Object, error) {
-	return codegen.Compile(f, k.isa(key), addresses)
+	return codegen.Compile(f, codegen.Options{Target: k.isa(key), Addresses: addresses})
 }
 
 func (k *Kernel) vectorize(f *ir.Func, key variantKey) *spmd.Group {
 	return spmd.Vectorize(f, spmd.Options{
 		LocalSize: key.LocalSize, Width: key.Width,
-		AnyShape: key.anyShape, Target: k.isa(key).Target(),
+		AnyShape: key.anyShape, Target: k.isa(key),
 	})
 }
 

@@ -13,10 +13,10 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/weftcl/weft/exec/internal/codegen"
 	"github.com/weftcl/weft/exec/internal/compare"
 	"github.com/weftcl/weft/exec/internal/native"
 	"github.com/weftcl/weft/exec/internal/pool"
+	"github.com/weftcl/weft/exec/internal/target"
 	"github.com/weftcl/weft/internal/cores"
 	"github.com/weftcl/weft/internal/debugging"
 	"github.com/weftcl/weft/internal/lull"
@@ -72,11 +72,11 @@ func ConfigFromEnv() (Config, error) {
 		}
 	}
 	switch name := os.Getenv("WEFT_ISA"); name {
-	case "", codegen.AVX512.String():
-	case codegen.AVX2.String():
+	case "", target.AVX512.String():
+	case target.AVX2.String():
 		c.Baseline = true
 	default:
-		return Config{}, fmt.Errorf("WEFT_ISA is %q, but must be %v or %v", name, codegen.AVX2, codegen.AVX512)
+		return Config{}, fmt.Errorf("WEFT_ISA is %q, but must be %v or %v", name, target.AVX2, target.AVX512)
 	}
 	text := os.Getenv("WEFT_PERF")
 	if c.perf = text == "1"; !c.perf && text != "" && text != "0" {
@@ -136,15 +136,15 @@ func (e *Executor) VectorBytes() int {
 	if e.engine == Interpreter {
 		return 0
 	}
-	return e.isa().Vectors().Bytes
+	return e.isa().VectorBytes
 }
 
 // isa returns the best instruction set that the CPU has and the configuration allows.
-func (e *Executor) isa() codegen.ISA {
+func (e *Executor) isa() *target.Target {
 	if native.HasAVX512() && !e.baseline {
-		return codegen.AVX512
+		return target.AVX512
 	}
-	return codegen.Baseline()
+	return target.Baseline()
 }
 
 // Threads returns how many threads share a launch, the caller's among them.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/weftcl/weft/exec/internal/codegen"
+	"github.com/weftcl/weft/exec/internal/target"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -17,7 +17,7 @@ func listAVX512(t *testing.T, build func(p *program) *ir.Value) string {
 	p, b := newProgram(), newBench(t)
 	p.output(build(p), 0)
 	p.Return()
-	b.isa = codegen.AVX512
+	b.isa = target.AVX512
 	return b.compile(p.Func).object.Listing()
 }
 

@@ -1,6 +1,7 @@
 // Package codegen turns IR into machine code for amd64 or arm64.
 //
-// Each function passes through these packages, of which only amd64 and arm64 know a machine:
+// Each function goes through the table in passes.go, first as IR and from "select" on as machine IR. Of the packages
+// below this one, only amd64 and arm64 know a machine:
 //
 //	induction turns the indexes of loops into pointers that advance
 //	expand    rewrites the operations that have no instructions
@@ -12,107 +13,63 @@ package codegen
 
 import (
 	"fmt"
-	"sort"
-	"strings"
 
+	"github.com/weftcl/weft/exec/internal/codegen/amd64"
+	"github.com/weftcl/weft/exec/internal/codegen/arm64"
 	"github.com/weftcl/weft/exec/internal/codegen/backend"
-	"github.com/weftcl/weft/exec/internal/codegen/induction"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
-	"github.com/weftcl/weft/exec/internal/codegen/regalloc"
+	"github.com/weftcl/weft/exec/internal/target"
 	"github.com/weftcl/weft/internal/ir"
+	"github.com/weftcl/weft/internal/pass"
 )
 
-// Reloc asks the loader to write the 64-bit address of Code[Target] at Code[Offset].
-type Reloc = mir.Reloc
-
-// Symbol is the start of a function in the code.
-type Symbol = backend.Symbol
-
-// Object is machine code with its constants. It is position independent but for its Relocs, and must
-// be mapped at the start of a page. Package native says how its entry is called.
-type Object struct {
-	Code      []byte
-	Entry     int
-	Relocs    []Reloc
-	StackSize int64    // of the whole call tree
-	Symbols   []Symbol // in order; the constants come before them
-
-	code *backend.Code
+// Options say what to compile for.
+type Options struct {
+	Target *target.Target
+	// Addresses places the globals that lie outside the code. The others become part of it.
+	Addresses   map[*ir.Global]uint64
+	Instruments *pass.Instruments
 }
 
-// Compile translates entry and all that it calls, and consumes them. Globals that have no address yet become part of the code.
-func Compile(entry *ir.Func, isa ISA, addresses map[*ir.Global]uint64) (*Object, error) {
+// image is the code for one target, while it is being made.
+type image interface {
+	Locate(addresses map[*ir.Global]uint64)
+	Native(v *ir.Value) bool
+	Select(f *ir.Func) (*mir.Func, error)
+	Emit(index int, f *mir.Func)
+	Finish() *backend.Code
+}
+
+func newImage(funcs []*ir.Func, t *target.Target) image {
+	if t.Architecture == target.ARM64 {
+		return arm64.NewImage(funcs, t)
+	}
+	return amd64.NewImage(funcs, t)
+}
+
+// Compile translates entry and all that it calls, and consumes them.
+func Compile(entry *ir.Func, options Options) (*Object, error) {
 	sources := entry.CallTree()
-	image := isa.newImage(sources)
-	image.Locate(addresses)
-	funcs := make([]*mir.Func, len(sources))
+	image := newImage(sources, options.Target)
+	image.Locate(options.Addresses)
+	funcs := make([]function, len(sources))
 	for i, source := range sources {
 		if len(source.Blocks) == 0 {
 			return nil, fmt.Errorf("%s is called but has no body", source.Name)
 		}
 		source.SortBlocks()
-		induction.Reduce(source)
-		f, err := image.Select(source)
-		if err != nil {
+		funcs[i] = function{image: image, source: source}
+		if err := funcs[i].runPasses(options.Instruments); err != nil {
 			return nil, fmt.Errorf("generating code for %s: %w", source.Name, err)
 		}
-		f.Prune()
-		f.Schedule()
-		regalloc.Allocate(f)
-		funcs[i] = f
 	}
 	// A frame's alignment depends on the variables of every function.
 	for i, f := range funcs {
-		image.Emit(i, f)
+		image.Emit(i, f.machine)
 	}
 	code := image.Finish()
 	return &Object{
 		Code: code.Bytes, Entry: code.Symbols[len(funcs)-1].Offset, Relocs: code.Relocs,
 		StackSize: code.StackSize, Symbols: code.Symbols, code: code,
 	}, nil
-}
-
-// Position returns the source position of the instruction at an offset in Code, or nil.
-func (o *Object) Position(offset int) *ir.Pos {
-	lines := o.code.Lines
-	after := sort.Search(lines.Len(), func(i int) bool {
-		start, _ := lines.Place(i)
-		return int(start) > offset
-	})
-	if after == 0 || offset >= len(o.Code) {
-		return nil
-	}
-	_, tag := lines.Place(after - 1)
-	return o.code.Positions[tag]
-}
-
-// Spills returns, for each store that an innermost loop makes for want of registers, the position of the
-// stored value, or nil.
-func (o *Object) Spills() []*ir.Pos { return o.code.Spills }
-
-// Listing returns the instructions in Intel's or Arm's syntax, each after its offset, with the source lines
-// that they come from.
-func (o *Object) Listing() string {
-	var text strings.Builder
-	symbols, place := o.Symbols, ""
-	places := map[*ir.Pos]string{}
-	for line := range o.code.Lines.Len() {
-		offset, tag := o.code.Lines.Place(line)
-		if len(symbols) > 0 && symbols[0].Offset == int(offset) {
-			fmt.Fprintf(&text, "%s:\n", symbols[0].Name)
-			symbols = symbols[1:]
-		}
-		pos := o.code.Positions[tag]
-		if pos != nil && places[pos] == "" {
-			number, _ := pos.LineColumn()
-			places[pos] = fmt.Sprintf("%s:%d", pos.File.Name, number)
-		}
-		if pos == nil || places[pos] == place {
-			fmt.Fprintf(&text, "%6x  %v\n", offset, o.code.Lines.Text(line))
-			continue
-		}
-		place = places[pos]
-		fmt.Fprintf(&text, "%6x  %-56v ; %s\n", offset, o.code.Lines.Text(line), place)
-	}
-	return text.String()
 }

@@ -17,7 +17,9 @@ import (
 	"github.com/weftcl/weft/exec/internal/codegen"
 	"github.com/weftcl/weft/exec/internal/interp"
 	"github.com/weftcl/weft/exec/internal/native"
+	"github.com/weftcl/weft/exec/internal/target"
 	"github.com/weftcl/weft/internal/ir"
+	"github.com/weftcl/weft/internal/pass"
 )
 
 var (
@@ -36,23 +38,23 @@ type bench struct {
 	*rand.Rand
 	thread  *native.Thread
 	in, out []byte
-	isa     codegen.ISA
+	isa     *target.Target
 }
 
 func newBench(t *testing.T) *bench {
 	if why := native.Unsupported(); why != "" {
 		t.Skip(why)
 	}
-	b := &bench{T: t, Rand: rand.New(rand.NewPCG(1, 2)), thread: native.NewThread(), in: guarded(t), out: guarded(t), isa: codegen.Baseline()}
+	b := &bench{T: t, Rand: rand.New(rand.NewPCG(1, 2)), thread: native.NewThread(), in: guarded(t), out: guarded(t), isa: target.Baseline()}
 	t.Cleanup(b.thread.Close)
 	return b
 }
 
 // onEachISA runs a test for each instruction set that the CPU has.
 func onEachISA(t *testing.T, test func(b *bench)) {
-	isas := []codegen.ISA{codegen.Baseline()}
+	isas := []*target.Target{target.Baseline()}
 	if native.HasAVX512() {
-		isas = append(isas, codegen.AVX512)
+		isas = append(isas, target.AVX512)
 	}
 	for _, isa := range isas {
 		t.Run(isa.String(), func(t *testing.T) {
@@ -128,7 +130,7 @@ func cloneTree(entry *ir.Func) *ir.Func {
 func (b *bench) compile(f *ir.Func) *compiled {
 	b.Helper()
 	require.NoError(b, ir.Verify(f))
-	object, err := codegen.Compile(cloneTree(f), b.isa, nil)
+	object, err := codegen.Compile(cloneTree(f), codegen.Options{Target: b.isa, Instruments: &pass.Instruments{Verify: true}})
 	require.NoError(b, err)
 	var relocs []native.Reloc
 	for _, r := range object.Relocs {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weftcl/weft/exec/internal/codegen"
 	"github.com/weftcl/weft/exec/internal/native"
+	"github.com/weftcl/weft/exec/internal/target"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -111,7 +112,7 @@ func TestWhatCannotBeCompiledIsAnError(t *testing.T) {
 		"at most four integers":                     "func @f(%0 f32) {\nb0:\n  return\n}",
 		"private variables take more than":          "func @f() {\nb0:\n  %0 = alloca ptr.private \"a\" size 5000000000 align 1\n  store %0, i8:1\n  return\n}",
 	} {
-		_, err := codegen.Compile(parse(t, text), codegen.Baseline(), nil)
+		_, err := codegen.Compile(parse(t, text), codegen.Options{Target: target.Baseline()})
 		assert.ErrorContains(t, err, message)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/weftcl/weft/exec/internal/codegen"
+	"github.com/weftcl/weft/exec/internal/target"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -232,7 +233,7 @@ func BenchmarkCompile(b *testing.B) {
 				b.StopTimer()
 				clone := f.Clone()
 				b.StartTimer()
-				if _, err := codegen.Compile(clone, codegen.Baseline(), nil); err != nil {
+				if _, err := codegen.Compile(clone, codegen.Options{Target: target.Baseline()}); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -2,12 +2,27 @@
 // their caches. The vectorizer and the back end both decide by it.
 package target
 
-import "github.com/weftcl/weft/internal/ir"
+import (
+	"runtime"
+
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// Architecture names the back end that makes the code for a target, as GOARCH does.
+type Architecture string
+
+// The architectures.
+const (
+	AMD64 Architecture = "amd64"
+	ARM64 Architecture = "arm64"
+)
 
 // Target is an instruction set on a plain out-of-order core, much like any of the last ten years.
 type Target struct {
 	Name                         string
+	Architecture                 Architecture
 	VectorBytes, VectorRegisters int
+	MaskRegisters                int // if there are none, masks take vector registers
 	// CheapMasks is set if a masked load, store or operation costs no more than a plain one.
 	CheapMasks bool
 	Core       Core
@@ -57,12 +72,20 @@ var (
 
 // The targets.
 var (
-	AVX2   = &Target{Name: "avx2", VectorBytes: 32, VectorRegisters: 16, Core: core, Costs: costs, Caches: caches}
-	AVX512 = &Target{Name: "avx512", VectorBytes: 64, VectorRegisters: 32, CheapMasks: true, Core: core, Costs: costs, Caches: caches}
-	NEON   = &Target{Name: "neon", VectorBytes: 16, VectorRegisters: 32, Core: core, Costs: costs, Caches: caches}
+	AVX2   = &Target{Name: "avx2", Architecture: AMD64, VectorBytes: 32, VectorRegisters: 16, Core: core, Costs: costs, Caches: caches}
+	AVX512 = &Target{Name: "avx512", Architecture: AMD64, MaskRegisters: 7, VectorBytes: 64, VectorRegisters: 32, CheapMasks: true, Core: core, Costs: costs, Caches: caches}
+	NEON   = &Target{Name: "neon", Architecture: ARM64, VectorBytes: 16, VectorRegisters: 32, Core: core, Costs: costs, Caches: caches}
 
 	All = []*Target{AVX2, AVX512, NEON}
 )
+
+// Baseline returns the target that the JIT needs at least on this architecture.
+func Baseline() *Target {
+	if Architecture(runtime.GOARCH) == ARM64 {
+		return NEON
+	}
+	return AVX2
+}
 
 func (t *Target) String() string { return t.Name }
 

@@ -3,6 +3,7 @@ package amd64
 import (
 	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
 	"github.com/weftcl/weft/exec/internal/codegen/backend"
+	"github.com/weftcl/weft/exec/internal/target"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -14,8 +15,8 @@ type Image struct {
 }
 
 // NewImage returns an image for funcs, which must be selected, and later emitted, in that order.
-func NewImage(funcs []*ir.Func, level Level) *Image {
-	im := &Image{Image: backend.NewImage(level.target(), funcs), level: level}
+func NewImage(funcs []*ir.Func, t *target.Target) *Image {
+	im := &Image{Image: backend.NewImage(tables[t](), funcs), level: levelOf(t)}
 	im.asm.NewLabels(len(funcs))
 	return im
 }

@@ -3,12 +3,11 @@
 package amd64
 
 import (
-	"sync"
-
 	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
 	"github.com/weftcl/weft/exec/internal/codegen/backend"
 	"github.com/weftcl/weft/exec/internal/codegen/expand"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
+	"github.com/weftcl/weft/exec/internal/target"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -26,11 +25,9 @@ type Level struct {
 	vectorBytes int
 }
 
-// The levels.
-var (
-	AVX2   = Level{vectorBytes: ymmBytes}
-	AVX512 = Level{evex: true, vectorBytes: zmmBytes}
-)
+func levelOf(t *target.Target) Level {
+	return Level{evex: t.MaskRegisters > 0, vectorBytes: t.VectorBytes}
+}
 
 // registerWords returns the words in a vector register.
 func (l Level) registerWords() int { return l.vectorBytes / wordBytes }
@@ -98,20 +95,12 @@ var pseudoOps = [numOps - x86.NumOps]mir.OpInfo{
 	opFloatLane - x86.NumOps: {Class: mir.Vector, Traits: mir.InMemory},
 }
 
-var (
-	avx2Target   = sync.OnceValue(func() *backend.Target { return newTarget(AVX2) })
-	avx512Target = sync.OnceValue(func() *backend.Target { return newTarget(AVX512) })
-)
+var tables = backend.Tables(target.AMD64, newTarget)
 
-func (l Level) target() *backend.Target {
-	if l.evex {
-		return avx512Target()
-	}
-	return avx2Target()
-}
-
-func newTarget(l Level) *backend.Target {
+func newTarget(description *target.Target) *backend.Target {
+	l := levelOf(description)
 	t := &mir.Target{
+		Description: description,
 		Ops:         make([]mir.OpInfo, merging+x86.NumOps),
 		Registers:   [mir.NumClasses]mir.RegSet{mir.General: 0xffff &^ (1<<x86.RSP | 1<<x86.R15), mir.Vector: 0xffff << x86.V0},
 		SlotBytes:   [mir.NumClasses]int32{mir.General: 8, mir.Vector: int32(l.vectorBytes), mir.Mask: 8},

@@ -4,6 +4,7 @@ import (
 	"github.com/weftcl/weft/exec/internal/codegen/arm64/a64"
 	"github.com/weftcl/weft/exec/internal/codegen/backend"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
+	"github.com/weftcl/weft/exec/internal/target"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -14,8 +15,8 @@ type Image struct {
 }
 
 // NewImage returns an image for funcs, which must be selected, and later emitted, in that order.
-func NewImage(funcs []*ir.Func) *Image {
-	im := &Image{Image: backend.NewImage(target(), funcs)}
+func NewImage(funcs []*ir.Func, t *target.Target) *Image {
+	im := &Image{Image: backend.NewImage(tables[t](), funcs)}
 	im.asm.NewLabels(len(funcs))
 	return im
 }

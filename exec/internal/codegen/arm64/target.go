@@ -6,11 +6,11 @@ package arm64
 
 import (
 	"math/bits"
-	"sync"
 
 	"github.com/weftcl/weft/exec/internal/codegen/arm64/a64"
 	"github.com/weftcl/weft/exec/internal/codegen/backend"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
+	"github.com/weftcl/weft/exec/internal/target"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -55,12 +55,15 @@ func decode(code mir.Opcode) (op a64.Op, size uint8) {
 	return a64.Op(code >> sizeBits), 1 << (code % (1 << sizeBits))
 }
 
-var target = sync.OnceValue(func() *backend.Target {
+var tables = backend.Tables(target.ARM64, newTarget)
+
+func newTarget(description *target.Target) *backend.Target {
 	t := &backend.Target{
 		Target: mir.Target{
-			Ops:       make([]mir.OpInfo, 0, int(numOps)<<sizeBits),
-			Registers: [mir.NumClasses]mir.RegSet{mir.General: (1<<a64.V0 - 1) &^ reserved, mir.Vector: 0xffffffff << a64.V0},
-			SlotBytes: [mir.NumClasses]int32{mir.General: 8, mir.Vector: vectorBytes},
+			Description: description,
+			Ops:         make([]mir.OpInfo, 0, int(numOps)<<sizeBits),
+			Registers:   [mir.NumClasses]mir.RegSet{mir.General: (1<<a64.V0 - 1) &^ reserved, mir.Vector: 0xffffffff << a64.V0},
+			SlotBytes:   [mir.NumClasses]int32{mir.General: 8, mir.Vector: vectorBytes},
 		},
 		Native: native, VectorBytes: vectorBytes, EntryRegisters: [...]mir.Reg{0, 1, 2, 3},
 		Integer: opcode(opInteger, 8), Literal: opcode(opLiteral, vectorBytes), Argument: opcode(opArgument, 8),
@@ -75,7 +78,7 @@ var target = sync.OnceValue(func() *backend.Target {
 		}
 	}
 	return t
-})
+}
 
 // describe relies on the order of arguments: that of the operands, and last the value that the result
 // replaces, if the instruction reads its destination.

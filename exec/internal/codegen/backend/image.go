@@ -37,6 +37,9 @@ func NewImage(target *Target, funcs []*ir.Func) *Image {
 // Locate says where the globals are that lie outside the image.
 func (im *Image) Locate(addresses map[*ir.Global]uint64) { im.addresses = addresses }
 
+// Native is the expand.Machine of the target.
+func (im *Image) Native(v *ir.Value) bool { return im.Target.Native(v) }
+
 func (im *Image) isEntry(index int) bool { return index == len(im.symbols)-1 }
 
 // Symbol is the start of a function.

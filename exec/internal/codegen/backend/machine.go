@@ -9,9 +9,12 @@
 package backend
 
 import (
+	"sync"
+
 	"github.com/weftcl/weft/exec/internal/codegen/expand"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
 	"github.com/weftcl/weft/exec/internal/codegen/split"
+	"github.com/weftcl/weft/exec/internal/target"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -33,6 +36,17 @@ type Target struct {
 	HostCall mir.Opcode // a Call of the function that the control block names
 	Poll     mir.Opcode
 	Clock    mir.Opcode
+}
+
+// Tables returns, for each target of an architecture, a function that builds its Target on first use.
+func Tables(architecture target.Architecture, build func(*target.Target) *Target) map[*target.Target]func() *Target {
+	tables := map[*target.Target]func() *Target{}
+	for _, t := range target.All {
+		if t.Architecture == architecture {
+			tables[t] = sync.OnceValue(func() *Target { return build(t) })
+		}
+	}
+	return tables
 }
 
 // Machine is the half of selection that knows the instructions.

@@ -31,9 +31,9 @@ type Selector struct {
 	err     error
 }
 
-// Select translates f, consuming it.
+// Select translates f, which must be expanded, and consumes it.
 func (s *Selector) Select(im *Image, machine Machine, f *ir.Func) (*mir.Func, error) {
-	expand.Func(f, im.Target.Native)
+	f.SortBlocks()
 	*s = Selector{
 		Plan: split.NewPlan(f, im.Target.VectorBytes), Builder: mir.NewBuilder(mir.NewFunc(&im.Target.Target, f)), Image: im,
 		machine: machine, isEntry: im.isEntry(im.indexes[f]), locals: map[*ir.Value]mir.Address{},

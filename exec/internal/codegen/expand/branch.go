@@ -6,9 +6,9 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
-// splitBranches turns each branch on the And or Or of comparisons into one branch for each. A comparison
+// SplitBranches turns each branch on the And or Or of comparisons into one branch for each. A comparison
 // and its jump are one operation for the processor, where making and combining a Bool takes four.
-func splitBranches(f *ir.Func) {
+func SplitBranches(f *ir.Func) {
 	const maxDepth = 6
 	for _, b := range f.Blocks {
 		if len(b.Succs) > 1 {

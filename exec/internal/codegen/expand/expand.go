@@ -21,7 +21,7 @@ type expander struct {
 	scratch [2]*ir.Value // allocas for a vector's lanes and for its indexes
 }
 
-// Func rewrites f, whose blocks are and remain in reverse postorder.
+// Func rewrites f, whose blocks must be in reverse postorder. New blocks go to the end.
 func Func(f *ir.Func, native Machine) {
 	e := &expander{Builder: ir.NewBuilder(f.Entry()), native: native}
 	var values []*ir.Value
@@ -49,8 +49,6 @@ func Func(f *ir.Func, native Machine) {
 		}
 	}
 	f.Sweep()
-	splitBranches(f)
-	f.SortBlocks()
 }
 
 // place appends v or its expansion, and returns the value that stands for it, if it has a result.

@@ -18,6 +18,7 @@ type Func struct {
 
 	dom      *ir.DomTree
 	bySource []*Block
+	uses     []int32 // by value, as Prune counted them
 }
 
 // Block is a run of instructions, of which the last leaves it. A block with several successors

@@ -2,7 +2,11 @@
 // knows them only by their traits, so its passes and the register allocator serve every target.
 package mir
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/weftcl/weft/exec/internal/target"
+)
 
 // Value names an instruction and its result by its index in Func.Insts.
 type Value int32
@@ -187,11 +191,12 @@ type OpInfo struct {
 	Clobbers       RegSet // overwritten before the arguments are read
 }
 
-// Target describes a machine.
+// Target is the instructions and registers of a machine.
 type Target struct {
-	Ops       []OpInfo
-	Registers [NumClasses]RegSet // those that may be allocated
-	SlotBytes [NumClasses]int32
+	Description *target.Target
+	Ops         []OpInfo
+	Registers   [NumClasses]RegSet // those that may be allocated
+	SlotBytes   [NumClasses]int32
 	// MemoryBytes returns how much an instruction would read through a memory operand.
 	MemoryBytes func(*Operation) int
 }

@@ -2,20 +2,21 @@ package mir
 
 import "slices"
 
-// Prune removes the instructions whose results are not needed, and folds loads into their only users.
+// Prune removes the instructions that no effect depends on, by marking from the effects and sweeping the rest.
 // Selection relies on it: it emits every IR value, even one that all its users absorb.
+//
+//	v3 = lea [v1 + v2*4]
+//	v4 = mov [v1 + v2*4]    =>    v4 = mov [v1 + v2*4]
+//	return v4                     return v4
 func (f *Func) Prune() {
-	uses := f.countNeededUses()
-	places := make([]int32, len(f.Insts))
+	f.uses = f.countNeededUses()
 	for _, b := range f.Blocks {
-		b.Phis = slices.DeleteFunc(b.Phis, func(phi PhiNode) bool { return uses[phi.Value] == 0 })
-		unused := func(v Value) bool { return uses[v] == 0 && !f.Insts[v].Is(Effects) }
-		b.Insts = slices.DeleteFunc(b.Insts, unused)
-		if f.foldLoads(b, uses, places) {
-			b.Insts = slices.DeleteFunc(b.Insts, unused)
-		}
+		b.Phis = slices.DeleteFunc(b.Phis, func(phi PhiNode) bool { return f.uses[phi.Value] == 0 })
+		b.Insts = slices.DeleteFunc(b.Insts, f.isUnused)
 	}
 }
+
+func (f *Func) isUnused(v Value) bool { return f.uses[v] == 0 && !f.Insts[v].Is(Effects) }
 
 // countNeededUses counts the uses by instructions that some effect depends on.
 func (f *Func) countNeededUses() []int32 {
@@ -57,38 +58,4 @@ func (f *Func) countNeededUses() []int32 {
 		}
 	}
 	return uses
-}
-
-// foldLoads turns loads into memory operands, and reports whether there were any.
-func (f *Func) foldLoads(b *Block, uses, places []int32) (folded bool) {
-	lastEffect := int32(-1)
-	for place, v := range b.Insts {
-		in := &f.Insts[v]
-		places[v] = int32(place)
-		for i := BaseArg - 1; i >= 0 && in.Area == NoArea; i-- {
-			arg := in.Args[i]
-			if arg <= None || uses[arg] != 1 || f.Info(in).Foldable&(1<<i) == 0 {
-				continue
-			}
-			load := &f.Insts[arg]
-			if load.Area != NoArea && load.Block == b.Index && places[arg] > lastEffect && f.canRead(in, load) {
-				in.Args[i], in.Pos, uses[arg], folded = Memory, load.Pos, 0, true
-				in.Broadcast = load.Is(Broadcasts)
-				in.SetAddress(load.Address())
-				in.Traits |= load.Traits & Reads
-			}
-		}
-		if in.Is(Effects) {
-			lastEffect = int32(place)
-		}
-	}
-	return folded
-}
-
-// canRead reports whether in could read for itself what load does.
-func (f *Func) canRead(in, load *Inst) bool {
-	if load.Is(Broadcasts) {
-		return int(f.Info(in).BroadcastBytes) == f.Target.MemoryBytes(&load.Operation)
-	}
-	return load.Is(Copies) && f.Target.MemoryBytes(&in.Operation) <= f.Target.MemoryBytes(&load.Operation)
 }

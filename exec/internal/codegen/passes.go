@@ -1,0 +1,58 @@
+package codegen
+
+import (
+	"github.com/weftcl/weft/exec/internal/codegen/expand"
+	"github.com/weftcl/weft/exec/internal/codegen/induction"
+	"github.com/weftcl/weft/exec/internal/codegen/mir"
+	"github.com/weftcl/weft/exec/internal/codegen/regalloc"
+	"github.com/weftcl/weft/internal/ir"
+	"github.com/weftcl/weft/internal/pass"
+)
+
+// function is a function on its way through the passes.
+type function struct {
+	image   image
+	source  *ir.Func
+	machine *mir.Func // nil until instructions are selected
+	err     error     // why it cannot be compiled
+}
+
+var passes = [...]struct {
+	name     string
+	optional bool
+	run      func(*function)
+}{
+	{name: "induction", optional: true, run: func(f *function) { induction.Reduce(f.source) }},
+	{name: "expand", run: func(f *function) { expand.Func(f.source, f.image.Native) }},
+	{name: "splitbranches", optional: true, run: func(f *function) { expand.SplitBranches(f.source) }},
+	{name: "select", run: func(f *function) { f.machine, f.err = f.image.Select(f.source) }},
+	{name: "prune", run: func(f *function) { f.machine.Prune() }},
+	{name: "foldloads", optional: true, run: func(f *function) { f.machine.FoldLoads() }},
+	{name: "schedule", optional: true, run: func(f *function) { f.machine.Schedule() }},
+	{name: "regalloc", run: func(f *function) { regalloc.Allocate(f.machine) }},
+}
+
+// Passes lists the passes in the order in which they run.
+func Passes() []pass.Info {
+	infos := make([]pass.Info, len(passes))
+	for i, p := range passes {
+		infos[i] = pass.Info{Name: p.name, Optional: p.optional}
+	}
+	return infos
+}
+
+func (f *function) runPasses(instruments *pass.Instruments) error {
+	for _, p := range passes {
+		if p.optional && !instruments.Allows(p.name, f.source.Name) {
+			continue
+		}
+		p.run(f)
+		if f.err != nil {
+			return f.err
+		}
+		if f.machine == nil {
+			instruments.After(p.name, f.source)
+		}
+	}
+	return nil
+}
