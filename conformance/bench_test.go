@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftcl/weft/clc"
+	"github.com/weftcl/weft/conformance/internal/kerneltest"
 	"github.com/weftcl/weft/exec"
-	"github.com/weftcl/weft/internal/kerneltest"
 )
 
 // smallRun is a benchmark kernel's launch at a size that suits the interpreter, in place of the one in

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftcl/weft/clc"
+	"github.com/weftcl/weft/conformance/internal/kerneltest"
 	"github.com/weftcl/weft/internal/inspect"
-	"github.com/weftcl/weft/internal/kerneltest"
 )
 
 func TestTheCheckerIsSilentOnTheBenchmarks(t *testing.T) {

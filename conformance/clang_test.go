@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftcl/weft/clc"
+	"github.com/weftcl/weft/conformance/internal/kerneltest"
 	"github.com/weftcl/weft/exec"
 	"github.com/weftcl/weft/internal/ir"
-	"github.com/weftcl/weft/internal/kerneltest"
 )
 
 // cInteger is an integer type of OpenCL C.

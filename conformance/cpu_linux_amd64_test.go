@@ -7,9 +7,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/weftcl/weft/conformance/internal/kerneltest"
 	"github.com/weftcl/weft/exec"
-	"github.com/weftcl/weft/internal/kerneltest"
-	"github.com/weftcl/weft/internal/need"
+	"github.com/weftcl/weft/internal/testenv"
 )
 
 const reasonVariable = "WEFT_TEST_ENGINE_REASON"
@@ -27,7 +27,7 @@ func TestProcessorsThatLackAFeature(t *testing.T) {
 		assert.Equal(t, []int32{31, 32, 3}, data)
 		return
 	}
-	need.Package(t, "qemu-user", "qemu-x86_64")
+	testenv.NeedPackage(t, "qemu-user", "qemu-x86_64")
 	for model, missing := range map[string]string{
 		"Haswell,-movbe": "", "Haswell,-abm": "LZCNT", "Haswell,-popcnt": "POPCNT", "Haswell,-bmi1,-bmi2": "BMI1, BMI2", "Haswell,-f16c": "F16C",
 		"Haswell,-fma": "FMA", "Haswell,-avx2": "AVX2", "Nehalem": "AVX, AVX2, FMA, F16C, BMI1, BMI2, LZCNT",

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/weftcl/weft/internal/kerneltest"
+	"github.com/weftcl/weft/conformance/internal/kerneltest"
 )
 
 // Constants that appear only after inlining, or with the launch, must not change a result either.

@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftcl/weft/clc"
+	"github.com/weftcl/weft/conformance/internal/kerneltest"
 	"github.com/weftcl/weft/exec"
 	"github.com/weftcl/weft/internal/ir"
-	"github.com/weftcl/weft/internal/kerneltest"
 )
 
 func buildModule(t *testing.T, source, options string) *ir.Module {

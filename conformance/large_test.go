@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftcl/weft/internal/kerneltest"
+	"github.com/weftcl/weft/conformance/internal/kerneltest"
 )
 
 var largeKernels = flag.Uint64("large", 12, "how many random kernels of each large kind to try")

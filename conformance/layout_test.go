@@ -11,13 +11,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftcl/weft/internal/feature"
-	"github.com/weftcl/weft/internal/need"
+	"github.com/weftcl/weft/internal/testenv"
 )
 
 func TestImportsRunOneWay(t *testing.T) {
 	const module = "github.com/weftcl/weft/"
 	layer := func(path string) int {
-		for i, prefixes := range [][]string{{"cmd", "icd", "conformance", "internal/kerneltest"}, {"runtime", "internal/opencl"}, {"clc", "exec"}} {
+		for i, prefixes := range [][]string{{"cmd", "icd", "conformance"}, {"runtime"}, {"clc", "exec"}} {
 			for _, prefix := range prefixes {
 				if strings.HasPrefix(path, prefix) {
 					return i
@@ -26,7 +26,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		}
 		return 3
 	}
-	need.Go(t)
+	testenv.NeedGo(t)
 	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output()
 	require.NoError(t, err)
 	for line := range strings.Lines(string(listing)) {

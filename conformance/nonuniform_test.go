@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/weftcl/weft/internal/kerneltest"
+	"github.com/weftcl/weft/conformance/internal/kerneltest"
 )
 
 // The expressions differ in what they let the vectorizer do: run across groups, along rows, or in regions.

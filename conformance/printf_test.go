@@ -15,11 +15,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/weftcl/weft/conformance/internal/kerneltest"
 	"github.com/weftcl/weft/exec"
 	"github.com/weftcl/weft/internal/feature"
 	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/ir"
-	"github.com/weftcl/weft/internal/kerneltest"
 )
 
 // printRig runs the kernels of a module in one way. Each takes a buffer of zeros, or nothing.

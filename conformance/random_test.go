@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/weftcl/weft/conformance/internal/kernelgen"
+	"github.com/weftcl/weft/conformance/internal/kerneltest"
 	"github.com/weftcl/weft/exec"
-	"github.com/weftcl/weft/internal/kerneltest"
 )
 
 var (

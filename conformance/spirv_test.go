@@ -12,10 +12,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftcl/weft/clc"
+	"github.com/weftcl/weft/conformance/internal/kerneltest"
 	"github.com/weftcl/weft/exec"
 	"github.com/weftcl/weft/internal/ir"
-	"github.com/weftcl/weft/internal/kerneltest"
 	"github.com/weftcl/weft/internal/khr"
+	"github.com/weftcl/weft/internal/testenv"
 )
 
 // eachSPIRVForm runs a test for each file that matches, as clang compiles it with and without optimization.
@@ -29,7 +30,7 @@ func eachSPIRVForm[Result any](t *testing.T, pattern, version string,
 		name := strings.TrimSuffix(filepath.Base(path), ".cl")
 		for _, level := range []string{"-O0", "-O2"} {
 			t.Run(name+level, func(t *testing.T) {
-				module, err := clc.ParseSPIRV(kerneltest.CompileToSPIRV(t, path, version, level))
+				module, err := clc.ParseSPIRV(testenv.CompileToSPIRV(t, path, version, level))
 				require.NoError(t, err)
 				translated, err := module.Build("")
 				require.NoError(t, err)

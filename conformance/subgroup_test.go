@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftcl/weft/clc"
+	"github.com/weftcl/weft/conformance/internal/kerneltest"
 	"github.com/weftcl/weft/exec"
-	"github.com/weftcl/weft/internal/kerneltest"
 )
 
 // inEveryMode runs a kernel at every stage and width, and leaves in the arguments what all agree on.

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftcl/weft/clc"
+	"github.com/weftcl/weft/conformance/internal/kerneltest"
 	"github.com/weftcl/weft/exec"
-	"github.com/weftcl/weft/internal/kerneltest"
 	"github.com/weftcl/weft/internal/tuning"
 )
 

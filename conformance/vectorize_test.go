@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftcl/weft/clc"
+	"github.com/weftcl/weft/conformance/internal/kerneltest"
 	"github.com/weftcl/weft/exec"
-	"github.com/weftcl/weft/internal/kerneltest"
 )
 
 // Each body is run in every mode on a 32 by 16 range in groups of 16 by 8, with n = 32. Its remarks and

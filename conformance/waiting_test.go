@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftcl/weft/clc"
-	"github.com/weftcl/weft/internal/kerneltest"
+	"github.com/weftcl/weft/conformance/internal/kerneltest"
 )
 
 const contenders = 200

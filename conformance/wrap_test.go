@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftcl/weft/clc"
-	"github.com/weftcl/weft/internal/kerneltest"
+	"github.com/weftcl/weft/conformance/internal/kerneltest"
 )
 
 // itemCase is a kernel body that sets r in work-item i, and the same in Go, whose arithmetic wraps too.

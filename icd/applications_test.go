@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/weftcl/weft/internal/need"
+	"github.com/weftcl/weft/internal/testenv"
 )
 
 func TestFirstPrograms(t *testing.T) {
@@ -21,7 +21,7 @@ func TestFirstPrograms(t *testing.T) {
 }
 
 func TestClinfo(t *testing.T) {
-	need.Package(t, "clinfo", "clinfo")
+	testenv.NeedPackage(t, "clinfo", "clinfo")
 	for _, kind := range []string{"cpu", "gpu"} {
 		text := application(t, "clinfo").with("WEFT_DEVICE_TYPE=" + kind).output()
 		assert.Regexp(t, `Platform Name +Weft\n`, text)
@@ -32,18 +32,18 @@ func TestClinfo(t *testing.T) {
 }
 
 func TestPyOpenCL(t *testing.T) {
-	need.Package(t, "python3-pyopencl", "/usr/lib/python3/dist-packages/pyopencl")
+	testenv.NeedPackage(t, "python3-pyopencl", "/usr/lib/python3/dist-packages/pyopencl")
 	text, _ := application(t, "/usr/bin/python3", "-B", "testdata/arrays.py").run()
 	assert.Equal(t, "right\n", text)
 }
 
 func TestCLBlast(t *testing.T) {
-	need.Package(t, "libclblast-dev", "/usr/include/clblast_c.h")
+	testenv.NeedPackage(t, "libclblast-dev", "/usr/include/clblast_c.h")
 	assert.Equal(t, "right\n", application(t, compile(t, "testdata/blas.c", "-lclblast")).output())
 }
 
 func TestHashcat(t *testing.T) {
-	need.Package(t, "hashcat", "hashcat")
+	testenv.NeedPackage(t, "hashcat", "hashcat")
 	hash := fmt.Sprintf("%x", md5.Sum([]byte("weft")))
 	host := application(t, "hashcat", "--quiet", "--potfile-disable", "--session", filepath.Base(scratch),
 		"--backend-ignore-cuda", "--hash-type", "0", "--attack-mode", "3", hash, "w?l?l?l")

@@ -18,8 +18,8 @@ import (
 
 	"github.com/weftcl/weft/internal/cgroup"
 	"github.com/weftcl/weft/internal/khr"
-	"github.com/weftcl/weft/internal/need"
-	"github.com/weftcl/weft/internal/opencl"
+	"github.com/weftcl/weft/internal/testenv"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 func TestAskingIsFree(t *testing.T) {
@@ -85,7 +85,7 @@ func TestFrontKnowsWhatTheProcessorLacks(t *testing.T) {
 	if runtime.GOARCH != "amd64" {
 		t.Skip("emulates x86-64 processors")
 	}
-	need.Package(t, "qemu-user", "qemu-x86_64")
+	testenv.NeedPackage(t, "qemu-user", "qemu-x86_64")
 	for model, want := range map[string]string{
 		"Haswell":            ": 8",
 		"Haswell,-abm,-f16c": " (interpreter: this CPU lacks F16C, LZCNT): 1",

@@ -21,7 +21,7 @@ import (
 
 	_ "github.com/weftcl/weft/icd/internal/api" // so that a change to it reruns these tests
 
-	"github.com/weftcl/weft/internal/need"
+	"github.com/weftcl/weft/internal/testenv"
 )
 
 // This file builds the driver and the hosts, once each, and runs programs on them.
@@ -61,16 +61,16 @@ var buildDriver = sync.OnceValue(func() error {
 // driverFile returns the path of a file that make has built.
 func driverFile(t *testing.T, name string) string {
 	t.Helper()
-	need.Package(t, "make", "make")
-	need.Package(t, "gcc", "cc")
+	testenv.NeedPackage(t, "make", "make")
+	testenv.NeedPackage(t, "gcc", "cc")
 	require.NoError(t, buildDriver())
 	return filepath.Join(scratch, name)
 }
 
 func needLoader(t *testing.T) {
 	t.Helper()
-	need.Package(t, "gcc", "cc")
-	need.Package(t, "ocl-icd-opencl-dev", "/usr/include/CL/cl_icd.h")
+	testenv.NeedPackage(t, "gcc", "cc")
+	testenv.NeedPackage(t, "ocl-icd-opencl-dev", "/usr/include/CL/cl_icd.h")
 }
 
 var buildHost = sync.OnceValue(func() error {

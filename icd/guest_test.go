@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftcl/weft/internal/khr"
-	"github.com/weftcl/weft/internal/need"
+	"github.com/weftcl/weft/internal/testenv"
 )
 
 // runScenarios runs scenarios that check themselves, and during which the driver must print nothing.
@@ -94,7 +94,7 @@ func TestMissingCore(t *testing.T) {
 
 func TestBesidePoCL(t *testing.T) {
 	const pocl = "/etc/OpenCL/vendors/pocl.icd"
-	need.Package(t, "pocl-opencl-icd", pocl)
+	testenv.NeedPackage(t, "pocl-opencl-icd", pocl)
 	vendors := t.TempDir()
 	for _, path := range []string{pocl, driverFile(t, "vendors/weft.icd")} {
 		require.NoError(t, os.Symlink(path, filepath.Join(vendors, filepath.Base(path))))

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftcl/weft/internal/need"
+	"github.com/weftcl/weft/internal/testenv"
 )
 
 func runMake(t *testing.T, arguments ...string) {
@@ -48,7 +48,7 @@ func TestInstallAndUninstall(t *testing.T) {
 }
 
 func TestPackagesWorkFromAnyFolder(t *testing.T) {
-	need.Package(t, "dpkg", "dpkg-deb")
+	testenv.NeedPackage(t, "dpkg", "dpkg-deb")
 	tutorial, tarball, deb := compile(t, "testdata/first_programs.c"), t.TempDir(), t.TempDir()
 	runMake(t, "dist")
 	packages, _ := filepath.Glob(driverFile(t, "dist/weft*"))

@@ -10,11 +10,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftcl/weft/internal/need"
+	"github.com/weftcl/weft/internal/testenv"
 )
 
 func TestEachRankOfMPIKeepsToItsProcessor(t *testing.T) {
-	need.Package(t, "openmpi-bin", "mpirun")
+	testenv.NeedPackage(t, "openmpi-bin", "mpirun")
 	if runtime.NumCPU() < 2 {
 		t.Skip("needs two processors")
 	}

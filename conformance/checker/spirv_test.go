@@ -13,14 +13,14 @@ import (
 	"github.com/weftcl/weft/clc"
 	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/ir"
-	"github.com/weftcl/weft/internal/kerneltest"
+	"github.com/weftcl/weft/internal/testenv"
 )
 
 // SPIR-V reaches the built-ins through adapters, and here has no positions.
 // llvm-spirv takes only constant flags for a barrier.
 func TestSPIRVGivesTheSameKinds(t *testing.T) {
 	const path = "testdata/divergence.cl"
-	binary, err := clc.ParseSPIRV(kerneltest.CompileToSPIRV(t, path, "-cl-std=CL2.0", "-O0", "-DCONSTANT_FLAGS"))
+	binary, err := clc.ParseSPIRV(testenv.CompileToSPIRV(t, path, "-cl-std=CL2.0", "-O0", "-DCONSTANT_FLAGS"))
 	require.NoError(t, err)
 	program, err := binary.Build("")
 	require.NoError(t, err)

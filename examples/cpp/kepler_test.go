@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftcl/weft/internal/kerneltest"
+	"github.com/weftcl/weft/internal/testenv"
 	"github.com/weftcl/weft/runtime/cltest"
 )
 
@@ -18,7 +18,7 @@ func TestKepler(t *testing.T) {
 	const eccentricity = 0.5
 	for _, level := range []string{"-O0", "-O2"} {
 		module := filepath.Join(t.TempDir(), "kepler.spv")
-		require.NoError(t, os.WriteFile(module, kerneltest.CompileToSPIRV(t, "kepler.clcpp", "-cl-std=clc++2021", "-gline-tables-only", level), 0o600))
+		require.NoError(t, os.WriteFile(module, testenv.CompileToSPIRV(t, "kepler.clcpp", "-cl-std=clc++2021", "-gline-tables-only", level), 0o600))
 		anomalies := make([]float32, 100)
 		cltest.BuildFile(t, module).Run(t, "kepler", cltest.Global(len(anomalies)), anomalies, float32(eccentricity))
 		for i, angle := range anomalies {

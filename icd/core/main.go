@@ -12,8 +12,8 @@ import (
 	"github.com/weftcl/weft/icd/internal/api"
 	"github.com/weftcl/weft/icd/internal/collector"
 	"github.com/weftcl/weft/internal/khr"
-	"github.com/weftcl/weft/internal/opencl"
 	"github.com/weftcl/weft/internal/process"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 func main() {}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/khr"
-	"github.com/weftcl/weft/internal/opencl"
 	"github.com/weftcl/weft/internal/signature"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 // binder sets Go values as the arguments of a kernel that serves one launch.

@@ -8,7 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/weftcl/weft/internal/khr"
-	"github.com/weftcl/weft/internal/opencl"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 // Access restricts who may read and write a buffer or an image. With none, all may do both.

@@ -15,7 +15,7 @@ package cl
 import (
 	"sync/atomic"
 
-	"github.com/weftcl/weft/internal/opencl"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 // reference is a Go object's one reference to its OpenCL object. It is nil once closed, which the object

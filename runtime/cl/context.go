@@ -7,7 +7,7 @@ import (
 	"github.com/weftcl/weft/internal/attach"
 	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/khr"
-	"github.com/weftcl/weft/internal/opencl"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 // Context holds the programs, memory and queues that may be used together.

@@ -10,7 +10,7 @@ import (
 	"github.com/weftcl/weft/internal/feature"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/khr"
-	"github.com/weftcl/weft/internal/opencl"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 // Device is a pool of workers that run kernels, or a share of one.

@@ -1,6 +1,6 @@
 package cl
 
-import "github.com/weftcl/weft/internal/opencl"
+import "github.com/weftcl/weft/runtime/opencl"
 
 // Code is an OpenCL error code. Use it as the target of [errors.Is].
 type Code int32

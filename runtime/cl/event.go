@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/weftcl/weft/internal/khr"
-	"github.com/weftcl/weft/internal/opencl"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 // Event is the end of a command, or of something that the program itself signals. It needs no closing.

@@ -3,7 +3,7 @@ package cl
 import (
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/khr"
-	"github.com/weftcl/weft/internal/opencl"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 // Kernel is a function that [Launch] can run, until its program is closed. It holds no arguments, so

@@ -8,7 +8,7 @@ import (
 
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/khr"
-	"github.com/weftcl/weft/internal/opencl"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 // checkPlain checks that kernels and copies may treat a type as bytes.

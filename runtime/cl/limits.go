@@ -2,7 +2,7 @@ package cl
 
 import (
 	"github.com/weftcl/weft/internal/khr"
-	"github.com/weftcl/weft/internal/opencl"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 // Limits are what a device refuses to exceed. Sizes are in bytes.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/khr"
-	"github.com/weftcl/weft/internal/opencl"
 	"github.com/weftcl/weft/internal/picture"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 // ImageOf returns an image2d_t that starts as a copy of a Go image, with its top left corner at (0, 0).

@@ -5,7 +5,7 @@ import (
 	"reflect"
 
 	"github.com/weftcl/weft/internal/khr"
-	"github.com/weftcl/weft/internal/opencl"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 // Pipe is a queue of packets, which some kernels write and others read. The host does neither.

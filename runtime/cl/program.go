@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/weftcl/weft/internal/khr"
-	"github.com/weftcl/weft/internal/opencl"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 // Program is an executable, whose kernels can be launched, or an object or library that awaits

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/weftcl/weft/internal/khr"
-	"github.com/weftcl/weft/internal/opencl"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 // Queue runs commands, in the order in which they arrive unless it is [QueueOptions.OutOfOrder].

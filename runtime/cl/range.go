@@ -2,7 +2,7 @@ package cl
 
 import (
 	"github.com/weftcl/weft/internal/khr"
-	"github.com/weftcl/weft/internal/opencl"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 // Range is the set of work-items of a launch.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/weftcl/weft/clc"
 	"github.com/weftcl/weft/internal/khr"
-	"github.com/weftcl/weft/internal/opencl"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 // BuildSPIRV makes an executable from a SPIR-V module. constants, which may be nil, sets specialization

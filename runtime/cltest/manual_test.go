@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftcl/weft/internal/need"
+	"github.com/weftcl/weft/internal/testenv"
 )
 
 const weftModule = "github.com/weftcl/weft"
@@ -22,7 +22,7 @@ const weftModule = "github.com/weftcl/weft"
 // TestManualInAModuleOfItsOwn saves the files of docs/testing.md outside the checkout, and runs its commands
 // there without cgo.
 func TestManualInAModuleOfItsOwn(t *testing.T) {
-	need.Go(t)
+	testenv.NeedGo(t)
 	checkout, err := filepath.Abs("../..")
 	require.NoError(t, err)
 	read := func(name string) string {

@@ -53,8 +53,9 @@ const prelude = `#define TEST kernel void test(global int *checks, int zero)
 
 // samples returns the programs that run, and the paragraphs of those that test diagnostics.
 func samples(t testing.TB) (texts []string) {
+	const programs = "../../../conformance/language/testdata/*.cl"
 	noise := regexp.MustCompile(`/\*.*?\*/|#include.*`)
-	for pattern, separator := range map[string]string{"testdata/*.cl": "\x00", "../check/testdata/*.cl": "\n\n"} {
+	for pattern, separator := range map[string]string{programs: "\x00", "../check/testdata/*.cl": "\n\n"} {
 		paths, err := filepath.Glob(pattern)
 		require.NoError(t, err)
 		for _, path := range paths {

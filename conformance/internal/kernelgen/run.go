@@ -4,9 +4,9 @@ import (
 	"time"
 
 	"github.com/weftcl/weft/clc"
+	"github.com/weftcl/weft/conformance/internal/kerneltest"
 	"github.com/weftcl/weft/exec"
 	"github.com/weftcl/weft/internal/inspect"
-	"github.com/weftcl/weft/internal/kerneltest"
 )
 
 // Trial is a way to run programs. The zero value runs only the reference.

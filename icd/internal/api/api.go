@@ -17,8 +17,8 @@ import (
 	"github.com/weftcl/weft/icd/internal/collector"
 	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/khr"
-	"github.com/weftcl/weft/internal/opencl"
 	"github.com/weftcl/weft/internal/process"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 // Word is an integer, a pointer or a handle of C, as an argument or a result. In the host's memory, pointers,

@@ -3,7 +3,7 @@ package api
 import (
 	"unsafe"
 
-	"github.com/weftcl/weft/internal/opencl"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 // triple is an origin or a region.

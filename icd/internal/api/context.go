@@ -3,7 +3,7 @@ package api
 import (
 	"context"
 
-	"github.com/weftcl/weft/internal/opencl"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 // Platforms, devices, contexts, queues and events.

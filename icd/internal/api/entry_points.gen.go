@@ -2,7 +2,7 @@
 
 package api
 
-import "github.com/weftcl/weft/internal/opencl"
+import "github.com/weftcl/weft/runtime/opencl"
 
 var entryPoints = [...]entryPoint{
 	3: {"clGetDeviceInfo", func(a *Arguments) (Word, error) {

@@ -7,7 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/weftcl/weft/internal/khr"
-	"github.com/weftcl/weft/internal/opencl"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 // cell is what a handle points to. The loader reads it before we can check the handle, so it stays readable

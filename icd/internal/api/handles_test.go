@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftcl/weft/internal/khr"
-	"github.com/weftcl/weft/internal/opencl"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 const dispatchTable = 0x1234

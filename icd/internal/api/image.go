@@ -4,7 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/weftcl/weft/internal/khr"
-	"github.com/weftcl/weft/internal/opencl"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 // imageDesc is cl_image_desc.

@@ -3,7 +3,7 @@ package api
 import (
 	"unsafe"
 
-	"github.com/weftcl/weft/internal/opencl"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 // Shared virtual memory.

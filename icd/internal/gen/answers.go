@@ -11,7 +11,7 @@ import (
 
 	"github.com/weftcl/weft/internal/feature"
 	"github.com/weftcl/weft/internal/khr"
-	"github.com/weftcl/weft/internal/opencl"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 // computed names the queries that front/device.c answers from the facts, besides the native vector widths.

@@ -37,7 +37,7 @@ var objectQueries = []string{
 
 // goSource returns the core's table of entry points.
 func goSource(slots []slot) []byte {
-	b := bytes.NewBufferString(notice + "package api\n\nimport \"github.com/weftcl/weft/internal/opencl\"\n\n")
+	b := bytes.NewBufferString(notice + "package api\n\nimport \"github.com/weftcl/weft/runtime/opencl\"\n\n")
 	most := 0
 	b.WriteString("var entryPoints = [...]entryPoint{\n")
 	for i, s := range slots {

@@ -8,12 +8,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftcl/weft/internal/need"
+	"github.com/weftcl/weft/internal/testenv"
 )
 
 func TestCommittedFilesAreCurrent(t *testing.T) {
 	const include = "/usr/include"
-	need.Package(t, "opencl-c-headers", include+"/CL/cl_icd.h")
+	testenv.NeedPackage(t, "opencl-c-headers", include+"/CL/cl_icd.h")
 	files, err := generate(include)
 	require.NoError(t, err)
 	delete(files, "front/entry_points.gen.c") // it has the parameters' names, which vary between releases of the headers

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftcl/weft/internal/need"
+	"github.com/weftcl/weft/internal/testenv"
 )
 
 func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
@@ -84,7 +84,7 @@ func randomInst(r *rand.Rand, op Op) Inst {
 
 // llvm returns the instructions as llvm-mc prints them, one to a line.
 func llvm(t *testing.T, input string, args ...string) []string {
-	need.Package(t, "llvm", "llvm-mc")
+	testenv.NeedPackage(t, "llvm", "llvm-mc")
 	command := exec.Command("llvm-mc", append(args, "-triple=x86_64", "-output-asm-variant=1")...)
 	var complaints strings.Builder
 	command.Stdin, command.Stderr = strings.NewReader(input), &complaints

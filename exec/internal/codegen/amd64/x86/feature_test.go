@@ -10,13 +10,13 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/weftcl/weft/internal/need"
+	"github.com/weftcl/weft/internal/testenv"
 )
 
 // GNU as refuses an instruction that the features in force lack.
 func TestRowsNameTheirFeatures(t *testing.T) {
 	const assembler = "x86_64-linux-gnu-as"
-	need.Package(t, "binutils-x86-64-linux-gnu", assembler)
+	testenv.NeedPackage(t, "binutils-x86-64-linux-gnu", assembler)
 	r := rand.New(rand.NewPCG(3, 4))
 	var text strings.Builder
 	text.WriteString(".intel_syntax noprefix\n")

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftcl/weft/internal/need"
+	"github.com/weftcl/weft/internal/testenv"
 )
 
 func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
@@ -83,7 +83,7 @@ func randomInst(random *rand.Rand, op Op, size uint8, masks []uint64) Inst {
 }
 
 func TestLLVMEncodesTheTextAlike(t *testing.T) {
-	need.Package(t, "llvm", "llvm-mc")
+	testenv.NeedPackage(t, "llvm", "llvm-mc")
 	random := rand.New(rand.NewPCG(1, 2))
 	var insts []Inst
 	var text, complaints strings.Builder

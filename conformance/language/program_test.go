@@ -1,35 +1,30 @@
-package lower_test
+// Package language tests what programs in OpenCL C mean, by running them.
+package language
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftcl/weft/clc"
+	"github.com/weftcl/weft/conformance/internal/kerneltest"
 	"github.com/weftcl/weft/exec"
 	"github.com/weftcl/weft/internal/ir"
-	"github.com/weftcl/weft/internal/kerneltest"
 )
-
-// verified returns the module of a program whose every function is well formed.
-func verified(t *testing.T, program *clc.Program, err error) *ir.Module {
-	t.Helper()
-	require.NoError(t, err)
-	for _, f := range program.Module().Funcs {
-		if len(f.Blocks) > 0 {
-			require.NoError(t, ir.Verify(f))
-		}
-	}
-	return program.Module()
-}
 
 func build(t *testing.T, source, options string) *ir.Module {
 	t.Helper()
 	program, err := clc.Build([]byte(source), options)
-	return verified(t, program, err)
+	require.NoError(t, err)
+	for _, f := range program.Module().Funcs {
+		require.NoError(t, ir.Verify(f))
+	}
+	return program.Module()
 }
 
 // TestPrograms runs the files of testdata, which test the language in the language: see check.h.
@@ -55,4 +50,19 @@ func TestPrograms(t *testing.T) {
 			assert.Equal(t, checks, again)
 		})
 	}
+}
+
+// Generated kernels have chains far longer than any nesting that people write.
+func TestLongChains(t *testing.T) {
+	const n = 10_000
+	var arms, cases strings.Builder
+	for i := range n {
+		fmt.Fprintf(&arms, "if (i == %d) p[0] = %d; else ", i, -i)
+		fmt.Fprintf(&cases, "case %d: ", 2*i)
+	}
+	source := "kernel void k(global int *p, int i) {" + arms.String() + "; switch (2 * i) {" + cases.String() + "p[1] = 1; }" +
+		"p[2] = " + strings.Repeat("i + ", n) + "0; }"
+	results := make([]int32, 3)
+	kerneltest.Launch{Module: build(t, source, ""), Global: []uint64{1}}.Run(t, results, int32(n-1))
+	assert.Equal(t, []int32{1 - n, 1, n * (n - 1)}, results)
 }

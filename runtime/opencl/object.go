@@ -1,4 +1,6 @@
 // Package opencl is the object model of OpenCL 3.1: every rule, query and error code of the host API.
+// It is Weft's own, and may change in any release: Go programs use package cl.
+//
 // The C driver and the Go API are both thin layers over it, so it takes arguments as C has them:
 //
 //   - A nil object stands for a null, released or wrong-type handle, and gets that type's error code.

@@ -1,4 +1,4 @@
-package opt_test
+package optimizer
 
 import (
 	"math"

@@ -1,4 +1,4 @@
-package spirv_test
+package spirv
 
 import (
 	"bytes"
@@ -14,9 +14,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftcl/weft/clc"
-	"github.com/weftcl/weft/internal/kerneltest"
 	"github.com/weftcl/weft/internal/opt"
 	"github.com/weftcl/weft/internal/pass"
+	"github.com/weftcl/weft/internal/testenv"
 )
 
 const anyResult = "; %r = OpUndef %long"
@@ -157,7 +157,7 @@ func FuzzTranslate(f *testing.F) {
 		f.Add(c.assemble(f))
 	}
 	f.Add(specialized.assemble(f))
-	f.Add(kerneltest.CompileToSPIRV(f, "testdata/arguments.cl"))
+	f.Add(testenv.CompileToSPIRV(f, "testdata/arguments.cl"))
 	f.Fuzz(buildsOrIsRefused)
 }
 

@@ -1,4 +1,5 @@
-package opt_test
+// Package optimizer tests internal/opt on kernels from source and on random IR, which it runs before and after.
+package optimizer
 
 import (
 	"flag"
@@ -11,8 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/weftcl/weft/conformance/internal/kerneltest"
 	"github.com/weftcl/weft/internal/ir"
-	"github.com/weftcl/weft/internal/kerneltest"
 	"github.com/weftcl/weft/internal/opt"
 	"github.com/weftcl/weft/internal/pass"
 )

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftcl/weft/internal/kerneltest"
 	"github.com/weftcl/weft/internal/khr"
+	"github.com/weftcl/weft/internal/testenv"
 )
 
 func subGroupInfo(k *Kernel, name uint32, room uint64, input ...uintptr) (any, error) {
@@ -72,7 +72,7 @@ const countsSubGroups = `
 	OpFunctionEnd`
 
 func (f *fixture) kernelWithSubGroups(t *testing.T, mode, options string) *Kernel {
-	p := must(f.context.NewProgramWithIL(kerneltest.AssembleSPIRV(t, strings.Replace(countsSubGroups, "MODE", mode, 1))))
+	p := must(f.context.NewProgramWithIL(testenv.AssembleSPIRV(t, strings.Replace(countsSubGroups, "MODE", mode, 1))))
 	require.NoError(t, p.SetSpecializationConstant(0, []byte{3, 0, 0, 0}))
 	require.NoError(t, p.Build(nil, options))
 	k := must(p.NewKernel(new("k")))
@@ -92,7 +92,7 @@ func TestSubGroupsThatCannotBeHadFailTheBuild(t *testing.T) {
 		"[17 1 1] do not have 2 sub-groups": "OpExecutionMode %k SubgroupsPerWorkgroup 2\nOpExecutionMode %k LocalSize 17 1 1",
 		"needs sub-groups of 24":            "OpExecutionMode %k SubgroupSize 24",
 	} {
-		programs[message] = must(f.context.NewProgramWithIL(kerneltest.AssembleSPIRV(t, strings.Replace(countsSubGroups, "MODE", mode, 1))))
+		programs[message] = must(f.context.NewProgramWithIL(testenv.AssembleSPIRV(t, strings.Replace(countsSubGroups, "MODE", mode, 1))))
 	}
 	for message, p := range programs {
 		assertCode(t, khr.BUILD_PROGRAM_FAILURE, p.Build(nil, ""))

@@ -1,5 +1,5 @@
-// Package need skips the tests for which a machine lacks a tool.
-package need
+// Package testenv runs the outside tools that tests use, and skips a test where the machine lacks one.
+package testenv
 
 import (
 	"os"
@@ -7,8 +7,8 @@ import (
 	"testing"
 )
 
-// Package skips the test unless a program or file of a Debian package is there. In CI it fails instead.
-func Package(t testing.TB, debianPackage, path string) {
+// NeedPackage skips the test unless a program or file of a Debian package is there. In CI it fails instead.
+func NeedPackage(t testing.TB, debianPackage, path string) {
 	t.Helper()
 	_, notFile := os.Stat(path)
 	if _, notProgram := exec.LookPath(path); notFile == nil || notProgram == nil {
@@ -20,8 +20,8 @@ func Package(t testing.TB, debianPackage, path string) {
 	t.Skipf("needs the Debian package %s", debianPackage)
 }
 
-// Go skips the test without the go command, which an emulated system lacks even in CI.
-func Go(t testing.TB) {
+// NeedGo skips the test without the go command, which an emulated system lacks even in CI.
+func NeedGo(t testing.TB) {
 	t.Helper()
 	if _, err := exec.LookPath("go"); err != nil {
 		t.Skip("needs the go command")

@@ -1,4 +1,5 @@
-package spirv_test
+// Package spirv tests the SPIR-V reader from assembly, on what clang never writes.
+package spirv
 
 import (
 	"math"
@@ -10,9 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftcl/weft/clc"
+	"github.com/weftcl/weft/conformance/internal/kerneltest"
 	"github.com/weftcl/weft/exec"
 	"github.com/weftcl/weft/internal/ir"
-	"github.com/weftcl/weft/internal/kerneltest"
+	"github.com/weftcl/weft/internal/testenv"
 )
 
 // pieces fill testdata/frame.spvasm. A semicolon separates instructions.
@@ -23,7 +25,7 @@ func (p pieces) assemble(t testing.TB) []byte {
 	frame, err := os.ReadFile("testdata/frame.spvasm")
 	require.NoError(t, err)
 	lines := func(s string) string { return strings.ReplaceAll(s, ";", "\n") }
-	return kerneltest.AssembleSPIRV(t, strings.NewReplacer("; CAPABILITIES", lines(p.capabilities), "; ANNOTATIONS", lines(p.annotations),
+	return testenv.AssembleSPIRV(t, strings.NewReplacer("; CAPABILITIES", lines(p.capabilities), "; ANNOTATIONS", lines(p.annotations),
 		"; DECLARATIONS", lines(p.declarations), "; BODY", lines(p.body)).Replace(string(frame)))
 }
 
@@ -199,7 +201,7 @@ func TestFaultsHaveLinesAndNames(t *testing.T) {
 }
 
 func TestKernelArguments(t *testing.T) {
-	module, err := clc.ParseSPIRV(kerneltest.CompileToSPIRV(t, "testdata/arguments.cl", "-fno-discard-value-names"))
+	module, err := clc.ParseSPIRV(testenv.CompileToSPIRV(t, "testdata/arguments.cl", "-fno-discard-value-names"))
 	require.NoError(t, err)
 	kernel := build(t, module).Module().Kernels()[0].Kernel
 	assert.Equal(t, [3]int{4, 2, 1}, kernel.RequiredLocalSize)

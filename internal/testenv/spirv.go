@@ -1,4 +1,4 @@
-package kerneltest
+package testenv
 
 import (
 	"bytes"
@@ -6,8 +6,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/weftcl/weft/internal/need"
 )
 
 // CompileToSPIRV compiles a file of OpenCL C or C++ for OpenCL as docs/spirv.md says to.
@@ -29,7 +27,7 @@ func AssembleSPIRV(t testing.TB, assembly string) []byte {
 // runTool returns the output of a program from a Debian package, without which it skips the test.
 func runTool(t testing.TB, pkg string, input []byte, program string, args ...string) []byte {
 	t.Helper()
-	need.Package(t, pkg, program)
+	NeedPackage(t, pkg, program)
 	var complaints bytes.Buffer
 	command := exec.CommandContext(t.Context(), program, args...)
 	command.Stdin, command.Stderr = bytes.NewReader(input), &complaints
