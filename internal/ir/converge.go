@@ -5,16 +5,14 @@ import (
 	"slices"
 )
 
-// Converge gives every cycle of a swept function one entry and one back edge. Work-items that part in it
+// Converge makes every cycle of a swept function a canonical loop. Work-items that part in it
 // can then meet again before each iteration, and after the last.
 func (f *Func) Converge() {
 	f.SortBlocks()
 	for {
 		dom := Dominators(f)
 		if nest := Loops(dom); !nest.Irreducible {
-			for _, loop := range nest.Loops {
-				Funnel(loop.Latches, loop.Header)
-			}
+			nest.Canonicalize()
 			return
 		}
 		for _, cycle := range irreducibleCycles(dom) {
@@ -95,30 +93,4 @@ func mergeEntries(cycle []*Block) {
 			b.Block = next
 		}
 	}
-}
-
-// Funnel makes the edges from preds reach target through one block that has no other successor, and returns it.
-func Funnel(preds []*Block, target *Block) *Block {
-	if len(preds) == 1 && len(preds[0].Succs) == 1 {
-		return preds[0]
-	}
-	neck := target.Func.NewBlock()
-	neck.Cold = target.Cold
-	for _, phi := range target.Phis() {
-		merged := phi.Args[target.PredIndex(preds[0])]
-		if len(preds) > 1 {
-			merged = neck.NewPhi(phi.Type)
-			for _, pred := range preds {
-				merged.Args = append(merged.Args, phi.Args[target.PredIndex(pred)])
-			}
-		}
-		phi.Args = append(phi.Args, merged)
-	}
-	NewBuilder(neck).Jump(target)
-	for _, pred := range preds {
-		target.RemovePred(pred)
-		pred.Succs[slices.Index(pred.Succs, target)] = neck
-		neck.Preds = append(neck.Preds, pred)
-	}
-	return neck
 }

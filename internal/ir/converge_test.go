@@ -68,7 +68,7 @@ func evaluate(f *Func, x uint64) uint64 {
 	}
 }
 
-func TestConvergeLeavesOneEntryAndOneBackEdge(t *testing.T) {
+func TestConvergeLeavesCanonicalLoops(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 500 {
 		original := randomGraph(random)
@@ -78,8 +78,11 @@ func TestConvergeLeavesOneEntryAndOneBackEdge(t *testing.T) {
 		nest := Loops(Dominators(f))
 		require.False(t, nest.Irreducible, original)
 		for _, loop := range nest.Loops {
-			require.Len(t, loop.Latches, 1, original)
+			require.True(t, loop.IsCanonical(), original)
+			require.False(t, loop.Contains(loop.Preheader()), original)
+			require.True(t, loop.Contains(loop.Latch()), original)
 		}
+		require.False(t, nest.Canonicalize(), original)
 		for range 4 {
 			x := uint64(random.Uint32())
 			require.Equal(t, evaluate(original, x), evaluate(f, x), original)

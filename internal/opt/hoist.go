@@ -23,13 +23,13 @@ func (f *function) loopBodies(yield func(*loopBody) bool) {
 	if len(f.Loops().Loops) == 0 {
 		return
 	}
-	loops := f.loopsWithPreheaders().Loops
+	loops := f.canonicalLoops().Loops
 	body := loopBody{function: f}
 	if f.form != vectorized {
 		body.memory = findAliases(f)
 	}
 	for _, loop := range loops {
-		body.Loop, body.preheader = loop, entering(loop)
+		body.Loop, body.preheader = loop, loop.Preheader()
 		body.accesses, body.writes, body.hasBarrier = body.accesses[:0], body.writes[:0], false
 		for _, b := range loop.Blocks {
 			for _, v := range b.Values {
@@ -57,9 +57,9 @@ func (l *loopBody) varies(v *ir.Value) bool { return l.contains(v.Block) }
 
 // lastCertain returns the last block that the first iteration is sure to reach, if it does not leave at ignored.
 func (l *loopBody) lastCertain(ignored *ir.Block) *ir.Block {
-	last := l.Latches[0]
+	last := l.Latch()
 	for _, b := range l.Blocks {
-		if slices.Contains(b.Succs, l.Header) || b != ignored && exitOf(l.Loops(), l.Loop, b) != nil {
+		if b != ignored && l.ExitFrom(b) != nil {
 			for !l.Dominators().Dominates(last, b) {
 				last = l.Dominators().Parent(last)
 			}

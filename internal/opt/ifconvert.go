@@ -126,7 +126,7 @@ func (w *flow) mergeConditions(b *ir.Block) bool {
 			continue
 		}
 		// A loop's own test stays apart from those in its body, since it tells how often the loop runs.
-		if isHeader(w.Loops(), b) || w.speculationCost(second)+countDifferences(shared, b, second) > speculationBudget {
+		if w.Loops().IsHeader(b) || w.speculationCost(second)+countDifferences(shared, b, second) > speculationBudget {
 			continue
 		}
 		moveValues(second, b)

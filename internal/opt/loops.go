@@ -1,71 +1,22 @@
 package opt
 
-import (
-	"slices"
+import "github.com/weftcl/weft/internal/ir"
 
-	"github.com/weftcl/weft/internal/ir"
-)
-
-// entering returns the one block outside a loop that leads into it, or nil if there are several.
-func entering(loop *ir.Loop) *ir.Block {
-	if len(loop.Header.Preds) != len(loop.Latches)+1 {
-		return nil
-	}
-	return loop.Header.Preds[slices.IndexFunc(loop.Header.Preds, func(b *ir.Block) bool { return !slices.Contains(loop.Latches, b) })]
-}
-
-// hasPreheader reports whether one block enters the loop, and leads nowhere else.
-func hasPreheader(loop *ir.Loop) bool { return entering(loop) != nil && len(entering(loop).Succs) == 1 }
-
-// loopsWithPreheaders returns the loops, having given each a preheader. That gives other passes nothing
+// canonicalLoops returns the loops, having made them canonical. That gives other passes nothing
 // to work on, so it does not count as a change.
-func (f *function) loopsWithPreheaders() *ir.LoopNest {
-	added := false
-	for _, loop := range f.Loops().Loops {
-		if !hasPreheader(loop) {
-			isLatch := func(b *ir.Block) bool { return slices.Contains(loop.Latches, b) }
-			gatherEdges(slices.DeleteFunc(slices.Clone(loop.Header.Preds), isLatch), loop.Header)
-			added = true
-		}
-	}
-	if added {
+func (f *function) canonicalLoops() *ir.LoopNest {
+	if f.Loops().Canonicalize() {
 		f.edgesChanged()
 	}
 	return f.Loops()
 }
 
-// gatherEdges leads the edges from preds to b through a new block, which gets them in the order given.
-func gatherEdges(preds []*ir.Block, b *ir.Block) *ir.Block {
-	gathered, phis := b.Func.NewBlock(), b.Phis()
-	gathered.Cold, gathered.Preds = b.Cold, slices.Clone(preds)
-	args := make([]*ir.Value, len(phis))
-	for i, phi := range phis {
-		if args[i] = phi.Args[b.PredIndex(preds[0])]; len(preds) > 1 {
-			args[i] = b.Func.NewValue(ir.OpPhi, phi.Type)
-			gathered.Append(args[i])
-		}
-	}
-	for _, pred := range preds {
-		index := b.PredIndex(pred)
-		for i, phi := range gathered.Values {
-			phi.Args = append(phi.Args, phis[i].Args[index])
-		}
-		replace(pred.Succs, b, gathered)
-		b.RemovePred(pred)
-	}
-	for i, phi := range phis {
-		phi.Args = append(phi.Args, args[i])
-	}
-	ir.NewBuilder(gathered).Jump(b)
-	return gathered
-}
-
 // edgeInto opens the preheader of a loop, and detaches its edge so that a copy can take the loop's place.
 func edgeInto(loop *ir.Loop) edge {
-	preheader, header := entering(loop), loop.Header
+	preheader, header := loop.Preheader(), loop.Header
 	e := edge{from: preheader, slot: jumpSlot}
 	for _, phi := range header.Phis() {
-		e.args = append(e.args, phi.Args[header.PredIndex(preheader)])
+		e.args = append(e.args, loop.Initial(phi))
 	}
 	header.RemovePred(preheader)
 	preheader.Values, preheader.Succs = preheader.Values[:len(preheader.Values)-1], nil

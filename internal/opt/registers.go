@@ -62,7 +62,7 @@ func (l *loopBody) keep(store *ir.Value) {
 	}
 	move(l.preheader, variable, pointer)
 	for _, b := range l.Blocks {
-		if exit := exitOf(l.Loops(), l.Loop, b); exit != nil {
+		if exit := l.ExitFrom(b); exit != nil {
 			move(b.SplitEdge(exit), pointer, variable)
 		}
 	}

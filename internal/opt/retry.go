@@ -26,7 +26,7 @@ func (o observers) observes(v *ir.Value) bool {
 func (o observers) mayRetry(nest *ir.LoopNest, loop *ir.Loop) bool {
 	exits, swaps, observes := 0, false, false
 	for _, b := range loop.Blocks {
-		if exitOf(nest, loop, b) != nil {
+		if loop.ExitFrom(b) != nil {
 			exits++
 		}
 		for _, v := range b.Values {
@@ -46,7 +46,7 @@ func (o observers) remembersTry(nest *ir.LoopNest, loop *ir.Loop) bool {
 	}
 	for _, b := range loop.Blocks {
 		for _, v := range b.Values {
-			moving[v] = v.Op == ir.OpPhi && isHeader(nest, b) || uses(v, moving)
+			moving[v] = v.Op == ir.OpPhi && nest.IsHeader(b) || uses(v, moving)
 			scans := v.Op == ir.OpLoad && moving[v]
 			outcomes[v] = o.observes(v) && !scans || uses(v, outcomes) || v.Op == ir.OpPhi && branched
 			writesPrivate := v.Op == ir.OpStore && v.Args[0].Type.Space == ir.SpacePrivate && !moving[v.Args[0]] ||

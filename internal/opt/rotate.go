@@ -33,7 +33,7 @@ func rotate(f *function) bool {
 	c := f.newCopier()
 	for i, loop := range chosen {
 		header := loop.Header
-		body := otherSuccessor(header, exitOf(f.Loops(), loop, header))
+		body := otherSuccessor(header, loop.ExitFrom(header))
 		body.Unroll, header.Unroll = header.Unroll, 0
 		c.region = []*ir.Block{header}
 		c.copyRegion(entries[i : i+1])
@@ -47,7 +47,7 @@ func rotate(f *function) bool {
 
 func (l *loopBody) gainsByRotation() bool {
 	header := l.Header
-	if exitOf(l.Loops(), l.Loop, header) == nil || slices.Contains(l.Latches, header) || len(header.Values) > maxRotated {
+	if l.ExitFrom(header) == nil || len(header.Values) > maxRotated {
 		return false
 	}
 	last := l.lastCertain(header)

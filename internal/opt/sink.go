@@ -11,7 +11,7 @@ import (
 func sinkStores(f *function) bool {
 	nest, changed := f.Loops(), false
 	for _, join := range f.Blocks {
-		if len(join.Preds) < 2 || isHeader(nest, join) {
+		if len(join.Preds) < 2 || nest.IsHeader(join) {
 			continue
 		}
 		for range maxRemembered {
@@ -20,7 +20,7 @@ func sinkStores(f *function) bool {
 				break
 			}
 			if len(preds) < len(join.Preds) {
-				join = gatherEdges(preds, join)
+				join = ir.Funnel(preds, join)
 			}
 			sinkInto(join, stores)
 			changed = true

@@ -21,12 +21,12 @@ func threadJumps(f *function) bool {
 		if uses == nil {
 			uses, converges = f.countUses(), f.usesSubGroups()
 		}
-		if nest := f.Loops(); uses[phi.ID] > 1 || nest.Irreducible || isHeader(nest, b) || converges && nest.Of(b) != nil {
+		if nest := f.Loops(); uses[phi.ID] > 1 || nest.Irreducible || nest.IsHeader(b) || converges && nest.Of(b) != nil {
 			continue
 		}
 		for i := len(b.Preds) - 1; i >= 0 && len(b.Preds) > 1; i-- {
 			if pred, arg := b.Preds[i], phi.Args[i]; arg.IsConst() {
-				if target := b.Succs[1-arg.Aux]; !slices.Contains(pred.Succs, target) && !isHeader(f.Loops(), target) {
+				if target := b.Succs[1-arg.Aux]; !slices.Contains(pred.Succs, target) && !f.Loops().IsHeader(target) {
 					redirect(pred, b, target)
 					changed = true
 				}
@@ -46,10 +46,6 @@ func (f *function) usesSubGroups() bool {
 		}
 	}
 	return false
-}
-
-func isHeader(nest *ir.LoopNest, b *ir.Block) bool {
-	return nest.Of(b) != nil && nest.Of(b).Header == b
 }
 
 // redirect makes pred skip b, and enter its successor target with the values that b would have brought.

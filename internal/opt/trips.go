@@ -62,7 +62,7 @@ func (c *counter) run(limit int) bool {
 	if !c.markNeeded(condition, maxDepth) {
 		return false
 	}
-	for from := entering(c.loop); c.trip <= limit; c.trip, from = c.trip+1, c.loop.Latches[0] {
+	for from := c.loop.Preheader(); c.trip <= limit; c.trip, from = c.trip+1, c.loop.Latches[0] {
 		index := header.PredIndex(from)
 		for i, needed := range c.needed {
 			if needed {
@@ -170,5 +170,5 @@ func (c *counter) isFixed(v *ir.Value) bool {
 }
 
 func (c *counter) hasOneExit() bool {
-	return !slices.ContainsFunc(c.loop.Blocks, func(b *ir.Block) bool { return b != c.test && exitOf(c.nest, c.loop, b) != nil })
+	return !slices.ContainsFunc(c.loop.Blocks, func(b *ir.Block) bool { return b != c.test && c.loop.ExitFrom(b) != nil })
 }

@@ -31,7 +31,7 @@ func unroll(f *function) bool {
 	if len(f.Loops().Loops) == 0 || f.Loops().Irreducible {
 		return false
 	}
-	nest := f.loopsWithPreheaders()
+	nest := f.canonicalLoops()
 	freeing := loopsThatFreeArrays(f)
 	waits, nested := make([]bool, len(nest.Loops)), make([]bool, len(nest.Loops))
 	var chosen []unrolling
@@ -58,20 +58,10 @@ func unroll(f *function) bool {
 	f.routeThroughMemory(regions)
 	c := f.newCopier()
 	for _, u := range chosen {
-		c.unroll(u, otherSuccessor(u.test, exitOf(nest, u.loop, u.test)))
+		c.unroll(u, otherSuccessor(u.test, u.loop.ExitFrom(u.test)))
 	}
 	f.edgesChanged()
 	return true
-}
-
-// exitOf returns the successor of b that is outside the loop, or nil.
-func exitOf(nest *ir.LoopNest, loop *ir.Loop, b *ir.Block) *ir.Block {
-	for _, succ := range b.Succs {
-		if !nest.Contains(loop, succ) {
-			return succ
-		}
-	}
-	return nil
 }
 
 func (f *function) planUnrolling(loop *ir.Loop, freesArray, nested bool) unrolling {
@@ -160,11 +150,11 @@ func eachCounter(nest *ir.LoopNest, v *ir.Value, depth int, visit func(*ir.Loop)
 	case depth == 0 || v.Block == nil || v.Op.Is(ir.Query):
 		return false
 	case v.Op == ir.OpPhi:
-		if !isHeader(nest, v.Block) {
+		if !nest.IsHeader(v.Block) {
 			return false
 		}
 		visit(nest.Of(v.Block))
-		return eachCounter(nest, v.Args[v.Block.PredIndex(entering(nest.Of(v.Block)))], depth-1, visit)
+		return eachCounter(nest, nest.Of(v.Block).Initial(v), depth-1, visit)
 	}
 	return (v.Op.Is(ir.Pure) || v.Op == ir.OpLoad) &&
 		!slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !eachCounter(nest, arg, depth-1, visit) })
