@@ -191,6 +191,15 @@ func isNaN(t ir.Type, bits uint64) bool {
 
 func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
 
+func opsIn(classes ir.Class) (ops []ir.Op) {
+	for op := range ir.NumOps {
+		if op.In(classes) {
+			ops = append(ops, op)
+		}
+	}
+	return ops
+}
+
 // awkward returns the bits of a lane, often from the edges of its range.
 func awkward(r *rand.Rand, t ir.Type) uint64 {
 	if r.IntN(4) == 0 {

@@ -81,7 +81,7 @@ func (b *bench) fillRandomly() {
 }
 
 func TestAccessPerLane(t *testing.T) {
-	for op := ir.OpLoadLanes; op <= ir.OpScatter; op++ {
+	for _, op := range opsIn(ir.ClassLaneAccess) {
 		t.Run(op.String(), func(t *testing.T) {
 			onEachISA(t, func(b *bench) {
 				b.fillRandomly()

@@ -93,7 +93,7 @@ func (b *bench) bitwiseTree(p *program, values *[]*ir.Value, depth int) *ir.Valu
 	if depth == 0 || b.IntN(4) == 0 {
 		return pick(b.Rand, *values...)
 	}
-	v := p.Binary(ir.OpAnd+ir.Op(b.IntN(3)), b.bitwiseTree(p, values, depth-1), b.bitwiseTree(p, values, depth-1))
+	v := p.Binary(pick(b.Rand, ir.OpAnd, ir.OpOr, ir.OpXor), b.bitwiseTree(p, values, depth-1), b.bitwiseTree(p, values, depth-1))
 	if b.IntN(4) == 0 {
 		v = p.Not(v)
 	}
@@ -117,7 +117,7 @@ func TestTreesOfBitwiseOperations(t *testing.T) {
 
 func TestOperationsOnSomeLanes(t *testing.T) {
 	onEachISA(t, func(b *bench) {
-		for op := ir.OpAdd; op <= ir.OpRoundToEven; op++ {
+		for _, op := range opsIn(ir.ClassInt | ir.ClassFloat) {
 			for _, signature := range slices.Repeat(signatures(op, pick(b.Rand, 3, 8, 16, 24)), 3) {
 				p, t := newProgram(), signature[0]
 				var args []*ir.Value
@@ -138,7 +138,7 @@ func TestOperationsOnSomeLanes(t *testing.T) {
 
 func TestDividingByOneNumber(t *testing.T) {
 	onEachISA(t, func(b *bench) {
-		for op := ir.OpSDiv; op <= ir.OpURem; op++ {
+		for _, op := range opsIn(ir.ClassDivision) {
 			p, t := newProgram(), ir.I32.Vector(64)
 			p.output(p.Binary(op, p.input(t, ir.Void, 0), p.Splat(p.input(ir.I32, ir.Void, argBytes), t.Len())), 0)
 			b.check(p, t, argBytes, 300, func() {

@@ -53,9 +53,9 @@ func (g *generator) convert(x *ir.Value, t ir.Type) *ir.Value {
 	case from.Len() < t.Len():
 		return g.convert(g.Splat(x, t.Len()), t)
 	case t.IsBool() && from.IsFloat():
-		return g.Binary(ir.OpFEq+ir.Op(g.IntN(4)), x, g.operand(from))
+		return g.Binary(pick(g.Rand, opsIn(ir.ClassFloatCompare)...), x, g.operand(from))
 	case t.IsBool():
-		return g.Binary(ir.OpEq+ir.Op(g.IntN(6)), x, g.operand(from))
+		return g.Binary(pick(g.Rand, opsIn(ir.ClassIntCompare)...), x, g.operand(from))
 	case from.IsFloat():
 		return g.convert(g.Emit(ir.OpFToSI, ir.I32.Like(t), x), t)
 	case t.IsFloat():
@@ -79,13 +79,13 @@ func (g *generator) expression(t ir.Type) *ir.Value {
 		signed := func(x *ir.Value) *ir.Value { return pick(g.Rand, x, g.Unary(ir.OpFNeg, x)) }
 		return g.Emit(ir.OpFMA, t, signed(g.operand(t)), signed(g.operand(t)), signed(x))
 	case t.IsFloat():
-		return g.Binary(ir.OpFAdd+ir.Op(g.IntN(6)), x, g.operand(t))
+		return g.Binary(pick(g.Rand, ir.OpFAdd, ir.OpFSub, ir.OpFMul, ir.OpFDiv, ir.OpFMin, ir.OpFMax), x, g.operand(t))
 	case kind == 2:
 		return g.Binary(ir.OpAdd, x, g.Load(t, g.PtrAdd(g.in, g.index(ir.I32), int64(1+g.IntN(16)))))
 	case kind == 3 && t.IsVector():
 		return g.Binary(ir.OpXor, x, g.EmitAux(ir.OpGather, t, 4, g.in, g.index(ir.I32.Like(t)), g.operand(ir.Bool.Like(t))))
 	case kind < 7:
-		return g.Binary(ir.OpAdd+ir.Op(g.IntN(int(ir.OpAbs-ir.OpAdd))), x, g.operand(t))
+		return g.Binary(pick(g.Rand, opsIn(ir.ClassIntBinary)...), x, g.operand(t))
 	}
 	return g.Binary(pick(g.Rand, ir.OpAdd, ir.OpSub, ir.OpXor), x, g.operand(t))
 }

@@ -23,7 +23,10 @@ func samples(t ir.Type) []uint64 {
 
 func TestEveryLanewiseOperationMatchesEval(t *testing.T) {
 	types, tried := []ir.Type{ir.Bool, ir.I8, ir.I16, ir.I32, ir.I64, ir.F32, ir.F64}, map[ir.Op]bool{}
-	for op := ir.OpAdd; op <= ir.OpFToHalf; op++ {
+	for op := range ir.NumOps {
+		if !op.Is(ir.Lanewise) {
+			continue
+		}
 		for _, from := range types {
 			for _, to := range types {
 				f := ir.NewFunc("f", to, from, from, from)

@@ -98,7 +98,7 @@ func (m *Machine) runWarp() {
 	w.resume(&w.parked)
 }
 
-func transfers(op ir.Op) bool { return op >= ir.OpCall || op == ir.OpBarrier }
+func transfers(op ir.Op) bool { return op.Is(ir.Terminator) || op == ir.OpCall || op == ir.OpBarrier }
 
 func (m *Machine) transfer(s strand) {
 	in := m.inst

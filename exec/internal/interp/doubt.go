@@ -87,7 +87,7 @@ func (m *Machine) watch(in *inst) {
 	switch op := in.op; {
 	case op == ir.OpCopy:
 		m.carryCopy(in)
-	case op <= ir.OpFToHalf, op == ir.OpPtrAdd:
+	case op.Is(ir.Lanewise), op == ir.OpPtrAdd:
 		m.carryLanewise(in)
 		m.checkOperands(in)
 	case op == ir.OpBitcast:
@@ -249,7 +249,7 @@ func (m *Machine) carryAcrossLanes(in *inst) {
 func (m *Machine) checkOperands(in *inst) {
 	switch {
 	case in.frame.builtIn:
-	case in.op >= ir.OpSDiv && in.op <= ir.OpURem:
+	case in.op.In(ir.ClassDivision):
 		for k := range in.t.Len() {
 			divisor := m.row(in.b.at(k))
 			for lane := range lanesOf(m.mask &^ m.doubtfulLanes(in.b.at(k), 1)) {

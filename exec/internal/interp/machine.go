@@ -197,7 +197,7 @@ func (m *Machine) step(in *inst) {
 	switch op := in.op; {
 	case op == ir.OpCopy:
 		m.copy(in)
-	case op <= ir.OpFToHalf:
+	case op.Is(ir.Lanewise):
 		m.lanewise(in)
 		if op == ir.OpSelect && m.launch.Tracer != nil {
 			m.traceChoice(in)
@@ -220,7 +220,7 @@ func (m *Machine) step(in *inst) {
 		m.atomic(in)
 	case op == ir.OpFence:
 		fences.Add(1)
-	case op >= ir.OpLoadLanes && op <= ir.OpScatter:
+	case op.In(ir.ClassLaneAccess):
 		m.perComponent(in)
 	case op.Is(ir.Lockstep):
 		m.subGroup(in)

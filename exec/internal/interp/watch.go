@@ -30,7 +30,7 @@ type target struct {
 // watchMemory runs in if it accesses memory.
 func (m *Machine) watchMemory(in *inst) bool {
 	switch op := in.op; {
-	case op < ir.OpLoad || op > ir.OpCmpXchg:
+	case !op.In(ir.ClassAccess | ir.ClassAtomic):
 		return false
 	case op == ir.OpMemCopy, op == ir.OpMemZero:
 		m.watchOverwrite(in)

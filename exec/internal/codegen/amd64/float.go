@@ -16,7 +16,7 @@ const (
 	roundQuietly = 8
 )
 
-var floatOps = [ir.OpFLe + 1]struct {
+var floatOps = [ir.NumOps]struct {
 	op  x86.Op
 	imm int
 }{

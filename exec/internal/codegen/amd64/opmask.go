@@ -118,7 +118,7 @@ var comparisons = [...]struct {
 func (s *selector) compareToOpmask(v *ir.Value, part int, size uint8) mir.Value {
 	left, right := backend.ConstantLast(v)
 	x, y, t := s.Parts(left)[part], s.Parts(right)[part], left.Type
-	if v.Op > ir.OpNe || !right.IsInt(0) {
+	if !v.Op.In(ir.ClassEquality) || !right.IsInt(0) {
 		op := comparisons[v.Op].op
 		return s.opImm(byWidth(t, op, op+1), size, comparisons[v.Op].predicate, x, y)
 	}

@@ -38,7 +38,8 @@ func (s *selector) storePacked(v *ir.Value, at mir.Address) bool {
 	for laneBytes := elemSize; laneBytes <= 2 && mayPack(v.Type); laneBytes++ {
 		parts, shape := s.packed(v, laneBytes), s.Plan.Layout(v.Type.Len(), laneBytes)
 		for i, r := range parts {
-			if s.SetLane(shape.First(i)); laneBytes > elemSize {
+			s.SetLane(shape.First(i))
+			if laneBytes > elemSize {
 				r = s.lowBytes(r, backend.VectorSize(shape.Bytes(i)))
 			}
 			s.storeBytes(at.Plus(shape.First(i)*elemSize), r, shape.Len(i)*elemSize)
@@ -59,7 +60,8 @@ func (s *selector) lowBytes(x mir.Value, size uint8) mir.Value {
 	for i := range pattern {
 		pattern[i] = byte(2 * i % xmmBytes)
 	}
-	if x = s.op(x86.VPSHUFB, size, x, s.Literal(pattern)); size == xmmBytes {
+	x = s.op(x86.VPSHUFB, size, x, s.Literal(pattern))
+	if size == xmmBytes {
 		return x
 	}
 	return s.opImm(x86.VPERMQ, size, 0b10_00, x)
@@ -93,7 +95,7 @@ func (s *selector) repeatedSmall(bits uint64, laneBytes int) mir.Value {
 }
 
 // packedOps gives the instructions for lanes of one and of two bytes. Bytes shift in pairs.
-var packedOps = [ir.OpAbs + 1][3]x86.Op{
+var packedOps = [ir.NumOps][3]x86.Op{
 	ir.OpAdd: {1: x86.VPADDB, 2: x86.VPADDW}, ir.OpSub: {1: x86.VPSUBB, 2: x86.VPSUBW}, ir.OpMul: {2: x86.VPMULLW},
 	ir.OpAnd: {1: x86.VPAND, 2: x86.VPAND}, ir.OpOr: {1: x86.VPOR, 2: x86.VPOR}, ir.OpXor: {1: x86.VPXOR, 2: x86.VPXOR},
 	ir.OpShl: {1: x86.VPSLLW, 2: x86.VPSLLW}, ir.OpLShr: {1: x86.VPSRLW, 2: x86.VPSRLW}, ir.OpAShr: {2: x86.VPSRAW},
@@ -102,20 +104,22 @@ var packedOps = [ir.OpAbs + 1][3]x86.Op{
 	ir.OpAbs: {1: x86.VPABSB, 2: x86.VPABSW},
 }
 
-var unsignedOps = [ir.OpAbs + 1]ir.Op{ir.OpAShr: ir.OpLShr, ir.OpSMin: ir.OpUMin, ir.OpSMax: ir.OpUMax}
+var unsignedOps = [ir.NumOps]ir.Op{ir.OpAShr: ir.OpLShr, ir.OpSMin: ir.OpUMin, ir.OpSMax: ir.OpUMax}
 
 // packedOp returns the instruction that gives the low bits of v from those of its arguments, or 0.
 func (s *selector) packedOp(v *ir.Value, laneBytes int) x86.Op {
 	op := v.Op
-	isShift := op >= ir.OpShl && op <= ir.OpAShr
-	if op > ir.OpAbs || packedOps[op][2] == 0 || isShift && (!v.Args[1].IsConst() || v.Args[1].Aux >= uint64(8*laneBytes)) {
+	if packedOps[op][2] == 0 {
+		return 0
+	}
+	if op.In(ir.ClassShift) && (!v.Args[1].IsConst() || v.Args[1].Aux >= uint64(8*laneBytes)) {
 		return 0
 	}
 	fit := func(signed bool) bool {
 		return s.ranges.Of(v.Args[0], signed).Fits(8*laneBytes, signed) && s.ranges.Of(v.Args[len(v.Args)-1], signed).Fits(8*laneBytes, signed)
 	}
 	switch {
-	case op <= ir.OpShl:
+	case op.In(ir.ClassArithmetic | ir.ClassBitwise), op == ir.OpShl: // high bits never reach low ones
 	case unsignedOps[op] != 0 && fit(false):
 		op = unsignedOps[op]
 	case !fit(split.IsSigned(op)):
@@ -146,7 +150,7 @@ func (s *selector) computePacked(v *ir.Value, shape split.Shape) []mir.Value {
 		switch {
 		case v.Op == ir.OpAbs:
 			return s.op(op, size, x[i])
-		case v.Op < ir.OpShl || v.Op > ir.OpAShr:
+		case !v.Op.In(ir.ClassShift):
 			return s.op(op, size, x[i], y[i])
 		}
 		shifted, kept := s.opImm(op, size, int(right.Aux), x[i]), uint64(math.MaxUint8)>>right.Aux

@@ -12,7 +12,7 @@ import (
 )
 
 // scalarOps gives the instructions for an operation on registers and, where there is one, on a constant.
-var scalarOps = [ir.OpPopCount + 1]struct{ plain, immediate x86.Op }{
+var scalarOps = [ir.NumOps]struct{ plain, immediate x86.Op }{
 	ir.OpAdd: {x86.ADD, x86.ADDI}, ir.OpSub: {x86.SUB, x86.SUBI}, ir.OpMul: {x86.IMUL, x86.IMULI},
 	ir.OpAnd: {x86.AND, x86.ANDI}, ir.OpOr: {x86.OR, x86.ORI}, ir.OpXor: {x86.XOR, x86.XORI},
 	ir.OpShl: {x86.SHLX, x86.SHLI}, ir.OpLShr: {x86.SHRX, x86.SHRI}, ir.OpAShr: {x86.SARX, x86.SARI},
@@ -23,11 +23,11 @@ var scalarOps = [ir.OpPopCount + 1]struct{ plain, immediate x86.Op }{
 
 func (s *selector) Scalar(v *ir.Value) mir.Value {
 	switch op := v.Op; {
-	case op >= ir.OpClz && op <= ir.OpPopCount:
+	case op.In(ir.ClassIntUnary):
 		return s.op(scalarOps[op].plain, backend.ScalarSize(v.Type), s.Reg(v.Args[0]))
-	case op < ir.OpClz:
+	case op.In(ir.ClassIntBinary):
 		return s.integerBinary(v)
-	case op <= ir.OpRoundToEven:
+	case op.In(ir.ClassFloat):
 		return s.float(v, 0, xmmBytes)
 	case op == ir.OpFEq || op == ir.OpFNe:
 		return s.opImm(x86.ANDI, 4, 1, s.laneBitsOf(s.floatCompare(v, 0, xmmBytes), split.Narrow, xmmBytes))
@@ -53,7 +53,8 @@ func (s *selector) integerBinary(v *ir.Value) mir.Value {
 	case ir.OpRotL:
 		return s.opImm(x86.RORX, size, int(-y.Aux%uint64(8*size)), s.Reg(x))
 	case ir.OpShl, ir.OpLShr, ir.OpAShr:
-		if n &= int(8*size - 1); isImmediate && n > 0 {
+		n &= int(8*size - 1)
+		if isImmediate && n > 0 {
 			return s.opImm(ops.immediate, size, n, s.Reg(x))
 		}
 		isImmediate = false
@@ -210,7 +211,7 @@ func (s *selector) scalarSelect(v *ir.Value) mir.Value {
 	if backend.InGeneral(v.Type) {
 		return s.opImm(x86.CMOV, backend.ScalarSize(v.Type), int(s.condition(condition)), y, x)
 	}
-	switch compares := condition.Op >= ir.OpFEq && condition.Op <= ir.OpFLe; {
+	switch compares := condition.Op.In(ir.ClassFloatCompare); {
 	case s.evex && compares:
 		return s.blendByOpmask(s.floatCompare(condition, 0, xmmBytes), x, y, v.Type.ElemSize(), xmmBytes)
 	case s.evex:
@@ -232,7 +233,7 @@ func (s *selector) condition(v *ir.Value) x86.Cond {
 		case op == ir.OpAnd:
 			s.op(x86.TEST, 4, s.Reg(v.Args[0]), s.Reg(v.Args[1]))
 			return x86.NotEqual
-		case op.IsCompare() && op != ir.OpFEq && op != ir.OpFNe || op == ir.OpAny || op == ir.OpAll:
+		case op.In(ir.ClassIntCompare), op == ir.OpFLt, op == ir.OpFLe, op == ir.OpAny, op == ir.OpAll:
 			return s.compare(v)
 		}
 	}

@@ -21,7 +21,7 @@ type cut struct {
 	saved  int // the operations between the leaves and the result that nothing else needs
 }
 
-func isBitwise(v *ir.Value) bool { return v.Op >= ir.OpAnd && v.Op <= ir.OpXor }
+func isBitwise(v *ir.Value) bool { return v.Op.In(ir.ClassBitwise) }
 
 // open replaces leaf i with its arguments, if there is room.
 func (c cut) open(i int) (cut, bool) {
@@ -69,7 +69,7 @@ func (c *cut) truthTable(v *ir.Value) uint8 {
 		return 0xff
 	}
 	x, y := c.truthTable(v.Args[0]), c.truthTable(v.Args[1])
-	return [...]uint8{x & y, x | y, x ^ y}[v.Op-ir.OpAnd]
+	return uint8(ir.Eval(v.Op, ir.I8, ir.I8, uint64(x), uint64(y), 0))
 }
 
 // ternaryLogic returns nil unless one instruction can do a bitwise operation along with some before it.

@@ -17,7 +17,7 @@ func (s *selector) Vector(v *ir.Value) []mir.Value {
 		return s.selectByOpmask(v, shape)
 	case op == ir.OpSelect:
 		return s.vectorSelect(v, shape)
-	case op > ir.OpSelect:
+	case op.In(ir.ClassConversion):
 		return s.vectorConvert(v, shape)
 	case isBitwise(v) && s.InMasks(v.Type):
 		return s.opmaskLogic(v, shape)
@@ -26,13 +26,13 @@ func (s *selector) Vector(v *ir.Value) []mir.Value {
 	default:
 		return s.Each(shape, func(part int, size uint8) mir.Value {
 			switch {
-			case op <= ir.OpPopCount:
+			case op.In(ir.ClassInt):
 				return s.integerVector(v, part, size)
-			case op <= ir.OpRoundToEven:
+			case op.In(ir.ClassFloat):
 				return s.float(v, part, size)
-			case op < ir.OpFEq && s.evex:
+			case op.In(ir.ClassIntCompare) && s.evex:
 				return s.compareToOpmask(v, part, size)
-			case op < ir.OpFEq:
+			case op.In(ir.ClassIntCompare):
 				return s.integerCompare(v, part, size)
 			}
 			return s.floatCompare(v, part, size)
@@ -41,7 +41,7 @@ func (s *selector) Vector(v *ir.Value) []mir.Value {
 }
 
 // vectorOps gives the instructions for narrow and wide lanes, and for shifts by a constant.
-var vectorOps = [ir.OpPopCount + 1]struct{ narrow, wide, narrowImm, wideImm x86.Op }{
+var vectorOps = [ir.NumOps]struct{ narrow, wide, narrowImm, wideImm x86.Op }{
 	ir.OpAdd: {narrow: x86.VPADDD, wide: x86.VPADDQ}, ir.OpSub: {narrow: x86.VPSUBD, wide: x86.VPSUBQ},
 	ir.OpSMin: {narrow: x86.VPMINSD, wide: x86.VPMINSQ}, ir.OpSMax: {narrow: x86.VPMAXSD, wide: x86.VPMAXSQ},
 	ir.OpUMin: {narrow: x86.VPMINUD, wide: x86.VPMINUQ}, ir.OpUMax: {narrow: x86.VPMAXUD, wide: x86.VPMAXUQ},

@@ -8,7 +8,7 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
-var floatOps = [ir.OpRoundToEven + 1]struct{ scalar, vector a64.Op }{
+var floatOps = [ir.NumOps]struct{ scalar, vector a64.Op }{
 	ir.OpFAdd: {a64.FADD, a64.VFADD}, ir.OpFSub: {a64.FSUB, a64.VFSUB}, ir.OpFMul: {a64.FMUL, a64.VFMUL}, ir.OpFDiv: {a64.FDIV, a64.VFDIV},
 	ir.OpFNeg: {a64.FNEG, a64.VFNEG}, ir.OpFAbs: {a64.FABS, a64.VFABS}, ir.OpSqrt: {a64.FSQRT, a64.VFSQRT},
 	ir.OpFloor: {a64.FRINTM, a64.VFRINTM}, ir.OpCeil: {a64.FRINTP, a64.VFRINTP},

@@ -10,7 +10,7 @@ import (
 )
 
 // scalarOps gives the instructions for an operation on registers and, where there is one, on a constant.
-var scalarOps = [ir.OpAShr + 1]struct{ plain, immediate a64.Op }{
+var scalarOps = [ir.NumOps]struct{ plain, immediate a64.Op }{
 	ir.OpAdd: {plain: a64.ADD}, ir.OpSub: {plain: a64.SUB}, ir.OpMul: {plain: a64.MUL},
 	ir.OpSMulHi: {plain: a64.SMULH}, ir.OpUMulHi: {plain: a64.UMULH},
 	ir.OpSDiv: {plain: a64.SDIV}, ir.OpUDiv: {plain: a64.UDIV}, ir.OpSRem: {plain: a64.SDIV}, ir.OpURem: {plain: a64.UDIV},
@@ -28,9 +28,9 @@ func (s *selector) Scalar(v *ir.Value) mir.Value {
 		return s.op(a64.UMOV, size, s.popCount(s.InVectors(v.Args[0])[0], size))
 	case op == ir.OpRotL:
 		return s.rotate(s.Reg(v.Args[0]), v.Args[1], size)
-	case op < ir.OpRotL:
+	case op.In(ir.ClassIntBinary):
 		return s.integerBinary(v, size)
-	case op <= ir.OpRoundToEven:
+	case op.In(ir.ClassFloat):
 		return s.float(v, 0)
 	case op.IsCompare() || op == ir.OpAny || op == ir.OpAll:
 		return s.opImm(a64.CSET, 4, int64(s.compare(v)))
@@ -85,11 +85,11 @@ func (s *selector) withConstant(op ir.Op, x mir.Value, n int64, size int) mir.Va
 		return s.add(x, -n, size)
 	case op == ir.OpMul:
 		return s.multiply(x, n, size)
-	case op >= ir.OpShl:
+	case op.In(ir.ClassShift):
 		return s.opImm(immediate, size, n&int64(8*size-1), x)
 	case op == ir.OpXor && n == -1:
 		return s.op(a64.MVN, size, x)
-	case op >= ir.OpAnd && a64.IsBitmask(uint64(n), uint8(size)):
+	case op.In(ir.ClassBitwise) && a64.IsBitmask(uint64(n), uint8(size)):
 		return s.opImm(immediate, size, n, x)
 	}
 	return mir.None

@@ -11,7 +11,7 @@ import (
 )
 
 // vectorOps gives the instruction for an operation. That of a comparison takes the greater side first.
-var vectorOps = [ir.OpFLe + 1]a64.Op{
+var vectorOps = [ir.NumOps]a64.Op{
 	ir.OpAdd: a64.VADD, ir.OpSub: a64.VSUB, ir.OpMul: a64.VMUL, ir.OpSMulHi: a64.VSMULL, ir.OpUMulHi: a64.VUMULL,
 	ir.OpShl: a64.SHL, ir.OpLShr: a64.USHR, ir.OpAShr: a64.SSHR,
 	ir.OpSMin: a64.SMIN, ir.OpSMax: a64.SMAX, ir.OpUMin: a64.UMIN, ir.OpUMax: a64.UMAX, ir.OpAbs: a64.VABS, ir.OpClz: a64.VCLZ,
@@ -25,9 +25,9 @@ func (s *selector) Vector(v *ir.Value) []mir.Value {
 	case op == ir.OpSelect:
 		masks, x, y := s.Shaped(v.Args[0], shape), s.Shaped(v.Args[1], shape), s.Shaped(v.Args[2], shape)
 		return s.each(shape, func(i int) mir.Value { return s.blend(masks[i], x[i], y[i]) })
-	case op > ir.OpSelect:
+	case op.In(ir.ClassConversion):
 		return s.vectorConvert(v, shape)
-	case op >= ir.OpAnd && op <= ir.OpXor:
+	case op.In(ir.ClassBitwise):
 		return s.logic(v, shape)
 	}
 	return s.each(shape, func(part int) mir.Value {
@@ -36,9 +36,9 @@ func (s *selector) Vector(v *ir.Value) []mir.Value {
 			return s.popCount(s.Parts(v.Args[0])[part], shape.LaneBytes)
 		case op == ir.OpAbs || op == ir.OpClz:
 			return s.op(vectorOps[op], shape.LaneBytes, s.Parts(v.Args[0])[part])
-		case op < ir.OpAbs:
+		case op.In(ir.ClassIntBinary):
 			return s.integerVector(v, part, shape.LaneBytes)
-		case op <= ir.OpRoundToEven:
+		case op.In(ir.ClassFloat):
 			return s.float(v, part)
 		}
 		mask := s.op(vectorOps[op], shape.LaneBytes, s.Parts(v.Args[1])[part], s.Parts(v.Args[0])[part])
@@ -52,7 +52,7 @@ func (s *selector) Vector(v *ir.Value) []mir.Value {
 func (s *selector) integerVector(v *ir.Value, part, size int) mir.Value {
 	left, right := backend.ConstantLast(v)
 	op, x := vectorOps[v.Op], s.Parts(left)[part]
-	isShift, count := v.Op >= ir.OpShl && v.Op <= ir.OpAShr, int64(right.Aux%uint64(8*size))
+	isShift, count := v.Op.In(ir.ClassShift), int64(right.Aux%uint64(8*size))
 	switch isConstant := backend.IsConstant(right); {
 	case v.Op == ir.OpRotL:
 		return s.rotateLanes(x, count, size)
@@ -64,7 +64,8 @@ func (s *selector) integerVector(v *ir.Value, part, size int) mir.Value {
 	switch y := s.Parts(right)[part]; {
 	case isShift:
 		// A shift by a register goes left, or right if the count is negative.
-		if y = s.and(y, s.Repeated(uint64(8*size-1), size)); v.Op != ir.OpShl {
+		y = s.and(y, s.Repeated(uint64(8*size-1), size))
+		if v.Op != ir.OpShl {
 			y = s.op(a64.VNEG, size, y)
 		}
 		return s.op(either(v.Op == ir.OpAShr, a64.SSHL, a64.USHL), size, x, y)

@@ -55,7 +55,7 @@ type Machine interface {
 	Scalar(v *ir.Value) mir.Value
 	// Vector translates a lanewise operation on vectors.
 	Vector(v *ir.Value) []mir.Value
-	// Memory translates an operation from Load to Fence or a Prefetch, and Lanes an access per lane. Both define their result.
+	// Memory translates an access, an atomic update, a fence or a prefetch, and Lanes an access per lane. Both define their result.
 	Memory(v *ir.Value)
 	Lanes(a expand.Access)
 	// Condition sets the flags from a Bool, and returns what holds if it is true.

@@ -49,7 +49,8 @@ func (s *Selector) Select(im *Image, machine Machine, f *ir.Func) (*mir.Func, er
 			s.SetPos(v.Pos)
 			s.SetLane(0)
 			first := mir.Value(len(s.Insts))
-			if s.value(v); s.err != nil {
+			s.value(v)
+			if s.err != nil {
 				return nil, s.err
 			}
 			if v.Flags&ir.Volatile != 0 {
@@ -110,15 +111,15 @@ func (s *Selector) value(v *ir.Value) {
 	case op == ir.OpAlloca:
 	case op == ir.OpPtrAdd:
 		s.Define(v, s.machine.Pointer(s.Address(v)))
-	case op >= ir.OpLoad && op <= ir.OpFence || op == ir.OpPrefetch:
+	case op.In(ir.ClassAccess | ir.ClassAtomic), op == ir.OpFence, op == ir.OpPrefetch:
 		s.machine.Memory(v)
-	case op >= ir.OpLoadLanes && op <= ir.OpScatter:
+	case op.In(ir.ClassLaneAccess):
 		s.machine.Lanes(expand.Access{Value: v})
-	case op >= ir.OpSplat && op <= ir.OpShuffle:
+	case op.In(ir.ClassLaneMove):
 		s.DefineParts(v, s.rearrange(v))
 	case op == ir.OpBitcast:
 		s.DefineParts(v, s.bitcast(v))
-	case op > ir.OpMaskBits || op < ir.OpAdd:
+	case !op.Is(ir.Lanewise) && !op.In(ir.ClassCast|ir.ClassMaskReduction):
 		s.fail("no machine code for the operation %v", op)
 	case v.Type.IsVector():
 		s.DefineParts(v, s.machine.Vector(v))
