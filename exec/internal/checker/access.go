@@ -88,7 +88,8 @@ func (g *group) IndexOutside(localID int, address uint64, index int64) {
 		return
 	}
 	v, o := g.machine.Value(), g.object(id)
-	if offset += index * int64(v.Aux); offset < 0 || offset >= o.size() {
+	offset += index * int64(v.Aux)
+	if offset < 0 || offset >= o.size() {
 		return // the access will be reported
 	}
 	if r := g.report(cause{kind: inspect.OutOfBounds, site: g.siteOf(localID).id, object: id}, localID); r != nil {

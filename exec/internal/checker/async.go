@@ -47,7 +47,8 @@ func (g *group) isPending(at instant) bool {
 // join returns the group's call that corresponds to a work-item's, and whether it is the first to make it.
 func (g *group) join(localID int, args []uint64) (call *collective, isFirst bool) {
 	s, m := g.siteOf(localID), &g.members[localID]
-	if m.collectives++; m.collectives > len(g.collectives) {
+	m.collectives++
+	if m.collectives > len(g.collectives) {
 		g.collectives = append(g.collectives, collective{site: s, localID: localID, args: slices.Clone(args)})
 		return &g.collectives[len(g.collectives)-1], true
 	}
@@ -79,7 +80,8 @@ func (g *group) startCopy(callee *ir.Func, items interp.Items) {
 		}
 		call, isFirst := g.join(localID, args)
 		if isFirst {
-			if call.event = args[event]; call.event == 0 {
+			call.event = args[event]
+			if call.event == 0 {
 				g.events++
 				call.event = g.events
 			}

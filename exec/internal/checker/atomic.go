@@ -180,7 +180,8 @@ func (o *observation) toggleLock(where place, a *interp.Access, v *ir.Value) boo
 		return true
 	}
 	if a.Changes && (v.Op == ir.OpCmpXchg || ir.AtomicOp(v.Aux) == ir.AtomicXchg) {
-		if o.locks = append(o.locks, where); len(o.locks) > maxLocks {
+		o.locks = append(o.locks, where)
+		if len(o.locks) > maxLocks {
 			o.locks = slices.Delete(o.locks, 1, 2) // the outermost is the likeliest to be a lock
 		}
 	}

@@ -76,7 +76,8 @@ func (g *group) reportTexel(localID int, callee *ir.Func, image *ir.ImageDescrip
 	}
 	o, sizes := g.object(id), strings.ReplaceAll(strings.Trim(fmt.Sprint(size), "[]"), " ", " by ")
 	r.Message = fmt.Sprintf("%s at %s is out of bounds: %s has %s texels", sourceName(callee), inspect.Tuple(at[:len(size)]), o.name(), sizes)
-	if r.Object = o.describe(0); roleOf(callee) == readsImage {
+	r.Object = o.describe(0)
+	if roleOf(callee) == readsImage {
 		r.Hint = "only a sampler with an addressing mode, such as CLK_ADDRESS_CLAMP_TO_EDGE, defines a read outside"
 	}
 }

@@ -35,7 +35,8 @@ func (g *group) object(id interp.ObjectID) *object {
 	if o.Param != nil {
 		o.layout = o.Param.Layout
 	}
-	if o.address = abi.Address(o.Bytes); o.Space == ir.SpaceLocal {
+	o.address = abi.Address(o.Bytes)
+	if o.Space == ir.SpaceLocal {
 		o.space, o.table = local, pageTable{}
 	}
 	*at(&g.objects, int(id)) = o

@@ -38,7 +38,8 @@ type pageTable map[uint64]*page
 func (o *object) page(address uint64) *page {
 	slot := at(&o.pages, int(address/pageSize-o.address/pageSize))
 	if *slot == nil {
-		if *slot = o.table[address/pageSize]; *slot == nil {
+		*slot = o.table[address/pageSize]
+		if *slot == nil {
 			*slot = &page{shift: maxCellShift}
 			o.table[address/pageSize] = *slot
 		}

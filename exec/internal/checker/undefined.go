@@ -11,7 +11,8 @@ import (
 func (g *group) Undefined(u *interp.Undefined) bool {
 	var offset, size int64
 	if u.Use == interp.StoredGlobally {
-		if offset, size = g.storedScalar(u); size == 0 {
+		offset, size = g.storedScalar(u)
+		if size == 0 {
 			return false
 		}
 	}
@@ -33,7 +34,8 @@ func (g *group) Undefined(u *interp.Undefined) bool {
 	default:
 		o := g.object(u.Access.Object)
 		r.Message = fmt.Sprintf("an uninitialized value is written to %s%s", o.part(offset, size), s.by())
-		if r.Object = o.describe(offset); u.Partly && s.stack[0].Op == ir.OpMemCopy {
+		r.Object = o.describe(offset)
+		if u.Partly && s.stack[0].Op == ir.OpMemCopy {
 			r.Hint = "a copy of a struct writes even the members that nothing uses; the initializer {0} sets them all"
 		}
 	}
@@ -87,7 +89,8 @@ func (g *group) explainOrigin(r *report, origin interp.Origin) {
 		}
 		part = o.part(origin.Offset, int64(max(size, 1)))
 	}
-	if r.Related = related; r.Object == nil {
+	r.Related = related
+	if r.Object == nil {
 		r.Object = o.describe(origin.Offset)
 	}
 	switch o.Space {

@@ -45,7 +45,8 @@ func (b *bench) checkLanes(op ir.Op) {
 	} else {
 		stride := pick(b.Rand, record, record, record, -record, 2*record, 0, data.ElemSize(), 12, -8, 68, 7)
 		put(b.in[whereOffset:], ir.I64, func(int) uint64 { return uint64(stride) })
-		if where = p.ConstInt(ir.I64, int64(stride)); b.IntN(5) == 0 {
+		where = p.ConstInt(ir.I64, int64(stride))
+		if b.IntN(5) == 0 {
 			where = p.input(ir.I64, ir.Void, whereOffset)
 		}
 		for i := range offsets {

@@ -22,7 +22,8 @@ func signatures(op ir.Op, lanes int) (found [][]ir.Type) {
 			}
 			f := ir.NewFunc("probe", signature[0], signature[1:]...)
 			b := ir.NewBuilder(f.NewBlock())
-			if b.Return(b.Emit(op, f.Result, f.Params...)); ir.Verify(f) == nil {
+			b.Return(b.Emit(op, f.Result, f.Params...))
+			if ir.Verify(f) == nil {
 				found = append(found, signature)
 			}
 		}
@@ -225,7 +226,8 @@ func (b *bench) rearranged(p *program, t ir.Type, depth int) *ir.Value {
 	x, pattern := longer(), make(ir.Pattern, n)
 	first, step, period, regular := b.IntN(4), b.IntN(5), pick(b.Rand, 1, 2, 4, 8), b.IntN(2) == 0
 	for i := range pattern {
-		if pattern[i] = uint16(b.IntN(x.Type.Len())); regular {
+		pattern[i] = uint16(b.IntN(x.Type.Len()))
+		if regular {
 			pattern[i] = uint16((first*period + i/period*step*period + i%period) % x.Type.Len())
 		}
 	}

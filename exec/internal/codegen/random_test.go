@@ -141,7 +141,8 @@ func (g *generator) body(blocks, statements int) {
 	g.Jump(targets[0])
 	for i, b := range targets {
 		g.Block, fuel = b, b.Values[len(g.variables)]
-		if copy(g.variables, b.Values); i == blocks {
+		copy(g.variables, b.Values)
+		if i == blocks {
 			break
 		}
 		for range g.IntN(2 * statements) {

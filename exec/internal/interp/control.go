@@ -81,13 +81,15 @@ func (m *Machine) runWarp() {
 		w.ready = w.ready[:len(w.ready)-1]
 		m.activate(s.mask)
 		for m.inst = &m.code[s.pc]; !transfers(m.inst.op); m.inst = &m.code[s.pc] {
-			if s.pc++; m.observer == nil {
+			s.pc++
+			if m.observer == nil {
 				m.step(m.inst)
 			} else {
 				m.watch(m.inst)
 			}
 		}
-		if m.transfer(s); m.spins >= spinLimit && m.launch.Program.lockstep {
+		m.transfer(s)
+		if m.spins >= spinLimit && m.launch.Program.lockstep {
 			m.spins = 0
 			return // a sub-group gives way as a whole
 		}
@@ -132,12 +134,14 @@ func (m *Machine) follow(successor int, from strand) {
 	in, e := m.inst, &m.inst.edges[successor]
 	m.activate(from.mask)
 	for i := range e.moves {
-		if m.copy(&e.moves[i]); m.observer != nil {
-			m.carryCopy(&e.moves[i])
+		m.copy(&e.moves[i])
+		if m.observer != nil {
+			m.propagateCopy(&e.moves[i])
 		}
 	}
 	if tracer := m.launch.Tracer; tracer != nil {
-		if tracer.Enter(e.block, len(m.lanes)); in.op != ir.OpCall {
+		tracer.Enter(e.block, len(m.lanes))
+		if in.op != ir.OpCall {
 			tracer.Leave(in.value.Block, successor, len(m.lanes))
 		}
 	}
@@ -163,7 +167,8 @@ func (m *Machine) givesWay() bool {
 		return false
 	case p.takesTurns:
 		// A warp's worth of single work-items counts once towards a stall.
-		if m.stuck++; m.stuck%min(m.groupSize(), maxLanes) != 0 {
+		m.stuck++
+		if m.stuck%min(m.groupSize(), maxLanes) != 0 {
 			return true
 		}
 	}
@@ -188,7 +193,8 @@ func (m *Machine) returnToCallers(link *row) {
 func (m *Machine) poll() {
 	const pollsPerYield, pollsPerPulse = 1 << 10, 1 << 22
 	// Under WebAssembly nothing preempts a goroutine, so the timer of a deadline would never fire.
-	if m.polls++; runtime.GOARCH == "wasm" && m.polls%pollsPerYield == 0 {
+	m.polls++
+	if runtime.GOARCH == "wasm" && m.polls%pollsPerYield == 0 {
 		runtime.Gosched()
 	}
 	if m.polls%pollsPerPulse == 0 && m.observer != nil {

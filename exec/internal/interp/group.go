@@ -31,7 +31,8 @@ func RunInTurn(l *Launch, observe func(*Machine) Observer, ended func()) (err er
 		if !m.advance(patience) {
 			return false
 		}
-		if idle = append(idle, m); ended != nil {
+		idle = append(idle, m)
+		if ended != nil {
 			ended()
 		}
 		return true
@@ -87,7 +88,7 @@ func (m *Machine) startGroup(index uint64) {
 	}
 	m.shuffle()
 	if m.observer != nil {
-		m.forget(m.localStart, len(m.storage)-m.localStart)
+		m.poisonStorage(m.localStart, len(m.storage)-m.localStart)
 		m.observer.Start()
 	}
 }
@@ -105,7 +106,8 @@ func (m *Machine) advance(rounds int) bool {
 		spinning, waiting := m.round()
 		switch {
 		case spinning:
-			if rounds--; rounds == 0 {
+			rounds--
+			if rounds == 0 {
 				return false
 			}
 		case waiting: // A barrier opens once no work-item can go on, so those that have returned count as arrived.

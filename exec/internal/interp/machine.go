@@ -74,15 +74,15 @@ type Machine struct {
 	stall stallDetector
 
 	// The rest serves an observer.
-	observer   Observer
-	sites      *siteTable
-	doubtful   []uint64  // by row
-	doubts     [][]doubt // by row and lane
-	known      []byte    // beside storage
-	origins    []Origin  // likewise, once needed
-	byteDoubts []doubt
-	targets    [2]target
-	strays     int
+	observer    Observer
+	sites       *siteTable
+	poisoned    []uint64   // by row
+	shadows     [][]shadow // by row and lane
+	known       []byte     // beside storage
+	origins     []Origin   // likewise, once needed
+	byteShadows []shadow
+	accesses    [2]locatedAccess
+	strays      int
 }
 
 type row = [maxLanes]uint64

@@ -102,7 +102,8 @@ func (m *Machine) mapObjects(residents int) {
 		default:
 			o.bytes, o.size = o.Bytes, uint64(len(o.Bytes))
 		}
-		if o.writable = o.size; o.Space == ir.SpaceConstant {
+		o.writable = o.size
+		if o.Space == ir.SpaceConstant {
 			o.writable = 0
 		}
 	}

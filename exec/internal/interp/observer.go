@@ -156,14 +156,14 @@ func (m *Machine) Peek(item int, address uint64, size int64) []byte {
 // Param returns a component of a parameter of the built-in that is being called, and whether it is defined.
 func (m *Machine) Param(item, index, component int) (bits uint64, defined bool) {
 	s, lane := m.inst.callee.params[index].at(component), item-m.warp.first
-	return m.row(s)[lane], m.doubtful[m.index(s)]>>lane&1 == 0
+	return m.row(s)[lane], m.poisoned[m.index(s)]>>lane&1 == 0
 }
 
 // SetParam replaces a scalar parameter of the built-in that is being called.
 func (m *Machine) SetParam(item, index int, bits uint64) {
 	s, lane := m.inst.callee.params[index], uint8(item-m.warp.first)
 	m.row(s)[lane] = bits
-	m.setDoubt(s, lane, doubt{})
+	m.setShadow(s, lane, shadow{})
 }
 
 func (m *Machine) traceChoice(in *inst) {

@@ -40,7 +40,8 @@ func (m *Machine) siteOf(in *inst, lane uint8) Site {
 	}
 	site := t.latest[in.pc]
 	if t.nodes[site] != node {
-		if site = t.known[node]; site == 0 {
+		site = t.known[node]
+		if site == 0 {
 			site, t.nodes = Site(len(t.nodes)), append(t.nodes, node)
 			t.known[node] = site
 		}

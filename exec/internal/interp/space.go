@@ -5,7 +5,8 @@ import "github.com/weftcl/weft/internal/ir"
 func (m *Machine) inSpace(in *inst) {
 	pointer, d := m.row(in.a), m.row(in.dst)
 	each(m.lanes, func(i uint8) {
-		if d[i] = 0; m.spaceOf(pointer[i]) == ir.Space(in.aux) {
+		d[i] = 0
+		if m.spaceOf(pointer[i]) == ir.Space(in.aux) {
 			d[i] = 1
 		}
 	})

@@ -89,7 +89,8 @@ func (m *Machine) noteRead(in *inst, address uint64) {
 }
 
 func (d *stallDetector) isFutile(poll [3]uint64) bool {
-	if d.polls++; d.polls == freePolls {
+	d.polls++
+	if d.polls == freePolls {
 		d.seen = resize(d.seen, pollSetBits/64)
 		clear(d.seen)
 	}

@@ -18,7 +18,8 @@ func converged(f *ir.Func) *ir.Func {
 				v.Sym = clones[v.Callee()]
 			}
 		}
-		if clones[original] = clone; len(clone.Blocks) > 0 {
+		clones[original] = clone
+		if len(clone.Blocks) > 0 {
 			clone.Converge()
 		}
 	}
@@ -76,7 +77,8 @@ func (m *Machine) combine(in *inst) subGroupCells {
 	for step := range c.Steps {
 		before := cells
 		for lane, partner := range step.Partners {
-			if cells[lane] = before[partner]; !step.Replaces {
+			cells[lane] = before[partner]
+			if !step.Replaces {
 				cells[lane] = ir.Eval(c.Op(), in.t, in.t, before[lane], before[partner], 0)
 			}
 		}

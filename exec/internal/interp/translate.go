@@ -168,7 +168,8 @@ func (t *translator) value(v *ir.Value) {
 	}
 	for _, arg := range v.Args {
 		h := &t.homes[arg.ID]
-		if h.uses--; h.uses == 0 && !h.kept && arg.Block != nil {
+		h.uses--
+		if h.uses == 0 && !h.kept && arg.Block != nil {
 			t.freeScratch[arg.Type.Len()] = append(t.freeScratch[arg.Type.Len()], h.slot)
 		}
 	}

@@ -15,7 +15,8 @@ func (s *selector) Scaled(index mir.Value, scale int64) (mir.Value, uint8) {
 
 func (s *selector) Pointer(at mir.Address) mir.Value {
 	o := operation(x86.LEA, 8, 0, []mir.Value{mir.Memory})
-	switch o.SetAddress(at); {
+	o.SetAddress(at)
+	switch {
 	case at.Area == mir.Pointer && at.Scale == 1 && at.Disp == 0:
 		return s.op(x86.ADD, 8, at.Base, at.Index)
 	case at.Index != mir.None:

@@ -33,17 +33,20 @@ func (im *Image) Emit(index int, f *mir.Func) {
 	e.Bind(x86.Label(index))
 	e.prologue(im.FrameAlign)
 	for b, startsLoop := range e.Blocks() {
-		if e.Hot = e.InHotLoop(); startsLoop {
+		e.Hot = e.InHotLoop()
+		if startsLoop {
 			e.Align(loopAlign)
 		}
 		e.Bind(e.label(b))
 		for k := range b.Code {
-			if e.Tag = e.Visit(&b.Code[k]); !isIdleTest(b.Code, k) {
+			e.Tag = e.Visit(&b.Code[k])
+			if !isIdleTest(b.Code, k) {
 				e.inst(&b.Code[k])
 			}
 		}
 	}
-	if e.Tag, e.Hot = 0, false; e.polls {
+	e.Tag, e.Hot = 0, false
+	if e.polls {
 		e.Bind(e.abandon)
 		e.addAt(x86.JMPIndirect, 4, x86.At(x86.R15, pointerBytes), 0, x86.Memory)
 	}
@@ -183,7 +186,8 @@ func commute(in *x86.Inst, dst x86.Reg, args *[3]x86.Reg) {
 		if y == dst || x == x86.Memory {
 			x, y = y, x
 		}
-		switch in.Variant, in.Imm = uint8(in.Imm), 0; {
+		in.Variant, in.Imm = uint8(in.Imm), 0
+		switch {
 		case addend == dst:
 			*args, in.Variant = [...]x86.Reg{dst, x, y}, in.Variant|x86.Order231
 		case y == x86.Memory:
@@ -216,7 +220,8 @@ func commute(in *x86.Inst, dst x86.Reg, args *[3]x86.Reg) {
 		args[0], args[1] = args[1], args[0]
 	}
 	if in.Op == x86.CMOV {
-		if in.Variant, in.Imm = uint8(in.Imm), 0; swap {
+		in.Variant, in.Imm = uint8(in.Imm), 0
+		if swap {
 			in.Variant = uint8(x86.Cond(in.Variant).Not())
 		}
 	}

@@ -47,7 +47,8 @@ func (s *selector) Lanes(a expand.Access) {
 			Access: a, first: shape.First(i), len: shape.Len(i), laneBytes: shape.LaneBytes,
 			size: backend.VectorSize(shape.Bytes(i)), fields: fields[i*a.Fields():][:a.Fields()],
 		}
-		if s.SetLane(b.first); masks != nil {
+		s.SetLane(b.first)
+		if masks != nil {
 			b.mask = masks[i]
 		}
 		for k := 0; k < len(b.fields) && a.IsStore(); k++ {

@@ -189,7 +189,8 @@ func (s *selector) testMask(mask *ir.Value, all bool) x86.Cond {
 	}
 	for step := 1; step < len(parts); step *= 2 {
 		for i := 0; i+step < len(parts); i += 2 * step {
-			if s.SetLane(shape.First(i + step)); all {
+			s.SetLane(shape.First(i + step))
+			if all {
 				parts[i] = s.and(parts[i], parts[i+step], size)
 			} else {
 				parts[i] = s.or(parts[i], parts[i+step], size)

@@ -218,7 +218,8 @@ func (s *selector) testOpmask(mask mir.Value, all bool, lanes int) x86.Cond {
 	if either, ok := s.madeBy(mask, x86.KORW); ok && s.Insts[mask].Block == s.Block.Index {
 		x, y = either.Args[0], either.Args[1]
 	}
-	if s.op(op, opmaskBytes, x, y); all {
+	s.op(op, opmaskBytes, x, y)
+	if all {
 		return x86.Below
 	}
 	return x86.NotEqual

@@ -203,7 +203,8 @@ func (s *selector) indexes(r *recipe, x mir.Value) mir.Value {
 	var indexes mir.Literal
 	second := r.size() / wordBytes
 	for i, w := range r {
-		if indexes[i*wordBytes] = byte(w.Index); w.Source != x {
+		indexes[i*wordBytes] = byte(w.Index)
+		if w.Source != x {
 			indexes[i*wordBytes] += second
 		}
 	}

@@ -50,7 +50,8 @@ func (s *selector) loadRecords(b *batch) {
 		}
 		var rows square
 		for i := range side {
-			if rows[i] = rows[0]; i < b.len {
+			rows[i] = rows[0]
+			if i < b.len {
 				rows[i] = s.joinBlocks((b.len-i+side-1)/side, func(block int) mir.Value {
 					return s.loadBytes(record(i+block*side, k), n*b.laneBytes)
 				})

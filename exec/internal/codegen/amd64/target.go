@@ -112,7 +112,8 @@ func newTarget(description *target.Target) *backend.Target {
 	}
 	for op := range x86.NumOps {
 		info := describe(op)
-		if info.Latency = latency(op); l.evex {
+		info.Latency = latency(op)
+		if l.evex {
 			info.BroadcastBytes = uint8(op.LaneBytes())
 		}
 		t.Ops[op] = info

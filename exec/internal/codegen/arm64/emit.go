@@ -61,7 +61,8 @@ func (im *Image) Emit(index int, f *mir.Func) {
 			e.inst(&b.Code[i])
 		}
 	}
-	if e.Tag = 0; e.polls {
+	e.Tag = 0
+	if e.polls {
 		e.Bind(e.abandon)
 		e.access(a64.LDR, 8, scratch, control, 8)
 		e.add(a64.BR, 8, 0, scratch)
@@ -84,7 +85,8 @@ func (e *emitter) prologue(align int64) {
 
 func (e *emitter) epilogue() {
 	frame := int64(e.FrameBytes)
-	if e.access(a64.LDR, 8, a64.Link, a64.SP, frame+savedLink); e.IsEntry {
+	e.access(a64.LDR, 8, a64.Link, a64.SP, frame+savedLink)
+	if e.IsEntry {
 		e.access(a64.LDR, 8, scratch, a64.SP, frame+savedSP)
 		e.offset(a64.SP, scratch, 0)
 	} else {

@@ -18,7 +18,8 @@ type piece struct {
 func (s *selector) pieces(a expand.Access, firstLane, lanes int, visit func(piece)) {
 	size, most, together := a.ElemSize(), 1, 1
 	if size >= split.Narrow {
-		if most = vectorBytes / size; a.IsDense() {
+		most = vectorBytes / size
+		if a.IsDense() {
 			together = lanes
 		}
 	}

@@ -87,7 +87,8 @@ func (s *selector) load(v *ir.Value, at mir.Address) []mir.Value {
 func (s *selector) store(v *ir.Value, at mir.Address) {
 	shape, elemSize := s.Plan.Shape(v), v.Type.ElemSize()
 	for i, r := range s.Parts(v) {
-		if s.SetLane(shape.First(i)); backend.InGeneral(v.Type) {
+		s.SetLane(shape.First(i))
+		if backend.InGeneral(v.Type) {
 			s.access(a64.STR, elemSize, at, r)
 		} else {
 			s.storeBytes(at.Plus(shape.First(i)*elemSize), s.Pack(r, elemSize, vectorBytes), shape.Len(i)*elemSize)

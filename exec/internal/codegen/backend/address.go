@@ -29,7 +29,8 @@ func (s *Selector) object(v *ir.Value) mir.Address {
 	if !ok {
 		variable := v.Variable()
 		start := ir.AlignUp(s.LocalBytes, max(variable.Align, min(int64(s.Image.Target.VectorBytes), variable.Size&-variable.Size), 1))
-		if s.LocalBytes = start + variable.Size; s.LocalBytes > maxAreaBytes {
+		s.LocalBytes = start + variable.Size
+		if s.LocalBytes > maxAreaBytes {
 			s.fail("private variables take more than %d bytes", maxAreaBytes)
 		}
 		s.Image.FrameAlign = max(s.Image.FrameAlign, variable.Align)

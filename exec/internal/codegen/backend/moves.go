@@ -131,7 +131,8 @@ func (s *Selector) rearrange(v *ir.Value) []mir.Value {
 		words := s.planned[:0]
 		for lane, end := shape.First(i), shape.First(i)+shape.Len(i); lane < end; {
 			run := split.Trace(split.Run{Value: v, First: lane, Len: end - lane})
-			if lane += run.Len; IsConstant(run.Value) {
+			lane += run.Len
+			if IsConstant(run.Value) {
 				for k := range run.Len * perLane {
 					words = append(words, ConstantWord(uint32(LaneBits(run.Value)>>(k%perLane*32))))
 				}

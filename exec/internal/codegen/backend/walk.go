@@ -52,7 +52,8 @@ func (w *Walk) ExpectedLines() int {
 func (w *Walk) Blocks() iter.Seq2[*mir.Block, bool] {
 	return func(yield func(*mir.Block, bool) bool) {
 		for i, b := range w.layout.Order {
-			if w.Block, w.Next = b, nil; i+1 < len(w.layout.Order) {
+			w.Block, w.Next = b, nil
+			if i+1 < len(w.layout.Order) {
 				w.Next = w.layout.Order[i+1]
 			}
 			if !yield(b, w.layout.Aligned[b.Index]) {

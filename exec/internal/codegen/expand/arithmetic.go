@@ -116,7 +116,8 @@ func (e *expander) promote(v *ir.Value) *ir.Value {
 	case ir.OpULe:
 		return e.binary(ir.OpSLe, x, y)
 	default:
-		if result = e.binary(v.Op, x, y); v.Op.IsCompare() {
+		result = e.binary(v.Op, x, y)
+		if v.Op.IsCompare() {
 			return result
 		}
 	}

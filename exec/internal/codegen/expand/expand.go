@@ -143,7 +143,8 @@ func (e *expander) either(condition *ir.Value, ifTrue, ifFalse func() *ir.Value)
 		results[i] = side()
 		e.Jump(join)
 	}
-	if e.Block = join; results[0] == nil || results[0].Type == ir.Void {
+	e.Block = join
+	if results[0] == nil || results[0].Type == ir.Void {
 		return nil
 	}
 	return join.NewPhi(results[0].Type, results[:]...)

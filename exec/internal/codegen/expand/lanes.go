@@ -68,7 +68,8 @@ func (a Access) extent() int {
 // variant returns a copy of the access, in no block, with other data.
 func (e *expander) variant(a Access, t ir.Type, data *ir.Value) Access {
 	v := e.NewValue(a.Op, a.Type, a.Args...)
-	if v.Aux, v.Flags = a.Aux, a.Flags; a.IsStore() {
+	v.Aux, v.Flags = a.Aux, a.Flags
+	if a.IsStore() {
 		v.Args[3] = data
 	} else {
 		v.Type = t

@@ -10,7 +10,8 @@ func (e *expander) masked(a Access) *ir.Value {
 	if a.Op == ir.OpStoreLanes && a.Fields() == 1 {
 		indexes, scale := e.indexes(a)
 		scatter := e.NewValue(ir.OpScatter, ir.Void, a.Pointer(), indexes, a.Mask(), a.Data())
-		if scatter.Aux, scatter.Flags = scale, a.Flags; e.native(scatter) {
+		scatter.Aux, scatter.Flags = scale, a.Flags
+		if e.native(scatter) {
 			return e.keep(scatter)
 		}
 	}
@@ -149,7 +150,8 @@ func (e *expander) activeLanes(a Access) *ir.Value {
 			e.Store(to, e.Load(ir.Int(t.Bits()), from))
 		}
 	}
-	if data = e.spread(forData, initial); a.IsIndexed() {
+	data = e.spread(forData, initial)
+	if a.IsIndexed() {
 		indexes = e.spread(forIndexes, a.Where())
 	}
 	for first := 0; first < n; first += maxMaskBits {

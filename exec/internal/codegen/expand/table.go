@@ -39,7 +39,8 @@ func (e *expander) lookUp(a Access) *ir.Value {
 	}
 	whole.Args[0] = e.Offset(pointer, first*int64(a.ElemSize()))
 	pick := func() *ir.Value {
-		if e.keep(whole.Value); a.IsMasked() {
+		e.keep(whole.Value)
+		if a.IsMasked() {
 			return e.zeroInactive(a, whole.Value)
 		}
 		return whole.Value

@@ -142,7 +142,8 @@ func (b *Builder) find(o *Operation) *Value {
 
 func (b *Builder) remember(entry *Value, v Value) Value {
 	*entry = v
-	if b.numKnown++; 2*b.numKnown > len(b.known) {
+	b.numKnown++
+	if 2*b.numKnown > len(b.known) {
 		old := b.known
 		b.known = make([]Value, 4*len(old))
 		for _, known := range old {

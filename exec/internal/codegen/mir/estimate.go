@@ -47,7 +47,8 @@ func (s *scheduler) findNextUses(order []Value) {
 	block := s.Insts[order[0]].Block
 	atEnd := func(v Value) {
 		state := &s.values[v]
-		if state.next, state.ready = never, 0; state.left > 0 || state.outside && s.Insts[v].Block == block {
+		state.next, state.ready = never, 0
+		if state.left > 0 || state.outside && s.Insts[v].Block == block {
 			state.next = afterRun
 		}
 	}
@@ -124,7 +125,8 @@ func (s *scheduler) touch(v Value, next int32) int32 {
 	file := s.model.files[class]
 	for i := len(file) - 1; i >= 0; i-- {
 		if file[i].value == v {
-			if file[i].next = next; next == never {
+			file[i].next = next
+			if next == never {
 				file[i], s.model.files[class] = file[len(file)-1], file[:len(file)-1]
 			}
 			return 0
@@ -145,7 +147,8 @@ func (s *scheduler) admit(class Class, r resident) (slots int32) {
 				victim = i
 			}
 		}
-		if slots = reloadSlots; file[victim].dirty {
+		slots = reloadSlots
+		if file[victim].dirty {
 			slots += storeSlots
 		}
 		file[victim], file = file[len(file)-1], file[:len(file)-1]

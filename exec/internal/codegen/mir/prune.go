@@ -37,7 +37,8 @@ func (f *Func) countNeededUses() []int32 {
 		}
 	}
 	use := func(v Value) {
-		if uses[v]++; uses[v] == 1 && !f.Insts[v].Is(Effects) {
+		uses[v]++
+		if uses[v] == 1 && !f.Insts[v].Is(Effects) {
 			work = append(work, v)
 		}
 	}

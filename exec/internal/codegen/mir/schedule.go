@@ -71,11 +71,13 @@ func (s *scheduler) block(b *Block) {
 			continue
 		}
 		s.run = b.Insts[start:i]
-		if s.countUses(s.run, -1); len(s.run) >= shortestRun {
+		s.countUses(s.run, -1)
+		if len(s.run) >= shortestRun {
 			s.reorder()
 			s.avoidCopies()
 		}
-		if start = i + 1; i < end {
+		start = i + 1
+		if i < end {
 			s.countUses(b.Insts[i:start], -1)
 		}
 	}
@@ -120,7 +122,8 @@ func (s *scheduler) reorder() {
 	given := s.estimate(s.run)
 	// The model is rough, so another order must win clearly.
 	s.best, s.bestTime = s.best[:0], given.total-given.total/64
-	if s.leastSpills = given.spills; given.spills > given.total/32 {
+	s.leastSpills = given.spills
+	if given.spills > given.total/32 {
 		for shift := 3; shift >= 0; shift-- {
 			if sliceBits>>shift&1 != 0 && s.try(s.keyBySlice(shift)).spills == 0 {
 				break
@@ -158,7 +161,8 @@ func (s *scheduler) try(keys int32) estimate {
 	}
 	s.sinkLoads()
 	e := s.estimate(s.trial)
-	if s.leastSpills = min(s.leastSpills, e.spills); e.total < s.bestTime {
+	s.leastSpills = min(s.leastSpills, e.spills)
+	if e.total < s.bestTime {
 		s.bestTime, s.best, s.trial = e.total, s.trial, s.best
 	}
 	return e
@@ -200,7 +204,8 @@ func (s *scheduler) keyByResult(perGroup int32) (keys int32) {
 		if state := &s.values[v]; s.Insts[v].Is(SetsFlags) {
 			state.key = needed
 		} else if state.key != needed {
-			if state.key = results / perGroup; s.Insts[v].Class == Vector {
+			state.key = results / perGroup
+			if s.Insts[v].Class == Vector {
 				results++
 			}
 			keys = state.key + 1
@@ -228,7 +233,8 @@ func (s *scheduler) keyByDepth(parts int32) (keys int32) {
 			args := in.Args[:]
 			isUnseen := func(arg Value) bool { return s.inRun(arg) && s.values[arg].key == unseen }
 			if in.Is(ReadsFlags) {
-				if setter = s.run[s.values[v].next-1]; !slices.ContainsFunc(args, isUnseen) {
+				setter = s.run[s.values[v].next-1]
+				if !slices.ContainsFunc(args, isUnseen) {
 					args = s.Insts[setter].Args[:]
 				}
 			}
@@ -291,7 +297,8 @@ func (s *scheduler) sinkLoads() {
 				s.trial, s.values[arg].key = append(s.trial, arg), placed
 			}
 		}
-		if s.values[v].key = waiting; !sinks {
+		s.values[v].key = waiting
+		if !sinks {
 			s.trial, s.values[v].key = append(s.trial, v), placed
 		}
 	}

@@ -115,7 +115,8 @@ func (m *mover) require(to location, v mir.Value, state *file) {
 	}
 	r, from := state.find(v), nowhere
 	if !m.Insts[v].Is(mir.Constant) && (!state.dirty.Has(r) || m.values[v].storeOnce) {
-		if from = inSlot(m.values[v].slot); from == to {
+		from = inSlot(m.values[v].slot)
+		if from == to {
 			return
 		}
 	}

@@ -53,7 +53,8 @@ func (a *allocator) merge(b *mir.Block) {
 		var held mir.RegSet
 		for set := from.used; set != 0; set = set.Rest() {
 			here := a.values[from.holds[set.First()]].reg.Set()
-			if held |= here; from.dirty.Has(set.First()) {
+			held |= here
+			if from.dirty.Has(set.First()) {
 				a.dirty |= here
 			}
 		}
@@ -113,7 +114,8 @@ func (a *allocator) chooseInvariants(loop *mir.Loop) (wanted []mir.Value, excess
 	for _, v := range candidates {
 		if class := a.Insts[v].Class; budget[class] > 0 {
 			budget[class]--
-			if keep |= a.values[v].reg.Set(); a.values[v].reg == mir.NoReg {
+			keep |= a.values[v].reg.Set()
+			if a.values[v].reg == mir.NoReg {
 				wanted = append(wanted, v)
 			}
 		}

@@ -42,7 +42,8 @@ func (a *allocator) allocateInst(v mir.Value, after *[mir.NumArgs + 1]int32) {
 	default:
 		s.Dst = a.take(v, 0)
 	}
-	if a.next[v] = after[mir.NumArgs]; s.Dst != mir.NoReg && a.next[v] != dead {
+	a.next[v] = after[mir.NumArgs]
+	if s.Dst != mir.NoReg && a.next[v] != dead {
 		a.assign(v, s.Dst, true)
 	}
 	a.code = append(a.code, s)
@@ -155,7 +156,8 @@ func (a *allocator) tie(v mir.Value, s *step, operands mir.RegSet) mir.Reg {
 		if a.Info(in).Tied&(1<<i) == 0 || r.Set() == 0 {
 			continue
 		}
-		if tied |= r.Set(); first < 0 {
+		tied |= r.Set()
+		if first < 0 {
 			first = i
 		}
 		if !a.used.Has(r) && (dying == mir.NoReg || r == hint) {

@@ -42,7 +42,8 @@ func (rs Ranges) unwrapped(v *ir.Value) Range {
 	r, known := rs[v]
 	if !known {
 		// This keeps products within 64 bits.
-		if r = rs.compute(v); !r.Fits(32, true) {
+		r = rs.compute(v)
+		if !r.Fits(32, true) {
 			r = rangeOfBits(32, true)
 		}
 		rs[v] = r

@@ -43,7 +43,8 @@ func step(r Run) Run {
 		return Run{v.Args[0], r.First, r.Len}
 	}
 	for _, part := range v.Args {
-		if r.Value = part; r.First < part.Type.Len() {
+		r.Value = part
+		if r.First < part.Type.Len() {
 			break
 		}
 		r.First -= part.Type.Len()

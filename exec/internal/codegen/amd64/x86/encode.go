@@ -45,7 +45,8 @@ func (in *Inst) fields(r *row) fields {
 		}
 	}
 	if f.inMemory {
-		if f.rm = byte(in.Address.Base & 15); in.Address.Base == RIP {
+		f.rm = byte(in.Address.Base & 15)
+		if in.Address.Base == RIP {
 			f.rm = 0
 		}
 		if in.Address.Index != NoReg {
@@ -140,7 +141,8 @@ func (in *Inst) appendEVEX(code []byte, e encoding, f fields) []byte {
 	if e&evexW != 0 {
 		f.rex |= 8
 	}
-	if f.rex |= f.rm & 16 >> 3; in.Op.Is(Scatters) {
+	f.rex |= f.rm & 16 >> 3
+	if in.Op.Is(Scatters) {
 		f.vvvv = in.Address.Index.number() & 16
 	}
 	last := in.Size/32<<5 | ^f.vvvv&16>>1 | byte(in.Mask&7)

@@ -93,7 +93,8 @@ func (in Inst) memoryText() string {
 		text = registerName(a.Base, qwordReg, 0)
 	}
 	if a.Index != NoReg {
-		if text += " + " + registerName(a.Index, in.indexKind(), in.Size); a.Scale > 1 {
+		text += " + " + registerName(a.Index, in.indexKind(), in.Size)
+		if a.Scale > 1 {
 			text += fmt.Sprint("*", a.Scale)
 		}
 	}
@@ -106,7 +107,8 @@ func (in Inst) memoryText() string {
 		return "[" + text + "]"
 	}
 	sizes := [...]string{1: "byte", 2: "word", 4: "dword", 8: "qword", 16: "xmmword", 32: "ymmword", 64: "zmmword"}
-	switch text = "[" + text + "]"; {
+	text = "[" + text + "]"
+	switch {
 	case in.Op.Is(Scatters):
 		return text // assemblers disagree on its size
 	case a.Broadcast:

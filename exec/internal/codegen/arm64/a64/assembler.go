@@ -81,7 +81,8 @@ func (a *Assembler) place(offset int) int {
 		l := &a.lines[i]
 		offset += -offset & (int(l.align) - 1)
 		l.offset = int32(offset)
-		if offset += InstBytes; l.long {
+		offset += InstBytes
+		if l.long {
 			offset += InstBytes
 		}
 	}

@@ -39,7 +39,8 @@ func randomInst(random *rand.Rand, op Op, size uint8, masks []uint64) Inst {
 	in, width := Inst{Op: op, Size: size}, 8*int64(size)
 	order := random.Perm(int(SP)) // some instructions need registers that differ
 	for i, o := range table[op].form {
-		if in.Regs[i] = Reg(order[i]); o.isVector() {
+		in.Regs[i] = Reg(order[i])
+		if o.isVector() {
 			in.Regs[i] = V0 + Reg(random.IntN(32))
 		}
 		switch o.kind() {
@@ -51,7 +52,8 @@ func randomInst(random *rand.Rand, op Op, size uint8, masks []uint64) Inst {
 			in.Imm = Pair(int(in.Imm), random.IntN(16/int(size)))
 		case address:
 			in.Regs[1], in.Regs[2] = pick(random, in.Regs[1], SP), pick(random, NoReg, NoReg, Reg(order[2]))
-			if in.Imm = pick(random, 0, log2(size)); in.Regs[2] == NoReg {
+			in.Imm = pick(random, 0, log2(size))
+			if in.Regs[2] == NoReg {
 				in.Imm = pick(random, 0, -256, 255, 3, 4095*int64(size))
 			}
 			return in

@@ -18,8 +18,8 @@ const (
 	maxStrays = 1 << 22
 )
 
-// target is an access with the memory that it reaches.
-type target struct {
+// locatedAccess is an access with the memory that it reaches.
+type locatedAccess struct {
 	Access
 	bytes  []byte
 	known  []byte // nil if all is defined
@@ -48,12 +48,12 @@ func (m *Machine) watchMemory(in *inst) bool {
 func (m *Machine) pointers(in *inst, operand int) (*row, uint64) {
 	s, space := [...]slot{in.a, in.b}[operand], in.value.Args[operand].Type.Space
 	isTable := in.frame.builtIn && (space == ir.SpaceConstant || space == ir.SpacePrivate)
-	return m.row(s), m.demand(in, s, UsedAsAddress, isTable)
+	return m.row(s), m.requireDefined(in, s, UsedAsAddress, isTable)
 }
 
 // locate points t, whose kind, size and alignment are set, at a lane's address. Nothing more is said of
 // an address that is undefined.
-func (m *Machine) locate(t *target, lane uint8, address uint64, undefined bool) {
+func (m *Machine) locate(t *locatedAccess, lane uint8, address uint64, undefined bool) {
 	address, size := m.virtual(address), uint64(t.Size)
 	t.Item, t.Changes = m.item(lane), false
 	if id := idOf(address); id < len(m.objects) {
@@ -65,7 +65,8 @@ func (m *Machine) locate(t *target, lane uint8, address uint64, undefined bool) 
 		if offset < limit && size <= limit-offset {
 			t.Object, t.Offset, t.shared = ObjectID(id), int64(offset), o.Space != ir.SpacePrivate && o.writable != 0
 			at := offset + m.copyOf(o, lane)
-			switch t.bytes, t.known, t.stored = o.bytes[at:][:size], nil, -1; {
+			t.bytes, t.known, t.stored = o.bytes[at:][:size], nil, -1
+			switch {
 			case o.stored >= 0:
 				t.stored = o.stored + int(at)
 				t.known = m.known[t.stored:][:size]
@@ -82,10 +83,12 @@ func (m *Machine) locate(t *target, lane uint8, address uint64, undefined bool) 
 }
 
 // stray gives an access that fits no object some bytes that do no harm.
-func (m *Machine) stray(t *target, lane uint8, address uint64, undefined bool) {
+func (m *Machine) stray(t *locatedAccess, lane uint8, address uint64, undefined bool) {
 	t.known, t.stored, t.shared = nil, -1, false
-	if t.Object, t.Offset = m.Resolve(address); t.Object == 0 {
-		if t.bytes = m.hostBytes(t.Kind, address, uint64(t.Size)); t.bytes != nil {
+	t.Object, t.Offset = m.Resolve(address)
+	if t.Object == 0 {
+		t.bytes = m.hostBytes(t.Kind, address, uint64(t.Size))
+		if t.bytes != nil {
 			return
 		}
 	}
@@ -103,20 +106,21 @@ func (m *Machine) stray(t *target, lane uint8, address uint64, undefined bool) {
 	if !undefined {
 		m.observer.Violation(violation, &t.Access)
 	}
-	if m.strays++; m.strays > maxStrays {
+	m.strays++
+	if m.strays > maxStrays {
 		m.fail(lane, address, fmt.Sprintf("more than %d invalid accesses in one work-group", maxStrays))
 	}
 	t.bytes = m.padWithZeros(o, lane, t.Offset, t.Size)
 }
 
-func (m *Machine) tell(t *target) {
+func (m *Machine) reportAccess(t *locatedAccess) {
 	if t.shared {
 		m.observer.Access(&t.Access)
 	}
 }
 
-func (m *Machine) aim(i int, kind AccessKind, size int, align uint64) *target {
-	t := &m.targets[i]
+func (m *Machine) newAccess(i int, kind AccessKind, size int, align uint64) *locatedAccess {
+	t := &m.accesses[i]
 	t.Kind, t.Size, t.Align = kind, int64(size), int64(max(align, 1))
 	return t
 }
@@ -126,7 +130,7 @@ func (m *Machine) watchLoad(in *inst) {
 		m.spins++
 	}
 	pointer, undefined := m.pointers(in, 0)
-	t, d, elem, components := m.aim(0, Read, in.t.Size(), in.aux), m.row(in.dst), in.t.ElemSize(), in.t.Len()
+	t, d, elem, components := m.newAccess(0, Read, in.t.Size(), in.aux), m.row(in.dst), in.t.ElemSize(), in.t.Len()
 	m.define(in.dst, components)
 	for _, i := range m.lanes {
 		m.locate(t, i, pointer[i], undefined>>i&1 != 0)
@@ -135,16 +139,16 @@ func (m *Machine) watchLoad(in *inst) {
 			m.row(in.dst.at(k))[i] = abi.Decode(t.bytes[k*elem:], elem)
 		}
 		if !allKnown(t.known) {
-			m.unpack(in.dst, in.t, i, m.withdraw(t))
+			m.joinShadows(in.dst, in.t, i, m.loadShadows(t))
 		}
-		m.tell(t)
+		m.reportAccess(t)
 	}
 }
 
 func (m *Machine) watchStore(in *inst) {
 	pointer, undefined := m.pointers(in, 0)
-	t, elem, components := m.aim(0, Write, in.t.Size(), in.aux), in.t.ElemSize(), in.t.Len()
-	doubtful := m.doubtfulLanes(in.b, components)
+	t, elem, components := m.newAccess(0, Write, in.t.Size(), in.aux), in.t.ElemSize(), in.t.Len()
+	poisoned := m.poisonedLanes(in.b, components)
 	for _, i := range m.lanes {
 		m.locate(t, i, pointer[i], undefined>>i&1 != 0)
 		for k := range components {
@@ -152,12 +156,12 @@ func (m *Machine) watchStore(in *inst) {
 			t.Changes = t.Changes || abi.Decode(b, elem) != x
 			abi.Encode(b, elem, x)
 		}
-		if doubtful>>i&1 == 0 {
+		if poisoned>>i&1 == 0 {
 			setKnown(t.known)
 		} else {
-			m.deposit(t, m.pack(in.b, in.t, i))
+			m.storeShadows(t, m.splitShadows(in.b, in.t, i))
 		}
-		m.tell(t)
+		m.reportAccess(t)
 	}
 }
 
@@ -166,29 +170,30 @@ func (m *Machine) watchOverwrite(in *inst) {
 		return
 	}
 	to, undefined := m.pointers(in, 0)
-	source, t := m.aim(0, Read, int(in.aux), 1), m.aim(1, Write, int(in.aux), 1)
+	source, t := m.newAccess(0, Read, int(in.aux), 1), m.newAccess(1, Write, int(in.aux), 1)
 	if in.op == ir.OpMemZero {
 		for _, i := range m.lanes {
 			m.locate(t, i, to[i], undefined>>i&1 != 0)
 			t.Changes = bytes.Count(t.bytes, []byte{0}) < len(t.bytes)
 			clear(t.bytes)
 			setKnown(t.known)
-			m.tell(t)
+			m.reportAccess(t)
 		}
 		return
 	}
 	from, undefinedSource := m.pointers(in, 1)
 	for _, i := range m.lanes {
 		m.locate(source, i, from[i], undefinedSource>>i&1 != 0)
-		m.tell(source)
+		m.reportAccess(source)
 		m.locate(t, i, to[i], undefined>>i&1 != 0)
 		t.Changes = !bytes.Equal(t.bytes, source.bytes)
-		if copy(t.bytes, source.bytes); allKnown(source.known) {
+		copy(t.bytes, source.bytes)
+		if allKnown(source.known) {
 			setKnown(t.known)
 		} else {
-			m.deposit(t, m.withdraw(source))
+			m.storeShadows(t, m.loadShadows(source))
 		}
-		m.tell(t)
+		m.reportAccess(t)
 	}
 }
 
@@ -201,28 +206,30 @@ func (m *Machine) watchAtomic(in *inst) {
 	}
 	replaces := in.op != ir.OpAtomic || ir.AtomicOp(in.aux) == ir.AtomicXchg
 	for _, i := range m.lanes {
-		t := m.aim(0, kind, in.t.Size(), uint64(in.t.Size()))
+		t := m.newAccess(0, kind, in.t.Size(), uint64(in.t.Size()))
 		m.locate(t, i, pointer[i], undefined>>i&1 != 0)
 		old := update(t.bytes, func(old uint64) uint64 { return m.updated(in, i, old) })
-		if t.Changes = m.updated(in, i, old) != old; in.op == ir.OpCmpXchg && old != m.row(in.b)[i] {
+		t.Changes = m.updated(in, i, old) != old
+		if in.op == ir.OpCmpXchg && old != m.row(in.b)[i] {
 			t.Kind = Read
 		}
 		if kind != Write {
 			m.row(in.dst)[i] = old
-			if m.setDoubt(in.dst, i, doubt{}); !allKnown(t.known) {
-				m.unpack(in.dst, in.t, i, m.withdraw(t))
+			m.setShadow(in.dst, i, shadow{})
+			if !allKnown(t.known) {
+				m.joinShadows(in.dst, in.t, i, m.loadShadows(t))
 			}
 		}
 		switch {
 		case t.Kind == Read:
-		case m.doubtOf(operand, i).bits != 0:
-			m.deposit(t, m.pack(operand, in.t, i))
+		case m.shadowOf(operand, i).bits != 0:
+			m.storeShadows(t, m.splitShadows(operand, in.t, i))
 		case replaces:
 			setKnown(t.known)
-		case m.doubtOf(in.dst, i).bits != 0:
-			m.deposit(t, m.pack(in.dst, in.t, i))
+		case m.shadowOf(in.dst, i).bits != 0:
+			m.storeShadows(t, m.splitShadows(in.dst, in.t, i))
 		}
-		m.tell(t)
+		m.reportAccess(t)
 	}
 }
 
@@ -239,63 +246,60 @@ func setKnown(known []byte) {
 	}
 }
 
-// forget makes a part of the machine's storage undefined.
-func (m *Machine) forget(start, size int) {
+// poisonStorage makes a part of the machine's storage undefined.
+func (m *Machine) poisonStorage(start, size int) {
 	clear(m.known[start:][:size])
 	if m.origins != nil {
 		clear(m.origins[start/originGrain : (start+size+originGrain-1)/originGrain])
 	}
 }
 
-// The next four functions move doubts between rows and memory, as a list with one for each byte.
+// The next four functions move shadows between rows and memory, as a list with one for each byte.
 // Each list overwrites the last.
 
-func (m *Machine) pack(s slot, t ir.Type, lane uint8) []doubt {
-	m.byteDoubts = m.byteDoubts[:0]
+func (m *Machine) splitShadows(s slot, t ir.Type, lane uint8) []shadow {
+	m.byteShadows = m.byteShadows[:0]
 	for k := range t.Len() {
-		d := m.doubtOf(s.at(k), lane)
+		d := m.shadowOf(s.at(k), lane)
 		for i := range t.ElemSize() {
-			m.byteDoubts = append(m.byteDoubts, doubt{d.bits >> (8 * i) & 0xff, d.origin})
+			m.byteShadows = append(m.byteShadows, shadow{d.bits >> (8 * i) & 0xff, d.origin})
 		}
 	}
-	return m.byteDoubts
+	return m.byteShadows
 }
 
-func (m *Machine) unpack(s slot, t ir.Type, lane uint8, doubts []doubt) {
+func (m *Machine) joinShadows(s slot, t ir.Type, lane uint8, shadows []shadow) {
 	for k := range t.Len() {
-		var whole doubt
-		for i, d := range slices.Backward(doubts[k*t.ElemSize():][:t.ElemSize()]) {
+		var whole shadow
+		for i, d := range slices.Backward(shadows[k*t.ElemSize():][:t.ElemSize()]) {
 			if d.bits != 0 {
-				whole = doubt{whole.bits | d.bits<<(8*i), d.origin}
+				whole = shadow{whole.bits | d.bits<<(8*i), d.origin}
 			}
 		}
-		m.setDoubt(s.at(k), lane, whole)
+		m.setShadow(s.at(k), lane, whole)
 	}
 }
 
-func (m *Machine) withdraw(t *target) []doubt {
-	m.byteDoubts = resize(m.byteDoubts, len(t.known))
+func (m *Machine) loadShadows(t *locatedAccess) []shadow {
+	m.byteShadows = resize(m.byteShadows, len(t.known))
 	site := m.Site(t.Item)
 	for i, known := range t.known {
-		d := doubt{uint64(^known), Origin{site, t.Object, t.Offset + int64(i)}}
+		d := shadow{uint64(^known), Origin{site, t.Object, t.Offset + int64(i)}}
 		if t.stored >= 0 && m.origins != nil && m.origins[(t.stored+i)/originGrain] != (Origin{}) {
 			d.origin = m.origins[(t.stored+i)/originGrain]
 		}
-		m.byteDoubts[i] = d
+		m.byteShadows[i] = d
 	}
-	return m.byteDoubts
+	return m.byteShadows
 }
 
-// deposit keeps doubts in private and local memory. In global memory they are reported and dropped, so that
+// storeShadows keeps shadows in private and local memory. In global memory they are reported and dropped, so that
 // one bug gives one report.
-func (m *Machine) deposit(t *target, doubts []doubt) {
-	if printed := t.stored >= 0 && m.objects[t.Object].Internal; printed || t.stored < 0 {
-		use := Undefined{Use: StoredGlobally, Item: t.Item, Access: &t.Access}
-		use.Partly = slices.ContainsFunc(doubts, func(d doubt) bool { return d.bits == 0 })
-		for i, d := range doubts {
-			if use.Byte, use.Origin = int64(i), d.origin; d.bits != 0 && (t.shared || printed) && m.observer.Undefined(&use) {
-				break
-			}
+func (m *Machine) storeShadows(t *locatedAccess, shadows []shadow) {
+	printed := t.stored >= 0 && m.objects[t.Object].Internal
+	if printed || t.stored < 0 {
+		if t.shared || printed {
+			m.reportStoredShadows(t, shadows)
 		}
 		setKnown(t.known)
 		return
@@ -303,9 +307,21 @@ func (m *Machine) deposit(t *target, doubts []doubt) {
 	if m.origins == nil {
 		m.origins = make([]Origin, len(m.storage)/originGrain)
 	}
-	for i, d := range slices.Backward(doubts) {
-		if t.known[i] = ^byte(d.bits); d.bits != 0 {
+	for i, d := range slices.Backward(shadows) {
+		t.known[i] = ^byte(d.bits)
+		if d.bits != 0 {
 			m.origins[(t.stored+i)/originGrain] = d.origin
+		}
+	}
+}
+
+func (m *Machine) reportStoredShadows(t *locatedAccess, shadows []shadow) {
+	use := Undefined{Use: StoredGlobally, Item: t.Item, Access: &t.Access}
+	use.Partly = slices.ContainsFunc(shadows, func(d shadow) bool { return d.bits == 0 })
+	for i, d := range shadows {
+		use.Byte, use.Origin = int64(i), d.origin
+		if d.bits != 0 && m.observer.Undefined(&use) {
+			return
 		}
 	}
 }

@@ -6,66 +6,71 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
-// An observed machine keeps, for each row, the mask of the lanes that have undefined bits. That is nearly
-// always empty, so an instruction costs a few operations for all its lanes together. Only the lanes in the
-// mask have a doubt, which says which bits they are.
+// An observed machine keeps, for each row, the mask of the poisoned lanes: those that have undefined bits. That is
+// nearly always empty, so an instruction costs a few operations for all its lanes together. Only a poisoned lane
+// has a shadow value, which says which bits they are, and each operation propagates it to its result:
+//
+//	x      = 0x1234    shadow 0x00ff
+//	x << 4 = 0x2340    shadow 0x0ff0
+//	x >> 8 = 0x0012    shadow 0x0000, so it is defined
 //
 // Computing with undefined bits is no error, as vectors and structs often have unused parts. It is one to
 // let them decide a branch or an address, or to hand them to the host.
 
-// doubt is the undefined bits of a cell.
-type doubt struct {
+// shadow is the undefined bits of a cell.
+type shadow struct {
 	bits   uint64
 	origin Origin
 }
 
 func (m *Machine) startWatching(observe func(*Machine) Observer) {
 	rows := len(m.cells) / m.width
-	m.doubtful, m.doubts, m.known = make([]uint64, rows), make([][]doubt, rows), make([]byte, len(m.storage))
+	m.poisoned, m.shadows, m.known = make([]uint64, rows), make([][]shadow, rows), make([]byte, len(m.storage))
 	for lane := range uint8(m.width) {
-		m.setDoubt(m.launch.Program.undefined, lane, doubt{bits: ^uint64(0)})
+		m.setShadow(m.launch.Program.undefined, lane, shadow{bits: ^uint64(0)})
 	}
 	m.observer = observe(m)
 }
 
-// doubtfulLanes returns the active lanes in which some of a value's components have undefined bits.
-func (m *Machine) doubtfulLanes(s slot, components int) (lanes uint64) {
+// poisonedLanes returns the active lanes in which some of a value's components have undefined bits.
+func (m *Machine) poisonedLanes(s slot, components int) (lanes uint64) {
 	for k := range components {
-		lanes |= m.doubtful[m.index(s.at(k))]
+		lanes |= m.poisoned[m.index(s.at(k))]
 	}
 	return lanes & m.mask
 }
 
-func (m *Machine) doubtOf(s slot, lane uint8) doubt {
-	if i := m.index(s); m.doubtful[i]>>lane&1 != 0 {
-		return m.doubts[i][lane]
+func (m *Machine) shadowOf(s slot, lane uint8) shadow {
+	if i := m.index(s); m.poisoned[i]>>lane&1 != 0 {
+		return m.shadows[i][lane]
 	}
-	return doubt{}
+	return shadow{}
 }
 
-func (m *Machine) setDoubt(s slot, lane uint8, d doubt) {
+func (m *Machine) setShadow(s slot, lane uint8, d shadow) {
 	i := m.index(s)
-	if m.doubtful[i] &^= 1 << lane; d.bits == 0 {
+	m.poisoned[i] &^= 1 << lane
+	if d.bits == 0 {
 		return
 	}
-	if m.doubts[i] == nil {
-		m.doubts[i] = make([]doubt, m.width)
+	if m.shadows[i] == nil {
+		m.shadows[i] = make([]shadow, m.width)
 	}
-	m.doubtful[i] |= 1 << lane
-	m.doubts[i][lane] = d
+	m.poisoned[i] |= 1 << lane
+	m.shadows[i][lane] = d
 }
 
 // define marks a value as defined in the active lanes.
 func (m *Machine) define(s slot, components int) {
 	for k := range components {
-		m.doubtful[m.index(s.at(k))] &^= m.mask
+		m.poisoned[m.index(s.at(k))] &^= m.mask
 	}
 }
 
-// spoil makes all of a value undefined in one lane.
-func (m *Machine) spoil(s slot, t ir.Type, lane uint8, origin Origin) {
+// poison makes all of a value undefined in one lane.
+func (m *Machine) poison(s slot, t ir.Type, lane uint8, origin Origin) {
 	for k := range t.Len() {
-		m.setDoubt(s.at(k), lane, doubt{allBits(t), origin})
+		m.setShadow(s.at(k), lane, shadow{allBits(t), origin})
 	}
 }
 
@@ -86,23 +91,23 @@ func (m *Machine) watch(in *inst) {
 	m.step(in)
 	switch op := in.op; {
 	case op == ir.OpCopy:
-		m.carryCopy(in)
+		m.propagateCopy(in)
 	case op.Is(ir.Lanewise), op == ir.OpPtrAdd:
-		m.carryLanewise(in)
+		m.propagateLanewise(in)
 		m.checkOperands(in)
 	case op == ir.OpBitcast:
-		m.carryBitcast(in)
+		m.propagateBitcast(in)
 	case op == ir.OpAlloca:
 		m.undefine(in)
 	case op == ir.OpFence, op == ir.OpLaneBarrier:
 		m.observer.Fence(m.items())
 	case op == ir.OpExchange, op == ir.OpBallot, op == ir.OpCombine:
-		m.carryAcrossLanes(in)
+		m.propagateAcrossLanes(in)
 	default:
 		m.define(in.dst, in.t.Len())
 		for k := range in.from.Len() {
-			for lane := range lanesOf(m.doubtfulLanes(in.a.at(k), 1)) {
-				m.spoil(in.dst, in.t, lane, m.doubtOf(in.a.at(k), lane).origin)
+			for lane := range lanesOf(m.poisonedLanes(in.a.at(k), 1)) {
+				m.poison(in.dst, in.t, lane, m.shadowOf(in.a.at(k), lane).origin)
 			}
 		}
 	}
@@ -112,53 +117,53 @@ func (m *Machine) undefine(in *inst) {
 	id := ObjectID(in.aux)
 	for _, lane := range m.lanes {
 		if o := &m.objects[id]; o.inRows {
-			m.spoil(in.dst, in.t, lane, Origin{Object: id})
+			m.poison(in.dst, in.t, lane, Origin{Object: id})
 		} else {
-			m.forget(o.stored+int(m.copyOf(o, lane)), int(o.size))
+			m.poisonStorage(o.stored+int(m.copyOf(o, lane)), int(o.size))
 		}
 	}
 }
 
-func (m *Machine) carryCopy(in *inst) {
+func (m *Machine) propagateCopy(in *inst) {
 	for k := range in.t.Len() {
 		to, from := in.dst.at(k), in.a.at(k)
-		doubtful := m.doubtfulLanes(from, 1)
-		m.doubtful[m.index(to)] &^= m.mask &^ doubtful
-		for lane := range lanesOf(doubtful) {
-			d := m.doubtOf(from, lane)
+		poisoned := m.poisonedLanes(from, 1)
+		m.poisoned[m.index(to)] &^= m.mask &^ poisoned
+		for lane := range lanesOf(poisoned) {
+			d := m.shadowOf(from, lane)
 			if d.origin == (Origin{}) && in.value != nil { // a function ends without a result
 				d.origin.Site = m.siteOf(in, lane)
 			}
 			d.bits &= allBits(in.t)
-			m.setDoubt(to, lane, d)
+			m.setShadow(to, lane, d)
 		}
 	}
 }
 
-func (m *Machine) carryLanewise(in *inst) {
+func (m *Machine) propagateLanewise(in *inst) {
 	for k := range in.t.Len() {
 		to, operands := in.dst.at(k), [...]slot{in.a.at(k), in.b.at(k), in.c.at(k)}
-		m.doubtful[m.index(to)] &^= m.mask
-		doubtful := m.doubtful[m.index(operands[0])] | m.doubtful[m.index(operands[1])] | m.doubtful[m.index(operands[2])]
-		for lane := range lanesOf(doubtful & m.mask) {
+		m.poisoned[m.index(to)] &^= m.mask
+		poisoned := m.poisoned[m.index(operands[0])] | m.poisoned[m.index(operands[1])] | m.poisoned[m.index(operands[2])]
+		for lane := range lanesOf(poisoned & m.mask) {
 			var values [len(operands)]uint64
-			var doubts [len(operands)]doubt
+			var shadows [len(operands)]shadow
 			for i, s := range operands {
-				values[i], doubts[i] = m.row(s)[lane], m.doubtOf(s, lane)
+				values[i], shadows[i] = m.row(s)[lane], m.shadowOf(s, lane)
 			}
-			d := spread(in, values, doubts)
+			d := lanewiseShadow(in, values, shadows)
 			d.bits &= allBits(in.t)
-			m.setDoubt(to, lane, d)
+			m.setShadow(to, lane, d)
 		}
 	}
 }
 
-// spread returns the doubt of a lanewise operation's result. It is exact for the operations that mask, pack
-// and choose; any other spoils the bits that an undefined one might reach.
-func spread(in *inst, x [3]uint64, doubts [3]doubt) doubt {
-	a, b := doubts[0].bits, doubts[1].bits
-	d := doubt{bits: ^uint64(0)}
-	for _, operand := range doubts {
+// lanewiseShadow returns the shadow of a lanewise operation's result. It is exact for the operations that mask, pack
+// and choose; any other poisons the bits that an undefined one might reach.
+func lanewiseShadow(in *inst, x [3]uint64, shadows [3]shadow) shadow {
+	a, b := shadows[0].bits, shadows[1].bits
+	d := shadow{bits: ^uint64(0)}
+	for _, operand := range shadows {
 		if operand.bits != 0 {
 			d.origin = operand.origin
 			break
@@ -167,7 +172,7 @@ func spread(in *inst, x [3]uint64, doubts [3]doubt) doubt {
 	switch in.op {
 	case ir.OpSelect:
 		if a == 0 {
-			return doubts[2-x[0]]
+			return shadows[2-x[0]]
 		}
 	case ir.OpAnd:
 		d.bits = a&b | a&x[1] | b&x[0]
@@ -178,7 +183,8 @@ func spread(in *inst, x [3]uint64, doubts [3]doubt) doubt {
 	case ir.OpAdd, ir.OpSub:
 		d.bits = a | b | -(a | b)
 	case ir.OpMul:
-		if d.bits = a | b | -(a | b); x[0]|a == 0 || x[1]|b == 0 {
+		d.bits = a | b | -(a | b)
+		if x[0]|a == 0 || x[1]|b == 0 { // a factor is a defined zero
 			d.bits = 0
 		}
 	case ir.OpShl, ir.OpLShr, ir.OpAShr, ir.OpRotL, ir.OpTrunc, ir.OpSExt:
@@ -203,25 +209,26 @@ func spread(in *inst, x [3]uint64, doubts [3]doubt) doubt {
 	return d
 }
 
-func (m *Machine) carryBitcast(in *inst) {
+func (m *Machine) propagateBitcast(in *inst) {
 	m.define(in.dst, in.t.Len())
-	for lane := range lanesOf(m.doubtfulLanes(in.a, in.from.Len())) {
-		m.unpack(in.dst, in.t, lane, m.pack(in.a, in.from, lane))
+	for lane := range lanesOf(m.poisonedLanes(in.a, in.from.Len())) {
+		m.joinShadows(in.dst, in.t, lane, m.splitShadows(in.a, in.from, lane))
 	}
 }
 
-func (m *Machine) carryAcrossLanes(in *inst) {
+func (m *Machine) propagateAcrossLanes(in *inst) {
 	m.define(in.dst, 1)
-	doubtful := m.doubtfulLanes(in.a, 1)
+	poisoned := m.poisonedLanes(in.a, 1)
 	for _, lane := range m.lanes {
-		sources := doubtful
+		sources := poisoned
 		switch span := ir.Combination(in.aux).Span(); {
 		case in.op == ir.OpExchange:
 			from := uint64(1) << (m.row(in.b)[lane] % ir.SubGroupSize)
-			if sources &= from; m.doubtOf(in.b, lane).bits != 0 {
-				m.spoil(in.dst, in.t, lane, m.doubtOf(in.b, lane).origin)
+			sources &= from
+			if m.shadowOf(in.b, lane).bits != 0 {
+				m.poison(in.dst, in.t, lane, m.shadowOf(in.b, lane).origin)
 			} else if from&m.mask == 0 {
-				m.spoil(in.dst, in.t, lane, Origin{Site: m.siteOf(in, lane)})
+				m.poison(in.dst, in.t, lane, Origin{Site: m.siteOf(in, lane)})
 			}
 		case in.op == ir.OpBallot:
 		case span == ir.SpanInclusive:
@@ -234,14 +241,14 @@ func (m *Machine) carryAcrossLanes(in *inst) {
 		if sources == 0 {
 			continue
 		}
-		d := m.doubtOf(in.a, uint8(bits.TrailingZeros64(sources)))
+		d := m.shadowOf(in.a, uint8(bits.TrailingZeros64(sources)))
 		switch in.op {
 		case ir.OpBallot:
 			d.bits = sources
 		case ir.OpCombine:
 			d.bits = allBits(in.t)
 		}
-		m.setDoubt(in.dst, lane, d)
+		m.setShadow(in.dst, lane, d)
 	}
 }
 
@@ -252,7 +259,7 @@ func (m *Machine) checkOperands(in *inst) {
 	case in.op.In(ir.ClassDivision):
 		for k := range in.t.Len() {
 			divisor := m.row(in.b.at(k))
-			for lane := range lanesOf(m.mask &^ m.doubtfulLanes(in.b.at(k), 1)) {
+			for lane := range lanesOf(m.mask &^ m.poisonedLanes(in.b.at(k), 1)) {
 				if divisor[lane] == 0 {
 					m.observer.DivisionByZero(m.item(lane))
 				}
@@ -260,7 +267,7 @@ func (m *Machine) checkOperands(in *inst) {
 		}
 	case in.op == ir.OpPtrAdd && in.value.Sym != nil:
 		length, _ := in.value.Sym.(ir.ArrayLen)
-		for lane := range lanesOf(m.mask &^ m.doubtfulLanes(in.dst, 1)) {
+		for lane := range lanesOf(m.mask &^ m.poisonedLanes(in.dst, 1)) {
 			if index := in.value.Args[1].Type.Signed(m.row(in.b)[lane]); uint64(index) >= uint64(length) {
 				m.observer.IndexOutside(m.item(lane), m.row(in.a)[lane], index)
 			}
@@ -268,30 +275,30 @@ func (m *Machine) checkOperands(in *inst) {
 	}
 }
 
-// demand reports the lanes in which the first operand is undefined, and returns them. How a built-in finds its
-// result is not the user's concern, so if excused it spoils that instead, by way of its return address.
-func (m *Machine) demand(in *inst, operand slot, use Use, excused bool) uint64 {
-	doubtful := m.doubtfulLanes(operand, 1)
-	for lane := range lanesOf(doubtful) {
-		if d := m.doubtOf(operand, lane); excused {
-			m.setDoubt(in.frame.link, lane, d)
+// requireDefined reports the lanes in which the first operand is undefined, and returns them. How a built-in finds its
+// result is not the user's concern, so if excused it poisons that instead, by way of its return address.
+func (m *Machine) requireDefined(in *inst, operand slot, use Use, excused bool) uint64 {
+	poisoned := m.poisonedLanes(operand, 1)
+	for lane := range lanesOf(poisoned) {
+		if d := m.shadowOf(operand, lane); excused {
+			m.setShadow(in.frame.link, lane, d)
 		} else {
 			m.observer.Undefined(&Undefined{Use: use, Item: m.item(lane), Origin: d.origin})
 		}
 	}
-	return doubtful
+	return poisoned
 }
 
 // watchTransfer comes before an instruction that transfers control.
 func (m *Machine) watchTransfer(in *inst) {
 	switch {
 	case in.op == ir.OpBranch:
-		m.demand(in, in.a, UsedInBranch, in.frame.builtIn)
+		m.requireDefined(in, in.a, UsedInBranch, in.frame.builtIn)
 	case in.op == ir.OpBarrier, in.op == ir.OpReturn && in.frame == m.launch.Program.entry:
 		m.observer.Stop(m.items())
 	case in.op == ir.OpReturn:
-		for lane := range lanesOf(m.doubtfulLanes(in.frame.link, 1)) {
-			m.spoil(in.frame.result, in.from, lane, m.doubtOf(in.frame.link, lane).origin)
+		for lane := range lanesOf(m.poisonedLanes(in.frame.link, 1)) {
+			m.poison(in.frame.result, in.from, lane, m.shadowOf(in.frame.link, lane).origin)
 		}
 	}
 }
