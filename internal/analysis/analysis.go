@@ -4,6 +4,9 @@ package analysis
 
 import "github.com/weftcl/weft/internal/ir"
 
+// maxDepth bounds how far a question about a value looks into its arguments.
+const maxDepth = 6
+
 // Program holds the analyses of functions that call each other. The zero value is ready.
 type Program struct {
 	funcs map[*ir.Func]*Func
@@ -27,6 +30,9 @@ type Func struct {
 
 	graph  graphAnalyses
 	values valueAnalyses
+	// These also depend on the operations, but have storage or dependents to look after.
+	effects  effectSummary
+	pointers Pointers
 }
 
 // graphAnalyses depend only on blocks and edges.
@@ -39,7 +45,10 @@ type graphAnalyses struct {
 type valueAnalyses struct{}
 
 // ValuesChanged forgets all but the analyses of the graph.
-func (f *Func) ValuesChanged() { f.values = valueAnalyses{} }
+func (f *Func) ValuesChanged() {
+	f.values, f.pointers.isValid = valueAnalyses{}, false
+	f.effects.forget()
+}
 
 // EdgesChanged forgets everything.
 func (f *Func) EdgesChanged() {

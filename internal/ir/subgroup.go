@@ -90,15 +90,3 @@ func validSubGroupOp(v *Value, x, y Type) bool {
 	}
 	return t == Void
 }
-
-// NeedsLockstep reports whether f, or a function that it reaches, has a Lockstep operation.
-func (f *Func) NeedsLockstep() bool {
-	for _, callee := range f.CallTree() {
-		for v := range callee.Values {
-			if v.Op.Is(Lockstep) {
-				return true
-			}
-		}
-	}
-	return false
-}

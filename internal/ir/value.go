@@ -95,10 +95,21 @@ func (v *Value) Addresses() []*Value {
 	switch {
 	case v.Op == OpMemCopy:
 		return v.Args
-	case v.Op >= OpLoad && v.Op <= OpScatter && v.Op != OpFence:
+	case v.Op.In(ClassAccess | ClassAtomic | ClassLaneAccess):
 		return v.Args[:1]
 	}
 	return nil
+}
+
+// AccessSize returns the bytes that an operation of ClassAccess touches.
+func (v *Value) AccessSize() int64 {
+	switch v.Op {
+	case OpLoad:
+		return int64(v.Type.Size())
+	case OpStore:
+		return int64(v.Args[1].Type.Size())
+	}
+	return int64(v.Aux)
 }
 
 // MayBePrivate reports whether v is a pointer that may lead into private memory.

@@ -1,12 +1,18 @@
 package opt
 
-import "github.com/weftcl/weft/internal/ir"
+import (
+	"github.com/weftcl/weft/internal/analysis"
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// beyondPrivate are the effects that reach past the private memory of a work-item.
+const beyondPrivate = analysis.TouchesShared | analysis.Fences | analysis.Polls | analysis.Prints | analysis.ReadsClock | needsKernel
 
 // aliases tells which accesses may touch the same bytes.
 type aliases struct {
 	*function
-	objects []*ir.Value // by the ID of a pointer: the value that it is computed from, or itself if that varies
-	private *variables
+	pointers  *analysis.Pointers
+	numValues int // of the function when it was analysed
 }
 
 // location is the bytes that an access touches.
@@ -16,64 +22,16 @@ type location struct {
 }
 
 func findAliases(f *function) *aliases {
-	f.scratch.objects = zeroed(f.scratch.objects, f.NumValues())
-	a := &aliases{function: f, objects: f.scratch.objects}
-	if f.hasAllocas() {
-		a.private = f.variables()
-	}
-	var derived []*ir.Value
-	for v := range f.Values {
-		if isDerivedPointer(v) {
-			derived = append(derived, v)
-		}
-	}
-	// Start from the hope that every phi stays within one object, and give it up where two meet.
-	for changed := true; changed; {
-		changed = false
-		for _, v := range derived {
-			if object := a.meet(v); object != a.objects[v.ID] {
-				a.objects[v.ID], changed = object, true
-			}
-		}
-	}
-	return a
-}
-
-func isDerivedPointer(v *ir.Value) bool {
-	return v.Type.IsPtr() && (v.Op == ir.OpPtrAdd || v.Op == ir.OpBitcast || v.Op == ir.OpPhi || v.Op == ir.OpSelect)
-}
-
-func (a *aliases) meet(v *ir.Value) *ir.Value {
-	if a.objects[v.ID] == v {
-		return v
-	}
-	var common *ir.Value
-	for _, arg := range v.Args {
-		if !arg.Type.IsPtr() {
-			continue
-		}
-		switch object := pick(isDerivedPointer(arg), a.objects[arg.ID], arg); {
-		case object == nil || object == common:
-		case common == nil:
-			common = object
-		default:
-			return v
-		}
-	}
-	return common
+	return &aliases{function: f, pointers: f.Pointers(), numValues: f.NumValues()}
 }
 
 func (a *aliases) locate(pointer *ir.Value, size int64) location {
-	base, offset := splitOffset(pointer)
-	object := base
-	if int(base.ID) < len(a.objects) && a.objects[base.ID] != nil {
-		object = a.objects[base.ID]
-	}
-	return location{object, base, offset, size}
+	base, offset := analysis.SplitOffset(pointer)
+	return location{a.pointers.Root(base), base, offset, size}
 }
 
 // target returns the location of a load, store or MemZero, or the one that a MemCopy writes.
-func (a *aliases) target(v *ir.Value) location { return a.locate(v.Args[0], accessSize(v)) }
+func (a *aliases) target(v *ir.Value) location { return a.locate(v.Args[0], v.AccessSize()) }
 
 func (l location) covers(other location) bool {
 	return l.base == other.base && l.offset <= other.offset && other.offset+other.size <= l.offset+l.size
@@ -107,12 +65,9 @@ func (a *aliases) isApart(object, other *ir.Value) bool {
 	return false
 }
 
-// isHidden reports whether object is an alloca whose address goes nowhere but into accesses.
+// isHidden reports whether object is an alloca that only plain accesses reach, and only by way of itself.
 func (a *aliases) isHidden(object *ir.Value) bool {
-	if object.Op != ir.OpAlloca || a.private == nil || int(object.ID) >= len(a.private.places) {
-		return false
-	}
-	return !a.private.places[object.ID].variable.escapes
+	return object.Op == ir.OpAlloca && !a.pointers.Uses(object).Has(analysis.Escapes|analysis.Volatilely)
 }
 
 // mayTouch reports whether v, which is not a plain access, may read or write at l, or make others' writes to it visible.
@@ -123,8 +78,8 @@ func (a *aliases) mayTouch(v *ir.Value, l location) bool {
 	case v.Op == ir.OpBarrier || v.Op == ir.OpLaneBarrier || v.Op == ir.OpFence:
 		return l.object.Op != ir.OpAlloca
 	case v.Op == ir.OpCall:
-		callee := a.program.summary(v.Callee())
-		return callee.shared || callee.reachesCaller && l.base.MayBePrivate()
+		effects := a.EffectsOf(v)
+		return effects.Has(beyondPrivate) || effects.Has(analysis.TouchesCallers) && l.base.MayBePrivate()
 	}
 	return true
 }
@@ -145,7 +100,7 @@ func (a *aliases) mayRead(v *ir.Value, l location) bool {
 	case v.Op == ir.OpLoad:
 		return a.mayOverlap(a.target(v), l)
 	}
-	return v.Op == ir.OpMemCopy && a.mayOverlap(a.locate(v.Args[1], accessSize(v)), l)
+	return v.Op == ir.OpMemCopy && a.mayOverlap(a.locate(v.Args[1], v.AccessSize()), l)
 }
 
 func touchesMemory(v *ir.Value) bool { return v.Op.Is(ir.Reads|ir.Effects) && !v.Op.Is(ir.Terminator) }

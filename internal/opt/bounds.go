@@ -3,6 +3,7 @@ package opt
 import (
 	"slices"
 
+	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -41,14 +42,8 @@ type boundsFinder struct {
 }
 
 func markInBounds(f *function) bool {
-	var derived []*ir.Value
-	unmarked := false
-	for v := range f.Values {
-		if isDerivedPointer(v) {
-			derived, unmarked = append(derived, v), unmarked || isVariableStep(v) && v.Flags&ir.InBounds == 0
-		}
-	}
-	if !unmarked {
+	derived := f.Pointers().Derived()
+	if !slices.ContainsFunc(derived, isUnmarkedStep) {
 		return false
 	}
 	b := boundsFinder{folder: f.startFolding(nil), found: make([]pointerFacts, f.NumValues())}
@@ -66,14 +61,16 @@ func markInBounds(f *function) bool {
 	}
 	marked := false
 	for _, v := range derived {
-		if isVariableStep(v) && v.Flags&ir.InBounds == 0 && b.staysInBounds(v) {
+		if isUnmarkedStep(v) && b.staysInBounds(v) {
 			v.Flags, marked = v.Flags|ir.InBounds, true
 		}
 	}
 	return marked
 }
 
-func isVariableStep(v *ir.Value) bool { return v.Op == ir.OpPtrAdd && !v.Args[1].IsConst() }
+func isUnmarkedStep(v *ir.Value) bool {
+	return v.Op == ir.OpPtrAdd && !v.Args[1].IsConst() && v.Flags&ir.InBounds == 0
+}
 
 func (b *boundsFinder) add(v *ir.Value, facts pointerFacts) {
 	if facts&^b.found[v.ID] != 0 {
@@ -87,23 +84,17 @@ func (b *boundsFinder) noteUses(v *ir.Value) {
 		if !arg.Type.IsPtr() {
 			continue
 		}
-		if !isDerivedPointer(arg) && !b.isSmallObject(arg) {
+		if !analysis.IsDerived(arg) && !b.isSmallObject(arg) {
 			b.add(arg, mayBeLarge)
 		}
 		switch {
-		case isDerivedPointer(v):
-		case v.Op == ir.OpCall && !b.program.summary(v.Callee()).observesPointers:
+		case analysis.IsDerived(v):
+		case v.Op == ir.OpCall && !b.Program.Of(v.Callee()).Effects().Has(analysis.ObservesPointers):
 			b.add(arg, isMovedOn|isMovedBack)
-		case observes(v, i):
+		case analysis.ObservesPointer(v, i):
 			b.add(arg, isObserved)
 		}
 	}
-}
-
-// observes reports whether v may depend on the value of the pointer that is its argument i, or hand it on unseen.
-func observes(v *ir.Value, i int) bool {
-	isNullTest := (v.Op == ir.OpEq || v.Op == ir.OpNe) && v.Args[1-i].IsInt(0)
-	return i >= len(v.Addresses()) && !isNullTest && v.Op != ir.OpImageFormat && v.Op != ir.OpPrefetch
 }
 
 // isSmallObject reports whether a pointer that is not computed from another leads into a small object. One that
@@ -115,7 +106,7 @@ func (b *boundsFinder) isSmallObject(pointer *ir.Value) bool {
 	case pointer.Op == ir.OpGlobal:
 		return pointer.Global().Size <= ir.MaxSmallObject
 	case pointer.Op == ir.OpLoad:
-		holder := b.kernelArg(pointer.Args[0].Root())
+		holder := b.kernelArg(b.Root(pointer.Args[0]))
 		return holder != nil && holder.Kind == ir.ArgImage && b.program.launch.SmallObjects
 	}
 	return isLiteral(pointer) || pointer.Op.Is(ir.Query) || b.kernelArg(pointer) != nil && b.program.launch.SmallObjects

@@ -3,16 +3,18 @@ package opt
 import (
 	"slices"
 
+	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 )
 
 // removeDeadCode keeps hints, the values with effects, and all that they depend on.
 func removeDeadCode(f *function) bool {
-	f.scratch.live = zeroed(f.scratch.live, f.NumValues())
+	f.scratch.live = ir.Zeroed(f.scratch.live, f.NumValues())
 	live := f.scratch.live
 	work := make([]*ir.Value, 0, 64)
 	for root := range f.Values {
-		if !root.HasEffects() && !root.Op.Is(ir.Hint) || root.Op == ir.OpCall && f.program.summary(root.Callee()).isPure() {
+		isPureCall := root.Op == ir.OpCall && !f.EffectsOf(root).Has(beyondPrivate|analysis.TouchesCallers)
+		if isPureCall || !root.HasEffects() && !root.Op.Is(ir.Hint) {
 			continue
 		}
 		live[root.ID] = true
@@ -42,6 +44,7 @@ func (f *function) sweep() {
 			return v.Op == ir.OpCopy || v.Op == ir.OpInvalid
 		})
 	}
+	f.ValuesChanged()
 }
 
 // drop takes values that nothing will use out of b, and reports whether there were any.

@@ -65,7 +65,7 @@ func (s *folder) factsAt(v *ir.Value, depth int) facts {
 	case depth == 0 || !v.Type.IsInt():
 		return anything(v.Type)
 	}
-	*at(&s.known, v.ID) = anything(v.Type) // for the cycles through a phi
+	*ir.Entry(&s.known, v.ID) = anything(v.Type) // for the cycles through a phi
 	k := s.derive(v, depth-1)
 	s.known[v.ID] = k
 	return k

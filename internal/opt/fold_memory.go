@@ -1,6 +1,9 @@
 package opt
 
-import "github.com/weftcl/weft/internal/ir"
+import (
+	"github.com/weftcl/weft/internal/analysis"
+	"github.com/weftcl/weft/internal/ir"
+)
 
 // maxSplitOffset bounds the bytes that leave an index for a constant offset, which keeps them fit for a displacement.
 const maxSplitOffset = 1 << 24
@@ -38,16 +41,8 @@ func uncast(p *ir.Value) *ir.Value {
 	return p
 }
 
-// splitOffset returns p as a base and a constant number of bytes.
-func splitOffset(p *ir.Value) (base *ir.Value, offset int64) {
-	for p.Op == ir.OpPtrAdd && p.Args[1].IsConst() {
-		p, offset = p.Args[0], offset+p.Args[1].Int()*int64(p.Aux)
-	}
-	return p, offset
-}
-
 func (s *folder) foldConstantLoad(v *ir.Value) *ir.Value {
-	base, offset := splitOffset(v.Args[0])
+	base, offset := analysis.SplitOffset(v.Args[0])
 	if base.Op != ir.OpGlobal {
 		return nil
 	}
@@ -72,7 +67,7 @@ func (s *folder) foldPtrAdd(v, p, index *ir.Value, scale int64) *ir.Value {
 	if from := uncast(p); from != p {
 		return s.bitcast(v.Type, add(from, index))
 	}
-	base, offset := splitOffset(p)
+	base, offset := analysis.SplitOffset(p)
 	inBounds := v.Flags&ir.InBounds != 0
 	switch {
 	case index.IsInt(0):

@@ -63,7 +63,7 @@ func (s *folder) lowHalf(x *ir.Value) *ir.Value {
 }
 
 func (s *folder) rememberLowHalf(x, low *ir.Value) *ir.Value {
-	*at(&s.lowHalves, x.ID) = truncation{low, s.block}
+	*ir.Entry(&s.lowHalves, x.ID) = truncation{low, s.block}
 	return low
 }
 

@@ -3,6 +3,7 @@ package opt
 import (
 	"slices"
 
+	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -125,7 +126,7 @@ func removeDeadStores(f *function) bool {
 		for _, v := range slices.Backward(b.Values) {
 			if isPlainAccess(v) && v.Op != ir.OpLoad {
 				l := memory.target(v)
-				unread := memory.isHidden(l.object) && !memory.private.places[l.object.ID].variable.read
+				unread := memory.isHidden(l.object) && !memory.pointers.Uses(l.object).Has(analysis.Read)
 				if unread || slices.ContainsFunc(covered, func(later location) bool { return later.covers(l) }) {
 					v.Remove()
 					changed = true
@@ -158,13 +159,18 @@ func forwardCopies(f *function) bool {
 		if v.Op != ir.OpAlloca {
 			return nil
 		}
-		variable := vars.places[v.ID].variable
+		variable := vars.placeOf(v).variable
 		fill := variable.lastWrite
-		if variable.escapes || variable.writes != 1 || fill.Op != ir.OpMemCopy || fill.Args[0] != v || accessSize(fill) != v.Variable().Size {
+		if variable.uses.Has(beyondAccesses) || variable.writes != 1 {
 			return nil
 		}
-		source, offset := splitOffset(fill.Args[1])
-		if arg := f.kernelArg(source); source.Block != nil || source.Type.Space != ir.SpaceConstant && (arg == nil || arg.Kind != ir.ArgAggregate) {
+		if fill.Op != ir.OpMemCopy || fill.Args[0] != v || fill.AccessSize() != v.Variable().Size {
+			return nil
+		}
+		source, offset := analysis.SplitOffset(fill.Args[1])
+		arg := f.kernelArg(source)
+		isReadOnly := source.Type.Space == ir.SpaceConstant || arg != nil && arg.Kind == ir.ArgAggregate
+		if source.Block != nil || !isReadOnly {
 			return nil
 		}
 		fill.Remove()

@@ -3,6 +3,7 @@ package opt
 import (
 	"unsafe"
 
+	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -37,7 +38,7 @@ func (f *function) isSafeLoad(v *ir.Value) bool {
 	if v.Op != ir.OpLoad && v.Op != ir.OpImageFormat || v.Flags&ir.Volatile != 0 {
 		return false
 	}
-	base, offset := splitOffset(v.Args[0])
+	base, offset := analysis.SplitOffset(v.Args[0])
 	var size int64
 	switch arg := f.kernelArg(base); {
 	case base.Op == ir.OpAlloca:

@@ -3,6 +3,7 @@ package opt
 import (
 	"slices"
 
+	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -85,7 +86,7 @@ func (in *inliner) accepts(call *ir.Value) bool {
 		return summary.size <= tinySize
 	case callee.Inline == ir.InlineAlways, summary.size <= tinySize:
 		return true
-	case callee.Pos == nil && (summary.readsFormat || slices.ContainsFunc(call.Args, isLiteral)):
+	case callee.Pos == nil && (in.EffectsOf(call).Has(analysis.ReadsImageFormat) || slices.ContainsFunc(call.Args, isLiteral)):
 		// Little is left of a built-in that switches on a constant.
 		return true
 	case in.block.Cold:

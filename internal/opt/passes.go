@@ -114,9 +114,9 @@ type function struct {
 	folder  folder
 	// scratch is storage that one pass leaves to the next, since allocation is most of their cost.
 	scratch struct {
-		variables      variables
-		objects, queue []*ir.Value
-		live           []bool
+		variables variables
+		queue     []*ir.Value
+		live      []bool
 	}
 
 	changes  int            // counts the passes that changed something
@@ -157,12 +157,12 @@ func (f *function) runPass(p passID) {
 		return
 	}
 	if passes[p].run(f) {
-		f.ValuesChanged()
 		f.changes++
 		if !passes[p].again {
 			f.upToDate[p] = f.changes
 		}
 	}
+	f.ValuesChanged() // a pass may reuse values, or reorder arguments, without counting that as a change
 	f.program.instruments.After(passes[p].name, f.Func.Func)
 }
 
@@ -184,21 +184,4 @@ func (f *function) countUses() []int32 {
 		}
 	}
 	return uses
-}
-
-// zeroed returns a table of n zeros, in the storage of old if that suffices.
-func zeroed[T any](old []T, n int) []T {
-	if cap(old) < n {
-		return make([]T, n, n+n/4)
-	}
-	clear(old[:n])
-	return old[:n]
-}
-
-// at returns the entry for an ID in a table that grows with the function.
-func at[T any](table *[]T, id int32) *T {
-	if missing := int(id) + 1 - len(*table); missing > 0 {
-		*table = append(*table, make([]T, max(missing, len(*table)/2, 32))...)
-	}
-	return &(*table)[id]
 }

@@ -20,31 +20,23 @@ type program struct {
 	order     []*summary // callees before their callers
 }
 
-// summary describes a function together with its callees.
+// summary is what inlining needs to know of a function together with its callees.
 type summary struct {
 	size   int // operations once everything is inlined, apart from the traffic with variables
 	copies int // how often its body would appear, if inlined
 	forced int // values of the callees that must be inlined, up to just past MaxInlined
 	calls  []*summary
 
-	needsKernel  bool // uses a barrier, a query, a sub-group, a test of a space or a kernel's local variable
-	readsFormat  bool
+	needsKernel  bool
 	takesPrivate bool
 	neverInlined bool
-
-	// Effects follow from operations and never from the types of parameters, since an address may arrive as
-	// an integer: the vectorizer passes every pointer that differs between lanes so.
-	shared        bool // touches more than private and constant memory
-	reachesCaller bool // touches private memory that may not be its own
-	// observesPointers is set if the value of a pointer matters, and not only what it points to.
-	observesPointers bool
 
 	template  *template
 	optimized []*ir.Func // for pointer arguments in various spaces
 }
 
-// isPure reports whether a call does nothing but compute its result.
-func (s *summary) isPure() bool { return !s.shared && !s.reachesCaller }
+// needsKernel are the effects that only a kernel's own body can have, so that a function with any must be inlined.
+const needsKernel = analysis.WaitsAtBarrier | analysis.NeedsLockstep | analysis.QueriesLaunch | analysis.TestsSpace | analysis.UsesLocalVariable
 
 func (s *summary) isWorthInlining() bool {
 	return s.size <= smallSize || (s.copies-1)*s.size <= pick(s.takesPrivate, privateBudget, growthBudget)
@@ -72,7 +64,7 @@ func (p *program) summary(f *ir.Func) *summary {
 	if s := p.summaries[f]; s != nil {
 		return s
 	}
-	s := &summary{neverInlined: f.Inline == ir.InlineNever, shared: len(f.Blocks) == 0}
+	s := &summary{neverInlined: f.Inline == ir.InlineNever, needsKernel: p.analyses.Of(f).Effects().Has(needsKernel)}
 	for _, param := range f.Params {
 		s.takesPrivate = s.takesPrivate || param.MayBePrivate()
 	}
@@ -89,22 +81,11 @@ func (p *program) summary(f *ir.Func) *summary {
 }
 
 func (p *program) summarize(s *summary, v *ir.Value) {
-	for i, arg := range v.Args {
-		s.observesPointers = s.observesPointers || arg.Type.IsPtr() && !staysInSight(v) && observes(v, i)
-		if space := arg.Type.Space; space != ir.SpacePrivate && space != ir.SpaceConstant {
-			s.shared = true
-			s.needsKernel = s.needsKernel || arg.Op == ir.OpGlobal && space == ir.SpaceLocal
-		}
-	}
-	s.reachesCaller = s.reachesCaller || slices.ContainsFunc(v.Addresses(), mayBeCallers)
 	size := 1
-	switch op := v.Op; op {
+	switch v.Op {
 	case ir.OpCall:
 		callee := p.summary(v.Callee())
 		s.calls = append(s.calls, callee)
-		s.needsKernel, s.shared = s.needsKernel || callee.needsKernel, s.shared || callee.shared
-		s.readsFormat, s.reachesCaller = s.readsFormat || callee.readsFormat, s.reachesCaller || callee.reachesCaller
-		s.observesPointers = s.observesPointers || callee.observesPointers
 		if callee.needsKernel {
 			s.forced = min(s.forced+v.Callee().NumValues()+callee.forced, MaxInlined+1)
 		}
@@ -117,30 +98,8 @@ func (p *program) summarize(s *summary, v *ir.Value) {
 		}
 	case ir.OpAlloca, ir.OpJump, ir.OpReturn, ir.OpBitcast:
 		size = 0
-	case ir.OpImageFormat:
-		s.readsFormat = true
-	case ir.OpFence, ir.OpPoll, ir.OpPrintf, ir.OpPrintRecord, ir.OpClock, ir.OpIntToPtr:
-		s.shared = true
-	default:
-		if op == ir.OpBarrier || op == ir.OpInSpace || op.Is(ir.Query|ir.Lockstep) {
-			s.needsKernel, s.shared = true, true
-		}
 	}
 	s.size = min(s.size+size, countLimit)
-}
-
-// staysInSight reports whether v only hands a pointer on to code that the summary covers. A store does if it
-// sets a variable that is nothing but that pointer.
-func staysInSight(v *ir.Value) bool {
-	if v.Op == ir.OpStore {
-		return v.Args[0].Op == ir.OpAlloca && v.Args[0].Variable().Size == accessSize(v)
-	}
-	return isDerivedPointer(v) || v.Op == ir.OpCall
-}
-
-// mayBeCallers reports whether a pointer may lead to a private variable of another function.
-func mayBeCallers(pointer *ir.Value) bool {
-	return pointer.MayBePrivate() && pointer.Root().Op != ir.OpAlloca
 }
 
 // optimize returns the optimized copy of a function that stays one. Its parameters have the given types.

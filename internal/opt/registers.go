@@ -46,7 +46,7 @@ func keepInRegisters(f *function) bool {
 }
 
 // isScratch reports whether pointer is a variable that this pass made.
-func (l *loopBody) isScratch(pointer *ir.Value) bool { return int(pointer.ID) >= len(l.memory.objects) }
+func (l *loopBody) isScratch(pointer *ir.Value) bool { return int(pointer.ID) >= l.memory.numValues }
 
 func (l *loopBody) keep(store *ir.Value) {
 	pointer, t, at := store.Args[0], store.Args[1].Type, l.memory.target(store)

@@ -114,7 +114,7 @@ func (s *simplifier) simplifyBlock(b *ir.Block) {
 
 // assume records the outcome of a condition, and of its parts where that follows.
 func (s *simplifier) assume(condition *ir.Value, o outcome, depth int) {
-	if known := at(&s.outcomes, condition.ID); known.within == nil || !s.scope.Dominates(known.within, o.within) {
+	if known := ir.Entry(&s.outcomes, condition.ID); known.within == nil || !s.scope.Dominates(known.within, o.within) {
 		*known = o
 	}
 	if depth > 0 && (condition.Op == ir.OpAnd && o.truth || condition.Op == ir.OpOr && !o.truth) {

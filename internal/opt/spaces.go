@@ -11,69 +11,24 @@ import (
 
 func isGeneric(v *ir.Value) bool { return v.Type == ir.Ptr(ir.SpaceGeneric) }
 
-// origin is the space that a generic pointer was cast from. That of a null or undefined one is open.
-type origin struct {
-	space   ir.Space // generic if there are several
-	settled bool
-}
-
-func (o origin) join(other origin) origin {
-	switch {
-	case !o.settled:
-		return other
-	case other.settled && other != o:
-		return origin{ir.SpaceGeneric, true}
-	}
-	return o
-}
-
-func (o origin) isNamed() bool { return o.settled && o.space != ir.SpaceGeneric }
-
 func passesPointers(v *ir.Value) bool {
 	return isGeneric(v) && (v.Op == ir.OpPhi || v.Op == ir.OpSelect || v.Op == ir.OpPtrAdd && !isLiteral(v.Args[0]))
-}
-
-// findOrigins starts from the hope that every pointer stays in one space, and gives it up where two meet.
-func findOrigins(f *function, pointers []*ir.Value) []origin {
-	origins := make([]origin, f.NumValues())
-	of := func(v *ir.Value) origin {
-		switch {
-		case !isGeneric(v) || isLiteral(v) && v.Aux == 0:
-			return origin{}
-		case passesPointers(v):
-			return origins[v.ID]
-		}
-		return origin{uncast(v).Type.Space, true}
-	}
-	for changed := true; changed; {
-		changed = false
-		for _, v := range pointers {
-			before := origins[v.ID]
-			for _, arg := range v.Args {
-				origins[v.ID] = origins[v.ID].join(of(arg))
-			}
-			changed = changed || origins[v.ID] != before
-		}
-	}
-	return origins
 }
 
 // inferSpaces gives each such pointer a twin in its own space, and makes the original a cast of the twin.
 func inferSpaces(f *function) bool {
 	var pointers []*ir.Value
 	for v := range f.Values {
-		if passesPointers(v) {
+		if passesPointers(v) && f.Pointers().Space(v) != ir.SpaceGeneric {
 			pointers = append(pointers, v)
 		}
 	}
 	if len(pointers) == 0 {
 		return false
 	}
-	origins := findOrigins(f, pointers)
-	pointers = slices.DeleteFunc(pointers, func(v *ir.Value) bool { return !origins[v.ID].isNamed() })
 	twins := make([]*ir.Value, f.NumValues())
 	for _, v := range pointers {
-		twin := f.NewValue(v.Op, ir.Ptr(origins[v.ID].space), v.Args...)
+		twin := f.NewValue(v.Op, ir.Ptr(f.Pointers().Space(v)), v.Args...)
 		twin.Aux, twin.Pos, twin.Block, twins[v.ID] = v.Aux, v.Pos, v.Block, twin
 	}
 	for _, v := range pointers {
@@ -95,7 +50,7 @@ func inferSpaces(f *function) bool {
 	for _, b := range f.Blocks {
 		placeTwins(b, twins)
 	}
-	return len(pointers) > 0
+	return true
 }
 
 // placeTwins keeps the phis first.

@@ -54,7 +54,7 @@ func markStableLoads(f *function) bool {
 	}
 	marked := false
 	for v := range f.Values {
-		if v.Op == ir.OpLoad && s.isStable(v) || v.Op == ir.OpCall && !f.program.summary(v.Callee()).shared {
+		if v.Op == ir.OpLoad && s.isStable(v) || v.Op == ir.OpCall && !f.EffectsOf(v).Has(beyondPrivate) {
 			v.Flags, marked = v.Flags|ir.Stable, true
 		}
 	}
@@ -81,14 +81,14 @@ func findIntervals(f *function) []*interval {
 
 // wholeObject returns a location that stands for all that a pointer may reach, in any work-item.
 func (s *stability) wholeObject(pointer *ir.Value) location {
-	object := s.locate(pointer, 0).object
+	object := s.pointers.Root(pointer)
 	return location{object: object, base: object, size: 1}
 }
 
 func (s *stability) noteEffect(v *ir.Value, in *interval) {
 	switch {
 	case v.Op == ir.OpCall:
-		in.writesAnything = in.writesAnything || s.program.summary(v.Callee()).shared
+		in.writesAnything = in.writesAnything || s.EffectsOf(v).Has(beyondPrivate)
 	case v.Op == ir.OpFence:
 		in.synchronizes = true
 	case len(v.Addresses()) == 0 || v.Args[0].Type.Space == ir.SpacePrivate:

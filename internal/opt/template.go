@@ -85,10 +85,7 @@ func (l *local) noteUse(v *ir.Value, i int, dom *ir.DomTree) {
 		l.kind = localMemory
 		return
 	}
-	t := v.Type
-	if v.Op == ir.OpStore {
-		t = v.Args[1].Type
-	}
+	t := accessType(v)
 	if l.t == ir.Void {
 		if l.t = t; v.Op == ir.OpStore {
 			l.storedIn = v.Block

@@ -3,6 +3,7 @@ package opt
 import (
 	"slices"
 
+	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -128,16 +129,16 @@ func loopsThatFreeArrays(f *function) []bool {
 	}
 	var found []indexing
 	for v := range f.Values {
-		array := vars.places[v.ID].variable
-		if v.Op != ir.OpPtrAdd || array == nil || array.escapes || array.alloca.Variable().Size > eagerArrayBytes {
+		array := vars.placeOf(v).variable
+		if v.Op != ir.OpPtrAdd || array == nil || array.uses.Has(beyondAccesses) || array.alloca.Variable().Size > eagerArrayBytes {
 			continue
 		}
 		if !eachCounter(nest, v.Args[1], maxDepth, func(loop *ir.Loop) { found = append(found, indexing{array, loop}) }) {
-			array.escapes = true
+			array.uses |= analysis.Escapes
 		}
 	}
 	for _, use := range found {
-		freeing[use.loop.Index] = freeing[use.loop.Index] || !use.array.escapes
+		freeing[use.loop.Index] = freeing[use.loop.Index] || !use.array.uses.Has(beyondAccesses)
 	}
 	return freeing
 }

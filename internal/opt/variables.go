@@ -5,31 +5,33 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 )
 
 // maxCopied is the most bytes that a promoted variable is copied by, since each slot then takes a load or a store.
 const maxCopied = 1024
 
-// variables tells how a function uses its allocas.
+// beyondAccesses are the uses of an address that make it more than the name of some bytes.
+const beyondAccesses = analysis.Escapes | analysis.Merged | analysis.Compared | analysis.Volatilely
+
+// variables tells in what pieces a function accesses its allocas.
 type variables struct {
-	all       []variable
-	places    []place // by value ID, for the pointers that are computed from an alloca
-	copies    []*ir.Value
-	volatiles []*ir.Value // the volatile accesses of single integers
-	slots     []slot      // of all promoted variables
+	pointers *analysis.Pointers
+	all      []variable
+	numbers  []int32 // by the ID of an alloca: its place in all
+	copies   []*ir.Value
+	slots    []slot // of all promoted variables
 	// holdsAddresses is set if a promoted variable held the address of another.
 	holdsAddresses bool
 }
 
 type variable struct {
 	alloca *ir.Value
-	// escapes is set if its address is used for more than plain accesses, and indexed if one is not at a constant offset.
-	escapes, indexed bool
-	// pinned is set if an access is out of bounds or copies too much.
+	uses   analysis.Uses
+	// pinned is set if an access is out of bounds, copies too much, or is volatile and not of the whole of an integer.
 	pinned       bool
 	holdsAddress bool
-	read         bool
 	writes       int
 	lastWrite    *ir.Value
 
@@ -38,7 +40,16 @@ type variable struct {
 	firstSlot int
 }
 
-func (v *variable) isPromoted() bool { return !v.escapes && !v.indexed && !v.pinned }
+// isPromoted allows a volatile integer that is set once and that nothing else can reach, which only steers some
+// GPU's compiler.
+func (v *variable) isPromoted() bool {
+	return v.isInSight() && !v.pinned && (!v.uses.Has(analysis.Volatilely) || v.writes == 1)
+}
+
+// isInSight reports whether the address goes only into accesses at constant offsets.
+func (v *variable) isInSight() bool {
+	return !v.uses.Has(beyondAccesses&^analysis.Volatilely | analysis.Indexed)
+}
 
 // place is where a pointer points. The offset means nothing if the variable is indexed.
 type place struct {
@@ -65,127 +76,86 @@ type access struct {
 // variables examines the function, in the storage of the last examination.
 func (f *function) variables() *variables {
 	vars := &f.scratch.variables
-	*vars = variables{all: vars.all[:0], places: zeroed(vars.places, f.NumValues()), slots: vars.slots[:0]}
+	*vars = variables{pointers: f.Pointers(), all: vars.all[:0], numbers: vars.numbers, slots: vars.slots[:0]}
 	for _, v := range f.Entry().Values {
 		if v.Op == ir.OpAlloca {
-			vars.all = append(vars.all, variable{alloca: v})
-		}
-	}
-	for i := range vars.all {
-		vars.places[vars.all[i].alloca.ID].variable = &vars.all[i]
-	}
-	for v := range f.Values {
-		if v.Op == ir.OpPtrAdd || v.Op == ir.OpBitcast {
-			vars.derive(v)
+			*ir.Entry(&vars.numbers, v.ID) = int32(len(vars.all))
+			vars.all = append(vars.all, variable{alloca: v, uses: vars.pointers.Uses(v)})
 		}
 	}
 	for v := range f.Values {
-		for i, arg := range v.Args {
-			if at := vars.places[arg.ID]; at.variable != nil {
-				vars.noteUse(v, i, at)
+		if v.Op.In(ir.ClassAccess) {
+			for i, pointer := range v.Addresses() {
+				if at := vars.placeOf(pointer); at.variable != nil {
+					vars.noteAccess(v, access{at, v.AccessSize(), writesThrough(v, i)})
+				}
 			}
-		}
-	}
-	// A volatile integer that is set once, and that nothing else can reach, only steers some GPU's compiler.
-	for _, v := range vars.volatiles {
-		if variable := vars.places[v.Args[0].ID].variable; variable.writes == 1 && variable.isPromoted() {
-			v.Flags &^= ir.Volatile
-		} else {
-			variable.escapes = true
 		}
 	}
 	return vars
 }
 
+// placeOf returns where v points, if that is in a variable.
+func (vars *variables) placeOf(v *ir.Value) place {
+	if root, offset := vars.pointers.Place(v); root.Op == ir.OpAlloca {
+		return place{&vars.all[vars.numbers[root.ID]], offset}
+	}
+	return place{}
+}
+
 func accessesWholeInteger(v *ir.Value) bool {
-	t := v.Type
+	t := accessType(v)
+	return t.IsInt() && !t.IsVector() && v.Args[0].Op == ir.OpAlloca && v.Args[0].Variable().Size == int64(t.Size())
+}
+
+// accessType returns the type that v loads or stores, and Void for any other access.
+func accessType(v *ir.Value) ir.Type {
 	if v.Op == ir.OpStore {
-		t = v.Args[1].Type
+		return v.Args[1].Type
 	}
-	return (v.Op == ir.OpLoad || v.Op == ir.OpStore) && t.IsInt() && !t.IsVector() &&
-		v.Args[0].Op == ir.OpAlloca && v.Args[0].Variable().Size == int64(t.Size())
+	return v.Type
 }
 
-func (vars *variables) derive(v *ir.Value) {
-	at := vars.places[v.Args[0].ID]
-	switch {
-	case at.variable == nil || v.Op == ir.OpBitcast:
-	case v.Args[1].IsConst():
-		at.offset += v.Args[1].Int() * int64(v.Aux)
-	default:
-		at.variable.indexed = true
-	}
-	vars.places[v.ID] = at
-}
+// writesThrough reports whether argument i is the address at which the access v writes.
+func writesThrough(v *ir.Value, i int) bool { return i == 0 && v.Op != ir.OpLoad }
 
-// accessSize returns the bytes that a load, store, MemCopy or MemZero touches.
-func accessSize(v *ir.Value) int64 {
-	switch v.Op {
-	case ir.OpLoad:
-		return int64(v.Type.Size())
-	case ir.OpStore:
-		return int64(v.Args[1].Type.Size())
-	}
-	return int64(v.Aux)
-}
+func isPlainAccess(v *ir.Value) bool { return v.Op.In(ir.ClassAccess) && v.Flags&ir.Volatile == 0 }
 
-func isPlainAccess(v *ir.Value) bool {
-	return v.Op >= ir.OpLoad && v.Op <= ir.OpMemZero && v.Flags&ir.Volatile == 0
-}
-
-// noteUse records that argument i of v points at a place.
-func (vars *variables) noteUse(v *ir.Value, i int, at place) {
-	variable, mayBePlain := at.variable, v.Flags&ir.Volatile != 0 && accessesWholeInteger(v)
-	if mayBePlain {
-		vars.volatiles = append(vars.volatiles, v)
-	}
-	switch {
-	case v.Op == ir.OpPtrAdd || v.Op == ir.OpBitcast:
-		return
-	case v.Op == ir.OpStore && i == 1:
-		if holder := vars.places[v.Args[0].ID].variable; holder != nil {
-			holder.holdsAddress = true
-		}
-		fallthrough
-	case !isPlainAccess(v) && !mayBePlain:
-		variable.escapes = true
-		return
-	case v.Op == ir.OpLoad || i == 1:
-		variable.read = true
-	default:
+func (vars *variables) noteAccess(v *ir.Value, a access) {
+	variable := a.variable
+	if a.writes {
 		variable.writes, variable.lastWrite = variable.writes+1, v
 	}
-	size := accessSize(v)
+	if v.Op == ir.OpStore && vars.placeOf(v.Args[1]).variable != nil {
+		variable.holdsAddress = true
+	}
+	isOutside := a.offset < 0 || a.offset > variable.alloca.Variable().Size-a.size
 	switch {
-	case at.offset < 0 || at.offset > variable.alloca.Variable().Size-size, v.Op == ir.OpMemCopy && size > maxCopied:
+	case isOutside, v.Op == ir.OpMemCopy && a.size > maxCopied, !isPlainAccess(v) && !accessesWholeInteger(v):
 		variable.pinned = true
 	case v.Op == ir.OpMemCopy:
 		vars.copies = append(vars.copies, v)
-	case v.Op == ir.OpLoad && variable.isPromoted():
-		variable.addShape(slot{at.offset, v.Type})
-	case v.Op == ir.OpStore && variable.isPromoted():
-		variable.addShape(slot{at.offset, v.Args[1].Type})
+	case v.Op != ir.OpMemZero && variable.isInSight() && !variable.pinned:
+		variable.addShape(slot{a.offset, accessType(v)})
 	}
 }
 
 // promoted returns where v points, if that is in a variable being promoted.
 func (vars *variables) promoted(v *ir.Value) place {
-	if int(v.ID) < len(vars.places) {
-		if at := vars.places[v.ID]; at.variable != nil && at.variable.isPromoted() {
-			return at
-		}
+	if at := vars.placeOf(v); at.variable != nil && at.variable.isPromoted() {
+		return at
 	}
 	return place{}
 }
 
 // eachAccess visits what v reads of promoted variables, and then what it writes.
 func (vars *variables) eachAccess(v *ir.Value, visit func(access)) {
-	if !isPlainAccess(v) {
+	if !v.Op.In(ir.ClassAccess) {
 		return
 	}
 	for i := pick(v.Op == ir.OpMemCopy, 1, 0); i >= 0; i-- {
 		if at := vars.promoted(v.Args[i]); at.variable != nil {
-			visit(access{at, accessSize(v), i == 0 && v.Op != ir.OpLoad})
+			visit(access{at, v.AccessSize(), writesThrough(v, i)})
 		}
 	}
 }
@@ -234,7 +204,7 @@ func (vars *variables) split() bool {
 			vars.slots = appendSlots(vars.slots, v.shapes)
 			v.slots = vars.slots[v.firstSlot:]
 			vars.holdsAddresses = vars.holdsAddresses || v.holdsAddress
-			accessed = accessed || v.read || v.writes > 0
+			accessed = accessed || v.uses.Has(analysis.Read|analysis.Written)
 		}
 	}
 	return accessed

@@ -16,6 +16,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -99,7 +100,7 @@ func Translate(f *ir.Func) (*Program, error) { return TranslatePinned(f, nil) }
 // TranslatePinned is Translate for a function some of whose globals are pinned objects of each launch,
 // at the given addresses.
 func TranslatePinned(f *ir.Func, pinned map[*ir.Global]uint64) (*Program, error) {
-	p := &Program{frames: map[*ir.Func]*frame{}, objects: []Object{{}}, lockstep: f.NeedsLockstep()}
+	p := &Program{frames: map[*ir.Func]*frame{}, objects: []Object{{}}, lockstep: new(analysis.Program).Of(f).Effects().Has(analysis.NeedsLockstep)}
 	if p.lockstep {
 		f = converged(f)
 	}
