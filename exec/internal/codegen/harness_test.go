@@ -36,9 +36,10 @@ const bufferBytes = 64 << 10
 type bench struct {
 	*testing.T
 	*rand.Rand
-	thread  *native.Thread
-	in, out []byte
-	isa     *target.Target
+	thread      *native.Thread
+	in, out     []byte
+	isa         *target.Target
+	instruments *pass.Instruments
 }
 
 func newBench(t *testing.T) *bench {
@@ -46,22 +47,25 @@ func newBench(t *testing.T) *bench {
 		t.Skip(why)
 	}
 	b := &bench{T: t, Rand: rand.New(rand.NewPCG(1, 2)), thread: native.NewThread(), in: guarded(t), out: guarded(t), isa: target.Baseline()}
+	b.instruments = &pass.Instruments{Verify: true}
 	t.Cleanup(b.thread.Close)
 	return b
 }
 
+func canRun(isa *target.Target) bool {
+	return isa == target.Baseline() || isa == target.AVX512 && native.HasAVX512()
+}
+
 // onEachISA runs a test for each instruction set that the CPU has.
 func onEachISA(t *testing.T, test func(b *bench)) {
-	isas := []*target.Target{target.Baseline()}
-	if native.HasAVX512() {
-		isas = append(isas, target.AVX512)
-	}
-	for _, isa := range isas {
-		t.Run(isa.String(), func(t *testing.T) {
-			b := newBench(t)
-			b.isa = isa
-			test(b)
-		})
+	for _, isa := range target.All {
+		if canRun(isa) {
+			t.Run(isa.Name, func(t *testing.T) {
+				b := newBench(t)
+				b.isa = isa
+				test(b)
+			})
+		}
 	}
 }
 
@@ -130,7 +134,7 @@ func cloneTree(entry *ir.Func) *ir.Func {
 func (b *bench) compile(f *ir.Func) *compiled {
 	b.Helper()
 	require.NoError(b, ir.Verify(f))
-	object, err := codegen.Compile(cloneTree(f), codegen.Options{Target: b.isa, Instruments: &pass.Instruments{Verify: true}})
+	object, err := codegen.Compile(cloneTree(f), codegen.Options{Target: b.isa, Instruments: b.instruments})
 	require.NoError(b, err)
 	var relocs []native.Reloc
 	for _, r := range object.Relocs {

@@ -50,9 +50,15 @@ func (f *function) runPasses(instruments *pass.Instruments) error {
 		if f.err != nil {
 			return f.err
 		}
-		if f.machine == nil {
-			instruments.After(p.name, f.source)
-		}
+		instruments.After(p.name, f.unit())
 	}
 	return nil
+}
+
+// unit returns the form that the function is in.
+func (f *function) unit() pass.Unit {
+	if f.machine != nil {
+		return f.machine
+	}
+	return f.source
 }

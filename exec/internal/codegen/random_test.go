@@ -207,22 +207,33 @@ func (g *generator) entry(variables, blocks, statements int) *ir.Func {
 	return g.Func
 }
 
-func TestRandomPrograms(t *testing.T) {
-	onEachISA(t, func(b *bench) {
-		b.fillRandomly()
-		for seed := range *programs {
-			r := rand.New(rand.NewPCG(uint64(seed), 0))
-			g := &generator{Rand: r, lanes: pick(r, 1, 3, 4, 8, 8, 16, 32, 64)}
-			for range r.IntN(3) {
-				g.callees = append(g.callees, g.callee())
-			}
-			f := g.entry(pick(r, 3, 10, 25, 60), pick(r, 1, 2, 5, 12), pick(r, 1, 4, 20))
-			f.Name = fmt.Sprint("seed", seed)
-			c := b.compile(f)
-			c.agree(ir.I8, b.out)
-			c.code.Free()
+// checkRandomPrograms compares the engines. Code that the CPU cannot run is only verified.
+func (b *bench) checkRandomPrograms(count int) {
+	b.fillRandomly()
+	for seed := range count {
+		r := rand.New(rand.NewPCG(uint64(seed), 0))
+		g := &generator{Rand: r, lanes: pick(r, 1, 3, 4, 8, 8, 16, 32, 64)}
+		for range r.IntN(3) {
+			g.callees = append(g.callees, g.callee())
 		}
-	})
+		f := g.entry(pick(r, 3, 10, 25, 60), pick(r, 1, 2, 5, 12), pick(r, 1, 4, 20))
+		f.Name = fmt.Sprint("seed", seed)
+		c := b.compile(f)
+		if canRun(b.isa) {
+			c.agree(ir.I8, b.out)
+		}
+		c.code.Free()
+	}
+}
+
+func TestRandomPrograms(t *testing.T) {
+	for _, isa := range target.All {
+		t.Run(isa.Name, func(t *testing.T) {
+			b := newBench(t)
+			b.isa = isa
+			b.checkRandomPrograms(*programs)
+		})
+	}
 }
 
 func BenchmarkCompile(b *testing.B) {

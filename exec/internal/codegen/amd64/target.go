@@ -95,6 +95,21 @@ var pseudoOps = [numOps - x86.NumOps]mir.OpInfo{
 	opFloatLane - x86.NumOps: {Class: mir.Vector, Traits: mir.InMemory},
 }
 
+var pseudoNames = map[x86.Op]string{
+	opArgument: "argument", opJump: "jump", opBranch: "branch", opReturn: "return", opCall: "call", opHostCall: "hostcall",
+	opPoll: "poll", opClock: "clock", opFence: "fence", opSet: "set", opUDiv: "udiv", opSDiv: "sdiv", opURem: "urem", opSRem: "srem",
+	opUMulHi: "umulhi", opSMulHi: "smulhi", opAtomic: "atomic", opCmpXchg: "cmpxchg",
+	opLane32: "lane32", opLane64: "lane64", opFloatLane: "floatlane",
+}
+
+func opName(code mir.Opcode) string {
+	op := x86.Op(code % variantOps)
+	if op >= x86.NumOps {
+		return pseudoNames[op]
+	}
+	return op.Name() + [...]string{zeroing / variantOps: ".zero", merging / variantOps: ".merge"}[code/variantOps]
+}
+
 var tables = backend.Tables(target.AMD64, newTarget)
 
 func newTarget(description *target.Target) *backend.Target {
@@ -105,6 +120,7 @@ func newTarget(description *target.Target) *backend.Target {
 		Registers:   [mir.NumClasses]mir.RegSet{mir.General: 0xffff &^ (1<<x86.RSP | 1<<x86.R15), mir.Vector: 0xffff << x86.V0},
 		SlotBytes:   [mir.NumClasses]int32{mir.General: 8, mir.Vector: int32(l.vectorBytes), mir.Mask: 8},
 		MemoryBytes: func(o *mir.Operation) int { return x86.Op(o.Op % variantOps).MemoryBytes(o.Size) },
+		OpName:      opName, RegName: func(r mir.Reg) string { return x86.Reg(r).Name(uint8(l.vectorBytes)) },
 	}
 	if l.evex {
 		t.Registers[mir.Vector] |= 0xffff << x86.V16

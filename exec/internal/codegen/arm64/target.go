@@ -5,6 +5,7 @@
 package arm64
 
 import (
+	"fmt"
 	"math/bits"
 
 	"github.com/weftcl/weft/exec/internal/codegen/arm64/a64"
@@ -55,6 +56,21 @@ func decode(code mir.Opcode) (op a64.Op, size uint8) {
 	return a64.Op(code >> sizeBits), 1 << (code % (1 << sizeBits))
 }
 
+var pseudoNames = map[a64.Op]string{
+	opInteger: "integer", opLiteral: "literal", opArgument: "argument", opJump: "jump", opBranch: "branch", opReturn: "return",
+	opCall: "call", opHostCall: "hostcall", opPoll: "poll", opClock: "clock", opAddress: "address", opBlend: "blend",
+	opAtomic: "atomic", opCmpXchg: "cmpxchg",
+}
+
+// opName adds the bits of the lanes or of the operands, which Operation.Size does not give here.
+func opName(code mir.Opcode) string {
+	op, size := decode(code)
+	if op >= a64.NumOps {
+		return pseudoNames[op]
+	}
+	return fmt.Sprintf("%s:%d", op.Name(), 8*int(size))
+}
+
 var tables = backend.Tables(target.ARM64, newTarget)
 
 func newTarget(description *target.Target) *backend.Target {
@@ -64,6 +80,7 @@ func newTarget(description *target.Target) *backend.Target {
 			Ops:         make([]mir.OpInfo, 0, int(numOps)<<sizeBits),
 			Registers:   [mir.NumClasses]mir.RegSet{mir.General: (1<<a64.V0 - 1) &^ reserved, mir.Vector: 0xffffffff << a64.V0},
 			SlotBytes:   [mir.NumClasses]int32{mir.General: 8, mir.Vector: vectorBytes},
+			OpName:      opName, RegName: func(r mir.Reg) string { return a64.Reg(r).Name() },
 		},
 		Native: native, VectorBytes: vectorBytes, EntryRegisters: [...]mir.Reg{0, 1, 2, 3},
 		Integer: opcode(opInteger, 8), Literal: opcode(opLiteral, vectorBytes), Argument: opcode(opArgument, 8),

@@ -43,7 +43,7 @@ const (
 // Literal returns a vector register with the given bytes. Its Size is the smallest, and a target with
 // wider registers raises that afterwards to what its users need.
 func (s *Selector) Literal(l mir.Literal) mir.Value {
-	o := Operation(s.Image.Target.Literal, smallestVector, 0, mir.Memory)
+	o := Operation(s.Image.Target.Literal, mir.MinVectorBytes, 0, mir.Memory)
 	switch used := l[:s.Image.Target.VectorBytes]; len(used) {
 	case bytes.Count(used, []byte{0}):
 		o.Imm = AllZeros

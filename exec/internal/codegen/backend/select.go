@@ -165,13 +165,10 @@ func (s *Selector) Repeat(r mir.Value, shape split.Shape) []mir.Value {
 	return parts
 }
 
-const (
-	pointerBytes   = 8
-	smallestVector = 16
-)
+const pointerBytes = 8
 
 // VectorSize returns the size of the smallest vector register that holds some bytes.
-func VectorSize(bytes int) uint8 { return 1 << bits.Len(uint(max(bytes, smallestVector)-1)) }
+func VectorSize(bytes int) uint8 { return 1 << bits.Len(uint(max(bytes, mir.MinVectorBytes)-1)) }
 
 // ScalarSize returns the size of the instructions that compute an integer.
 func ScalarSize(t ir.Type) uint8 { return uint8(max(t.ElemSize(), 4)) }

@@ -72,9 +72,9 @@ func (w *Walk) Visit(p *mir.Placed) (tag int32) {
 	case p.Op == w.image.Target.Call:
 		w.needStack(w.image.stackBytes[p.Imm])
 	case p.Op == mir.Spill && w.InHotLoop() && w.Block.Loop.Innermost:
-		w.image.spills = append(w.image.spills, w.source.Positions[p.Pos])
+		w.image.spills = append(w.image.spills, w.source.Positions[w.source.PosOf(p)])
 	}
-	return w.firstTag + p.Pos
+	return w.firstTag + w.source.PosOf(p)
 }
 
 // Successor returns where control goes from the block along an edge.

@@ -8,6 +8,7 @@ import (
 
 // Func is a function in machine IR. It has the control flow of the IR function that it comes from.
 type Func struct {
+	Name   string
 	Target *Target
 	// Blocks has each block after its dominators, and the blocks of a loop together.
 	Blocks    []*Block
@@ -73,7 +74,7 @@ const (
 func NewFunc(target *Target, source *ir.Func) *Func {
 	splitEdges(source)
 	f := &Func{
-		Target: target, dom: ir.Dominators(source),
+		Name: source.Name, Target: target, dom: ir.Dominators(source),
 		Insts: make([]Inst, 1, guessSize(source)), Positions: []*ir.Pos{nil},
 		Blocks: make([]*Block, 0, len(source.Blocks)), bySource: make([]*Block, source.NumBlocks()),
 	}
@@ -152,3 +153,11 @@ func (f *Func) Dominates(a, b *Block) bool { return a == b || f.dom.Dominates(a.
 
 // Info describes the opcode of an instruction other than a Phi.
 func (f *Func) Info(in *Inst) *OpInfo { return &f.Target.Ops[in.Op] }
+
+// PosOf returns the index in Positions of what p computes or spills. A constant is from nowhere in particular.
+func (f *Func) PosOf(p *Placed) int32 {
+	if in := &f.Insts[p.Value]; !in.Is(Constant) {
+		return in.Pos
+	}
+	return 0
+}

@@ -134,6 +134,9 @@ const SliceLanes = 4
 // Is reports whether the instruction has any of the traits.
 func (in *Inst) Is(traits Traits) bool { return in.Traits&traits != 0 }
 
+// MinVectorBytes is the size of the smallest vector register.
+const MinVectorBytes = 16
+
 // Reg is a physical register. The target numbers all of its classes in one sequence.
 type Reg uint8
 
@@ -168,7 +171,7 @@ func (s RegSet) Len() int { return bits.OnesCount64(uint64(s)) }
 type Placed struct {
 	Imm   int64
 	Disp  int32
-	Pos   int32
+	Value Value // the instruction that it is, or that a Spill stores; None in a Move
 	Op    Opcode
 	Size  uint8
 	Area  Area
@@ -199,4 +202,6 @@ type Target struct {
 	SlotBytes   [NumClasses]int32
 	// MemoryBytes returns how much an instruction would read through a memory operand.
 	MemoryBytes func(*Operation) int
+	OpName      func(Opcode) string
+	RegName     func(Reg) string
 }

@@ -294,7 +294,11 @@ func (s *scheduler) sinkLoads() {
 			}
 			sinks = false
 			if s.inRun(arg) && s.values[arg].key == waiting {
-				s.trial, s.values[arg].key = append(s.trial, arg), placed
+				at := len(s.trial)
+				if in.Is(ReadsFlags) {
+					at-- // before the instruction that sets them
+				}
+				s.trial, s.values[arg].key = slices.Insert(s.trial, at, arg), placed
 			}
 		}
 		s.values[v].key = waiting

@@ -69,14 +69,14 @@ func (m *mover) add(s step) {
 		s.Disp += m.values[s.slotOf].slot
 	}
 	m.out = append(m.out, s.Placed)
-	if m.values[s.defines].storeOnce {
-		m.storeAtDefinition(s.defines, s.Dst)
+	if m.values[s.Value].storeOnce {
+		m.storeAtDefinition(s.Value, s.Dst)
 	}
 }
 
 func (m *mover) storeAtDefinition(v mir.Value, r mir.Reg) {
 	if r != mir.NoReg {
-		m.out = append(m.out, store(m.values[v].slot, r, &m.Insts[v]))
+		m.out = append(m.out, store(m.values[v].slot, r, v, m.Insts[v].Size))
 	}
 }
 
@@ -202,14 +202,14 @@ func (m *mover) perform(t transfer) {
 	}
 	switch {
 	case t.from == nowhere:
-		m.out = append(m.out, remake(r, in))
+		m.out = append(m.out, m.rematerialize(r, t.value))
 	case !t.from.isReg():
 		m.out = append(m.out, load(r, t.from.slot(), in.Size))
 	case t.to.isReg():
 		m.out = append(m.out, move(r, mir.Reg(t.from), in.Size))
 	}
 	if !t.to.isReg() {
-		m.out = append(m.out, store(t.to.slot(), r, in))
+		m.out = append(m.out, store(t.to.slot(), r, t.value, in.Size))
 	}
 }
 
@@ -224,8 +224,7 @@ func (m *mover) carrier(v mir.Value) mir.Reg {
 			m.borrowSlot = m.newSlot()
 		}
 		m.borrowed = registers.First()
-		whole := mir.Inst{Operation: mir.Operation{Size: uint8(m.Target.SlotBytes[mir.Vector])}}
-		m.out = append(m.out, store(m.borrowSlot, m.borrowed, &whole))
+		m.out = append(m.out, store(m.borrowSlot, m.borrowed, mir.None, uint8(m.Target.SlotBytes[mir.Vector])))
 	}
 	return m.borrowed
 }

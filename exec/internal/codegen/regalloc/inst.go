@@ -12,7 +12,7 @@ const (
 func (a *allocator) allocateInst(v mir.Value, after *[mir.NumArgs + 1]int32) {
 	in := &a.Insts[v]
 	info := a.Info(in)
-	s := step{Placed: place(in), defines: v}
+	s := step{Placed: a.place(v)}
 	a.foldOperand(in, &s, after)
 	operands := a.loadOperands(in, &s, info.Clobbers)
 	for i, arg := range in.Args {
@@ -128,7 +128,7 @@ func (a *allocator) bring(v mir.Value, r mir.Reg) {
 		a.code = append(a.code, step{Placed: move(r, from, in.Size)})
 		a.release(from)
 	case in.Is(mir.Constant):
-		a.code = append(a.code, step{Placed: remake(r, in)})
+		a.code = append(a.code, step{Placed: a.rematerialize(r, v)})
 	default:
 		a.code = append(a.code, step{Placed: load(r, 0, in.Size), slotOf: v})
 	}

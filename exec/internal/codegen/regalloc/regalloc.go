@@ -41,11 +41,10 @@ type blockState struct {
 	calls       bool
 }
 
-// step is a placed instruction with the values that decide its final form.
+// step is a placed instruction whose slot, if it has one, is not yet known.
 type step struct {
 	mir.Placed
-	defines mir.Value
-	slotOf  mir.Value // the value whose slot is the memory operand
+	slotOf mir.Value // the value whose slot is the memory operand
 }
 
 type allocator struct {
@@ -222,7 +221,7 @@ func (a *allocator) save(r mir.Reg) {
 	if a.dirty.Has(r) {
 		v := a.holds[r]
 		a.countStore(v, a.block)
-		a.code = append(a.code, step{Placed: store(0, r, &a.Insts[v]), slotOf: v})
+		a.code = append(a.code, step{Placed: store(0, r, v, a.Insts[v].Size), slotOf: v})
 		a.dirty &^= r.Set()
 	}
 }
@@ -306,16 +305,17 @@ func load(to mir.Reg, slot int32, size uint8) mir.Placed {
 	return p
 }
 
-func store(slot int32, from mir.Reg, value *mir.Inst) mir.Placed {
-	p := load(mir.NoReg, slot, value.Size)
-	p.Op, p.Args[1], p.Pos = mir.Spill, from, value.Pos
+func store(slot int32, from mir.Reg, v mir.Value, size uint8) mir.Placed {
+	p := load(mir.NoReg, slot, size)
+	p.Op, p.Args[1], p.Value = mir.Spill, from, v
 	return p
 }
 
-// place returns in without registers.
-func place(in *mir.Inst) mir.Placed {
+// place returns an instruction without registers.
+func (a *allocator) place(v mir.Value) mir.Placed {
+	in := &a.Insts[v]
 	p := mir.Placed{
-		Imm: in.Imm, Disp: in.Disp, Pos: in.Pos, Op: in.Op, Size: in.Size, Area: in.Area, Scale: in.Scale,
+		Imm: in.Imm, Disp: in.Disp, Value: v, Op: in.Op, Size: in.Size, Area: in.Area, Scale: in.Scale,
 		Broadcast: in.Broadcast, Dst: mir.NoReg, Args: noArgs,
 	}
 	for i, arg := range in.Args[:mir.BaseArg] {
@@ -326,8 +326,8 @@ func place(in *mir.Inst) mir.Placed {
 	return p
 }
 
-func remake(to mir.Reg, constant *mir.Inst) mir.Placed {
-	p := place(constant)
-	p.Dst, p.Pos = to, 0
+func (a *allocator) rematerialize(to mir.Reg, constant mir.Value) mir.Placed {
+	p := a.place(constant)
+	p.Dst = to
 	return p
 }

@@ -9,6 +9,25 @@ func (c Cond) String() string {
 	return [...]string{"o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"}[c]
 }
 
+// Name returns the mnemonic, without what depends on a variant.
+func (op Op) Name() string {
+	if op.Is(Fused) {
+		return "vfma" + table[op].name
+	}
+	return table[op].name
+}
+
+// Name returns the name of a whole register, on a machine whose vectors have the given size.
+func (r Reg) Name(vectorBytes uint8) string {
+	switch {
+	case r >= K0:
+		return registerName(r, mask, 0)
+	case r >= V0:
+		return registerName(r, vector, vectorBytes)
+	}
+	return registerName(r, qwordReg, 0)
+}
+
 // String returns the instruction in Intel's syntax. Jumps and RIP-relative operands show the offset
 // in the code of what they refer to.
 func (in Inst) String() string {

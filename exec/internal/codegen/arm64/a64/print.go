@@ -8,6 +8,17 @@ import (
 
 var conditionNames = [...]string{"eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le"}
 
+// Name returns the mnemonic, without what depends on a size or a condition.
+func (op Op) Name() string { return table[op].name }
+
+// Name returns the name of a whole register.
+func (r Reg) Name() string {
+	if r.IsVector() {
+		return fmt.Sprintf("q%d", r-V0)
+	}
+	return general(r, 8)
+}
+
 // String returns the instruction in Arm's syntax. A jump shows its distance.
 func (in Inst) String() string {
 	row := &table[in.Op]
