@@ -1,6 +1,8 @@
 // Package clc compiles and links programs in OpenCL C or SPIR-V, and saves and loads them as binaries.
 //
 // Its functions are safe for concurrent use. Every error is an [*Error].
+//
+// Only [Error], [ErrBinary] and [Program.Binary] are for programs outside Weft. The rest may change in any release.
 package clc
 
 import (
@@ -147,10 +149,4 @@ func Link(options string, parts ...*Program) (*Program, error) {
 		}
 		return linkUnits(Executable, units)
 	})
-}
-
-// CheckBuildOptions returns the error that Build would return for these options, if they are malformed.
-func CheckBuildOptions(options string) error {
-	_, err := parseOptions(options, compiling)
-	return err
 }

@@ -3,8 +3,6 @@ package clc
 import (
 	"io/fs"
 	"os"
-
-	"github.com/weftcl/weft/internal/option"
 )
 
 // BuildFS compiles a file of fsys to an Executable. #include and -I look in fsys alone.
@@ -14,7 +12,7 @@ func BuildFS(fsys fs.FS, name, options string) (*Program, error) {
 		if err != nil {
 			return nil, errorf(err, "%v", err)
 		}
-		in := newInput(source, option.Each("-s", name)+options, nil)
+		in := newInput(source, QuotedOptions("-s", name)+options, nil)
 		in.disk = fsys
 		return in.compile(Executable)
 	})

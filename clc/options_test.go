@@ -24,6 +24,14 @@ func TestSplitOptions(t *testing.T) {
 	}
 }
 
+func TestQuotedValuesStayWhole(t *testing.T) {
+	for _, value := range []string{"a b", `say "x"`, `C:\new dir\`, `\\"`, "it's", "a\tb", `a\ b`} {
+		words, err := splitOptions("-w" + QuotedOptions("-I", value, value) + "-g")
+		require.NoError(t, err)
+		assert.Equal(t, []string{"-w", "-I", value, "-I", value, "-g"}, words)
+	}
+}
+
 func TestParseOptions(t *testing.T) {
 	got, err := parseOptions(`-DA -D "B=1 + 2" -UA -Ia -I b -s k.cl -cl-std=CL3.0 -cl-fast-relaxed-math -Werror -Wall -O3 -cl-nv-verbose`, compiling)
 	require.NoError(t, err)
@@ -41,7 +49,7 @@ func TestBadOptions(t *testing.T) {
 		"-cl-fast-math": `unknown option "-cl-fast-math"`, "k.cl": "unknown option", "-D": "-D needs a value", `-I ""`: "-I needs a value",
 		"-cl-std=1.2": "names no version", `-I "a`: "never closed", "-create-library": "linker alone",
 	} {
-		err := CheckBuildOptions(text)
+		_, err := Build(nil, text)
 		assert.ErrorIs(t, err, ErrOptions, text)
 		assert.ErrorContains(t, err, want, text)
 	}

@@ -8,6 +8,7 @@ import (
 	"go/types"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -18,18 +19,31 @@ import (
 
 var extendAPI = flag.Bool("extend-api", false, "add new exported names to testdata/api.txt")
 
+// promises matches the exports that the docs promise, by package.
+var promises = map[string]*regexp.Regexp{
+	"runtime/cl":     regexp.MustCompile(``),
+	"runtime/cltest": regexp.MustCompile(``),
+	"clc":            regexp.MustCompile(`^(type Error |\*Error\.|ErrBinary$|type Program |\*Program\.Binary\()`),
+	"exec":           regexp.MustCompile(`^(type Fault |\*Fault\.)`),
+}
+
+// forOwnTools matches what takes a type that may change, and so is no promise.
+var forOwnTools = regexp.MustCompile(`\*opencl\.Observers|\*clc\.Program`)
+
 // TestPublicAPIOnlyGrows holds the exported packages to the list of what users have been promised.
 func TestPublicAPIOnlyGrows(t *testing.T) {
 	const list = "testdata/api.txt"
 	var exported []string
-	for _, pkg := range []string{"clc", "exec", "runtime/cl", "runtime/cltest"} {
+	for pkg, promise := range promises {
 		files, err := filepath.Glob(filepath.Join("..", pkg, "*.go"))
 		require.NoError(t, err)
 		for _, name := range slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
 			file, err := parser.ParseFile(token.NewFileSet(), name, nil, 0)
 			require.NoError(t, err)
 			for _, line := range exportsOf(file) {
-				exported = append(exported, pkg+": "+line)
+				if promise.MatchString(line) && !forOwnTools.MatchString(line) {
+					exported = append(exported, pkg+": "+line)
+				}
 			}
 		}
 	}

@@ -102,7 +102,7 @@ func TestSpacesAreInferred(t *testing.T) {
 	module := buildModule(t, source, "-cl-std=CL3.0")
 	executor := exec.New(exec.Config{})
 	defer executor.Close()
-	listing, err := executor.Load(module).Kernel("run").Listing([3]int{64})
+	listing, err := executor.Load(module).Kernel("run").Listing(&exec.Launch{Dims: 1, Global: [3]uint64{64}, Local: [3]uint64{64}})
 	require.NoError(t, err)
 	assert.NotRegexp(t, `(phi|select|ptradd) ptr.generic|func .*ptr.generic`, listing.Optimized)
 

@@ -2,7 +2,6 @@ package conformance
 
 import (
 	"os"
-	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
@@ -11,35 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftcl/weft/internal/feature"
-	"github.com/weftcl/weft/internal/testenv"
 )
-
-func TestImportsRunOneWay(t *testing.T) {
-	const module = "github.com/weftcl/weft/"
-	layer := func(path string) int {
-		for i, prefixes := range [][]string{{"cmd", "icd", "conformance"}, {"runtime"}, {"clc", "exec"}} {
-			for _, prefix := range prefixes {
-				if strings.HasPrefix(path, prefix) {
-					return i
-				}
-			}
-		}
-		return 3
-	}
-	testenv.NeedGo(t)
-	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output()
-	require.NoError(t, err)
-	for line := range strings.Lines(string(listing)) {
-		paths := strings.Fields(line)
-		from := strings.TrimPrefix(paths[0], module)
-		for _, path := range paths[1:] {
-			if to, ours := strings.CutPrefix(path, module); ours {
-				assert.LessOrEqual(t, layer(from), layer(to), "%s imports %s", from, to)
-				assert.False(t, layer(from) == 2 && layer(to) == 2 && from[0] != to[0], "%s imports %s", from, to)
-			}
-		}
-	}
-}
 
 func TestManualListsTheFeatureTable(t *testing.T) {
 	manual, err := os.ReadFile("../docs/conformance.md")

@@ -27,6 +27,7 @@ type printRig struct {
 	ctx     context.Context
 	module  *ir.Module
 	program *exec.Program
+	session *inspect.Session // nil but for the checker
 }
 
 func onEveryPrintRig(t *testing.T, module *ir.Module, test func(*testing.T, printRig)) {
@@ -36,10 +37,10 @@ func onEveryPrintRig(t *testing.T, module *ir.Module, test func(*testing.T, prin
 		t.Run(name, func(t *testing.T) {
 			executor := exec.New(config)
 			defer executor.Close()
-			rig := printRig{t.Context(), module, executor.Load(module)}
+			rig := printRig{ctx: t.Context(), module: module, program: executor.Load(module)}
 			defer rig.program.Close()
 			if name == "checker" {
-				rig.ctx = inspect.With(rig.ctx, inspect.NewSession(inspect.Options{Check: true}))
+				rig.session = inspect.NewSession(inspect.Options{Check: true})
 			}
 			test(t, rig)
 		})
@@ -48,6 +49,7 @@ func onEveryPrintRig(t *testing.T, module *ir.Module, test func(*testing.T, prin
 
 func (r printRig) run(name string, global, local uint64, output io.Writer) error {
 	l := &exec.Launch{Dims: 1, Global: [3]uint64{global}, Local: [3]uint64{local}, Output: output, Enqueue: exec.Enqueue{DefaultQueue: 1}}
+	l.Inspection = r.session.NewLaunch()
 	for _, f := range r.module.Kernels() {
 		if f.Name == name && len(f.Params) > 0 {
 			memory, err := exec.Allocate(64)
@@ -166,7 +168,7 @@ func TestPrintfOfAMillionLinesTakesLittleMemory(t *testing.T) {
 	executor := exec.New(exec.Config{Threads: 2})
 	defer executor.Close()
 	module := buildModule(t, `kernel void run() { printf("%7d %91f\n", (int)get_global_id(0), 1.5f); }`, "")
-	rig := printRig{t.Context(), module, executor.Load(module)}
+	rig := printRig{ctx: t.Context(), module: module, program: executor.Load(module)}
 	defer rig.program.Close()
 	lines, largest := 0, 0
 	require.NoError(t, rig.run("run", 1_000_000, 0, writerFunc(func(text []byte) {
@@ -183,7 +185,7 @@ func TestPrintfBeforeAFaultComesOut(t *testing.T) {
 	}`, "")
 	onEveryPrintRig(t, module, func(t *testing.T, rig printRig) {
 		lines := newLineCounter(t)
-		if err := rig.run("run", 1, 1, lines); inspect.From(rig.ctx) == nil { // the checker goes on
+		if err := rig.run("run", 1, 1, lines); rig.session == nil { // the checker goes on
 			require.ErrorAs(t, err, new(*exec.Fault))
 		}
 		lines.expect(1, 3000)
@@ -197,7 +199,7 @@ func TestAKernelThatPrintsForeverCanBeStopped(t *testing.T) {
 	onEveryPrintRig(t, module, func(t *testing.T, rig printRig) {
 		for name, output := range map[string]io.Writer{"lines": newLineCounter(t), "wide": io.Discard} {
 			ctx, cancel := context.WithCancel(rig.ctx)
-			err := printRig{ctx, rig.module, rig.program}.run(name, 256, 64, io.MultiWriter(output, writerFunc(func([]byte) { cancel() })))
+			err := printRig{ctx, rig.module, rig.program, rig.session}.run(name, 256, 64, io.MultiWriter(output, writerFunc(func([]byte) { cancel() })))
 			assert.ErrorIs(t, err, context.Canceled, name)
 		}
 	})
@@ -209,7 +211,7 @@ func TestABlockedWriterHoldsUpOnlyItsOwnLaunch(t *testing.T) {
 		held, other := newLineCounter(t), newLineCounter(t)
 		block := sync.OnceFunc(func() {
 			runtime.GC()
-			assert.NoError(t, printRig{t.Context(), rig.module, rig.program}.run("run", 512, 64, other))
+			assert.NoError(t, printRig{ctx: t.Context(), module: rig.module, program: rig.program}.run("run", 512, 64, other))
 		})
 		require.NoError(t, rig.run("run", 512, 64, io.MultiWriter(writerFunc(func([]byte) { block() }), held)))
 		held.expect(512, 10)

@@ -218,7 +218,7 @@ func TestSubGroupsStayInVectors(t *testing.T) {
 	require.NoError(t, err)
 	executor := exec.New(exec.Config{})
 	defer executor.Close()
-	listing, err := executor.Load(program.Module()).Kernel("run").Listing([3]int{64})
+	listing, err := executor.Load(program.Module()).Kernel("run").Listing(&exec.Launch{Dims: 1, Global: [3]uint64{64}, Local: [3]uint64{64}})
 	require.NoError(t, err)
 	assert.Equal(t, 3*3, strings.Count(listing.Vector, "= shuffle "), listing.Vector)
 	for _, unwanted := range []string{"gather", "scatter", "alloca", "loadlanes"} {

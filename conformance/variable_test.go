@@ -10,7 +10,6 @@ import (
 	"github.com/weftcl/weft/clc"
 	"github.com/weftcl/weft/conformance/internal/kerneltest"
 	"github.com/weftcl/weft/exec"
-	"github.com/weftcl/weft/internal/tuning"
 )
 
 func TestProgramVariablesStartWithTheirInitializers(t *testing.T) {
@@ -65,13 +64,14 @@ func TestProgramVariablesOutliveLaunchesAndCrossUnits(t *testing.T) {
 	require.NoError(t, err)
 	executor := exec.New(exec.Config{})
 	defer executor.Close()
-	stages := []tuning.Stage{tuning.Default, tuning.Optimized}
+	stages := []exec.Stage{exec.Machine, exec.Optimized}
 	for first := range stages { // a new load starts afresh
 		program, out := executor.Load(linked.Module()), make([]byte, 4)
 		var results []uint32
 		for i, name := range []string{"aim", "add", "add", "aim", "report"} {
-			ctx := tuning.With(t.Context(), tuning.Options{Stage: stages[(first+i)%2]})
-			require.NoError(t, program.Kernel(name).Run(ctx, &exec.Launch{Dims: 1, Global: [3]uint64{50}, Args: []exec.Arg{exec.BufferArg(exec.Borrow(out))}}))
+			launch := &exec.Launch{Dims: 1, Global: [3]uint64{50}, Args: []exec.Arg{exec.BufferArg(exec.Borrow(out))}}
+			launch.Tuning.Stage = stages[(first+i)%2]
+			require.NoError(t, program.Kernel(name).Run(t.Context(), launch))
 			results = append(results, binary.LittleEndian.Uint32(out))
 		}
 		assert.Equal(t, []uint32{8, 8, 8, 9, 1300}, results)

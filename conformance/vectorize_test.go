@@ -209,7 +209,7 @@ func TestVectorizer(t *testing.T) {
 			require.NoError(t, err)
 			executor := exec.New(config)
 			defer executor.Close()
-			listing, err := executor.Load(program.Module()).Kernel("k").Listing([3]int{16, 8})
+			listing, err := executor.Load(program.Module()).Kernel("k").Listing(&exec.Launch{Dims: 2, Global: [3]uint64{32, 16}, Local: [3]uint64{16, 8}})
 			require.NoError(t, err)
 			text := strings.Join(listing.Remarks, "\n") + "\n" + listing.Vector
 			assert.Contains(t, text, c.has)

@@ -11,8 +11,6 @@ import (
 	"github.com/weftcl/weft/exec/internal/interp"
 	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/ir"
-	"github.com/weftcl/weft/internal/progress"
-	"github.com/weftcl/weft/internal/tuning"
 )
 
 // Under WEFT_DEBUG=compare a launch first runs on the JIT, as it always does, and that alone is what the
@@ -128,7 +126,7 @@ func (c *comparison) repeat(ctx context.Context, snapshot *compare.Snapshot) (ex
 	k, l := c.kernel, c.launch
 	defer k.catch(&err)
 	l.Local, l.Output, l.BeforeChildren, l.isolation = c.header.LocalSize, nil, nil, &interp.Isolation{}
-	ctx = progress.With(tuning.With(ctx, tuning.Options{Stage: tuning.Source}), nil)
+	l.Tuning, l.Meter = Tuning{Stage: Source}, nil
 	r := k.executor.takeRun()
 	defer k.executor.returnRun(r)
 	if err := r.plan(ctx, k, &l); err != nil {

@@ -1,41 +1,72 @@
 package exec
 
 import (
-	"cmp"
-	"strings"
+	"slices"
 
 	"github.com/weftcl/weft/exec/internal/codegen"
 	"github.com/weftcl/weft/exec/internal/interp"
 	"github.com/weftcl/weft/exec/internal/native"
 	"github.com/weftcl/weft/exec/internal/spmd"
-	"github.com/weftcl/weft/exec/internal/target"
-	"github.com/weftcl/weft/internal/feature"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/opt"
-	"github.com/weftcl/weft/internal/tuning"
+	"github.com/weftcl/weft/internal/pass"
 )
 
-// compile takes the kernel through the stages, as far as the variant's key and the engine ask.
-func (k *Kernel) compile(v *variant) error {
-	f := k.survey().expanded
-	if k.interpretsSource(v.key.Options) {
-		return k.translate(v, f)
+// passes lists those of all three pipelines, in the order of the stages.
+func passes() []pass.Info { return slices.Concat(opt.Passes(), codegen.Passes()) }
+
+// compiled is a kernel at some stage.
+type compiled struct {
+	ir     *ir.Func        // nil at the stage Machine
+	group  *spmd.Group     // from the stage Vectorized on, without its IR
+	object *codegen.Object // only at the stage Machine
+}
+
+// compile takes the kernel as far as the key's stage. It is the only way there, for launches and listings alike.
+// Each stage consumes the IR of the one before, so the listing, unless nil, is written on the way.
+// The caller must have retained the program's variables.
+func (k *Kernel) compile(key variantKey, listing *Listing) (compiled, error) {
+	f, e := k.survey().expanded, k.executor
+	if key.Stage == Source {
+		return compiled{ir: f}, nil
 	}
-	if f = opt.Kernel(f, v.key.Launch, nil); v.key.Stage == tuning.Optimized {
-		return k.translate(v, f)
+	f = opt.Kernel(f, key.Launch, e.instruments)
+	listing.addOptimized(f)
+	if key.Stage == Optimized {
+		return compiled{ir: f}, nil
 	}
-	group := k.vectorize(f, v.key)
-	f, group.Func = group.Func, nil // the variant keeps the group, and should not keep its IR
-	v.localBytes, v.privateBytes, v.granule = group.LocalBytes, group.PrivateBytes, uint64(group.Granule)
-	v.wantsColumns = group.WantsColumns
-	if v.key.Stage == tuning.Vectorized {
-		v.key.Trace.Record(v.key.Launch, f)
-		return k.translate(v, f)
+	group := spmd.Vectorize(f, spmd.Options{
+		LocalSize: key.LocalSize, AnyShape: key.anyShape, Width: key.Width, Target: e.target(), Instruments: e.instruments,
+	})
+	listing.addGroup(group)
+	f, group.Func = group.Func, nil // a variant keeps the group, and should not keep its IR
+	if key.Stage == Vectorized {
+		return compiled{ir: f, group: group}, nil
 	}
-	object, err := k.generate(f, v.key, k.variables.addresses)
+	object, err := codegen.Compile(f, codegen.Options{Target: e.target(), Addresses: k.variables.addresses, Instruments: e.instruments})
 	if err != nil {
-		return k.errorf(ErrCompiler, "%v", err)
+		return compiled{}, k.errorf(ErrCompiler, "%v", err)
 	}
+	listing.addObject(object)
+	return compiled{group: group, object: object}, nil
+}
+
+// prepare compiles a new variant, and hands the result to its engine.
+func (k *Kernel) prepare(v *variant) error {
+	c, err := k.compile(v.key, nil)
+	if err != nil {
+		return err
+	}
+	if g := c.group; g != nil {
+		v.localBytes, v.privateBytes, v.granule, v.wantsColumns = g.LocalBytes, g.PrivateBytes, uint64(g.Granule), g.WantsColumns
+	}
+	if c.object != nil {
+		return k.load(v, c.object)
+	}
+	return k.translate(v, c.ir)
+}
+
+func (k *Kernel) load(v *variant, object *codegen.Object) (err error) {
 	relocs := make([]native.Reloc, len(object.Relocs))
 	for i, reloc := range object.Relocs {
 		relocs[i] = native.Reloc(reloc)
@@ -52,10 +83,6 @@ func (k *Kernel) compile(v *variant) error {
 	return nil
 }
 
-func (k *Kernel) interpretsSource(options tuning.Options) bool {
-	return options.Stage == tuning.Source || k.executor.engine == Interpreter && options.Stage == tuning.Default
-}
-
 func (k *Kernel) translate(v *variant, f *ir.Func) (err error) {
 	if v.program, err = interp.TranslatePinned(f, k.variables.addresses); err != nil {
 		return k.errorf(ErrCompiler, "%v", err)
@@ -65,75 +92,4 @@ func (k *Kernel) translate(v *variant, f *ir.Func) (err error) {
 		v.program.TakeTurns()
 	}
 	return nil
-}
-
-// isa returns the best instruction set that the CPU has and nobody has ruled out.
-func (k *Kernel) isa(key variantKey) *target.Target {
-	if key.Baseline {
-		return target.Baseline()
-	}
-	return k.executor.isa()
-}
-
-func (k *Kernel) generate(f *ir.Func, key variantKey, addresses map[*ir.Global]uint64) (*codegen.Object, error) {
-	return codegen.Compile(f, codegen.Options{Target: k.isa(key), Addresses: addresses})
-}
-
-func (k *Kernel) vectorize(f *ir.Func, key variantKey) *spmd.Group {
-	return spmd.Vectorize(f, spmd.Options{
-		LocalSize: key.LocalSize, Width: key.Width,
-		AnyShape: key.anyShape, Target: k.isa(key),
-	})
-}
-
-// Listing shows what the JIT makes of a kernel.
-type Listing struct {
-	Optimized string // the IR of one work-item
-	Vector    string // the IR that runs work-groups
-	Assembly  string
-	Width     int      // the most work-items that run together
-	Remarks   []string // where speed was won or lost, each after its position
-}
-
-// Listing compiles the kernel for the usual launch: no offset, and separate buffers that are small.
-// A local size of zero stands for the kernel's required size, or else for any.
-func (k *Kernel) Listing(local [3]int) (_ *Listing, err error) {
-	defer k.catch(&err)
-	if local == [3]int{} {
-		local = k.source.Kernel.RequiredLocalSize
-	} else {
-		local = [3]int{max(local[0], 1), max(local[1], 1), max(local[2], 1)}
-	}
-	if max(local[0], local[1], local[2]) > feature.MaxWorkGroupSize || local[0]*local[1]*local[2] > feature.MaxWorkGroupSize {
-		return nil, k.errorf(ErrInvalidLaunch, "local size %v has more than %d work-items", local, feature.MaxWorkGroupSize)
-	}
-	key := variantKey{Launch: opt.Launch{LocalSize: local, ZeroOffset: true, SmallRange: true, SmallObjects: true, Disjoint: true}}
-	f := opt.Kernel(k.survey().expanded, key.Launch, nil)
-	listing := &Listing{Optimized: textOf(f)}
-	group := k.vectorize(f, key)
-	listing.Vector, listing.Width = textOf(group.Func), group.Width
-	for _, remark := range group.Remarks {
-		listing.Remarks = append(listing.Remarks, cmp.Or(remark.Pos, k.source.Pos).String()+": "+remark.Text)
-	}
-	object, err := k.generate(group.Func, key, nil)
-	if err != nil {
-		return nil, k.errorf(ErrCompiler, "%v", err)
-	}
-	spilled := map[string]bool{}
-	for _, pos := range object.Spills() {
-		if remark := cmp.Or(pos, k.source.Pos).String() + ": value is spilled in an inner loop"; !spilled[remark] {
-			spilled[remark], listing.Remarks = true, append(listing.Remarks, remark)
-		}
-	}
-	listing.Assembly = object.Listing()
-	return listing, nil
-}
-
-// textOf prints f and all that it calls, with dense numbers.
-func textOf(f *ir.Func) string {
-	var texts []string
-	for _, callee := range f.CallTree() {
-		texts = append(texts, callee.Clone().String())
-	}
-	return strings.Join(texts, "\n")
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/weftcl/weft/exec/internal/abi"
 	"github.com/weftcl/weft/exec/internal/enqueue"
 	"github.com/weftcl/weft/exec/internal/interp"
-	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -60,14 +59,12 @@ func (r *run) runChildren(ctx context.Context, l *Launch) error {
 	if l.BeforeChildren != nil {
 		l.BeforeChildren()
 	}
-	if inspected := inspect.From(ctx); inspected != nil {
-		ctx = (&inspect.Launch{Session: inspected.Session, Memory: inspected.Memory}).In(ctx) // the rest is about parameters
-	}
-	child := Launch{Output: l.Output, Threads: l.Threads, SystemMemory: l.SystemMemory || r.hostMemory, family: &family{
+	child := l.derived()
+	child.SystemMemory, child.isolation = l.SystemMemory || r.hostMemory, l.isolation
+	child.family = &family{
 		log:     r.logBlock.Bytes,
 		objects: slices.DeleteFunc(slices.Clone(r.objects), func(o interp.Object) bool { return !o.Pinned }),
-	}}
-	child.isolation = l.isolation
+	}
 	err := r.schedule.Run(func(k *enqueue.Kernel) error {
 		child.Dims, child.Offset, child.Global, child.Local = k.Dims, k.Offset, k.Global, k.Local
 		child.Args = append(child.Args[:0], BufferArg(Borrow(k.Captured)))

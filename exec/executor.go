@@ -4,6 +4,8 @@
 // when the work-group size and the arguments are known, to vector code that runs whole work-groups.
 // The interpreter runs the unoptimized program, checks every access, and works wherever Go does.
 // Everything here is safe for concurrent use.
+//
+// Only [Fault] is for programs outside Weft, which meet it in the errors of package cl. The rest may change in any release.
 package exec
 
 import (
@@ -20,6 +22,7 @@ import (
 	"github.com/weftcl/weft/internal/cores"
 	"github.com/weftcl/weft/internal/debugging"
 	"github.com/weftcl/weft/internal/lull"
+	"github.com/weftcl/weft/internal/pass"
 )
 
 // Engine is a way to run kernels.
@@ -50,9 +53,12 @@ type Config struct {
 	Threads int
 	// Baseline keeps the JIT to AVX2 on a processor that has AVX-512.
 	Baseline bool
-
-	perf  bool // names generated code for Linux perf
-	debug debugging.Options
+	// Perf names generated code for Linux perf.
+	Perf bool
+	// Compare runs every launch on both engines, and reports where they differ.
+	Compare bool
+	// Instruments, unless nil, watch and steer the passes of every compilation.
+	Instruments *pass.Instruments
 }
 
 // ConfigFromEnv reads WEFT_ENGINE, WEFT_THREADS, WEFT_ISA, WEFT_PERF and WEFT_DEBUG. Each may be unset or empty.
@@ -79,12 +85,19 @@ func ConfigFromEnv() (Config, error) {
 		return Config{}, fmt.Errorf("WEFT_ISA is %q, but must be %v or %v", name, target.AVX2, target.AVX512)
 	}
 	text := os.Getenv("WEFT_PERF")
-	if c.perf = text == "1"; !c.perf && text != "" && text != "0" {
+	if text != "" && text != "0" && text != "1" {
 		return Config{}, fmt.Errorf("WEFT_PERF is %q, but must be 0 or 1", text)
 	}
-	var err error
-	c.debug, err = debugging.FromEnv()
-	return c, err
+	c.Perf = text == "1"
+	debug, err := debugging.FromEnv()
+	if err != nil {
+		return Config{}, err
+	}
+	if err := debug.Instruments.Check(passes()); err != nil {
+		return Config{}, fmt.Errorf("WEFT_DEBUG: %w", err)
+	}
+	c.Compare, c.Instruments = debug.Compare, debug.Instruments
+	return c, nil
 }
 
 // Executor runs launches.
@@ -92,6 +105,7 @@ type Executor struct {
 	engine      Engine
 	baseline    bool
 	perf        bool
+	instruments *pass.Instruments
 	reason      string
 	threads     int
 	pool        *pool.Pool[station]
@@ -106,7 +120,7 @@ type Executor struct {
 
 // New returns an executor. Its workers start with the first launch that needs them.
 func New(c Config) *Executor {
-	e := &Executor{engine: Interpreter, reason: "selected", threads: c.Threads, baseline: c.Baseline, perf: c.perf}
+	e := &Executor{engine: Interpreter, reason: "selected", threads: c.Threads, baseline: c.Baseline, perf: c.Perf, instruments: c.Instruments}
 	if c.Engine == JIT {
 		if e.reason = native.Unsupported(); e.reason == "" {
 			e.engine = JIT
@@ -119,7 +133,7 @@ func New(c Config) *Executor {
 	e.pool = pool.New(e.threads-1, (*station).free)
 	e.running = make(chan struct{}, max(e.threads, minConcurrentLaunches))
 	e.launches.Then = e.trim
-	if c.debug.Compare {
+	if c.Compare {
 		e.comparisons = &compare.Log{}
 	}
 	return e
@@ -136,11 +150,11 @@ func (e *Executor) VectorBytes() int {
 	if e.engine == Interpreter {
 		return 0
 	}
-	return e.isa().VectorBytes
+	return e.target().VectorBytes
 }
 
-// isa returns the best instruction set that the CPU has and the configuration allows.
-func (e *Executor) isa() *target.Target {
+// target returns the best instruction set that the CPU has and the configuration allows.
+func (e *Executor) target() *target.Target {
 	if native.HasAVX512() && !e.baseline {
 		return target.AVX512
 	}

@@ -22,8 +22,10 @@ func (c *constructors) run(ctx context.Context, l *Launch) error {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	single := l.derived()
+	single.Dims, single.Global = 1, [3]uint64{1}
 	for _, k := range c.kernels[c.finished.Load():] {
-		if err := k.Run(ctx, &Launch{Dims: 1, Global: [3]uint64{1}, Output: l.Output}); err != nil {
+		if err := k.Run(ctx, &single); err != nil {
 			return err
 		}
 		c.finished.Add(1)

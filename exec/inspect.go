@@ -38,7 +38,7 @@ func (r *run) inspect(args []Arg) error {
 			r.inspected.Memory.Written(args[i].memory()) // for all that a later check can know
 		}
 	}
-	return r.explain(interp.RunInTurn(&l, observe, func() { r.meter.Add(1) }))
+	return r.explain(interp.RunInTurn(&l, observe, func() { r.meter.add(1) }))
 }
 
 // describeObjects says what the launch's objects are to the user.

@@ -11,7 +11,6 @@ import (
 	"github.com/weftcl/weft/exec/internal/interp"
 	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/ir"
-	"github.com/weftcl/weft/internal/tuning"
 )
 
 // Arg is the value of a kernel's parameter. The zero Arg is not set.
@@ -88,9 +87,23 @@ type Launch struct {
 	SystemMemory bool
 	Enqueue
 
+	// These three also hold for the kernels that run on the launch's behalf: constructors, and those that it enqueues.
+	Tuning     Tuning
+	Inspection *inspect.Launch // if not nil, the interpreter runs the launch under a session
+	Meter      *Meter          // if not nil, it follows the launch
+
 	family    *family           // of a launch that a kernel has enqueued
 	compared  bool              // it is the JIT's run in a comparison
 	isolation *interp.Isolation // of the interpreter's run, and of all that it enqueues
+}
+
+// derived returns a launch with no range or arguments, for a kernel that runs on behalf of l.
+func (l *Launch) derived() Launch {
+	d := Launch{Output: l.Output, Threads: l.Threads, Tuning: l.Tuning, Meter: l.Meter}
+	if l.Inspection != nil {
+		d.Inspection = &inspect.Launch{Session: l.Inspection.Session, Memory: l.Inspection.Memory} // the rest is about parameters
+	}
+	return d
 }
 
 // Run runs a launch to its end, on the calling goroutine and as many workers as are worth waking.
@@ -137,7 +150,7 @@ func (k *Kernel) LocalSize(ctx context.Context, l *Launch) (_ [3]uint64, err err
 
 // plan settles the work-groups of a launch and, if there are any, the variant that runs them.
 func (r *run) plan(ctx context.Context, k *Kernel, l *Launch) (err error) {
-	r.kernel, r.inspected, r.isolation = k, inspect.From(ctx), l.isolation
+	r.kernel, r.inspected, r.isolation = k, l.Inspection, l.isolation
 	r.hostMemory = l.SystemMemory && k.survey().findsPointers || slices.ContainsFunc(l.Args, Arg.isUnbounded)
 	if err := r.setRange(l); err != nil || r.groups == 0 {
 		return err
@@ -145,7 +158,8 @@ func (r *run) plan(ctx context.Context, k *Kernel, l *Launch) (err error) {
 	if ctx.Err() != nil {
 		return k.cancelled(ctx, "")
 	}
-	if r.variant, err = k.variantFor(r.describe(l, tuning.From(ctx))); err == nil && r.variant.wantsColumns {
+	r.variant, err = k.variantFor(r.keyFor(l))
+	if err == nil && r.variant.wantsColumns {
 		r.chooseColumns()
 	}
 	return err

@@ -30,7 +30,7 @@ func TestPerfFromEnv(t *testing.T) {
 		t.Setenv("WEFT_PERF", value)
 		config, err := ConfigFromEnv()
 		require.NoError(t, err)
-		assert.Equal(t, want, config.perf, value)
+		assert.Equal(t, want, config.Perf, value)
 	}
 	t.Setenv("WEFT_PERF", "yes")
 	_, err := ConfigFromEnv()

@@ -19,7 +19,6 @@ import (
 	"github.com/weftcl/weft/internal/clock"
 	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/opt"
-	"github.com/weftcl/weft/internal/progress"
 )
 
 // station is what a thread needs to run work-groups. It serves one launch after another.
@@ -64,7 +63,7 @@ type run struct {
 	station   station // the caller's
 	posts     []post  // by seat in the job
 	timed     bool
-	meter     *progress.Meter // nil unless somebody watches
+	meter     *Meter          // nil unless somebody watches
 	inspected *inspect.Launch // nil unless a session does
 
 	stopped atomic.Bool
@@ -118,8 +117,8 @@ func (r *run) execute(ctx context.Context, l *Launch) error {
 		r.output = printf.NewStream(calls, l.Output, &r.stopped)
 		defer r.output.Flush()
 	}
-	r.meter = progress.From(ctx)
-	r.meter.Begin(r.groups)
+	r.meter = l.Meter
+	r.meter.begin(r.groups)
 	if r.inspected == nil {
 		r.share(l.Threads)
 	} else if err := r.inspect(l.Args); err != nil {

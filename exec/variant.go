@@ -8,7 +8,6 @@ import (
 	"github.com/weftcl/weft/exec/internal/native"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/opt"
-	"github.com/weftcl/weft/internal/tuning"
 )
 
 // maxVariants is how often a kernel is specialized. Further launches share a few general variants.
@@ -18,24 +17,30 @@ const maxVariants = 12
 // so that a trial launch of one work-group warms up the real one.
 type variantKey struct {
 	opt.Launch
-	tuning.Options
+	Tuning
 	// anyShape is set if the local size is ours to choose, and the range has room for lanes along dimension 1.
 	anyShape bool
 }
 
 func (a *variantKey) equal(b *variantKey) bool {
 	return a.LocalSize == b.LocalSize && a.ZeroOffset == b.ZeroOffset && a.SmallRange == b.SmallRange &&
-		a.SmallObjects == b.SmallObjects && a.Disjoint == b.Disjoint && a.Options == b.Options && a.anyShape == b.anyShape &&
+		a.SmallObjects == b.SmallObjects && a.Disjoint == b.Disjoint && a.Tuning == b.Tuning && a.anyShape == b.anyShape &&
 		slices.Equal(a.Known, b.Known)
+}
+
+// keyFor returns the key of the variant that suits a launch best. Unoptimized code assumes nothing, and so suits all.
+func (r *run) keyFor(l *Launch) variantKey {
+	lacksJIT := l.Tuning.Stage == Machine && r.kernel.executor.engine == Interpreter
+	if lacksJIT || l.Tuning.Stage == Source || l.Inspection != nil {
+		return variantKey{Tuning: Tuning{Stage: Source}}
+	}
+	return r.describe(l)
 }
 
 // describe derives the facts of a launch. A local size of our own choosing is not among them: it changes
 // with the global size, which would cost a compilation for each length of array. Nor is one that
 // some groups fall short of.
-func (r *run) describe(l *Launch, options tuning.Options) variantKey {
-	if r.inspected != nil || r.kernel.interpretsSource(options) {
-		return variantKey{Options: tuning.Options{Stage: tuning.Source}}
-	}
+func (r *run) describe(l *Launch) variantKey {
 	h, facts := &r.header, opt.Launch{SmallRange: true, SmallObjects: true, Disjoint: true, Known: r.known[:0]}
 	if !r.sizeVaries {
 		facts.LocalSize = toInts(h.LocalSize)
@@ -64,7 +69,7 @@ func (r *run) describe(l *Launch, options tuning.Options) variantKey {
 		facts.SmallObjects, facts.Disjoint = false, false
 	}
 	r.known = facts.Known
-	return variantKey{facts, options, r.chosenSize && h.GlobalSize[1] >= shortestColumn}
+	return variantKey{facts, l.Tuning, r.chosenSize && h.GlobalSize[1] >= shortestColumn}
 }
 
 // generalize forgets the facts that can take many values.
@@ -161,7 +166,7 @@ func (k *Kernel) variantFor(wanted variantKey) (*variant, error) {
 	}
 	v.users.Store(1)
 	defer v.release()
-	if err := k.compile(v); err != nil {
+	if err := k.prepare(v); err != nil {
 		return nil, err
 	}
 	v.users.Add(2)

@@ -3,6 +3,7 @@ package exec
 import (
 	"bytes"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -11,7 +12,7 @@ import (
 	"github.com/weftcl/weft/exec/internal/pool"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/opt"
-	"github.com/weftcl/weft/internal/tuning"
+	"github.com/weftcl/weft/internal/pass"
 )
 
 // markSize stores the local size, plus the sampler, in each work-item's byte of a.
@@ -76,7 +77,7 @@ func TestFactsOfALaunch(t *testing.T) {
 		l, r := markLaunch(host[:8], 4, 7), &run{kernel: kernel}
 		change(l)
 		require.NoError(t, r.setRange(l))
-		return r.describe(l, tuning.Options{}).Launch
+		return r.describe(l).Launch
 	}
 	assert.Equal(t, opt.Launch{
 		LocalSize: [3]int{4, 1, 1}, ZeroOffset: true, SmallRange: true, SmallObjects: true, Disjoint: true,
@@ -94,20 +95,46 @@ func TestCompilerPanicIsAnError(t *testing.T) {
 	for range 2 {
 		assert.ErrorIs(t, kernel.Run(t.Context(), markLaunch(make([]byte, 8), 8, 0)), ErrCompiler)
 	}
-	_, err := kernel.Listing([3]int{})
+	_, err := kernel.Listing(markLaunch(make([]byte, 8), 8, 0))
 	assert.ErrorIs(t, err, ErrCompiler)
 }
 
 func TestListing(t *testing.T) {
 	_, kernel := loadForJIT(t, markSize)
-	listing, err := kernel.Listing([3]int{64})
+	listing, err := kernel.Listing(markLaunch(make([]byte, 128), 64, 0))
 	require.NoError(t, err)
 	assert.Contains(t, listing.Optimized, "globalid")
 	assert.NotContains(t, listing.Optimized, "localsize")
 	assert.Contains(t, listing.Vector, fmt.Sprint("i8x", listing.Width))
 	assert.Contains(t, listing.Assembly, "ret")
-	_, err = kernel.Listing([3]int{4096, 2})
-	assert.ErrorIs(t, err, ErrInvalidLaunch)
+	for _, bad := range []*Launch{markLaunch(make([]byte, 8), 8192, 0), markLaunch(nil, 8, 0), {Dims: 1, Global: [3]uint64{8}}} {
+		_, err = kernel.Listing(bad)
+		assert.ErrorIs(t, err, ErrInvalidLaunch)
+	}
+}
+
+func TestListingShowsWhatTheLaunchCompiles(t *testing.T) {
+	host := make([]byte, 256)
+	for name, change := range map[string]func(*Launch){
+		"usual":         func(*Launch) {},
+		"no local size": func(l *Launch) { l.Local[0] = 0 },
+		"ragged":        func(l *Launch) { l.Local[0] = 60 },
+		"overlapping":   func(l *Launch) { l.Args[1] = l.Args[0] },
+		"general":       func(l *Launch) { l.Tuning.General = true },
+	} {
+		_, kernel := loadForJIT(t, markSize)
+		var listed, launched strings.Builder
+		l := markLaunch(host, 64, 3)
+		change(l)
+		kernel.executor.instruments = &pass.Instruments{Dump: []string{pass.All}, Output: &listed}
+		listing, err := kernel.Listing(l)
+		require.NoError(t, err)
+		kernel.executor.instruments.Output = &launched
+		require.NoError(t, kernel.Run(t.Context(), l))
+		assert.Equal(t, kernel.loadVariants()[0].key.Launch, listing.Facts, name)
+		assert.NotEmpty(t, listed.String(), name)
+		assert.Equal(t, launched.String(), listed.String(), name)
+	}
 }
 
 func TestChunksFillTheLanes(t *testing.T) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -19,6 +20,7 @@ var stages = map[string]func(*exec.Listing) string{
 
 type buildFlags struct {
 	sourceFlags
+	global  []int
 	emit    string
 	remarks bool
 }
@@ -33,6 +35,7 @@ func buildCommand() *cobra.Command {
 		RunE:              func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0]) },
 	}
 	flags.register(cmd)
+	cmd.Flags().IntSliceVarP(&flags.global, "global", "g", nil, "the number of work-items, as `X[,Y[,Z]]` (default: many whole work-groups)")
 	cmd.Flags().StringVar(&flags.emit, "emit", "", "print a `STAGE`: ir (from the front end), opt, vector or asm")
 	cmd.Flags().BoolVar(&flags.remarks, "remarks", false, "say by source line how each kernel was vectorized")
 	completeFlag(cmd, "emit", cobra.FixedCompletions([]string{"ir", "opt", "vector", "asm"}, cobra.ShellCompDirectiveNoFileComp))
@@ -43,7 +46,7 @@ func (f *buildFlags) run(cmd *cobra.Command, path string) error {
 	if f.emit != "" && f.emit != "ir" && stages[f.emit] == nil {
 		return fmt.Errorf("--emit takes ir, opt, vector or asm, not %q", f.emit)
 	}
-	if err := checkSizes("local", f.local); err != nil {
+	if err := errors.Join(checkSizes("global", f.global), checkSizes("local", f.local)); err != nil {
 		return err
 	}
 	program, err := f.build(cmd, path)
@@ -66,18 +69,24 @@ func (f *buildFlags) run(cmd *cobra.Command, path string) error {
 }
 
 func (f *buildFlags) list(cmd *cobra.Command, module *ir.Module, kernels []*ir.Func) error {
-	var local [3]int
-	if len(f.local) > 0 {
-		local = [3]int{1, 1, 1}
-		copy(local[:], f.local)
+	config, err := exec.ConfigFromEnv()
+	if err != nil {
+		return err
 	}
-	executor := exec.New(exec.Config{})
+	executor := exec.New(config)
 	defer executor.Close()
+	if executor.Engine() == exec.Interpreter {
+		cmd.PrintErrf("weft: this is the JIT's code, but launches here use the interpreter (%s)\n", executor.EngineReason())
+	}
 	loaded := executor.Load(module)
 	defer loaded.Close()
 	var text strings.Builder
 	for _, kernel := range kernels {
-		listing, err := loaded.Kernel(kernel.Name).Listing(local)
+		launch, err := sampleLaunch(kernel, f.global, f.local)
+		if err != nil {
+			return err
+		}
+		listing, err := loaded.Kernel(kernel.Name).Listing(launch)
 		if err != nil {
 			return err
 		}

@@ -10,8 +10,8 @@ import (
 	"github.com/google/renameio/v2/maybe"
 	"github.com/spf13/cobra"
 
+	"github.com/weftcl/weft/cmd/weft/internal/show"
 	"github.com/weftcl/weft/internal/coverage"
-	"github.com/weftcl/weft/internal/coverage/show"
 )
 
 func coverCommand() *cobra.Command {

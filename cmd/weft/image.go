@@ -34,13 +34,14 @@ func extents(kind ir.ImageKind, desc *cl.ImageDesc) []*int {
 	return []*int{&desc.Width, &desc.Height}
 }
 
+func isDepth(kind ir.ImageKind) bool { return kind == ir.Image2DDepth || kind == ir.Image2DArrayDepth }
+
 // parseImage makes an image whose format suits both its data and the built-ins that the kernel uses on it.
 func (c *call) parseImage(a *argument) (err error) {
 	wanted, sizes := cmp.Or(pixelScalar(c.kernel, a.index), "float"), extents(a.Image, &a.image)
-	isDepth := a.Image == ir.Image2DDepth || a.Image == ir.Image2DArrayDepth
 	var element array.Element // a file keeps its own
 	switch {
-	case isDepth:
+	case isDepth(a.Image):
 		element = array.Vector("float", 1)
 	case !array.IsFile(a.text):
 		element = array.Vector(wanted, 4)
@@ -55,7 +56,7 @@ func (c *call) parseImage(a *argument) (err error) {
 		*size = a.data.Shape[i]
 	}
 	a.image.Type = channelTypes[wanted][a.data.Scalar()]
-	if a.image.Order = [...]cl.ChannelOrder{1: cl.R, 2: cl.RG, 4: cl.RGBA}[a.data.Numbers()]; isDepth {
+	if a.image.Order = [...]cl.ChannelOrder{1: cl.R, 2: cl.RG, 4: cl.RGBA}[a.data.Numbers()]; isDepth(a.Image) {
 		a.image.Order = cl.Depth
 	}
 	return nil

@@ -11,11 +11,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weftcl/weft/clc"
-	"github.com/weftcl/weft/internal/attach"
 	"github.com/weftcl/weft/internal/coverage"
 	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/runtime/cl"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 // launch runs the kernel, reads its output back into the arguments, and returns the time of each launch.
@@ -24,7 +24,11 @@ func (f *runFlags) launch(cmd *cobra.Command, program *clc.Program, c *call) (ti
 	ctx, stop := context.WithCancelCause(cmd.Context())
 	defer stop(nil)
 	output := &printfOutput{Writer: bar.around(cmd.OutOrStdout()), stop: stop}
-	device, err := cl.Open(&cl.DeviceOptions{Output: output})
+	observers, err := f.observers(bar)
+	if err != nil {
+		return nil, err
+	}
+	device, err := cl.Open(&cl.DeviceOptions{Output: output, Observers: observers})
 	if err != nil {
 		return nil, err
 	}
@@ -33,21 +37,14 @@ func (f *runFlags) launch(cmd *cobra.Command, program *clc.Program, c *call) (ti
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, clContext.Close()) }()
-	var session *inspect.Session
-	if f.check {
-		if session, err = checkingSession(); err != nil {
-			return nil, err
-		}
-		attach.Session(clContext, session)
-	}
-	ctx, stopBar := bar.start(ctx)
+	stopBar := bar.start()
 	times, err = f.launchIn(ctx, clContext, program, c, bar)
 	stopBar()
 	err = cmp.Or(output.err, err)
-	if session == nil {
+	if !f.check {
 		return times, err
 	}
-	bugs := session.Findings()
+	bugs := observers.Session.Findings()
 	for _, bug := range bugs {
 		cmd.PrintErrf("%v\n\n", bug)
 	}
@@ -73,14 +70,21 @@ func (o *printfOutput) Write(text []byte) (int, error) {
 	return size, err
 }
 
-// checkingSession takes the place of the one that the environment may ask for, so it counts coverage too.
-func checkingSession() (*inspect.Session, error) {
+// observers take the place of those that the environment may ask for, so they count coverage too.
+func (f *runFlags) observers(bar *progressBar) (*opencl.Observers, error) {
 	recorder, err := coverage.FromEnv()
-	return inspect.NewSession(recorder.Cover(inspect.Options{Check: true})), err
+	if err != nil {
+		return nil, fmt.Errorf("WEFT_COVER: %w", err)
+	}
+	observers := &opencl.Observers{Meter: bar.launchMeter()}
+	if f.check || recorder != nil {
+		observers.Session = inspect.NewSession(recorder.Cover(inspect.Options{Check: f.check}))
+	}
+	return observers, nil
 }
 
 func (f *runFlags) launchIn(ctx context.Context, clContext *cl.Context, program *clc.Program, c *call, bar *progressBar) (times []time.Duration, err error) {
-	loaded, err := clContext.Load(program.Binary())
+	loaded, err := clContext.Adopt(program)
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/weftcl/weft/cmd/weft/internal/array"
-	"github.com/weftcl/weft/internal/attach"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/runtime/cl"
 )
@@ -35,7 +34,7 @@ func (c *call) parsePipe(a *argument, element array.Element) (*array.Array, erro
 // one ends up as just the packets that were written.
 func (t *transfers) addPipe(clContext *cl.Context, a *argument) error {
 	size, capacity := a.data.Size(), a.data.Shape.Len()
-	pipe, err := attach.Pipe(clContext, size, capacity)
+	pipe, err := cl.NewBytePipe(clContext, size, capacity)
 	if err != nil {
 		return err
 	}

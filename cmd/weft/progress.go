@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"os"
@@ -13,7 +12,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"github.com/weftcl/weft/internal/progress"
+	"github.com/weftcl/weft/exec"
 )
 
 const (
@@ -32,7 +31,7 @@ var isTerminal = func(w io.Writer) bool {
 type progressBar struct {
 	launches int
 	ended    atomic.Int64
-	meter    progress.Meter
+	meter    exec.Meter
 
 	mu      sync.Mutex
 	screen  io.Writer
@@ -49,10 +48,18 @@ func newProgressBar(screen io.Writer, launches int) *progressBar {
 	return p
 }
 
-// start returns the context for the launches, and a function to call after them.
-func (p *progressBar) start(ctx context.Context) (_ context.Context, stop func()) {
+// launchMeter is nil if there is no bar, since a launch that nobody follows runs in larger pieces.
+func (p *progressBar) launchMeter() *exec.Meter {
 	if p.bar == nil {
-		return ctx, func() {}
+		return nil
+	}
+	return &p.meter
+}
+
+// start returns a function to call after the launches.
+func (p *progressBar) start() (stop func()) {
+	if p.bar == nil {
+		return func() {}
 	}
 	over := make(chan struct{})
 	var drawing sync.WaitGroup
@@ -66,7 +73,7 @@ func (p *progressBar) start(ctx context.Context) (_ context.Context, stop func()
 			}
 		}
 	})
-	return progress.With(ctx, &p.meter), func() {
+	return func() {
 		close(over)
 		drawing.Wait()
 		p.wipe()
@@ -74,7 +81,7 @@ func (p *progressBar) start(ctx context.Context) (_ context.Context, stop func()
 }
 
 func (p *progressBar) launchEnded() {
-	p.meter.Begin(0)
+	p.meter.Reset()
 	p.ended.Add(1)
 }
 

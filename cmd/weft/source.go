@@ -11,8 +11,7 @@ import (
 
 	"github.com/weftcl/weft/clc"
 	"github.com/weftcl/weft/internal/ir"
-	"github.com/weftcl/weft/internal/option"
-	"github.com/weftcl/weft/internal/signature"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 // sourceFlags say how to build a file, and which of its kernels is meant.
@@ -53,8 +52,8 @@ func (f *sourceFlags) compile(path string) (*clc.Program, error) {
 	if len(f.constants) > 0 {
 		return nil, errors.New("--constant is for a .spv file; -D defines a macro")
 	}
-	return clc.Build(source, f.options+option.Each("-s", path)+option.Each("-I", filepath.Dir(path))+
-		option.Each("-I", f.includes...)+option.Each("-D", f.defines...))
+	return clc.Build(source, f.options+clc.QuotedOptions("-s", path)+clc.QuotedOptions("-I", filepath.Dir(path))+
+		clc.QuotedOptions("-I", f.includes...)+clc.QuotedOptions("-D", f.defines...))
 }
 
 // onlyKernel returns the kernel that the flags name, or the only one that there is.
@@ -89,7 +88,7 @@ func (f *sourceFlags) kernels(program *clc.Program) ([]*ir.Func, error) {
 func signatures(kernels ...*ir.Func) string {
 	var text strings.Builder
 	for _, kernel := range kernels {
-		text.WriteString("\n  " + signature.Of(kernel.Name, parameters(kernel)))
+		text.WriteString("\n  " + opencl.Signature(kernel.Name, parameters(kernel)))
 	}
 	return text.String()
 }

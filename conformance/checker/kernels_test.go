@@ -89,12 +89,13 @@ func launch(ctx context.Context, t *testing.T, module *ir.Module, kernel *ir.Fun
 	defer executor.Close()
 	program := executor.Load(module)
 	defer program.Close()
-	inspected := &inspect.Launch{Session: session, Memory: session.Memory}
+	inspected := session.NewLaunch()
 	args := argumentsOf(t, kernel, max(16, global), inspected)
-	ctx, cancel := context.WithTimeout(inspected.In(ctx), time.Minute)
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	return program.Kernel(kernel.Name).Run(ctx, &exec.Launch{
 		Dims: 1, Global: [3]uint64{uint64(global)}, Local: [3]uint64{uint64(local)}, Args: args, Enqueue: exec.Enqueue{DefaultQueue: 1},
+		Inspection: inspected,
 	})
 }
 

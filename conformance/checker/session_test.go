@@ -69,9 +69,9 @@ func TestASeedShufflesTheOrder(t *testing.T) {
 	kernel := executor.Load(build(t, "kernel void k(global int *log) { log[1 + atomic_inc(log)] = get_global_id(0); }")).Kernel("k")
 	order := func(seed uint64) []int32 {
 		bytes, log := make([]byte, 4+4*items), make([]int32, items)
-		ctx := inspect.With(t.Context(), inspect.NewSession(inspect.Options{Seed: seed}))
+		inspection := inspect.NewSession(inspect.Options{Seed: seed}).NewLaunch()
 		args := []exec.Arg{exec.BufferArg(exec.Borrow(bytes))}
-		require.NoError(t, kernel.Run(ctx, &exec.Launch{Dims: 1, Global: [3]uint64{items}, Local: [3]uint64{4}, Args: args}))
+		require.NoError(t, kernel.Run(t.Context(), &exec.Launch{Dims: 1, Global: [3]uint64{items}, Local: [3]uint64{4}, Args: args, Inspection: inspection}))
 		_, err := binary.Decode(bytes[4:], binary.LittleEndian, log)
 		require.NoError(t, err)
 		return log

@@ -3,7 +3,6 @@
 package inspect
 
 import (
-	"context"
 	"slices"
 	"sync"
 
@@ -73,8 +72,7 @@ func (s *Session) TakeFindings() []Finding {
 	return taken
 }
 
-// Launch puts a launch under a session. It travels in the launch's context, so that it needs no place in
-// a public interface.
+// Launch puts a launch under a session.
 type Launch struct {
 	Session *Session
 	Memory  *Memory // that of the session under which the buffers were made
@@ -82,18 +80,10 @@ type Launch struct {
 	Access []ir.Access
 }
 
-type key struct{}
-
-// In returns a context that carries l.
-func (l *Launch) In(ctx context.Context) context.Context { return context.WithValue(ctx, key{}, l) }
-
-// With returns a context whose launches s watches.
-func With(ctx context.Context, s *Session) context.Context {
-	return (&Launch{Session: s, Memory: s.Memory}).In(ctx)
-}
-
-// From returns the launch that ctx carries, or nil.
-func From(ctx context.Context) *Launch {
-	l, _ := ctx.Value(key{}).(*Launch)
-	return l
+// NewLaunch returns a launch whose buffers were made under s and may be used in any way, or nil if s is nil.
+func (s *Session) NewLaunch() *Launch {
+	if s == nil {
+		return nil
+	}
+	return &Launch{Session: s, Memory: s.Memory}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"sync/atomic"
 )
 
@@ -70,4 +71,36 @@ func (in *Instruments) After(pass string, unit Unit) {
 	if err := unit.Verify(); err != nil {
 		panic(fmt.Errorf("after %s: %w\n%s", pass, err, unit))
 	}
+}
+
+// Check returns an error if the instruments name a pass that is not in the list, or skip one that must run.
+func (in *Instruments) Check(passes []Info) error {
+	if in == nil {
+		return nil
+	}
+	var all, optional []string
+	for _, p := range passes {
+		if !slices.Contains(all, p.Name) {
+			all = append(all, p.Name)
+		}
+		if p.Optional && !slices.Contains(optional, p.Name) {
+			optional = append(optional, p.Name)
+		}
+	}
+	for _, name := range in.Dump {
+		if name != All && !slices.Contains(all, name) {
+			return fmt.Errorf("there is no pass %q; dump takes %s or one of these: %s", name, All, strings.Join(all, ", "))
+		}
+	}
+	for _, name := range in.Skip {
+		if slices.Contains(optional, name) {
+			continue
+		}
+		fault := fmt.Sprintf("there is no pass %q", name)
+		if slices.Contains(all, name) {
+			fault = fmt.Sprintf("the pass %q must run", name)
+		}
+		return fmt.Errorf("%s; skip takes one of these: %s", fault, strings.Join(optional, ", "))
+	}
+	return nil
 }

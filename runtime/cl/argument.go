@@ -11,7 +11,6 @@ import (
 
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/khr"
-	"github.com/weftcl/weft/internal/signature"
 	"github.com/weftcl/weft/runtime/opencl"
 )
 
@@ -49,7 +48,7 @@ func (b *binder) bindAll(args []any) error {
 	params := b.kernel.Parameters()
 	if len(args) != len(params) {
 		return opencl.Errorf(khr.INVALID_KERNEL_ARGS, "wrong number of arguments for %s: got %d, want %d",
-			signature.Of(answer[string](b.kernel.Info(khr.KERNEL_FUNCTION_NAME)), params), len(args), len(params))
+			opencl.Signature(answer[string](b.kernel.Info(khr.KERNEL_FUNCTION_NAME)), params), len(args), len(params))
 	}
 	for i, arg := range args {
 		if err := b.bind(uint32(i), &params[i], arg); err != nil {

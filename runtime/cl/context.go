@@ -4,8 +4,6 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/weftcl/weft/internal/attach"
-	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/khr"
 	"github.com/weftcl/weft/runtime/opencl"
 )
@@ -17,13 +15,6 @@ type Context struct {
 	deviceQueue *reference[opencl.Queue] // any of the default queues, which all behave alike
 	limits      Limits
 	open        sync.Map // from each reference that is open to a function that closes it
-}
-
-func init() {
-	attach.Session = func(context any, s *inspect.Session) { context.(*Context).get().Inspect(s) }
-	attach.Pipe = func(context any, packetSize, capacity int) (any, error) {
-		return newPipe[byte](context.(*Context), uint64(packetSize), capacity)
-	}
 }
 
 // NewContext returns a context for a device, or for several partitions of one. With no argument it uses a

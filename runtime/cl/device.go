@@ -37,6 +37,10 @@ type DeviceOptions struct {
 	Threads int       // WEFT_THREADS, or else as many as the process may use
 	Output  io.Writer // takes the text of printf, one Write at a time for each queue; os.Stdout
 	Limits  Limits    // lower the device's own, to imitate a smaller one
+
+	// Observers, unless nil, take the place of those that the environment asks for. They are for Weft's own tools,
+	// and may change in any release.
+	Observers *opencl.Observers
 }
 
 // Open returns a new device with its own workers. options may be nil. Most programs need only the shared
@@ -76,6 +80,9 @@ func (o *DeviceOptions) apply(config *opencl.Config) error {
 	}
 	if o.Output != nil {
 		config.Output = o.Output
+	}
+	if o.Observers != nil {
+		config.Observers = *o.Observers
 	}
 	return nil
 }

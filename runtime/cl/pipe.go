@@ -19,6 +19,11 @@ func NewPipe[T any](c *Context, capacity int) (*Pipe[T], error) {
 	return newPipe[T](c, bytesIn[T](1), capacity)
 }
 
+// NewBytePipe is [NewPipe] for packets of so many bytes, whatever their type.
+func NewBytePipe(c *Context, packetSize, capacity int) (*Pipe[byte], error) {
+	return newPipe[byte](c, uint64(max(packetSize, 0)), capacity)
+}
+
 func newPipe[T any](c *Context, packetSize uint64, capacity int) (*Pipe[T], error) {
 	if uint64(capacity) > math.MaxUint32 {
 		return nil, report("clCreatePipe", c.get(), opencl.Errorf(khr.INVALID_PIPE_SIZE, "a pipe cannot hold %d packets", capacity))

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/weftcl/weft/clc"
 	"github.com/weftcl/weft/internal/khr"
 	"github.com/weftcl/weft/runtime/opencl"
 )
@@ -19,8 +20,8 @@ type Program struct {
 	kernels map[string]*Kernel
 }
 
-// adopt wraps the program that a call made. If the call failed, it disposes of the program.
-func (c *Context) adopt(call string, program *opencl.Program, err error) (*Program, error) {
+// wrap takes over the program that a call made. If the call failed, it disposes of the program.
+func (c *Context) wrap(call string, program *opencl.Program, err error) (*Program, error) {
 	if err != nil {
 		discard(program)
 		return nil, report(call, c.get(), err)
@@ -41,13 +42,13 @@ func (c *Context) Build(source, options string) (*Program, error) {
 	if err == nil {
 		err = program.Build(nil, options)
 	}
-	return c.adopt("clBuildProgram", program, err)
+	return c.wrap("clBuildProgram", program, err)
 }
 
 // BuildFS is [Context.Build] for a file of fsys, such as an [embed.FS]. #include and -I look in fsys alone.
 func (c *Context) BuildFS(fsys fs.FS, name, options string) (*Program, error) {
 	program, err := c.get().BuildFS(fsys, name, options)
-	return c.adopt("clBuildProgram", program, err)
+	return c.wrap("clBuildProgram", program, err)
 }
 
 // Compile makes an object from OpenCL C. headers maps the names in #include lines to their text, and may
@@ -58,7 +59,7 @@ func (c *Context) Compile(source, options string, headers map[string]string) (*P
 	for name, text := range headers {
 		header, err := c.programOf(text)
 		if err != nil {
-			return c.adopt("clCompileProgram", nil, err)
+			return c.wrap("clCompileProgram", nil, err)
 		}
 		defer discard(header)
 		names, texts = append(names, name), append(texts, header)
@@ -67,20 +68,27 @@ func (c *Context) Compile(source, options string, headers map[string]string) (*P
 	if err == nil {
 		err = program.Compile(nil, options, texts, names)
 	}
-	return c.adopt("clCompileProgram", program, err)
+	return c.wrap("clCompileProgram", program, err)
 }
 
 // Link joins objects and libraries into an executable or, with "-create-library", a library.
 func (c *Context) Link(options string, parts ...*Program) (*Program, error) {
 	program, err := c.get().Link(nil, options, unwrapAll(parts, (*Program).get))
-	return c.adopt("clLinkProgram", program, err)
+	return c.wrap("clLinkProgram", program, err)
 }
 
 // Load restores a program from the result of [Program.Binary], in this release or an earlier one.
 func (c *Context) Load(binary []byte) (*Program, error) {
 	devices := answer[[]*opencl.Device](c.get().Info(khr.CONTEXT_DEVICES))
 	program, err := c.get().NewProgramWithBinary(devices, slices.Repeat([][]byte{binary}, len(devices)), nil)
-	return c.adopt("clCreateProgramWithBinary", program, err)
+	return c.wrap("clCreateProgramWithBinary", program, err)
+}
+
+// Adopt is [Context.Load] without the detour through a binary, which would compile the program again. It is for
+// Weft's own tools, and may change in any release.
+func (c *Context) Adopt(compiled *clc.Program) (*Program, error) {
+	program, err := c.get().Adopt(compiled)
+	return c.wrap("clCreateProgramWithBinary", program, err)
 }
 
 func (p *Program) get() *opencl.Program {

@@ -11,13 +11,19 @@ import (
 //
 // When a kernel faults, the commands that are ordered after it fail too, until a call has returned
 // the fault.
-type Queue struct{ queue reference[opencl.Queue] }
+type Queue struct {
+	queue     reference[opencl.Queue]
+	observers *opencl.Observers
+}
 
 // QueueOptions configure a queue.
 type QueueOptions struct {
 	Device     *Device // the context's first if nil
 	OutOfOrder bool    // only events and barriers order the commands
 	Profiling  bool    // events have a [Profile]
+
+	// Observers, unless nil, take the place of the device's. They are for Weft's own tools, and may change in any release.
+	Observers *opencl.Observers
 }
 
 // NewQueue returns a queue. options may be nil.
@@ -40,7 +46,7 @@ func (c *Context) NewQueue(options *QueueOptions) (*Queue, error) {
 	if err != nil {
 		return nil, report("clCreateCommandQueueWithProperties", c.get(), err)
 	}
-	q := &Queue{}
+	q := &Queue{observers: options.Observers}
 	keep(c, &q.queue, queue)
 	return q, nil
 }
@@ -64,6 +70,9 @@ func (q *Queue) submit(command Command, order opencl.Order) (*opencl.Event, erro
 		command = Marker()
 	}
 	queue := q.get()
+	if queue != nil {
+		order.Observers = q.observers
+	}
 	event, err := command.enqueue(queue, order)
 	return event, report(command.call, queue, err)
 }

@@ -14,12 +14,12 @@ import (
 func (c *Context) BuildSPIRV(module []byte, options string, constants map[uint32]any) (*Program, error) {
 	program, err := c.get().NewProgramWithIL(module)
 	if err != nil {
-		return c.adopt("clCreateProgramWithIL", nil, err)
+		return c.wrap("clCreateProgramWithIL", nil, err)
 	}
 	if err := specialize(program, module, constants); err != nil {
-		return c.adopt("clSetProgramSpecializationConstant", program, err)
+		return c.wrap("clSetProgramSpecializationConstant", program, err)
 	}
-	return c.adopt("clBuildProgram", program, program.Build(nil, options))
+	return c.wrap("clBuildProgram", program, program.Build(nil, options))
 }
 
 func specialize(program *opencl.Program, module []byte, constants map[uint32]any) error {

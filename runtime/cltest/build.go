@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weftcl/weft/internal/option"
+	"github.com/weftcl/weft/clc"
 	"github.com/weftcl/weft/runtime/cl"
 )
 
@@ -19,7 +19,7 @@ func Build(t testing.TB, source string, options ...Option) *Program {
 	_, file, line, _ := runtime.Caller(1)
 	name, placed := place(source, filepath.Base(file), line)
 	return build(t, options, func(r *rig) (*cl.Program, error) {
-		return r.context.Build(placed, option.Each("-s", name)+r.flags)
+		return r.context.Build(placed, clc.QuotedOptions("-s", name)+r.flags)
 	})
 }
 
@@ -34,7 +34,7 @@ func BuildFile(t testing.TB, path string, options ...Option) *Program {
 		if err != nil {
 			return nil, err
 		}
-		return r.context.Build(string(source), option.Each("-s", path)+option.Each("-I", filepath.Dir(path))+r.flags)
+		return r.context.Build(string(source), clc.QuotedOptions("-s", path)+clc.QuotedOptions("-I", filepath.Dir(path))+r.flags)
 	})
 }
 
@@ -45,7 +45,7 @@ func BuildFS(t testing.TB, fsys fs.FS, name string, options ...Option) *Program 
 		if isSPIRV(name) {
 			return r.buildSPIRV(fs.ReadFile(fsys, name))
 		}
-		return r.context.BuildFS(fsys, name, option.Each("-I", filepath.Dir(name))+r.flags)
+		return r.context.BuildFS(fsys, name, clc.QuotedOptions("-I", filepath.Dir(name))+r.flags)
 	})
 }
 

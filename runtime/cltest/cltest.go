@@ -26,6 +26,7 @@ import (
 	"github.com/weftcl/weft/clc"
 	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/runtime/cl"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 // Global is [cl.Global]: the range of a launch. Global(1024).Local(64) also gives the size of its work-groups.
@@ -85,16 +86,13 @@ func (p *Program) Try(t testing.TB, kernel string, r cl.Range, args ...any) erro
 
 // perform has a queue and a session of its own, so that it neither waits for other tests nor hears of their bugs.
 func (p *Program) perform(t testing.TB, commands ...cl.Command) ([]inspect.Finding, error) {
-	queue, err := p.context.NewQueue(nil)
+	session := p.newSession()
+	queue, err := p.context.NewQueue(&cl.QueueOptions{Observers: &opencl.Observers{Session: session}})
 	if err != nil {
 		return nil, explain(err)
 	}
 	ctx, cancel := p.deadline(t)
 	defer cancel()
-	session := p.newSession()
-	if session != nil {
-		ctx = inspect.With(ctx, session)
-	}
 	err = explain(queue.Run(ctx, commands...))
 	bugs, coverErr := p.conclude(session)
 	return bugs, errors.Join(err, coverErr, queue.Close())

@@ -5,10 +5,10 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/weftcl/weft/internal/attach"
 	"github.com/weftcl/weft/internal/coverage"
 	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/runtime/cl"
+	"github.com/weftcl/weft/runtime/opencl"
 )
 
 // NewContext returns a context for testing Go code that uses package cl itself. Its kernels are checked, and
@@ -32,20 +32,21 @@ func newRig(t testing.TB, options []Option) *rig {
 	for _, apply := range options {
 		apply(&r.settings)
 	}
-	output := &testOutput{t: t}
-	device, err := cl.Open(&cl.DeviceOptions{Output: output, Limits: r.limits})
+	var err error
+	if !isBenchmark {
+		if r.recorder, err = coverage.FromEnv(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	output, session := &testOutput{t: t}, r.newSession()
+	device, err := cl.Open(&cl.DeviceOptions{Output: output, Limits: r.limits, Observers: &opencl.Observers{Session: session}})
 	if err == nil {
 		r.context, err = cl.NewContext(device)
 		err = errors.Join(err, device.Close()) // the context holds it
 	}
-	if err == nil && !isBenchmark {
-		r.recorder, err = coverage.FromEnv()
-	}
 	if err != nil {
 		t.Fatal(explain(err))
 	}
-	session := r.newSession()
-	attach.Session(r.context, session)
 	t.Cleanup(func() {
 		t.Helper()
 		output.close()

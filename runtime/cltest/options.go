@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/weftcl/weft/internal/option"
+	"github.com/weftcl/weft/clc"
 	"github.com/weftcl/weft/runtime/cl"
 )
 
@@ -29,7 +29,7 @@ func Flags(options string) Option {
 
 // Define defines a macro as the text of a value.
 func Define(name string, value any) Option {
-	return Flags(option.Each("-D", fmt.Sprintf("%s=%v", name, value)))
+	return Flags(clc.QuotedOptions("-D", fmt.Sprintf("%s=%v", name, value)))
 }
 
 // Constant sets a specialization constant of a SPIR-V module to a bool or a number.

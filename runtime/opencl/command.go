@@ -16,6 +16,8 @@ type Order struct {
 	WantEvent bool // else the event returned is nil
 	// Cancel, if not nil, fails the command when it ends, even a kernel that is running.
 	Cancel context.Context
+	// Observers, if not nil, watch a launch in place of the platform's.
+	Observers *Observers
 }
 
 // A command is a unit of work in a queue. Commands are reused with their slices, so that a launch
@@ -161,9 +163,8 @@ func (c *command) perform() (failure *Error) {
 	if cancel == nil {
 		cancel = context.Background()
 	}
-	if c.launch.inspected != nil {
-		cancel = c.launch.inspected.In(cancel)
-		defer c.launch.inspected.Session.Flush()
+	if c.launch.Inspection != nil {
+		defer c.launch.Inspection.Session.Flush()
 	}
 	switch err := c.launch.kernel.Run(cancel, &c.launch.Launch); {
 	case err == nil:

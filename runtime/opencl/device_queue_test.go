@@ -64,7 +64,7 @@ func TestChildrenUseOverlappingBuffersAndImages(t *testing.T) {
 
 func TestCheckerSeesOnlyTheUsersFaults(t *testing.T) {
 	f, session := newFixture(t), inspect.NewSession(inspect.Options{Check: true})
-	f.context.Inspect(session)
+	f.inspect(session)
 	f.defaultQueue()
 	const packet = "typedef struct { char tag; int id; } packet;\n"
 	pipe, out := must(f.context.NewPipe(0, 8, 64, nil)), f.buffer(khr.MEM_WRITE_ONLY, 4*16)

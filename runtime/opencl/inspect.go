@@ -1,13 +1,13 @@
 package opencl
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 
+	"github.com/weftcl/weft/exec"
 	"github.com/weftcl/weft/internal/coverage"
 	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/ir"
@@ -15,12 +15,13 @@ import (
 	"github.com/weftcl/weft/internal/process"
 )
 
-// Inspect puts the context's launches under a session. Call it before anything is made in the context.
-// A session in a command's Cancel takes the place of this one, but for the state of memory.
-func (c *Context) Inspect(s *inspect.Session) { c.session = s }
-
-// Session returns the session that watches the context, or nil.
-func (c *Context) Session() *inspect.Session { return c.session }
+// Observers watch launches. Either may be nil.
+type Observers struct {
+	// Session runs them on the interpreter, to check them or count what they do. Which bytes of memory have a value
+	// is always the knowledge of the platform's session.
+	Session *inspect.Session
+	Meter   *exec.Meter
+}
 
 // memory is nil, and ignores what it is told, unless launches are checked.
 func (c *Context) memory() *inspect.Memory {
@@ -33,12 +34,8 @@ func (c *Context) memory() *inspect.Memory {
 // KeepZeros tells the checker that kernels may rely on the zeros of a new object, as they may not in C.
 func (m *Mem) KeepZeros() { m.context.memory().Written(m.bytes()) }
 
-// inspection describes a launch with the present arguments to its session, and is nil if there is none.
-func (k *Kernel) inspection(cancel context.Context) *inspect.Launch {
-	session := k.owner().session
-	if cancel != nil && inspect.From(cancel) != nil {
-		session = inspect.From(cancel).Session
-	}
+// inspection describes a launch with the present arguments to a session, and is nil if that is.
+func (k *Kernel) inspection(session *inspect.Session) *inspect.Launch {
 	if session == nil {
 		return nil
 	}

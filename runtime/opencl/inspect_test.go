@@ -14,9 +14,14 @@ import (
 	"github.com/weftcl/weft/internal/khr"
 )
 
+// inspect puts a fixture under a session, before anything is made in it.
+func (f *fixture) inspect(session *inspect.Session) {
+	f.platform.config.Session, f.context.session = session, session
+}
+
 func checkedFixture(t *testing.T) *fixture {
 	f := newFixture(t)
-	f.context.Inspect(inspect.NewSession(inspect.Options{Check: true}))
+	f.inspect(inspect.NewSession(inspect.Options{Check: true}))
 	return f
 }
 
@@ -26,7 +31,7 @@ func (f *fixture) findings(k *Kernel, items uint64, mems ...*Mem) []inspect.Find
 		require.NoError(f, k.SetObject(uint32(i), m))
 	}
 	must(f.queue.NDRange(k, Range{Dims: 1, Global: &items}, blocking))
-	return f.context.Session().TakeFindings()
+	return f.context.session.TakeFindings()
 }
 
 func TestCheckerFollowsWhatTheHostWrites(t *testing.T) {
@@ -123,7 +128,7 @@ func TestCheckerReportsAReleasedBuffer(t *testing.T) {
 	assert.Empty(t, f.findings(k, 1, m))
 	require.NoError(t, Release(m))
 	assertCode(t, khr.INVALID_MEM_OBJECT, errorOf(f.queue.Task(k, blocking)))
-	findings := f.context.Session().Findings()
+	findings := f.context.session.Findings()
 	require.Len(t, findings, 1)
 	assert.Equal(t, inspect.UseAfterRelease, findings[0].Kind)
 	assert.Equal(t, 2, findings[0].Line)

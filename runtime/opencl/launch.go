@@ -2,6 +2,7 @@ package opencl
 
 import (
 	"bytes"
+	"cmp"
 	"math"
 	"slices"
 	"unsafe"
@@ -17,8 +18,7 @@ import (
 type launch struct {
 	entry
 	exec.Launch
-	values    []byte
-	inspected *inspect.Launch // nil unless a session watches
+	values []byte
 }
 
 func (l *launch) reset() {
@@ -72,7 +72,8 @@ func (q *Queue) kernelCommand(kind uint32, k *Kernel, r Range, o Order) (*comman
 	e.code.hold()
 	c.launch.entry, c.launch.Output, c.launch.Threads = e, q.context.platform.config.Output, q.device.units
 	c.launch.Enqueue = q.enqueueSettings(e.code)
-	c.launch.inspected = k.inspection(o.Cancel)
+	observers := cmp.Or(o.Observers, &q.context.platform.config.Observers)
+	c.launch.Inspection, c.launch.Meter = k.inspection(observers.Session), observers.Meter
 	if err = c.captureArguments(k); err == nil {
 		err = c.launch.setRange(r, k.Kernel)
 	}
@@ -97,7 +98,7 @@ func (c *command) captureArguments(k *Kernel) error {
 			return k.ArgError(khr.INVALID_KERNEL_ARGS, uint32(i), "is not set")
 		}
 		if a.mem != nil && !c.use(a.mem) {
-			k.reportReleased(l.inspected, i)
+			k.reportReleased(l.Inspection, i)
 			return k.ArgError(khr.INVALID_MEM_OBJECT, uint32(i), "has been released since it was set")
 		}
 		var arg exec.Arg

@@ -7,9 +7,7 @@ import (
 
 	"github.com/weftcl/weft/exec"
 	"github.com/weftcl/weft/internal/clock"
-	"github.com/weftcl/weft/internal/debugging"
 	"github.com/weftcl/weft/internal/feature"
-	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/khr"
 )
 
@@ -18,10 +16,8 @@ type Config struct {
 	exec.Config
 	DeviceType uint64    // CL_DEVICE_TYPE_CPU or CL_DEVICE_TYPE_GPU
 	Output     io.Writer // takes the text of printf
-	// Session, if not nil, watches the launches of every context that has none of its own.
-	Session *inspect.Session
+	Observers            // of every launch whose Order names none
 
-	debug      debugging.Options
 	deviceName string // if not empty
 }
 
@@ -60,9 +56,6 @@ func ConfigFromEnv() (Config, error) {
 	}
 	if value := os.Getenv("WEFT_LOG"); value != "" && value != "error" {
 		return Config{}, invalidValue("WEFT_LOG is %q; it must be error, or empty", value)
-	}
-	if config.debug, err = debugging.FromEnv(); err != nil {
-		return Config{}, invalidValue("%w", err)
 	}
 	config.Session, err = sessionFromEnv()
 	return config, err

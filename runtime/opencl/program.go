@@ -101,13 +101,29 @@ func (c *Context) NewProgramWithBinary(devices []*Device, binaries [][]byte, sta
 	if first != nil {
 		return nil, first
 	}
+	return c.programOf(devices, loaded), nil
+}
+
+// Adopt is NewProgramWithBinary for all the context's devices and a program that is in memory already.
+func (c *Context) Adopt(program *clc.Program) (*Program, error) {
+	if err := c.check(); err != nil {
+		return nil, err
+	}
+	if program == nil {
+		return nil, missing("the program")
+	}
+	return c.programOf(c.devices, slices.Repeat([]*clc.Program{program}, len(c.devices))), nil
+}
+
+// programOf returns a program that has a binary for each device.
+func (c *Context) programOf(devices []*Device, binaries []*clc.Program) *Program {
 	p := c.newProgram(devices, fromBinary)
-	for i, binary := range loaded {
+	for i, binary := range binaries {
 		// Hosts are meant to build an executable binary before they use it, but some do not.
 		p.builds[i].binary, p.builds[i].code = binary, c.load(binary)
 		p.builds[i].code.hold()
 	}
-	return p, nil
+	return p
 }
 
 func loadBinary(binary []byte) (*clc.Program, *Error) {

@@ -13,21 +13,18 @@ import (
 // SuggestLocalSize is clGetKernelSuggestedLocalWorkSize. It writes to suggested the local size that a launch
 // with none would get.
 func (q *Queue) SuggestLocalSize(k *Kernel, r Range, suggested *uintptr) error {
-	ctx := context.Background()
-	c, err := q.kernelCommand(khr.COMMAND_NDRANGE_KERNEL, k, Range{Dims: r.Dims, Offset: r.Offset, Global: r.Global}, Order{Cancel: ctx})
+	c, err := q.kernelCommand(khr.COMMAND_NDRANGE_KERNEL, k, Range{Dims: r.Dims, Offset: r.Offset, Global: r.Global}, Order{})
 	if err != nil {
 		return err
 	}
 	defer c.discard()
-	switch l := c.launch; {
-	case slices.Contains(l.Global[:], 0):
+	switch {
+	case slices.Contains(c.launch.Global[:], 0):
 		return Errorf(khr.INVALID_GLOBAL_WORK_SIZE, "the global size is null or has a 0 in it")
 	case suggested == nil:
 		return missing("the place for the local size")
-	case l.inspected != nil:
-		ctx = l.inspected.In(ctx)
 	}
-	switch local, err := c.launch.kernel.LocalSize(ctx, &c.launch.Launch); {
+	switch local, err := c.launch.kernel.LocalSize(context.Background(), &c.launch.Launch); {
 	case errors.Is(err, exec.ErrInvalidLaunch):
 		return &Error{Code: khr.INVALID_GLOBAL_WORK_SIZE, Reason: err}
 	case err != nil:

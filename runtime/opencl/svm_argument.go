@@ -60,7 +60,7 @@ func (c *command) captureIndirect(k *Kernel) {
 	for _, p := range k.indirect.pointers {
 		l.SystemMemory = c.useShared(context, p) == nil && p != nil || l.SystemMemory
 	}
-	if l.inspected != nil || context.platform.executor.Engine() == exec.Interpreter || context.platform.config.debug.Compare {
+	if l.Inspection != nil || context.platform.executor.Engine() == exec.Interpreter || context.platform.config.Compare {
 		first = len(c.mems)
 		c.mems = context.shared.holdAll(c.mems)
 	}

@@ -17,14 +17,7 @@ func (c *checker) intrinsic(name string, x *syntax.Call) typed.Expr {
 	if !named {
 		op = ir.OpCopy // for the two that only change a type
 	}
-	arity := op.Arity()
-	if op == ir.OpLoad || op == ir.OpAtomic || op == ir.OpInSpace || op == ir.OpBarrier || op == ir.OpLaneBarrier || op == ir.OpFence || op >= ir.OpGlobalID && op <= ir.OpNumGroups {
-		arity++ // a type or the Aux
-	}
-	if op == ir.OpCombine {
-		arity += 2
-	}
-	if !c.takes(x, arity) {
+	if !c.takes(x, op.Arity()+extraOperands(op)) {
 		return invalid
 	}
 	e := &typed.Intrinsic{Node: node(types.Void, x), Op: op, Args: c.values(x.Args[:op.Arity()])}
@@ -61,15 +54,29 @@ func (c *checker) intrinsic(name string, x *syntax.Call) typed.Expr {
 		e.T = c.pointerTo(c.inSpace(types.Void, types.Global))
 	case op == ir.OpClock:
 		e.T = types.ULong
-	case op.Is(ir.Query) && len(last) > 0:
+	case op.In(ir.ClassRangeQuery):
 		e.T, e.Aux = types.Size, c.aux(last)
-	case op >= ir.OpAdd && op <= ir.OpRoundToEven:
+	case op.In(ir.ClassInt | ir.ClassFloat):
 		e.T = e.Args[0].Type()
 		c.convertAll(e.Args, e.T)
 	default:
 		return c.fail(x, "unknown intrinsic '%s'", name)
 	}
 	return e
+}
+
+// extraOperands counts what an intrinsic takes after the arguments of its operation: a type, or the parts of its Aux.
+func extraOperands(op ir.Op) int {
+	switch op {
+	case ir.OpCombine:
+		return 2
+	case ir.OpLoad, ir.OpAtomic, ir.OpInSpace, ir.OpBarrier, ir.OpLaneBarrier, ir.OpFence:
+		return 1
+	}
+	if op.In(ir.ClassRangeQuery) {
+		return 1
+	}
+	return 0
 }
 
 // aux returns the value of the constant in a list of at most one.

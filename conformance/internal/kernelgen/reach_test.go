@@ -13,7 +13,7 @@ import (
 	"github.com/weftcl/weft/conformance/internal/kerneltest"
 	"github.com/weftcl/weft/exec"
 	"github.com/weftcl/weft/internal/ir"
-	"github.com/weftcl/weft/internal/tuning"
+	"github.com/weftcl/weft/internal/opt"
 )
 
 // census counts the programs that reach each thing.
@@ -25,16 +25,16 @@ func TestProgramsReachTheCompiler(t *testing.T) {
 	const programs, fewest = 500, 2
 	counts, hasRoom := census{}, true
 	for seed := range uint64(programs) {
-		p, trace := Generate(seed), &tuning.Trace{}
-		mode := kerneltest.Mode{Engine: exec.Interpreter, Options: tuning.Options{Stage: tuning.Vectorized, Trace: trace}}
+		p, listing := Generate(seed), &exec.Listing{}
+		mode := kerneltest.Mode{Engine: exec.Interpreter, Tuning: exec.Tuning{Stage: exec.Vectorized}, Listing: listing}
 		_, err := Trial{Modes: []kerneltest.Mode{mode}}.Run(p)
 		if errors.Is(err, ErrNoRoom) {
 			hasRoom = false
 			continue
 		}
 		require.NoError(t, err, p.Source())
-		reached := launchesReached(p, trace)
-		for _, f := range trace.Group.CallTree() {
+		reached := launchesReached(p, listing.Facts)
+		for _, f := range listing.Interpreted.CallTree() {
 			for v := range f.Values {
 				if v.Op == ir.OpCall {
 					noteCall(reached, p, f, v)
@@ -57,8 +57,8 @@ func TestProgramsReachTheCompiler(t *testing.T) {
 	}
 }
 
-func launchesReached(p *Program, trace *tuning.Trace) map[string]bool {
-	facts, anySize, usesFar := trace.Facts, trace.Facts.LocalSize[0] == 0, strings.Contains(p.body.String(), "far")
+func launchesReached(p *Program, facts opt.Launch) map[string]bool {
+	anySize, usesFar := facts.LocalSize[0] == 0, strings.Contains(p.body.String(), "far")
 	reached := map[string]bool{
 		"the usual variant":        !anySize && facts.ZeroOffset && facts.SmallRange && facts.SmallObjects && facts.Disjoint,
 		"overlapping buffers":      !facts.Disjoint && namesIn(p.body.String())["twin"],

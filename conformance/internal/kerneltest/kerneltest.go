@@ -22,13 +22,17 @@ import (
 	"github.com/weftcl/weft/exec"
 	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/ir"
-	"github.com/weftcl/weft/internal/tuning"
+	"github.com/weftcl/weft/internal/pass"
 )
 
 // Mode is a way to run a kernel.
 type Mode struct {
 	Engine exec.Engine
-	tuning.Options
+	// Baseline keeps to the oldest instruction set that the JIT has for this architecture.
+	Baseline bool
+	exec.Tuning
+	// Listing, if not nil, gets what the launch compiles.
+	Listing *exec.Listing
 }
 
 // Reference interprets the unoptimized IR.
@@ -36,9 +40,9 @@ var Reference = Mode{Engine: exec.Interpreter}
 
 func (m Mode) String() string {
 	switch {
-	case m.Stage == tuning.Optimized:
+	case m.Stage == exec.Optimized:
 		return "optimized"
-	case m.Stage == tuning.Vectorized:
+	case m.Stage == exec.Vectorized:
 		return fmt.Sprint("vectorized-", m.Width)
 	case m.Baseline:
 		return fmt.Sprint("baseline-jit-", m.Width)
@@ -51,15 +55,15 @@ func (m Mode) String() string {
 // Modes returns every mode but the reference, in the order of the compiler's stages, so that the first
 // to fail points at the stage at fault. Width 0 is the cost model's choice.
 func Modes() []Mode {
-	modes, widths := []Mode{{exec.Interpreter, tuning.Options{Stage: tuning.Optimized}}}, []int{1, 4, 8, 16, 32, 64, 0}
+	modes, widths := []Mode{{Engine: exec.Interpreter, Tuning: exec.Tuning{Stage: exec.Optimized}}}, []int{1, 4, 8, 16, 32, 64, 0}
 	for _, width := range widths {
-		modes = append(modes, Mode{exec.Interpreter, tuning.Options{Stage: tuning.Vectorized, Width: width}})
+		modes = append(modes, Mode{Engine: exec.Interpreter, Tuning: exec.Tuning{Stage: exec.Vectorized, Width: width}})
 	}
 	for _, width := range widths {
-		modes = append(modes, Mode{exec.JIT, tuning.Options{Width: width}})
+		modes = append(modes, Mode{Engine: exec.JIT, Tuning: exec.Tuning{Width: width}})
 	}
 	for _, width := range []int{16, 0} {
-		modes = append(modes, Mode{exec.JIT, tuning.Options{Width: width, Baseline: true}})
+		modes = append(modes, Mode{Engine: exec.JIT, Baseline: true, Tuning: exec.Tuning{Width: width}})
 	}
 	return modes
 }
@@ -79,8 +83,9 @@ type Launch struct {
 }
 
 // Try runs the launch, writes the buffers back to their slices, and returns what the kernel printed.
+// The result of every pass is verified.
 func (l Launch) Try(mode Mode, args ...any) (printed string, err error) {
-	executor := exec.New(exec.Config{Engine: mode.Engine, Threads: l.Threads})
+	executor := exec.New(exec.Config{Engine: mode.Engine, Baseline: mode.Baseline, Threads: l.Threads, Instruments: &pass.Instruments{Verify: true}})
 	defer executor.Close()
 	program := executor.Load(l.Module)
 	defer program.Close()
@@ -90,6 +95,7 @@ func (l Launch) Try(mode Mode, args ...any) (printed string, err error) {
 	var output strings.Builder
 	launch := exec.Launch{Dims: len(l.Global), Output: &output, Enqueue: exec.Enqueue{DefaultQueue: 1, ErrorCodes: true}}
 	launch.Shared, launch.SystemMemory = l.Shared, l.SystemMemory
+	launch.Tuning, launch.Inspection = mode.Tuning, l.Session.NewLaunch()
 	copy(launch.Global[:], l.Global)
 	copy(launch.Local[:], l.Local)
 	copy(launch.Offset[:], l.Offset)
@@ -101,12 +107,17 @@ func (l Launch) Try(mode Mode, args ...any) (printed string, err error) {
 		defer finish()
 		launch.Args = append(launch.Args, converted)
 	}
-	ctx, cancel := context.WithTimeout(tuning.With(context.Background(), mode.Options), cmp.Or(l.Timeout, time.Minute))
+	ctx, cancel := context.WithTimeout(context.Background(), cmp.Or(l.Timeout, time.Minute))
 	defer cancel()
-	if l.Session != nil {
-		ctx = inspect.With(ctx, l.Session)
+	kernel := program.Kernel(l.Kernel)
+	if mode.Listing != nil {
+		listing, err := kernel.Listing(&launch)
+		if err != nil {
+			return "", err
+		}
+		*mode.Listing = *listing
 	}
-	err = program.Kernel(l.Kernel).Run(ctx, &launch)
+	err = kernel.Run(ctx, &launch)
 	return output.String(), err
 }
 

@@ -1,5 +1,4 @@
-// Package signature spells kernels' declarations for messages.
-package signature
+package opencl
 
 import (
 	"strings"
@@ -7,16 +6,16 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
-// Of returns a kernel's name and parameters: "saxpy(float a, global const float* x, global float* y)".
-func Of(name string, params []ir.Arg) string {
+// Signature spells a kernel's declaration for messages: "saxpy(float a, global const float* x, global float* y)".
+func Signature(name string, params []ir.Arg) string {
 	declarations := make([]string, len(params))
 	for i, p := range params {
-		declarations[i] = strings.TrimSpace(qualifiers(&p) + p.TypeName + " " + p.Name)
+		declarations[i] = strings.TrimSpace(spellQualifiers(&p) + p.TypeName + " " + p.Name)
 	}
 	return name + "(" + strings.Join(declarations, ", ") + ")"
 }
 
-func qualifiers(p *ir.Arg) string {
+func spellQualifiers(p *ir.Arg) string {
 	switch {
 	case p.Pipe && p.Access == ir.AccessWriteOnly:
 		return "write_only pipe "

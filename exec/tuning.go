@@ -1,0 +1,20 @@
+package exec
+
+// Stage is a form of a kernel on its way to machine code. The interpreter runs all but the first.
+type Stage uint8
+
+// The stages.
+const (
+	Machine    Stage = iota // machine code; an executor that has no JIT runs Source instead
+	Source                  // the front end's IR
+	Optimized               // the optimizer's output
+	Vectorized              // the group function
+)
+
+// Tuning overrides the executor's choices for a launch, so that tests reach every form of a kernel.
+type Tuning struct {
+	Stage Stage
+	Width int // SIMD lanes; 0 leaves the choice to the cost model
+	// General asks at once for the variant that launches share when a kernel has had too many.
+	General bool
+}
