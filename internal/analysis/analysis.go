@@ -42,7 +42,11 @@ type graphAnalyses struct {
 }
 
 // valueAnalyses also depend on the operations.
-type valueAnalyses struct{}
+type valueAnalyses struct {
+	recurrences   map[*ir.Value]*Recurrence
+	countedExits  map[*ir.Loop][]CountedExit
+	varyingDepths []int32 // by value ID, plus one
+}
 
 // ValuesChanged forgets all but the analyses of the graph.
 func (f *Func) ValuesChanged() {

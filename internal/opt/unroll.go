@@ -1,8 +1,6 @@
 package opt
 
 import (
-	"slices"
-
 	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 )
@@ -24,7 +22,7 @@ const printSize = 40
 // unrolling is a loop to be replaced by copies of its body, the last of which leaves at test.
 type unrolling struct {
 	loop *ir.Loop
-	tripCount
+	analysis.TripCount
 }
 
 // unroll fully unrolls loops with constant trip counts. A loop waits for the run after that of its inner loops.
@@ -39,7 +37,7 @@ func unroll(f *function) bool {
 	observers := observers{}
 	for _, loop := range nest.Loops {
 		if !waits[loop.Index] && !observers.mayRetry(nest, loop) {
-			if u := f.planUnrolling(loop, freeing[loop.Index], nested[loop.Index]); u.test != nil {
+			if u := f.planUnrolling(loop, freeing[loop.Index], nested[loop.Index]); u.Test != nil {
 				chosen, waits[loop.Index] = append(chosen, u), true
 			}
 		}
@@ -59,7 +57,7 @@ func unroll(f *function) bool {
 	f.routeThroughMemory(regions)
 	c := f.newCopier()
 	for _, u := range chosen {
-		c.unroll(u, otherSuccessor(u.test, u.loop.ExitFrom(u.test)))
+		c.unroll(u, otherSuccessor(u.Test, u.loop.ExitFrom(u.Test)))
 	}
 	f.edgesChanged()
 	return true
@@ -89,8 +87,8 @@ func (f *function) planUnrolling(loop *ir.Loop, freesArray, nested bool) unrolli
 	}
 	limit = max(limit, min(pick(wish == ir.UnrollFully, requestTrips, wish), requestTrips, requestBudget/size))
 	// A loop that runs once grows nothing.
-	count := countTrips(f, loop, max(min(limit, (totalUnrolled-f.unrolled)/size), 1))
-	f.unrolled += count.trips * size
+	count, _ := f.TripCount(loop, max(min(limit, (totalUnrolled-f.unrolled)/size), 1))
+	f.unrolled += count.Trips * size
 	return unrolling{loop, count}
 }
 
@@ -99,9 +97,9 @@ func (c *copier) unroll(u unrolling, stay *ir.Block) {
 	c.region, c.forcedTo = u.loop.Blocks, stay
 	entries := []edge{edgeInto(u.loop)}
 	for trip := 0; len(entries) > 0; trip++ {
-		c.forced = pick(trip == 0 && u.guarded, nil, u.test)
-		if trip == u.trips {
-			c.forcedTo = otherSuccessor(u.test, stay)
+		c.forced = pick(trip == 0 && u.Guarded, nil, u.Test)
+		if trip == u.Trips {
+			c.forcedTo = otherSuccessor(u.Test, stay)
 		}
 		c.copyRegion(entries)
 		entries = nil
@@ -133,7 +131,11 @@ func loopsThatFreeArrays(f *function) []bool {
 		if v.Op != ir.OpPtrAdd || array == nil || array.uses.Has(beyondAccesses) || array.alloca.Variable().Size > eagerArrayBytes {
 			continue
 		}
-		if !eachCounter(nest, v.Args[1], maxDepth, func(loop *ir.Loop) { found = append(found, indexing{array, loop}) }) {
+		loops, decided := f.LoopsDeciding(v.Args[1])
+		for _, loop := range loops {
+			found = append(found, indexing{array, loop})
+		}
+		if !decided {
 			array.uses |= analysis.Escapes
 		}
 	}
@@ -141,22 +143,4 @@ func loopsThatFreeArrays(f *function) []bool {
 		freeing[use.loop.Index] = freeing[use.loop.Index] || !use.array.uses.Has(beyondAccesses)
 	}
 	return freeing
-}
-
-// eachCounter visits the loops whose phis v is computed from, and reports whether all else in it is constant.
-func eachCounter(nest *ir.LoopNest, v *ir.Value, depth int, visit func(*ir.Loop)) bool {
-	switch {
-	case v.IsConst() || v.Op == ir.OpGlobal && v.Type.Space == ir.SpaceConstant:
-		return true
-	case depth == 0 || v.Block == nil || v.Op.Is(ir.Query):
-		return false
-	case v.Op == ir.OpPhi:
-		if !nest.IsHeader(v.Block) {
-			return false
-		}
-		visit(nest.Of(v.Block))
-		return eachCounter(nest, nest.Of(v.Block).Initial(v), depth-1, visit)
-	}
-	return (v.Op.Is(ir.Pure) || v.Op == ir.OpLoad) &&
-		!slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !eachCounter(nest, arg, depth-1, visit) })
 }

@@ -1,27 +1,37 @@
 // Package induction replaces the addresses that step evenly through an innermost loop by pointers that
-// are advanced, so that the loop no longer multiplies, adds and extends indexes. Many addresses with one
-// step share one offset. It runs last, since other passes understand indexes better than pointers.
+// are advanced, so that the loop no longer multiplies, adds and extends indexes:
+//
+//	for (k = 0; k < n; k++)            for (k = 0, p = b + j; k < n; k++, p += n)
+//		sum += b[k*n + j];      =>         sum += *p;
+//
+// It finds the step of each address, and groups those whose steps are equal. In a small group each address gets
+// a pointer of its own, and a large one shares one offset. It runs last, since other passes understand indexes
+// better than pointers.
 package induction
 
 import (
 	"slices"
 
+	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 )
 
 // Reduce rewrites the loops of f, whose blocks must all be reachable. What it makes unused stays behind.
 func Reduce(f *ir.Func) {
-	dom := ir.Dominators(f)
-	nest := ir.Loops(dom)
-	outer := make([]bool, len(nest.Loops))
-	for _, l := range nest.Loops {
-		if l.Parent != nil && !l.Header.Cold {
-			outer[l.Parent.Index] = true
+	analyses := new(analysis.Program).Of(f)
+	loops := analyses.Loops().Loops
+	holdsHotLoop := make([]bool, len(loops))
+	for _, loop := range loops {
+		if loop.Header.Cold {
+			continue
 		}
-		if !outer[l.Index] && !l.Header.Cold && len(l.Header.Preds) == 2 && len(l.Latches) == 1 {
-			back := l.Header.PredIndex(l.Latches[0])
-			r := &reducer{loop: l, nest: nest, back: back, Builder: ir.NewBuilder(l.Header.Preds[1-back])}
-			r.findStreams(dom)
+		if loop.Parent != nil {
+			holdsHotLoop[loop.Parent.Index] = true
+		}
+		if !holdsHotLoop[loop.Index] && loop.IsSimple() {
+			r := &reducer{Builder: ir.NewBuilder(loop.Preheader()), analyses: analyses, loop: loop}
+			r.streams, r.copies = map[*ir.Value]*stream{}, map[*ir.Value]*ir.Value{}
+			r.findStreams()
 			r.rewrite()
 		}
 	}
@@ -30,17 +40,17 @@ func Reduce(f *ir.Func) {
 // reducer works on one loop. Its builder adds to the block before the loop.
 type reducer struct {
 	*ir.Builder
-	loop    *ir.Loop
-	nest    *ir.LoopNest
-	back    int // the latch's place among the header's predecessors
-	streams map[*ir.Value]*stream
-	groups  [][]*stream
+	analyses *analysis.Func
+	loop     *ir.Loop
+	streams  map[*ir.Value]*stream // by pointer
+	groups   [][]*stream
+	copies   map[*ir.Value]*ir.Value // of the loop's invariants, before it
 }
 
 // stream is an address, PtrAdd(invariant, index), that moves by the same distance in every iteration.
 type stream struct {
 	pointer *ir.Value
-	step    step // of the index
+	step    analysis.Step // of the index
 	// wraps is set if the arithmetic of the index may wrap, and must be repeated in its own width.
 	wraps    bool
 	accesses []*ir.Value
@@ -52,12 +62,15 @@ const (
 )
 
 func isAccess(v *ir.Value) bool {
-	return v.Op == ir.OpLoad || v.Op == ir.OpStore || v.Op >= ir.OpLoadLanes && v.Op <= ir.OpScatter
+	return v.Op == ir.OpLoad || v.Op == ir.OpStore || v.Op.In(ir.ClassLaneAccess)
 }
 
 // touchesItsPointer reports whether the access is sure to use the very address that it is given.
 func touchesItsPointer(v *ir.Value) bool {
-	return v.Op == ir.OpLoad || v.Op == ir.OpStore || v.Op <= ir.OpStoreLanes && v.Args[2].IsInt(1)
+	if v.Op == ir.OpLoadLanes || v.Op == ir.OpStoreLanes {
+		return v.Args[2].IsInt(1)
+	}
+	return v.Op == ir.OpLoad || v.Op == ir.OpStore
 }
 
 // undisplaced returns a pointer without its last constant offset.
@@ -68,20 +81,16 @@ func undisplaced(p *ir.Value) *ir.Value {
 	return p
 }
 
-func (r *reducer) findStreams(dom *ir.DomTree) {
+func (r *reducer) findStreams() {
 	for _, b := range r.loop.Blocks {
-		everyTime := dom.Dominates(b, r.loop.Latches[0])
+		everyTime := r.analyses.Dominators().Dominates(b, r.loop.Latch())
 		for _, v := range b.Values {
 			if !isAccess(v) || b.Cold {
 				continue
 			}
 			p := undisplaced(v.Args[0])
-			if r.streams[p] == nil && p.Op == ir.OpPtrAdd && r.isInvariant(p.Args[0]) {
-				// An index into a small object cannot wrap between two accesses.
-				cannotWrap := p.Flags&ir.InBounds != 0 && everyTime && touchesItsPointer(v)
-				if step, exact, ok := r.stepOf(p.Args[1], maxDepth); ok && step.factor != 0 && (exact || cannotWrap) {
-					r.add(&stream{pointer: p, step: step, wraps: !exact})
-				}
+			if r.streams[p] == nil {
+				r.consider(p, everyTime && touchesItsPointer(v))
 			}
 			if s := r.streams[p]; s != nil && (!s.wraps || everyTime) {
 				s.accesses = append(s.accesses, v)
@@ -90,28 +99,44 @@ func (r *reducer) findStreams(dom *ir.DomTree) {
 	}
 }
 
+// consider makes a stream of a pointer, if it steps evenly.
+func (r *reducer) consider(p *ir.Value, alwaysAccessed bool) {
+	if p.Op != ir.OpPtrAdd || r.loop.Defines(p.Args[0]) {
+		return
+	}
+	step, precision := r.analyses.StepOf(p.Args[1], r.loop)
+	// An index into a small object cannot wrap between two accesses.
+	staysInObject := precision == analysis.Modular && p.Flags&ir.InBounds != 0 && alwaysAccessed
+	if len(step) > 0 && (precision == analysis.Exact || staysInObject) {
+		r.add(&stream{pointer: p, step: step, wraps: precision != analysis.Exact})
+	}
+}
+
 func (r *reducer) add(s *stream) {
-	i := slices.IndexFunc(r.groups, func(group []*stream) bool {
-		first := group[0]
-		return first.step == s.step && first.pointer.Aux == s.pointer.Aux && (first.wraps == s.wraps || s.step.isSmall())
-	})
+	i := slices.IndexFunc(r.groups, func(group []*stream) bool { return s.movesWith(group[0]) })
 	if i < 0 {
-		if i = len(r.groups); i == maxGroups {
+		if len(r.groups) == maxGroups {
 			return
 		}
-		r.groups = append(r.groups, nil)
-	}
-	if r.streams == nil {
-		r.streams = map[*ir.Value]*stream{}
+		i, r.groups = len(r.groups), append(r.groups, nil)
 	}
 	r.groups[i], r.streams[s.pointer] = append(r.groups[i], s), s
+}
+
+// movesWith reports whether two streams move by the same number of bytes.
+func (s *stream) movesWith(other *stream) bool {
+	n, isConstant := s.step.Constant()
+	sameInAnyWidth := isConstant && n == int64(int32(n))
+	return s.step.Equal(other.step) && s.pointer.Aux == other.pointer.Aux && (s.wraps == other.wraps || sameInAnyWidth)
 }
 
 // pays reports whether a group needs more than the loop's own counter can give it.
 func pays(group []*stream) bool {
 	return slices.ContainsFunc(group, func(s *stream) bool {
 		index := s.pointer.Args[1]
-		return index.Op != ir.OpPhi || s.pointer.Aux > 8 || len(group) == 1 && index.Type == ir.I32
+		isScaledCounter := index.Op == ir.OpPhi && s.pointer.Aux <= 8
+		savesExtension := len(group) == 1 && index.Type == ir.I32
+		return !isScaledCounter || savesExtension
 	})
 }
 
@@ -153,23 +178,23 @@ func (r *reducer) rewrite() {
 
 // counter returns a new integer or pointer that grows by bytes in each iteration.
 func (r *reducer) counter(first, bytes *ir.Value) *ir.Value {
-	phi, latch := r.loop.Header.NewPhi(first.Type, first, first), ir.NewBuilder(r.loop.Latches[0])
+	phi, latch := r.loop.NewPhi(first), ir.NewBuilder(r.loop.Latch())
 	if first.Type.IsPtr() {
-		phi.Args[r.back] = latch.PtrAdd(phi, bytes, 1)
+		r.loop.SetNext(phi, latch.PtrAdd(phi, bytes, 1))
 	} else {
-		phi.Args[r.back] = latch.Binary(ir.OpAdd, phi, bytes)
+		r.loop.SetNext(phi, latch.Binary(ir.OpAdd, phi, bytes))
 	}
 	return phi
 }
 
 func (r *reducer) stepBytes(s *stream) *ir.Value {
-	t, symbol := ir.I64, s.step.symbol
+	t, size := ir.I64, int64(s.pointer.Aux)
 	if s.wraps {
 		t = s.pointer.Args[1].Type
 	}
-	if symbol == nil {
-		return r.ConstInt(ir.I64, t.Signed(uint64(s.step.factor))*int64(s.pointer.Aux))
+	if n, isConstant := s.step.Constant(); isConstant {
+		return r.ConstInt(ir.I64, t.Signed(uint64(n))*size)
 	}
-	elements := r.BinaryInt(ir.OpMul, r.Resize(ir.OpSExt, t, symbol), s.step.factor)
-	return r.BinaryInt(ir.OpMul, r.Convert(ir.OpSExt, ir.I64, elements), int64(s.pointer.Aux))
+	elements := s.step.Emit(r.Builder, t, r.hoisted)
+	return r.BinaryInt(ir.OpMul, r.Convert(ir.OpSExt, ir.I64, elements), size)
 }
