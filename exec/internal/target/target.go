@@ -19,24 +19,42 @@ const (
 
 // Target is an instruction set on a plain out-of-order core, much like any of the last ten years.
 type Target struct {
-	Name                         string
-	Architecture                 Architecture
-	VectorBytes, VectorRegisters int
-	MaskRegisters                int // if there are none, masks take vector registers
+	Name         string
+	Architecture Architecture
+	VectorBytes  int
+	// The registers that hold values. Where there are none for masks, those take vector registers.
+	GeneralRegisters, VectorRegisters, MaskRegisters int
 	// CheapMasks is set if a masked load, store or operation costs no more than a plain one.
 	CheapMasks bool
+	// Prefetches is set if the code acts on an ir.OpPrefetch. Otherwise the back end drops it.
+	Prefetches bool
 	Core       Core
+	Latencies  Latencies
 	Costs      Costs
 	Caches     Caches
 }
 
 // Core says how fast instructions start.
 type Core struct {
-	// VectorIssue is the number of vector operations that start in a cycle, and WideVectorIssue the number on
+	Issue int // the instructions that start in a cycle
+	// VectorIssue is the number of vector operations among them, and WideVectorIssue the number on
 	// registers of more than FullRateBytes.
 	VectorIssue, WideVectorIssue, FullRateBytes int
+	Window                                      int // the instructions that may be waiting for their arguments
 	// HiddenSpills is the number of operations behind which one spill hides, on ports of its own.
 	HiddenSpills int
+	// SpillSlots and ReloadSlots are the shares of Issue that such a store and load take where nothing hides them.
+	SpillSlots, ReloadSlots int
+}
+
+// Latencies are the cycles from the operands of an instruction to its result. Plain scalar arithmetic takes one.
+type Latencies struct {
+	Vector                   int // plain arithmetic on integers
+	Multiply, VectorMultiply int // of integers
+	Float                    int
+	Divide                   int // and square root
+	Transfer                 int // between distant lanes, or registers of different kinds
+	Load                     int // from the first level of cache
 }
 
 // Costs are in issue slots, of which a plain vector operation takes one, and are for eight lanes.
@@ -65,16 +83,31 @@ type Caches struct {
 }
 
 var (
-	core   = Core{VectorIssue: 3, WideVectorIssue: 2, FullRateBytes: 32, HiddenSpills: 6}
+	core = Core{
+		Issue: 4, VectorIssue: 3, WideVectorIssue: 2, FullRateBytes: 32, Window: 64,
+		HiddenSpills: 6, SpillSlots: 3, ReloadSlots: 1,
+	}
+	amd64Latencies = Latencies{Vector: 1, Multiply: 3, VectorMultiply: 10, Float: 4, Divide: 10, Transfer: 3, Load: 5}
+	arm64Latencies = Latencies{Vector: 2, Multiply: 2, VectorMultiply: 4, Float: 4, Divide: 12, Transfer: 4, Load: 5}
+
 	costs  = Costs{Gather: 14, Scatter: 24, Mask: 8, Transpose: 4, ConsecutiveTest: 5, Serial: 24, Call: 30, LongMultiply: 4, Branch: 4}
 	caches = Caches{Line: 64, PrivateRoom: 8 << 10, FarStride: 1024, StreamDistance: 2048}
 )
 
 // The targets.
 var (
-	AVX2   = &Target{Name: "avx2", Architecture: AMD64, VectorBytes: 32, VectorRegisters: 16, Core: core, Costs: costs, Caches: caches}
-	AVX512 = &Target{Name: "avx512", Architecture: AMD64, MaskRegisters: 7, VectorBytes: 64, VectorRegisters: 32, CheapMasks: true, Core: core, Costs: costs, Caches: caches}
-	NEON   = &Target{Name: "neon", Architecture: ARM64, VectorBytes: 16, VectorRegisters: 32, Core: core, Costs: costs, Caches: caches}
+	AVX2 = &Target{
+		Name: "avx2", Architecture: AMD64, VectorBytes: 32, GeneralRegisters: 14, VectorRegisters: 16,
+		Prefetches: true, Core: core, Latencies: amd64Latencies, Costs: costs, Caches: caches,
+	}
+	AVX512 = &Target{
+		Name: "avx512", Architecture: AMD64, VectorBytes: 64, GeneralRegisters: 14, VectorRegisters: 32, MaskRegisters: 7,
+		CheapMasks: true, Prefetches: true, Core: core, Latencies: amd64Latencies, Costs: costs, Caches: caches,
+	}
+	NEON = &Target{
+		Name: "neon", Architecture: ARM64, VectorBytes: 16, GeneralRegisters: 23, VectorRegisters: 32,
+		Core: core, Latencies: arm64Latencies, Costs: costs, Caches: caches,
+	}
 
 	All = []*Target{AVX2, AVX512, NEON}
 )
@@ -92,13 +125,24 @@ func (t *Target) String() string { return t.Name }
 // Lanes returns the number of 32-bit lanes in a register.
 func (t *Target) Lanes() int { return t.VectorBytes / 4 }
 
-// Latency returns the cycles from the operands of an operation to its result.
+// VectorRate returns how many operations on vectors of some bytes start in a cycle.
+func (c *Core) VectorRate(bytes int) int {
+	if bytes > c.FullRateBytes {
+		return c.WideVectorIssue
+	}
+	return c.VectorIssue
+}
+
+// Latency returns the cycles from the operands of an operation on vectors to its result. A load counts as plain
+// arithmetic, since its address is mostly known long before.
 func (t *Target) Latency(op ir.Op, result ir.Type) int {
 	switch {
-	case op == ir.OpMul, op == ir.OpFDiv, op == ir.OpSqrt:
-		return 10
+	case op == ir.OpMul:
+		return t.Latencies.VectorMultiply
+	case op == ir.OpFDiv, op == ir.OpSqrt:
+		return t.Latencies.Divide
 	case result.IsFloat() && op != ir.OpLoad:
-		return 4
+		return t.Latencies.Float
 	}
-	return 1
+	return t.Latencies.Vector
 }

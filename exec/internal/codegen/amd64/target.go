@@ -128,7 +128,7 @@ func newTarget(description *target.Target) *backend.Target {
 	}
 	for op := range x86.NumOps {
 		info := describe(op)
-		info.Latency = latency(op)
+		info.Latency = uint8(latency(op, &description.Latencies))
 		if l.evex {
 			info.BroadcastBytes = uint8(op.LaneBytes())
 		}
@@ -145,7 +145,7 @@ func newTarget(description *target.Target) *backend.Target {
 	for op := x86.NumOps; op < numOps; op++ {
 		info := &t.Ops[:variantOps][op]
 		*info = pseudoOps[op-x86.NumOps]
-		info.Latency = latency(op)
+		info.Latency = uint8(latency(op, &description.Latencies))
 	}
 	return &backend.Target{
 		Target: *t, Native: l.native, VectorBytes: l.vectorBytes, MaskBytes: opmaskBytes,
@@ -208,20 +208,32 @@ func describe(op x86.Op) (info mir.OpInfo) {
 	return info
 }
 
-func latency(op x86.Op) uint8 {
-	switch {
-	case op >= x86.VDIVPS && op <= x86.VDIVSD, op >= x86.VSQRTPS && op <= x86.VSQRTSD, op >= opUDiv && op <= opSRem:
-		return 12
-	case op == x86.VPMULLD, op == x86.VPMULLQ, op >= x86.VROUNDPS && op <= x86.VROUNDSD, op >= opLane32 && op <= opFloatLane:
-		return 8
-	case op == x86.VPMULLW, op >= x86.VADDPS && op <= x86.VCVTPS2PH, op >= x86.VPMULDQ && op <= x86.VPMADDWD, op >= x86.VCVTUDQ2PS && op <= x86.VPMOVDW:
-		return 4
-	case op >= x86.VPBROADCASTDIn && op <= x86.VEXTRACTF64X4, op >= x86.VCMPPSMask && op <= x86.VPTESTNMQ, op >= x86.KUNPCKBW && op <= x86.KORTESTW:
-		return 3
-	}
+// latency sorts the instructions, whose table has those of a kind together.
+func latency(op x86.Op, cycles *target.Latencies) int {
+	among := func(first, last x86.Op) bool { return op >= first && op <= last }
 	switch op {
-	case x86.IMUL, x86.IMULI, x86.VPERMPS, x86.VPERMQ, x86.VPERM2F128, x86.VINSERTF128, x86.VEXTRACTF128, x86.VMOVMSKPS:
-		return 3
+	case x86.IMUL, x86.IMULI:
+		return cycles.Multiply
+	case x86.VPMULLD, x86.VPMULLQ:
+		return cycles.VectorMultiply
+	case x86.VPMULLW:
+		return cycles.Float // it runs on their multipliers
+	case x86.VPERMPS, x86.VPERMQ, x86.VPERM2F128, x86.VINSERTF128, x86.VEXTRACTF128, x86.VMOVMSKPS:
+		return cycles.Transfer
+	case opLane32, opLane64, opFloatLane:
+		return cycles.Transfer + cycles.Load
+	}
+	switch {
+	case among(x86.VDIVPS, x86.VDIVSD), among(x86.VSQRTPS, x86.VSQRTSD), among(opUDiv, opSRem):
+		return cycles.Divide
+	case among(x86.VROUNDPS, x86.VROUNDSD):
+		return 2 * cycles.Float
+	case among(x86.VADDPS, x86.VCVTPS2PH), among(x86.VPMULDQ, x86.VPMADDWD), among(x86.VCVTUDQ2PS, x86.VPMOVDW):
+		return cycles.Float
+	case among(x86.VPBROADCASTDIn, x86.VEXTRACTF64X4), among(x86.VCMPPSMask, x86.VPTESTNMQ), among(x86.KUNPCKBW, x86.KORTESTW):
+		return cycles.Transfer
+	case op < x86.NumOps && op.IsVector(0):
+		return cycles.Vector
 	}
 	return 1
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
-// Memory drops a Prefetch, which is only a hint.
 func (s *selector) Memory(v *ir.Value) {
 	switch size := laneSize(v.Type); v.Op {
 	case ir.OpLoad:

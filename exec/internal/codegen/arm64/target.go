@@ -89,7 +89,7 @@ func newTarget(description *target.Target) *backend.Target {
 	}
 	for op := range numOps {
 		info := describe(op)
-		info.Latency = latency(op, info.Class)
+		info.Latency = uint8(latency(op, info.Class, &description.Latencies))
 		for range 1 << sizeBits {
 			t.Ops = append(t.Ops, info)
 		}
@@ -135,14 +135,22 @@ func describe(op a64.Op) mir.OpInfo {
 	return info
 }
 
-func latency(op a64.Op, class mir.Class) uint8 {
+// latency sorts the instructions, whose table has those of a kind together.
+func latency(op a64.Op, class mir.Class, cycles *target.Latencies) int {
+	among := func(first, last a64.Op) bool { return op >= first && op <= last }
 	switch {
-	case op == a64.SDIV || op == a64.UDIV || op >= a64.FDIV && op <= a64.VFSQRT:
-		return 12
-	case op >= a64.FADD && op <= a64.VUMULL2 || op >= a64.DUPR && op <= a64.SMOV:
-		return 4
-	case class == mir.Vector || op >= a64.MUL && op <= a64.UMULH:
-		return 2
+	case op == a64.SDIV, op == a64.UDIV, among(a64.FDIV, a64.VFSQRT):
+		return cycles.Divide
+	case among(a64.VMUL, a64.VUMULL2):
+		return cycles.VectorMultiply
+	case among(a64.FADD, a64.VUMULL2):
+		return cycles.Float
+	case among(a64.DUPR, a64.SMOV):
+		return cycles.Transfer
+	case among(a64.MUL, a64.UMULH):
+		return cycles.Multiply
+	case class == mir.Vector:
+		return cycles.Vector
 	}
 	return 1
 }

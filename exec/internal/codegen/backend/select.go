@@ -108,7 +108,7 @@ func (s *Selector) value(v *ir.Value) {
 		s.Emit(Operation(s.Image.Target.Poll, 0, 0))
 	case op == ir.OpClock:
 		s.Define(v, s.Emit(Operation(s.Image.Target.Clock, pointerBytes, 0)))
-	case op == ir.OpAlloca:
+	case op == ir.OpAlloca, op == ir.OpPrefetch && !s.Target.Description.Prefetches:
 	case op == ir.OpPtrAdd:
 		s.Define(v, s.machine.Pointer(s.Address(v)))
 	case op.In(ir.ClassAccess | ir.ClassAtomic), op == ir.OpFence, op == ir.OpPrefetch:

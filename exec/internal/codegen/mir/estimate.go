@@ -3,20 +3,15 @@ package mir
 import (
 	"math"
 	"slices"
+
+	"github.com/weftcl/weft/exec/internal/target"
 )
 
-// estimate is the time that a run takes, in slots, and how much of it is lost.
+// estimate is the time that a run takes, in ticks, and how much of it is lost.
 type estimate struct{ total, spills, stalls int32 }
 
-// A plain out-of-order processor, much like any of the last ten years.
-const (
-	slotsPerCycle = 4
-	window        = 64 // instructions that may be waiting for their arguments
-	loadLatency   = 5  // in cycles
-	vectorSlots   = 2
-	storeSlots    = 3
-	reloadSlots   = 1
-)
+// ticksPerCycle makes a whole number of the time that an instruction takes to start, at up to four or six in a cycle.
+const ticksPerCycle = 12
 
 // Next uses that lie beyond the run.
 const (
@@ -24,8 +19,10 @@ const (
 	never    = math.MaxInt32
 )
 
-// model is a register file that evicts the value whose next use is farthest.
+// model is the target's core, with a register file that evicts the value whose next use is farthest.
 type model struct {
+	*target.Core
+	starts   []int32 // a ring of the times at which the instructions in the window start
 	files    [NumClasses][]resident
 	nextUses [][NumArgs + 1]int32 // for each instruction, of its arguments and then its result
 }
@@ -38,7 +35,7 @@ type resident struct {
 
 func (s *scheduler) latency(in *Inst) int32 {
 	if in.Is(Reads) {
-		return int32(s.Info(in).Latency) + loadLatency
+		return int32(s.Info(in).Latency) + int32(s.Target.Description.Latencies.Load)
 	}
 	return int32(s.Info(in).Latency)
 }
@@ -96,24 +93,31 @@ func (s *scheduler) preload(order []Value) {
 func (s *scheduler) estimate(order []Value) (e estimate) {
 	s.findNextUses(order)
 	s.preload(order)
-	var starts [window]int32
+	starts, oldest, slot := s.model.starts, 0, int32(ticksPerCycle/s.model.Issue)
+	clear(starts)
 	for i, v := range order {
 		in, uses := &s.Insts[v], &s.model.nextUses[i]
-		stall := max(starts[i%window]-e.total, 0)
+		stall := max(starts[oldest]-e.total, 0)
 		start, spills := e.total+stall, int32(0)
 		for k := NumArgs - 1; k >= 0; k-- {
 			if arg := in.Args[k]; arg > None && !s.Insts[arg].Is(Constant) {
 				start = max(start, s.values[arg].ready)
-				spills += s.touch(arg, uses[k])
+				spills += slot * s.touch(arg, uses[k])
 			}
 		}
 		if in.Class != NoResult {
-			spills += s.admit(in.Class, resident{value: v, next: uses[NumArgs], dirty: true})
+			spills += slot * s.admit(in.Class, resident{value: v, next: uses[NumArgs], dirty: true})
 		}
-		starts[i%window], s.values[v].ready = start, start+slotsPerCycle*int32(s.Info(in).Latency)
-		e.stalls, e.spills, e.total = e.stalls+stall, e.spills+spills, e.total+stall+spills+1
+		starts[oldest], s.values[v].ready = start, start+ticksPerCycle*int32(s.Info(in).Latency)
+		e.stalls, e.spills, e.total = e.stalls+stall, e.spills+spills, e.total+stall+spills
 		if in.Class == Vector {
-			e.total += vectorSlots - 1
+			e.total += ticksPerCycle / int32(s.model.VectorRate(int(in.Size)))
+		} else {
+			e.total += slot
+		}
+		oldest++
+		if oldest == len(starts) {
+			oldest = 0
 		}
 	}
 	return e
@@ -147,9 +151,9 @@ func (s *scheduler) admit(class Class, r resident) (slots int32) {
 				victim = i
 			}
 		}
-		slots = reloadSlots
+		slots = int32(s.model.ReloadSlots)
 		if file[victim].dirty {
-			slots += storeSlots
+			slots += int32(s.model.SpillSlots)
 		}
 		file[victim], file = file[len(file)-1], file[:len(file)-1]
 	}

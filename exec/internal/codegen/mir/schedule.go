@@ -31,6 +31,8 @@ type scheduled struct {
 // Schedule reorders instructions where that saves time.
 func (f *Func) Schedule() {
 	s := &scheduler{Func: f, values: make([]scheduled, len(f.Insts))}
+	core := &f.Target.Description.Core
+	s.model = model{Core: core, starts: make([]int32, core.Window)}
 	s.findOutsideUses()
 	for _, b := range f.Blocks {
 		if !b.Cold {
