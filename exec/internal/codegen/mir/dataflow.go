@@ -20,41 +20,25 @@ import (
 // A forward analysis would keep all that each place holds, dead values too. Claims are only about live ones, and
 // none depends on another, so a block is walked again only for those that it has not seen.
 
-// place is a register, or MaxRegs plus the offset of a slot in units of slotGrain.
-type place int32
-
-const slotGrain = 8
-
-func slotAt(offset int32) place { return MaxRegs + place(offset/slotGrain) }
-
-// claim says that a place holds at least the first bytes of a value.
-type claim struct {
-	value Value
-	place place
-	bytes int32
-}
-
 type dataflow struct {
 	*Func
-	// By block: the claims on its end that remain to be followed, and all that were ever made there.
-	pending [][]claim
-	seen    []map[claim]bool
+	ledger  ledger
+	phiArgs map[Value][]Value
 
 	open   [][]claim // by place, at the point that the walk has reached
 	opened []place   // each place that has any, and some that no longer do
+	batch  []claim   // scratch
 }
 
 func (f *Func) checkDataflow() error {
-	d := &dataflow{
-		Func: f, pending: make([][]claim, len(f.Blocks)), seen: make([]map[claim]bool, len(f.Blocks)),
-		open: make([][]claim, slotAt(int32(f.SpillBytes))),
+	d := &dataflow{Func: f, ledger: newLedger(len(f.Blocks)), phiArgs: map[Value][]Value{}, open: make([][]claim, slotAt(int32(f.SpillBytes)))}
+	for _, b := range f.Blocks {
+		for _, phi := range b.Phis {
+			d.phiArgs[phi.Value] = phi.Args
+		}
 	}
-	hasPending := func(claims []claim) bool { return len(claims) > 0 }
-	for first := true; first || slices.ContainsFunc(d.pending, hasPending); first = false {
+	for first := true; first || d.ledger.pending > 0; first = false {
 		for _, b := range slices.Backward(f.Blocks) {
-			if !first && !hasPending(d.pending[b.Index]) {
-				continue
-			}
 			if err := d.walk(b, first); err != nil {
 				return fmt.Errorf("%v: %w", b, err)
 			}
@@ -63,12 +47,15 @@ func (f *Func) checkDataflow() error {
 	return nil
 }
 
-// walk takes the pending claims of b to its predecessors, and if asked those of its own operands.
+// walk takes the new claims on the end of b to its predecessors, and if asked those of its own operands.
 func (d *dataflow) walk(b *Block, withOperands bool) error {
-	for _, c := range d.pending[b.Index] {
+	d.batch = d.ledger.takeNew(d.batch[:0], b)
+	if len(d.batch) == 0 && !withOperands {
+		return nil
+	}
+	for _, c := range d.batch {
 		d.add(c)
 	}
-	d.pending[b.Index] = nil
 	for i := len(b.Code) - 1; i >= 0; i-- {
 		p := &b.Code[i]
 		if err := d.undo(p); err != nil {
@@ -78,15 +65,15 @@ func (d *dataflow) walk(b *Block, withOperands bool) error {
 			d.claimOperands(p)
 		}
 	}
-	var claims []claim
 	for _, at := range d.opened {
-		claims = append(claims, d.take(at)...)
+		for _, c := range d.take(at) {
+			if b.Index == 0 {
+				return fmt.Errorf("nothing puts %v in %s", c.value, d.placeName(at))
+			}
+			d.passOn(b, c)
+		}
 	}
 	d.opened = d.opened[:0]
-	if b.Index == 0 && len(claims) > 0 {
-		return fmt.Errorf("nothing puts %v in %s", claims[0].value, d.placeName(claims[0].place))
-	}
-	d.passOn(b, claims)
 	return nil
 }
 
@@ -178,34 +165,17 @@ func (d *dataflow) findOverlap(slot place, bytes int32) (claim, bool) {
 	return claim{}, false
 }
 
-// passOn makes the claims on the start of b into claims on the ends of its predecessors.
-func (d *dataflow) passOn(b *Block, claims []claim) {
-	phis := make(map[Value][]Value, len(b.Phis))
-	for _, phi := range b.Phis {
-		phis[phi.Value] = phi.Args
-	}
+// passOn makes a claim on the start of b into claims on the ends of its predecessors.
+func (d *dataflow) passOn(b *Block, c claim) {
+	in := &d.Insts[c.value]
 	for edge, pred := range b.Preds {
-		for _, c := range claims {
-			if d.Insts[c.value].Block == b.Index && d.Insts[c.value].Op == Phi {
-				c.value = phis[c.value][edge]
-				c.bytes = min(c.bytes, d.widthOf(c.value))
-			}
-			// A claim can only come a second time where paths part or a loop closes.
-			mayRepeat := len(pred.Succs) > 1 || pred.Index >= b.Index
-			if !mayRepeat || d.isNew(pred, c) {
-				d.pending[pred.Index] = append(d.pending[pred.Index], c)
-			}
+		if in.Op == Phi && in.Block == b.Index {
+			arg := d.phiArgs[c.value][edge]
+			d.ledger.record(pred, claim{arg, c.place, min(c.bytes, d.widthOf(arg))})
+		} else {
+			d.ledger.record(pred, c)
 		}
 	}
-}
-
-func (d *dataflow) isNew(b *Block, c claim) bool {
-	if d.seen[b.Index] == nil {
-		d.seen[b.Index] = map[claim]bool{}
-	}
-	known := len(d.seen[b.Index])
-	d.seen[b.Index][c] = true
-	return len(d.seen[b.Index]) > known
 }
 
 func (d *dataflow) refute(c claim) error {
