@@ -12,8 +12,8 @@ import (
 	"github.com/weftcl/weft/internal/pass"
 )
 
-// passes lists those of all three pipelines, in the order of the stages.
-func passes() []pass.Info { return slices.Concat(opt.Passes(), codegen.Passes()) }
+// Passes lists the passes that instruments can name, in the order of the stages.
+func Passes() []pass.Info { return slices.Concat(opt.Passes(), codegen.Passes()) }
 
 // compiled is a kernel at some stage.
 type compiled struct {

@@ -93,7 +93,7 @@ func ConfigFromEnv() (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	if err := debug.Instruments.Check(passes()); err != nil {
+	if err := debug.Instruments.Check(Passes()); err != nil {
 		return Config{}, fmt.Errorf("WEFT_DEBUG: %w", err)
 	}
 	c.Compare, c.Instruments = debug.Compare, debug.Instruments

@@ -112,8 +112,13 @@ weft: compare: launches in all: 1 compared in 1 kernel, 0 different, 0 skipped
 `, report)
 }
 
+func TestDumpsOfPassesReachTheHostsStandardError(t *testing.T) {
+	_, report := scenario(t, "printf_in_order").with("WEFT_ENGINE=jit", "WEFT_DEBUG=dump=inline,dump=regalloc,verify").run()
+	assert.Regexp(t, `(?s)^// after inline\n.*// after regalloc\n`, report)
+}
+
 func TestBadVariableIsNamed(t *testing.T) {
-	for _, setting := range []string{"WEFT_ENGINE=fast", "WEFT_THREADS=many", "WEFT_DEVICE_TYPE=GPU", "WEFT_LOG=all", "WEFT_DEBUG=everything"} {
+	for _, setting := range []string{"WEFT_ENGINE=fast", "WEFT_THREADS=many", "WEFT_DEVICE_TYPE=GPU", "WEFT_LOG=all", "WEFT_DEBUG=everything", "WEFT_DEBUG=bisect=many"} {
 		name, value, _ := strings.Cut(setting, "=")
 		atStart, byHost := scenario(t, "first_error").with(setting), scenario(t, "first_error", setting)
 		for _, host := range []*program{atStart, byHost} {

@@ -62,17 +62,17 @@ func (f *buildFlags) run(cmd *cobra.Command, path string) error {
 			return err
 		}
 	}
-	if stages[f.emit] == nil && !f.remarks {
-		return nil
-	}
-	return f.list(cmd, program.Module(), kernels)
-}
-
-func (f *buildFlags) list(cmd *cobra.Command, module *ir.Module, kernels []*ir.Func) error {
 	config, err := exec.ConfigFromEnv()
 	if err != nil {
 		return err
 	}
+	if stages[f.emit] == nil && !f.remarks && config.Instruments == nil {
+		return nil
+	}
+	return f.list(cmd, config, program.Module(), kernels)
+}
+
+func (f *buildFlags) list(cmd *cobra.Command, config exec.Config, module *ir.Module, kernels []*ir.Func) error {
 	executor := exec.New(config)
 	defer executor.Close()
 	if executor.Engine() == exec.Interpreter {

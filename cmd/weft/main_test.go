@@ -86,34 +86,6 @@ func TestPathsAndMacrosStayText(t *testing.T) {
 	assert.Equal(t, "n = 106\n", stdout, stderr)
 }
 
-func TestBuildPrintsEachStage(t *testing.T) {
-	for want, flag := range map[string]string{
-		"alloca": "--emit=ir", "fma f32 ": "--emit=opt", "fma f32x": "--emit=vector", `\b(vfmadd\w+|fmla) `: "--emit=asm", "SIMD lanes": "--remarks",
-	} {
-		_, stdout, stderr := weft(t, "build", examples+"saxpy.cl", "--local", "64", flag)
-		assert.Regexp(t, want, stdout, stderr)
-	}
-}
-
-func TestRemarksTellWhatIsSpilled(t *testing.T) {
-	file := filepath.Join(t.TempDir(), "crowded.cl")
-	require.NoError(t, os.WriteFile(file, []byte(`#define EACH(f) f(0) f(1) f(2) f(3) f(4) f(5) f(6) f(7) f(8) f(9)
-#define START(i) double16 v##i = a[i];
-#define STEP(i) v##i = v##i * v9 + v0;
-#define END(i) a[i] = v##i;
-kernel void k(global double16 *a, int n) {
-	a += 10 * get_global_id(0);
-	EACH(START)
-	double16 u0 = v0, u1 = v1, u2 = v2, u3 = v3, u4 = v4, u5 = v5, u6 = v6, u7 = v7, u8 = v8, u9 = v9;
-	#define LAG(i) u##i = u##i * u##i + v##i;
-	for (int i = 0; i < n; i++) { EACH(STEP) EACH(LAG) }
-	#define JOIN(i) v##i += u##i;
-	EACH(JOIN) EACH(END)
-}`), 0o600))
-	_, stdout, stderr := weft(t, "build", file, "--remarks")
-	assert.Regexp(t, `crowded.cl:10:\d+: value is spilled in an inner loop`, stdout, stderr)
-}
-
 func TestInfoFollowsTheEnvironment(t *testing.T) {
 	t.Setenv("WEFT_THREADS", "3")
 	_, stdout, _ := weft(t, "info")

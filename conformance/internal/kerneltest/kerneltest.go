@@ -31,6 +31,8 @@ type Mode struct {
 	// Baseline keeps to the oldest instruction set that the JIT has for this architecture.
 	Baseline bool
 	exec.Tuning
+	// Instruments, if not nil, take the place of those that verify every pass.
+	Instruments *pass.Instruments
 	// Listing, if not nil, gets what the launch compiles.
 	Listing *exec.Listing
 }
@@ -83,9 +85,9 @@ type Launch struct {
 }
 
 // Try runs the launch, writes the buffers back to their slices, and returns what the kernel printed.
-// The result of every pass is verified.
 func (l Launch) Try(mode Mode, args ...any) (printed string, err error) {
-	executor := exec.New(exec.Config{Engine: mode.Engine, Baseline: mode.Baseline, Threads: l.Threads, Instruments: &pass.Instruments{Verify: true}})
+	instruments := cmp.Or(mode.Instruments, &pass.Instruments{Verify: true})
+	executor := exec.New(exec.Config{Engine: mode.Engine, Baseline: mode.Baseline, Threads: l.Threads, Instruments: instruments})
 	defer executor.Close()
 	program := executor.Load(l.Module)
 	defer program.Close()
