@@ -186,13 +186,13 @@ func (k *Kernel) views(l *Launch) (views []*compare.View) {
 }
 
 func (k *Kernel) traits() compare.Traits {
-	family := []*ir.Func{k.source}
+	kernels := []*ir.Func{k.source}
 	if k.survey().enqueues {
 		for _, child := range k.children {
-			family = append(family, child.source)
+			kernels = append(kernels, child.source)
 		}
 	}
-	return compare.TraitsOf(family...)
+	return compare.TraitsOf(kernels...)
 }
 
 // sharesMemory reports whether the host is allowed to use the launch's memory while it runs.

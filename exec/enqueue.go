@@ -24,8 +24,8 @@ type Enqueue struct {
 	BeforeChildren func()
 }
 
-// family is what the descendants of a launch inherit from it.
-type family struct {
+// inheritance is what the descendants of a launch inherit from it.
+type inheritance struct {
 	log     []byte
 	objects []interp.Object // the pinned ones
 }
@@ -38,10 +38,10 @@ func asKernel(child *ir.Func) *ir.Func {
 	return f
 }
 
-// bindLog gives a kernel that may enqueue its log. The first of a family begins one.
+// bindLog gives a kernel that may enqueue its log. One that the host launched begins it.
 func (r *run) bindLog(l *Launch) error {
-	if l.family != nil {
-		r.header.EnqueueLog = abi.Address(l.family.log)
+	if l.inherited != nil {
+		r.header.EnqueueLog = abi.Address(l.inherited.log)
 		return nil
 	}
 	log, err := r.logBlock.Reserve(enqueue.LogSize)
@@ -61,7 +61,7 @@ func (r *run) runChildren(ctx context.Context, l *Launch) error {
 	}
 	child := l.derived()
 	child.SystemMemory, child.isolation = l.SystemMemory || r.hostMemory, l.isolation
-	child.family = &family{
+	child.inherited = &inheritance{
 		log:     r.logBlock.Bytes,
 		objects: slices.DeleteFunc(slices.Clone(r.objects), func(o interp.Object) bool { return !o.Pinned }),
 	}

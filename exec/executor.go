@@ -108,7 +108,7 @@ type Executor struct {
 	instruments *pass.Instruments
 	reason      string
 	threads     int
-	pool        *pool.Pool[station]
+	pool        *pool.Pool[workspace]
 	running     chan struct{} // has an element for each launch that is in generated code
 	comparisons *compare.Log  // nil unless launches run on both engines
 	launches    lull.Watch
@@ -130,7 +130,7 @@ func New(c Config) *Executor {
 		e.threads = cores.Count()
 	}
 	e.threads = min(e.threads, cores.MaxThreads)
-	e.pool = pool.New(e.threads-1, (*station).free)
+	e.pool = pool.New(e.threads-1, (*workspace).free)
 	e.running = make(chan struct{}, max(e.threads, minConcurrentLaunches))
 	e.launches.Then = e.trim
 	if c.Compare {

@@ -92,7 +92,7 @@ type Launch struct {
 	Inspection *inspect.Launch // if not nil, the interpreter runs the launch under a session
 	Meter      *Meter          // if not nil, it follows the launch
 
-	family    *family           // of a launch that a kernel has enqueued
+	inherited *inheritance      // of a launch that a kernel has enqueued
 	compared  bool              // it is the JIT's run in a comparison
 	isolation *interp.Isolation // of the interpreter's run, and of all that it enqueues
 }
@@ -116,7 +116,7 @@ func (k *Kernel) Run(ctx context.Context, l *Launch) (err error) {
 	if err := k.constructors.run(ctx, l); err != nil {
 		return err
 	}
-	if k.executor.comparisons != nil && !l.compared && l.family == nil {
+	if k.executor.comparisons != nil && !l.compared && l.inherited == nil {
 		return k.runOnBothEngines(ctx, l)
 	}
 	r := k.executor.takeRun()

@@ -76,8 +76,8 @@ func fill(to, pattern []byte) {
 // inParallel covers [0, size) with pieces that start at multiples of unit.
 func (e *Executor) inParallel(size, unit int, do func(start, end int)) {
 	units := (size + unit - 1) / unit
-	job := &pool.Job[station]{End: uint64(units), Threads: units}
-	job.Work = func(_ *station, seat *pool.Seat[station]) {
+	job := &pool.Job[workspace]{End: uint64(units), Threads: units}
+	job.Work = func(_ *workspace, seat *pool.Seat[workspace]) {
 		for first, end, ok := seat.Claim(); ok; first, end, ok = seat.Claim() {
 			do(int(first)*unit, min(int(end)*unit, size))
 		}

@@ -52,8 +52,8 @@ func isFixedAddress(v *ir.Value) bool { return v.IsConst() && v.Type.IsPtr() }
 // pinObjects gives the interpreter the memory that has to keep its real address. That of a kernel that
 // enqueues others, or whose results are compared with the JIT's, is all of it.
 func (r *run) pinObjects(l *Launch, block []byte) {
-	if l.family != nil {
-		r.objects = append(r.objects, l.family.objects...)
+	if l.inherited != nil {
+		r.objects = append(r.objects, l.inherited.objects...)
 		return
 	}
 	r.objects = append(r.objects, r.kernel.variables.objects...)

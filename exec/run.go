@@ -21,20 +21,20 @@ import (
 	"github.com/weftcl/weft/internal/opt"
 )
 
-// station is what a thread needs to run work-groups. It serves one launch after another.
-type station struct {
+// workspace is what a thread needs to run work-groups. It serves one launch after another.
+type workspace struct {
 	thread  *native.Thread
 	arena   heap.Block
 	machine interp.Machine
 	params  []uint64
 }
 
-func (s *station) free() {
-	if s.thread != nil {
-		s.thread.Close()
+func (w *workspace) free() {
+	if w.thread != nil {
+		w.thread.Close()
 	}
-	s.arena.Free()
-	*s = station{}
+	w.arena.Free()
+	*w = workspace{}
 }
 
 // run is a launch in progress. Runs are reused, so that a launch allocates nothing.
@@ -57,11 +57,11 @@ type run struct {
 	isolation    *interp.Isolation
 
 	logBlock heap.Block
-	schedule *enqueue.Schedule // nil unless the kernel is the first of a family
+	schedule *enqueue.Schedule // nil unless the kernel enqueues, and the host launched it
 
-	job       pool.Job[station]
-	station   station // the caller's
-	posts     []post  // by seat in the job
+	job       pool.Job[workspace]
+	workspace workspace      // the caller's
+	statuses  []threadStatus // by seat in the job
 	timed     bool
 	meter     *Meter          // nil unless somebody watches
 	inspected *inspect.Launch // nil unless a session does
@@ -72,8 +72,8 @@ type run struct {
 	stopPos string // where the interpreter was cancelled
 }
 
-// post is what one thread of a run shows to the others.
-type post struct {
+// threadStatus is what one thread of a run shows to the others.
+type threadStatus struct {
 	mu     sync.Mutex
 	thread *native.Thread // while at work, to be cancelled
 	busy   time.Duration  // if the run is timed
@@ -81,7 +81,7 @@ type post struct {
 }
 
 func newRun(threads int) *run {
-	r := &run{posts: make([]post, threads)}
+	r := &run{statuses: make([]threadStatus, threads)}
 	r.job.Work = r.work
 	return r
 }
@@ -98,7 +98,7 @@ func (r *run) reset() {
 }
 
 func (r *run) free() {
-	r.station.free()
+	r.workspace.free()
 	r.block.Free()
 	r.logBlock.Free()
 }
@@ -154,13 +154,13 @@ func (r *run) stop(cause error) {
 		r.err = cause
 	}
 	r.stopped.Store(true)
-	for i := range r.posts {
-		r.posts[i].cancel()
+	for i := range r.statuses {
+		r.statuses[i].cancel()
 	}
 }
 
-func (r *run) work(s *station, seat *pool.Seat[station]) {
-	if err := r.runChunks(s, seat); err != nil {
+func (r *run) work(w *workspace, seat *pool.Seat[workspace]) {
+	if err := r.runChunks(w, seat); err != nil {
 		r.stop(err)
 	}
 	if r.stopped.Load() {
@@ -168,22 +168,22 @@ func (r *run) work(s *station, seat *pool.Seat[station]) {
 	}
 }
 
-func (r *run) runChunks(s *station, seat *pool.Seat[station]) (err error) {
+func (r *run) runChunks(w *workspace, seat *pool.Seat[workspace]) (err error) {
 	defer r.kernel.catch(&err)
-	runChunk, post := (*run).interpret, &r.posts[seat.Index]
+	runChunk, status := (*run).interpret, &r.statuses[seat.Index]
 	if r.variant.code != nil {
-		if _, err := s.arena.Reserve(r.arenaSize); err != nil {
+		if _, err := w.arena.Reserve(r.arenaSize); err != nil {
 			return err
 		}
-		post.enlist(s)
-		defer post.dismiss()
+		status.attach(w)
+		defer status.detach()
 		if r.output != nil {
-			s.thread.Host = r.printFromCode
+			w.thread.Host = r.printFromCode
 		}
 		runChunk = (*run).call
 	}
 	if r.timed {
-		defer post.addBusyTime(clock.Now())
+		defer status.addBusyTime(clock.Now())
 	}
 	for err == nil && !r.stopped.Load() {
 		first, end, ok := seat.Claim()
@@ -191,43 +191,43 @@ func (r *run) runChunks(s *station, seat *pool.Seat[station]) (err error) {
 			break
 		}
 		if r.meter != nil {
-			err = r.runMetered(runChunk, s, first, end)
+			err = r.runMetered(runChunk, w, first, end)
 		} else {
-			err = runChunk(r, s, first, end)
+			err = runChunk(r, w, first, end)
 		}
 	}
 	return err
 }
 
-func (p *post) addBusyTime(start time.Duration) { p.busy += clock.Now() - start }
+func (s *threadStatus) addBusyTime(start time.Duration) { s.busy += clock.Now() - start }
 
-func (p *post) enlist(s *station) {
-	if s.thread == nil {
-		s.thread = native.NewThread()
+func (s *threadStatus) attach(w *workspace) {
+	if w.thread == nil {
+		w.thread = native.NewThread()
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.thread = s.thread
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.thread = w.thread
 }
 
-func (p *post) cancel() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.thread != nil {
-		p.thread.Cancel()
+func (s *threadStatus) cancel() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.thread != nil {
+		s.thread.Cancel()
 	}
 }
 
-func (p *post) dismiss() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.thread.Resume()
-	p.thread.Host, p.thread = nil, nil
+func (s *threadStatus) detach() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.thread.Resume()
+	s.thread.Host, s.thread = nil, nil
 }
 
-func (r *run) call(s *station, first, end uint64) error {
+func (r *run) call(w *workspace, first, end uint64) error {
 	v := r.variant
-	_, err := s.thread.Call(v.code, v.entry, v.stackSize, [4]uint64{r.blockAddress, abi.Address(s.arena.Bytes), first, end})
+	_, err := w.thread.Call(v.code, v.entry, v.stackSize, [4]uint64{r.blockAddress, abi.Address(w.arena.Bytes), first, end})
 	if err == nil || errors.Is(err, native.ErrCancelled) {
 		return err
 	}
@@ -265,13 +265,13 @@ func (r *run) interpreterLaunch() interp.Launch {
 	return l
 }
 
-func (r *run) interpret(s *station, first, end uint64) error {
+func (r *run) interpret(w *workspace, first, end uint64) error {
 	l := r.interpreterLaunch()
 	if r.variant.runsGroups() {
-		s.params = append(append(s.params[:0], r.params...), first, end)
-		l.Header, l.Params, first, end = nil, s.params, 0, 1
+		w.params = append(append(w.params[:0], r.params...), first, end)
+		l.Header, l.Params, first, end = nil, w.params, 0, 1
 	}
-	return r.explain(s.machine.Run(&l, first, end))
+	return r.explain(w.machine.Run(&l, first, end))
 }
 
 // explain turns the interpreter's error into ours. Of a cancellation it only notes the place.

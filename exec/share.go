@@ -58,10 +58,10 @@ func (r *run) worthwhile(perGroup float64, first, limit uint64) uint64 {
 // runGroups returns the time of all threads together, if the run is timed.
 func (r *run) runGroups(first, end, threads, minChunk uint64) (busy time.Duration) {
 	r.job.First, r.job.End, r.job.Threads, r.job.MinChunk = first, end, int(threads), minChunk
-	r.kernel.executor.pool.Do(&r.job, &r.station)
+	r.kernel.executor.pool.Do(&r.job, &r.workspace)
 	for i := range max(threads, 1) {
-		busy += r.posts[i].busy
-		r.posts[i].busy = 0
+		busy += r.statuses[i].busy
+		r.statuses[i].busy = 0
 	}
 	return busy
 }

@@ -143,7 +143,7 @@ func TestChunksFillTheLanes(t *testing.T) {
 		kernel.survey().mayWait = mayWait
 		r := newRun(kernel.executor.threads)
 		r.kernel, r.variant, r.groups = kernel, &variant{granule: 16}, 1<<20
-		r.job.Work = func(*station, *pool.Seat[station]) {}
+		r.job.Work = func(*workspace, *pool.Seat[workspace]) {}
 		r.share(0)
 		assert.EqualValues(t, 16, r.job.MinChunk)
 	}

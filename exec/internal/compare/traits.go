@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 
+	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -17,25 +18,28 @@ type Traits struct {
 }
 
 // TraitsOf looks through kernels and all that they call.
-func TraitsOf(kernels ...*ir.Func) (t Traits) {
-	ordered := map[*ir.Func]bool{} // the built-ins, which have no positions, are blamed on their callers
+func TraitsOf(kernels ...*ir.Func) Traits {
+	var analyses analysis.Program
+	var effects analysis.Effects
+	var orderPos *ir.Pos
 	for _, kernel := range kernels {
+		effects |= analyses.Of(kernel).Effects()
 		for _, f := range kernel.CallTree() {
-			for _, b := range f.Blocks {
-				for _, v := range b.Values {
-					ordering, _ := v.Ordering()
-					t.SynchronizesWithHost = t.SynchronizesWithHost || v.IsAtomic() && ordering.Scope == ir.ScopeAllDevices
-					t.ReadsClock = t.ReadsClock || v.Op == ir.OpClock
-					if dependsOnOrder(v) || v.Op == ir.OpCall && ordered[v.Callee()] {
-						ordered[f], t.DependsOnOrder, t.OrderPos = true, true, cmp.Or(t.OrderPos, v.Pos)
-					}
-				}
-			}
+			orderPos = cmp.Or(orderPos, firstOrderedAccess(analyses.Of(f)))
 		}
 	}
-	return t
+	return Traits{
+		ReadsClock: effects.Has(analysis.ReadsClock), SynchronizesWithHost: effects.Has(analysis.SynchronizesHost),
+		DependsOnOrder: effects.Has(analysis.VolatileShared), OrderPos: orderPos,
+	}
 }
 
-func dependsOnOrder(v *ir.Value) bool {
-	return v.IsAtomic() || v.Flags&ir.Volatile != 0 && v.Args[0].Type.Space != ir.SpacePrivate
+// firstOrderedAccess blames the built-ins, which have no positions, on their callers.
+func firstOrderedAccess(f *analysis.Func) *ir.Pos {
+	for v := range f.Values {
+		if v.Pos != nil && f.EffectsOf(v).Has(analysis.VolatileShared) {
+			return v.Pos
+		}
+	}
+	return nil
 }
