@@ -1,38 +1,81 @@
 package ir
 
-// Builder appends values to a block. It folds nothing, except that it leaves out moves between lanes
+// Builder appends values to a block. It folds nothing itself, except that it leaves out moves between lanes
 // and conversions that change nothing.
 type Builder struct {
 	*Func
 	Block *Block
 	Pos   *Pos // given to every new value
+	// Place, if set, takes every complete draft instead of Block. It returns the value that stands for the draft, which
+	// is the draft itself only if it has put that into a block.
+	Place func(draft *Value) *Value
 
+	recycled   []*Value
 	unresolved []*Var
 }
 
 // NewBuilder returns a builder that appends to b, before its terminator if it has one.
 func NewBuilder(b *Block) *Builder { return &Builder{Func: b.Func, Block: b} }
 
+// Draft returns a value to be filled in and given to Commit.
+func (b *Builder) Draft(op Op, t Type, args ...*Value) *Value {
+	var v *Value
+	if n := len(b.recycled); n > 0 {
+		v, b.recycled = b.recycled[n-1], b.recycled[:n-1]
+		v.Reset(op, args...)
+		v.Type = t
+	} else {
+		v = b.NewValue(op, t, args...)
+	}
+	v.Pos = b.Pos
+	return v
+}
+
+// DraftLike returns a draft of the operation of model with another type and other arguments.
+func (b *Builder) DraftLike(model *Value, t Type, args ...*Value) *Value {
+	v := b.Draft(model.Op, t, args...)
+	v.Flags, v.Aux, v.Sym = model.Flags, model.Aux, model.Sym
+	return v
+}
+
+// Commit appends a draft, and returns what stands for it.
+func (b *Builder) Commit(draft *Value) *Value {
+	if b.Place == nil {
+		b.Block.Append(draft)
+		return draft
+	}
+	v := b.Place(draft)
+	if v != draft {
+		b.Recycle(draft)
+	}
+	return v
+}
+
+// Recycle lets a value that is in no block and has no uses become a later draft, with its ID.
+func (b *Builder) Recycle(v *Value) { b.recycled = append(b.recycled, v) }
+
 // Emit appends any operation.
 func (b *Builder) Emit(op Op, t Type, args ...*Value) *Value {
-	v := b.NewValue(op, t, args...)
-	v.Pos = b.Pos
-	b.Block.Append(v)
-	return v
+	return b.Commit(b.Draft(op, t, args...))
 }
 
 // EmitAux appends an operation that has an Aux.
 func (b *Builder) EmitAux(op Op, t Type, aux uint64, args ...*Value) *Value {
-	v := b.Emit(op, t, args...)
+	v := b.Draft(op, t, args...)
 	v.Aux = aux
-	return v
+	return b.Commit(v)
+}
+
+// EmitFlags appends an operation that has flags, and whose result has the type of its arguments.
+func (b *Builder) EmitFlags(op Op, flags Flags, args ...*Value) *Value {
+	v := b.Draft(op, args[0].Type, args...)
+	v.Flags = flags
+	return b.Commit(v)
 }
 
 // EmitLike appends the operation of model with another type and other arguments.
 func (b *Builder) EmitLike(model *Value, t Type, args ...*Value) *Value {
-	v := b.EmitAux(model.Op, t, model.Aux, args...)
-	v.Flags, v.Sym = model.Flags, model.Sym
-	return v
+	return b.Commit(b.DraftLike(model, t, args...))
 }
 
 // Unary appends an operation whose result has the type of x.
@@ -54,6 +97,9 @@ func (b *Builder) BinaryInt(op Op, x *Value, n int64) *Value {
 // Not flips every bit of an integer or Bool.
 func (b *Builder) Not(x *Value) *Value { return b.BinaryInt(OpXor, x, -1) }
 
+// Negate subtracts an integer from zero.
+func (b *Builder) Negate(x *Value) *Value { return b.Binary(OpSub, b.Const(x.Type, 0), x) }
+
 // Select appends condition ? x : y.
 func (b *Builder) Select(condition, x, y *Value) *Value {
 	return b.Emit(OpSelect, x.Type, condition, x, y)
@@ -66,6 +112,9 @@ func (b *Builder) Convert(op Op, t Type, x *Value) *Value {
 	}
 	return b.Emit(op, t, x)
 }
+
+// Bitcast reads the bits of x as another type of its size, or casts a pointer.
+func (b *Builder) Bitcast(t Type, x *Value) *Value { return b.Convert(OpBitcast, t, x) }
 
 // Resize truncates the integer x to t, or widens it with extend, OpSExt or OpZExt.
 func (b *Builder) Resize(extend Op, t Type, x *Value) *Value {
@@ -113,9 +162,9 @@ func (b *Builder) Shuffle(x *Value, pattern Pattern) *Value {
 	if len(pattern) == 1 {
 		return b.Extract(x, int(pattern[0]), 1)
 	}
-	v := b.Emit(OpShuffle, x.Type.Vector(len(pattern)), x)
+	v := b.Draft(OpShuffle, x.Type.Vector(len(pattern)), x)
 	v.Sym = pattern
-	return v
+	return b.Commit(v)
 }
 
 // Alloca adds private memory to the entry block.
@@ -151,9 +200,9 @@ func (b *Builder) Store(pointer, x *Value) *Value {
 
 // Call appends a call.
 func (b *Builder) Call(callee *Func, args ...*Value) *Value {
-	v := b.Emit(OpCall, callee.Result, args...)
+	v := b.Draft(OpCall, callee.Result, args...)
 	v.Sym = callee
-	return v
+	return b.Commit(v)
 }
 
 // Jump closes the block with a jump.

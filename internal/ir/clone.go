@@ -46,15 +46,3 @@ func (t Twins) Of(blocks []*Block) []*Block {
 	}
 	return twins
 }
-
-// Clone returns a copy of a swept function, with dense new IDs. Callees and globals are shared.
-// It only reads f, so several goroutines may clone one function.
-func (f *Func) Clone() *Func {
-	clone := &Func{Name: f.Name, Result: f.Result, Kernel: f.Kernel, Inline: f.Inline, Exported: f.Exported, LinkOnce: f.LinkOnce, Pos: f.Pos}
-	twins := f.NewTwins()
-	for _, param := range f.Params {
-		twins.Values[param.ID] = clone.AddParam(param.Type)
-	}
-	twins.Copy(clone, f.Blocks)
-	return clone
-}

@@ -1,19 +1,7 @@
 package ir
 
-import (
-	"maps"
-	"slices"
-)
-
-// SSA construction. Code that is being built may assign a Var many times. A read that no assignment in its
-// block precedes is a placeholder until Finish, when the whole graph is known:
-//
-//	entry: x = 0                     entry:
-//	loop:  x = x + 1          =>     loop:  %x = phi entry: 0, loop: %next
-//	                                        %next = add %x, 1
-//
-// A phi can be needed only in the iterated dominance frontier of the assignments (Cytron and others 1991), and is
-// made only if a read arrives there.
+// Code that is being built may assign a Var many times. A read that no assignment in its block precedes is a placeholder
+// until Finish, when the whole graph is known and a Renamer finds its value.
 
 // Var holds the last value assigned in each block, and the reads that came before any.
 type Var struct {
@@ -59,126 +47,95 @@ func (b *Builder) Read(v *Var) *Value {
 	return placeholder
 }
 
-// resolver turns variables into values, one variable at a time.
-type resolver struct {
-	*Builder
-	dom       *DomTree
-	frontiers [][]*Block
-	variable  *Var
-	blocks    []blockState // by block ID
-	phis      []*Value
+// varAccess is a read of a Var at the start of a block, or the value that it has at the end.
+type varAccess struct {
+	variable int
+	value    *Value // the placeholder, for a read
+	reads    bool
+	next     int32 // the block's next access, or 0
 }
 
-// blockState is what a block has of one variable. It is stale unless that is the current one.
-type blockState struct {
-	variable   *Var
-	merges     bool
-	start, end *Value // end is nil unless the block assigns the variable
+// varAccesses holds a list for each block, with its reads first.
+type varAccesses struct {
+	first []int32 // by block ID
+	all   []varAccess
+}
+
+func (as *varAccesses) prepend(b *Block, a varAccess) {
+	a.next, as.first[b.ID] = as.first[b.ID], int32(len(as.all))
+	as.all = append(as.all, a)
+}
+
+func (as *varAccesses) each(b *Block, visit func(varAccess)) {
+	for i := as.first[b.ID]; i != 0; i = as.all[i].next {
+		visit(as.all[i])
+	}
+}
+
+func (b *Builder) listAccesses() *varAccesses {
+	accesses := &varAccesses{first: make([]int32, b.NumBlocks()), all: make([]varAccess, 1)}
+	for i, v := range b.unresolved {
+		for block, x := range v.last {
+			accesses.prepend(block, varAccess{variable: i, value: x})
+		}
+	}
+	for i, v := range b.unresolved {
+		for _, read := range v.reads {
+			accesses.prepend(read.block, varAccess{variable: i, value: read.placeholder, reads: true})
+		}
+	}
+	return accesses
 }
 
 // Finish resolves every read and leaves the function swept and sorted.
 func (b *Builder) Finish() {
 	b.SortBlocks()
 	b.LimitFanIn()
-	r := &resolver{Builder: b, dom: Dominators(b.Func), blocks: make([]blockState, b.NumBlocks())}
-	r.frontiers = r.dom.Frontiers()
-	for _, r.variable = range b.unresolved {
-		r.markMerges()
-		for _, read := range r.variable.reads {
-			read.placeholder.ReplaceWith(r.valueAtStart(read.block))
-		}
-	}
-	r.insertPhis()
-	for r.removeTrivialPhis() {
+	if len(b.unresolved) > 0 {
+		b.resolveReads()
 	}
 	b.Sweep()
 }
 
-func (r *resolver) state(b *Block) *blockState {
-	s := &r.blocks[b.ID]
-	if s.variable != r.variable {
-		*s = blockState{variable: r.variable}
-	}
-	return s
-}
-
-func (r *resolver) markMerges() {
-	for b, x := range r.variable.last {
-		r.state(b).end = x
-	}
-	for work := slices.Collect(maps.Keys(r.variable.last)); len(work) > 0; {
-		b := work[len(work)-1]
-		work = work[:len(work)-1]
-		for _, join := range r.frontiers[b.ID] {
-			if s := r.state(join); !s.merges {
-				s.merges, work = true, append(work, join)
+func (b *Builder) resolveReads() {
+	accesses := b.listAccesses()
+	r := NewRenamer(b, Dominators(b.Func), len(b.unresolved), func(i int) Type { return b.unresolved[i].Type })
+	for _, block := range b.Blocks {
+		accesses.each(block, func(a varAccess) {
+			if a.reads {
+				r.NoteRead(a.variable, block)
+			} else {
+				r.NoteWrite(a.variable, block)
 			}
-		}
+		})
 	}
+	r.Rename(func(block *Block) {
+		accesses.each(block, func(a varAccess) {
+			if a.reads {
+				a.value.ReplaceWith(r.Get(a.variable))
+			} else {
+				r.Set(a.variable, a.value)
+			}
+		})
+	})
+	r.removeTrivialPhis()
 }
 
-func (r *resolver) valueAtEnd(b *Block) *Value {
-	if x := r.state(b).end; x != nil {
-		return x
-	}
-	return r.valueAtStart(b)
-}
-
-func (r *resolver) valueAtStart(b *Block) *Value {
-	s := r.state(b)
-	switch {
-	case s.start != nil:
-	case s.merges:
-		phi := r.NewValue(OpPhi, r.variable.Type)
-		phi.Block = b
-		s.start, r.phis = phi, append(r.phis, phi)
-		for _, pred := range b.Preds {
-			phi.Args = append(phi.Args, r.valueAtEnd(pred))
-		}
-	case r.dom.Parent(b) == nil:
-		s.start = r.Undef(r.variable.Type)
-	default:
-		s.start = r.valueAtEnd(r.dom.Parent(b))
-	}
-	return s.start
-}
-
-// insertPhis puts all the new phis of a block into it at once.
-func (r *resolver) insertPhis() {
-	byBlock := map[*Block][]*Value{}
-	for _, phi := range r.phis {
-		byBlock[phi.Block] = append(byBlock[phi.Block], phi)
-	}
-	for b, phis := range byBlock {
-		b.Values = slices.Insert(b.Values, len(b.Phis()), phis...)
-	}
-}
-
-func (r *resolver) removeTrivialPhis() (removed bool) {
-	for _, phi := range r.phis {
-		if phi.Op != OpPhi {
-			continue
-		}
-		phi.ResolveArgs()
-		if only := onlyInput(phi); only != nil {
-			phi.ReplaceWith(only)
-			removed = true
-		}
-	}
-	return removed
-}
-
-// onlyInput returns the one value, other than itself, that a phi merges, or nil if there are several.
-func onlyInput(phi *Value) *Value {
+// ReplaceIfTrivial replaces a phi that merges only one value other than itself, and reports whether it did.
+func (v *Value) ReplaceIfTrivial() bool {
+	v.ResolveArgs()
 	var only *Value
-	for _, arg := range phi.Args {
-		if arg == phi || arg == only {
-			continue
+	for _, arg := range v.Args {
+		switch {
+		case arg == v || arg == only:
+		case only == nil:
+			only = arg
+		default:
+			return false
 		}
-		if only != nil {
-			return nil
-		}
-		only = arg
 	}
-	return only
+	if only != nil {
+		v.ReplaceWith(only)
+	}
+	return only != nil
 }

@@ -47,7 +47,7 @@ func (s *folder) countsWithoutWrapping(v *ir.Value) bool {
 	if v.Op != ir.OpAdd || phi.Op != ir.OpPhi || s.scope == nil || !slices.ContainsFunc(phi.Args, isNext) {
 		return false
 	}
-	_, fits := s.nextCount(phi, s.block, s.facts(v.Args[1]), maxDepth)
+	_, fits := s.nextCount(phi, s.Block, s.facts(v.Args[1]), maxDepth)
 	return fits
 }
 

@@ -54,7 +54,7 @@ func (f *function) drop(b *ir.Block, unused func(*ir.Value) bool) bool {
 		if !unused(v) {
 			return false
 		}
-		f.folder.spare = append(f.folder.spare, v)
+		f.folder.Recycle(v)
 		return true
 	})
 	return len(b.Values) < before

@@ -46,14 +46,14 @@ func expandDivisions(f *function) bool {
 			case d.y.IsConst() && d.y.Aux > 1:
 				return s.divide(v.Op, d.x, d.y)
 			case byOneBit[v] && (d.op == ir.OpUDiv || s.facts(d.x).nonNegative()):
-				divisor := s.binaryInt(ir.OpUMax, d.y, 1)
+				divisor := s.BinaryInt(ir.OpUMax, d.y, 1)
 				if d.op == v.Op {
-					return s.binary(ir.OpLShr, d.x, s.emit(ir.OpCtz, v.Type, divisor))
+					return s.Binary(ir.OpLShr, d.x, s.Emit(ir.OpCtz, v.Type, divisor))
 				}
-				return s.binary(ir.OpAnd, d.x, s.binaryInt(ir.OpAdd, divisor, -1))
+				return s.Binary(ir.OpAnd, d.x, s.BinaryInt(ir.OpAdd, divisor, -1))
 			case d.op != v.Op && quotients[d]:
-				divisor := s.binaryInt(ir.OpUMax, d.y, 1) // as the division takes it
-				return s.binary(ir.OpSub, d.x, s.binary(ir.OpMul, s.binary(d.op, d.x, d.y), divisor))
+				divisor := s.BinaryInt(ir.OpUMax, d.y, 1) // as the division takes it
+				return s.Binary(ir.OpSub, d.x, s.Binary(ir.OpMul, s.Binary(d.op, d.x, d.y), divisor))
 			}
 			return nil
 		})
@@ -99,12 +99,12 @@ func (s *folder) divide(op ir.Op, x, divisor *ir.Value) *ir.Value {
 	if op == ir.OpUDiv || op == ir.OpURem {
 		quotient = s.divideUnsigned(x, divisor.Aux)
 	} else if quotient = s.divideSigned(x, magnitude(divisor.Int())); divisor.Int() < 0 {
-		quotient = s.negate(quotient)
+		quotient = s.Negate(quotient)
 	}
 	if op == ir.OpUDiv || op == ir.OpSDiv {
 		return quotient
 	}
-	return s.binary(ir.OpSub, x, s.binary(ir.OpMul, quotient, divisor))
+	return s.Binary(ir.OpSub, x, s.Binary(ir.OpMul, quotient, divisor))
 }
 
 // reciprocal returns 2^power / d rounded up, modulo 2^64, and by how much d times that exceeds 2^power.
@@ -126,25 +126,25 @@ func (s *folder) divideUnsigned(x *ir.Value, d uint64) *ir.Value {
 	width, used, digits := t.Bits(), bits.Len64(^s.facts(x).zeros), bits.Len64(d-1)
 	switch {
 	case isPowerOfTwo(d):
-		return s.binaryInt(ir.OpLShr, x, log2(d))
+		return s.BinaryInt(ir.OpLShr, x, log2(d))
 	case d > t.SignBit():
-		return s.emit(ir.OpZExt, t, s.binary(ir.OpULe, s.Const(t, d), x))
+		return s.Emit(ir.OpZExt, t, s.Binary(ir.OpULe, s.Const(t, d), x))
 	}
 	for power := used; power < width; power++ {
 		if multiplier, excess := reciprocal(power, d); excess <= 1<<(power-used) && used+bits.Len64(multiplier) <= width {
-			return s.binaryInt(ir.OpLShr, s.binaryInt(ir.OpMul, x, int64(multiplier)), int64(power))
+			return s.BinaryInt(ir.OpLShr, s.BinaryInt(ir.OpMul, x, int64(multiplier)), int64(power))
 		}
 	}
 	for power := width; power < width+digits; power++ {
 		if multiplier, excess := reciprocal(power, d); power-used >= 64 || excess <= 1<<(power-used) {
-			return s.binaryInt(ir.OpLShr, s.binaryInt(ir.OpUMulHi, x, int64(multiplier)), int64(power-width))
+			return s.BinaryInt(ir.OpLShr, s.BinaryInt(ir.OpUMulHi, x, int64(multiplier)), int64(power-width))
 		}
 	}
 	// The multiplier needs one bit more than the type has: add that part without overflowing.
 	multiplier, _ := reciprocal(width+digits, d)
-	high := s.binaryInt(ir.OpUMulHi, x, int64(multiplier))
-	mean := s.binary(ir.OpAdd, s.binaryInt(ir.OpLShr, s.binary(ir.OpSub, x, high), 1), high)
-	return s.binaryInt(ir.OpLShr, mean, int64(digits-1))
+	high := s.BinaryInt(ir.OpUMulHi, x, int64(multiplier))
+	mean := s.Binary(ir.OpAdd, s.BinaryInt(ir.OpLShr, s.Binary(ir.OpSub, x, high), 1), high)
+	return s.BinaryInt(ir.OpLShr, mean, int64(digits-1))
 }
 
 func (s *folder) divideSigned(x *ir.Value, d uint64) *ir.Value {
@@ -153,17 +153,17 @@ func (s *folder) divideSigned(x *ir.Value, d uint64) *ir.Value {
 	if d == 1 {
 		return x
 	}
-	sign := s.binaryInt(ir.OpAShr, x, int64(width-1))
+	sign := s.BinaryInt(ir.OpAShr, x, int64(width-1))
 	if isPowerOfTwo(d) {
-		return s.binaryInt(ir.OpAShr, s.binary(ir.OpAdd, x, s.binaryInt(ir.OpLShr, sign, int64(width)-log2(d))), log2(d))
+		return s.BinaryInt(ir.OpAShr, s.Binary(ir.OpAdd, x, s.BinaryInt(ir.OpLShr, sign, int64(width)-log2(d))), log2(d))
 	}
 	for power := width; ; power++ {
 		if multiplier, excess := reciprocal(power, d); excess <= 1<<(power-width+1) {
-			high := s.binaryInt(ir.OpSMulHi, x, int64(multiplier))
+			high := s.BinaryInt(ir.OpSMulHi, x, int64(multiplier))
 			if multiplier >= t.SignBit() {
-				high = s.binary(ir.OpAdd, high, x)
+				high = s.Binary(ir.OpAdd, high, x)
 			}
-			return s.binary(ir.OpSub, s.binaryInt(ir.OpAShr, high, int64(power-width)), sign)
+			return s.Binary(ir.OpSub, s.BinaryInt(ir.OpAShr, high, int64(power-width)), sign)
 		}
 	}
 }

@@ -53,12 +53,7 @@ func (w *flow) removeTrivialPhis() bool {
 	removed := false
 	for _, b := range w.Blocks {
 		for _, phi := range b.Phis() {
-			phi.ResolveArgs()
-			only := phi.Args[max(slices.IndexFunc(phi.Args, func(arg *ir.Value) bool { return arg != phi }), 0)]
-			if only != phi && !slices.ContainsFunc(phi.Args, func(arg *ir.Value) bool { return arg != phi && arg != only }) {
-				phi.ReplaceWith(only)
-				removed = true
-			}
+			removed = phi.ReplaceIfTrivial() || removed
 		}
 	}
 	return removed

@@ -20,7 +20,7 @@ func (s *folder) foldBitwise(v, x, y *ir.Value) *ir.Value {
 	case isNot(x) && x.Args[0] == y, isNot(y) && y.Args[0] == x:
 		return s.ConstInt(t, pick[int64](op == ir.OpAnd, 0, -1))
 	case isNot(x) && isNot(y) && op != ir.OpXor:
-		return s.not(s.binary(pick(op == ir.OpAnd, ir.OpOr, ir.OpAnd), x.Args[0], y.Args[0]))
+		return s.Not(s.Binary(pick(op == ir.OpAnd, ir.OpOr, ir.OpAnd), x.Args[0], y.Args[0]))
 	}
 	for i := range 2 {
 		if simpler := absorb(op, v.Args[i], v.Args[1-i]); simpler != nil {
@@ -65,11 +65,11 @@ func (s *folder) foldTruths(v, x, y *ir.Value) *ir.Value {
 	condition := x.Args[0]
 	switch {
 	case y.Op == x.Op && y.Args[0].Type.IsBool():
-		return s.emit(x.Op, v.Type, s.binary(v.Op, condition, y.Args[0]))
+		return s.Emit(x.Op, v.Type, s.Binary(v.Op, condition, y.Args[0]))
 	case v.Op == ir.OpXor && y.IsInt(pick[int64](x.Op == ir.OpZExt, 1, -1)):
-		return s.emit(x.Op, v.Type, s.not(condition))
+		return s.Emit(x.Op, v.Type, s.Not(condition))
 	case v.Op == ir.OpAnd && y.IsInt(1):
-		return s.emit(ir.OpZExt, v.Type, condition)
+		return s.Emit(ir.OpZExt, v.Type, condition)
 	}
 	return nil
 }
@@ -82,14 +82,14 @@ func (s *folder) foldMask(x, mask *ir.Value) *ir.Value {
 	if x.Op == ir.OpOr || x.Op == ir.OpXor {
 		for i, part := range x.Args {
 			if ^s.facts(part).zeros&mask.Aux == 0 {
-				return s.binary(ir.OpAnd, x.Args[1-i], mask)
+				return s.Binary(ir.OpAnd, x.Args[1-i], mask)
 			}
 		}
 	}
 	if low, high, room := s.splitDigits(x); low != nil && lowBits(room)&^mask.Aux == 0 {
-		return s.binary(ir.OpAdd, low, s.binary(ir.OpAnd, high, mask))
+		return s.Binary(ir.OpAdd, low, s.Binary(ir.OpAnd, high, mask))
 	} else if low != nil && mask.Aux&^lowBits(room) == 0 {
-		return s.binary(ir.OpAnd, low, mask)
+		return s.Binary(ir.OpAnd, low, mask)
 	}
 	return nil
 }
@@ -119,7 +119,7 @@ func (s *folder) foldRotation(v, left, right *ir.Value) *ir.Value {
 	}
 	// A variable count may be 0, and then only Or gives the value back.
 	if up.IsConst() && down.IsConst() && up.Aux+down.Aux == width || v.Op == ir.OpOr && (completes(up, down) || completes(down, up)) {
-		return s.binary(ir.OpRotL, left.Args[0], up)
+		return s.Binary(ir.OpRotL, left.Args[0], up)
 	}
 	return nil
 }
@@ -127,26 +127,26 @@ func (s *folder) foldRotation(v, left, right *ir.Value) *ir.Value {
 func (s *folder) foldShift(v, x, count *ir.Value) *ir.Value {
 	last := uint64(v.Type.Bits() - 1)
 	if unmasked, mask, ok := withConst(count, ir.OpAnd); ok && mask.Aux&last == last {
-		return s.emitLike(v, v.Type, x, unmasked)
+		return s.EmitLike(v, v.Type, x, unmasked)
 	}
 	switch {
 	case x.IsInt(0) || count.IsInt(0):
 		return x
 	case v.Op == ir.OpAShr && s.facts(x).nonNegative():
-		return s.binary(ir.OpLShr, x, count)
+		return s.Binary(ir.OpLShr, x, count)
 	case !count.IsConst():
 		return nil
 	case count.Aux > last:
-		return s.emitLike(v, v.Type, x, s.Const(v.Type, count.Aux&last))
+		return s.EmitLike(v, v.Type, x, s.Const(v.Type, count.Aux&last))
 	case x.Op == ir.OpOr && v.Op == ir.OpLShr:
 		for i, part := range x.Args {
 			if ^s.facts(part).zeros>>count.Aux == 0 {
-				return s.binary(ir.OpLShr, x.Args[1-i], count)
+				return s.Binary(ir.OpLShr, x.Args[1-i], count)
 			}
 		}
 	case x.Op == ir.OpAdd && v.Op != ir.OpShl && v.Op != ir.OpRotL:
 		if low, high, room := s.splitDigits(x); low != nil && room <= int(count.Aux) {
-			return s.binary(v.Op, high, count)
+			return s.Binary(v.Op, high, count)
 		}
 	case x.Op >= ir.OpShl && x.Op <= ir.OpRotL && x.Args[1].IsConst():
 		return s.foldShifts(v, x, int64(count.Aux), int64(x.Args[1].Aux&last))
@@ -160,15 +160,15 @@ func (s *folder) foldShifts(v, inner *ir.Value, n, m int64) *ir.Value {
 	width := int64(t.Bits())
 	switch {
 	case inner.Op == v.Op && (n+m < width || v.Op == ir.OpRotL):
-		return s.flagged(v.Op, v.Flags&inner.Flags, x, s.ConstInt(t, n+m))
+		return s.EmitFlags(v.Op, v.Flags&inner.Flags, x, s.ConstInt(t, n+m))
 	case inner.Op == v.Op && v.Op == ir.OpAShr:
-		return s.binaryInt(ir.OpAShr, x, width-1)
+		return s.BinaryInt(ir.OpAShr, x, width-1)
 	case inner.Op == v.Op:
 		return s.Const(t, 0)
 	case n == m && v.Op == ir.OpLShr && inner.Op == ir.OpShl:
-		return s.binaryInt(ir.OpAnd, x, int64(lowBits(int(width-n))))
+		return s.BinaryInt(ir.OpAnd, x, int64(lowBits(int(width-n))))
 	case n == m && v.Op == ir.OpShl && inner.Op != ir.OpRotL:
-		return s.binaryInt(ir.OpAnd, x, -1<<n)
+		return s.BinaryInt(ir.OpAnd, x, -1<<n)
 	}
 	return nil
 }

@@ -20,10 +20,10 @@ func (s *folder) foldCompare(v *ir.Value) *ir.Value {
 		return simpler
 	}
 	if s.isWidened(x) && s.isWidened(y) {
-		return s.binary(op, s.low32(x), s.low32(y))
+		return s.Binary(op, s.low32(x), s.low32(y))
 	}
 	if s.isZeroWidened(x) && s.isZeroWidened(y) {
-		return s.binary(pick(op == ir.OpSLt, ir.OpULt, pick(op == ir.OpSLe, ir.OpULe, op)), s.low32(x), s.low32(y))
+		return s.Binary(pick(op == ir.OpSLt, ir.OpULt, pick(op == ir.OpSLe, ir.OpULe, op)), s.low32(x), s.low32(y))
 	}
 	if simpler := s.compareOffsets(v, x, y); simpler != nil {
 		return simpler
@@ -47,11 +47,11 @@ func (s *folder) compareHighDigits(op ir.Op, x, y *ir.Value) *ir.Value {
 	switch op {
 	case ir.OpSLt, ir.OpULt:
 		if low, high, room := s.splitDigits(x); low != nil && room <= s.facts(y).trailingZeros() {
-			return s.binary(op, high, y)
+			return s.Binary(op, high, y)
 		}
 	case ir.OpSLe, ir.OpULe:
 		if low, high, room := s.splitDigits(y); low != nil && room <= s.facts(x).trailingZeros() {
-			return s.binary(op, x, high)
+			return s.Binary(op, x, high)
 		}
 	}
 	return nil
@@ -61,9 +61,9 @@ func (s *folder) compareHighDigits(op ir.Op, x, y *ir.Value) *ir.Value {
 func (s *folder) strict(less ir.Op, x, y *ir.Value) *ir.Value {
 	switch {
 	case y.IsConst():
-		return s.binaryInt(less, x, y.Int()+1)
+		return s.BinaryInt(less, x, y.Int()+1)
 	case x.IsConst():
-		return s.binary(less, s.ConstInt(x.Type, x.Int()-1), y)
+		return s.Binary(less, s.ConstInt(x.Type, x.Int()-1), y)
 	}
 	return nil
 }
@@ -73,13 +73,13 @@ func (s *folder) foldUnsigned(v, x, y *ir.Value) *ir.Value {
 	case orEqual && (x.IsInt(0) || y.IsInt(-1)), !orEqual && (y.IsInt(0) || x.IsInt(-1)):
 		return s.truth(v.Type, orEqual)
 	case s.facts(x).nonNegative() && s.facts(y).nonNegative():
-		return s.binary(pick(orEqual, ir.OpSLe, ir.OpSLt), x, y)
+		return s.Binary(pick(orEqual, ir.OpSLe, ir.OpSLt), x, y)
 	case orEqual:
 		return s.strict(ir.OpULt, x, y)
 	case x.IsInt(0):
-		return s.binary(ir.OpNe, y, x)
+		return s.Binary(ir.OpNe, y, x)
 	case y.IsInt(1):
-		return s.binaryInt(ir.OpEq, x, 0)
+		return s.BinaryInt(ir.OpEq, x, 0)
 	}
 	return nil
 }
@@ -115,14 +115,14 @@ func (s *folder) compareChoice(v, x, y *ir.Value) *ir.Value {
 	result := func(a, b uint64) *ir.Value { return s.Const(v.Type, ir.Eval(v.Op, v.Type, x.Type, a, b, 0)) }
 	switch {
 	case p != nil && y.IsConst():
-		return s.choose(p, result(x1, y.Aux), result(x0, y.Aux))
+		return s.Select(p, result(x1, y.Aux), result(x0, y.Aux))
 	case q != nil && x.IsConst():
-		return s.choose(q, result(x.Aux, y1), result(x.Aux, y0))
+		return s.Select(q, result(x.Aux, y1), result(x.Aux, y0))
 	case p == nil || q == nil || x1 != y1 || x0 != y0 || x1 == x0:
 	case v.Op == ir.OpNe:
-		return s.binary(ir.OpXor, p, q)
+		return s.Binary(ir.OpXor, p, q)
 	case v.Op == ir.OpEq:
-		return s.binary(ir.OpXor, p, s.not(q))
+		return s.Binary(ir.OpXor, p, s.Not(q))
 	}
 	return nil
 }
@@ -149,9 +149,9 @@ func (s *folder) foldEquality(op ir.Op, x, y *ir.Value) *ir.Value {
 	}
 	switch {
 	case (x.Op == ir.OpSub || x.Op == ir.OpXor) && y.IsInt(0):
-		return s.binary(op, x.Args[0], x.Args[1])
+		return s.Binary(op, x.Args[0], x.Args[1])
 	case x.Op == ir.OpSRem && y.IsInt(0) && x.Args[1].IsConst() && isPowerOfTwo(x.Args[1].Aux):
-		return s.binary(op, s.binaryInt(ir.OpAnd, x.Args[0], x.Args[1].Int()-1), y)
+		return s.Binary(op, s.BinaryInt(ir.OpAnd, x.Args[0], x.Args[1].Int()-1), y)
 	}
 	return nil
 }
@@ -162,7 +162,7 @@ func (s *folder) opposite(compare *ir.Value) *ir.Value {
 		ir.OpEq: ir.OpNe, ir.OpNe: ir.OpEq, ir.OpFEq: ir.OpFNe, ir.OpFNe: ir.OpFEq,
 		ir.OpSLt: ir.OpSLe, ir.OpSLe: ir.OpSLt, ir.OpULt: ir.OpULe, ir.OpULe: ir.OpULt,
 	}[compare.Op]
-	return s.binary(op, compare.Args[1], compare.Args[0])
+	return s.Binary(op, compare.Args[1], compare.Args[0])
 }
 
 func (s *folder) foldSelect(v *ir.Value) *ir.Value {
@@ -175,19 +175,19 @@ func (s *folder) foldSelect(v *ir.Value) *ir.Value {
 	case x.Op == ir.OpUndef:
 		return y
 	case isNot(condition):
-		return s.choose(condition.Args[0], y, x)
+		return s.Select(condition.Args[0], y, x)
 	case x.Op == ir.OpSelect && x.Args[0] == condition:
-		return s.choose(condition, x.Args[1], y)
+		return s.Select(condition, x.Args[1], y)
 	case y.Op == ir.OpSelect && y.Args[0] == condition:
-		return s.choose(condition, x, y.Args[2])
+		return s.Select(condition, x, y.Args[2])
 	case condition.Type.Lanes != v.Type.Lanes:
 		return nil
 	case v.Type.IsBool():
 		return s.selectTruth(condition, x, y)
 	case v.Type.IsInt() && y.IsInt(0) && (x.IsInt(1) || x.IsInt(-1)):
-		return s.emit(pick(x.IsInt(1), ir.OpZExt, ir.OpSExt), v.Type, condition)
+		return s.Emit(pick(x.IsInt(1), ir.OpZExt, ir.OpSExt), v.Type, condition)
 	case v.Type.IsInt() && x.IsInt(0) && (y.IsInt(1) || y.IsInt(-1)):
-		return s.emit(pick(y.IsInt(1), ir.OpZExt, ir.OpSExt), v.Type, s.not(condition))
+		return s.Emit(pick(y.IsInt(1), ir.OpZExt, ir.OpSExt), v.Type, s.Not(condition))
 	case condition.Op.IsCompare() && !v.Type.IsPtr() && condition.Args[0].Type == v.Type:
 		return s.selectByOrder(condition, x, y)
 	}
@@ -197,13 +197,13 @@ func (s *folder) foldSelect(v *ir.Value) *ir.Value {
 func (s *folder) selectTruth(condition, x, y *ir.Value) *ir.Value {
 	switch {
 	case x.IsInt(1) || x == condition:
-		return s.binary(ir.OpOr, condition, y)
+		return s.Binary(ir.OpOr, condition, y)
 	case y.IsInt(0) || y == condition:
-		return s.binary(ir.OpAnd, condition, x)
+		return s.Binary(ir.OpAnd, condition, x)
 	case x.IsInt(0):
-		return s.binary(ir.OpAnd, s.not(condition), y)
+		return s.Binary(ir.OpAnd, s.Not(condition), y)
 	case y.IsInt(1):
-		return s.binary(ir.OpOr, s.not(condition), x)
+		return s.Binary(ir.OpOr, s.Not(condition), x)
 	}
 	return nil
 }
@@ -224,7 +224,7 @@ func (s *folder) selectWidened(condition, x, y *ir.Value) *ir.Value {
 		return nil
 	}
 	if p, q := narrow(x), narrow(y); p != nil && q != nil {
-		return s.emit(widened.Op, x.Type, s.choose(condition, p, q))
+		return s.Emit(widened.Op, x.Type, s.Select(condition, p, q))
 	}
 	return nil
 }
@@ -250,13 +250,13 @@ func (s *folder) selectByOrder(test, x, y *ir.Value) *ir.Value {
 	negates := func(v, of *ir.Value) bool { return test.Op == ir.OpSLt && isNegation(v) && v.Args[1] == of }
 	switch {
 	case isA(x) && isB(y):
-		return s.binary(least, x, y)
+		return s.Binary(least, x, y)
 	case isB(x) && isA(y):
-		return s.binary(greatest, x, y)
+		return s.Binary(greatest, x, y)
 	case y == a && negates(x, a) && (b.IsInt(0) || b.IsInt(1)):
-		return s.emit(ir.OpAbs, a.Type, a)
+		return s.Emit(ir.OpAbs, a.Type, a)
 	case x == b && negates(y, b) && (a.IsInt(0) || a.IsInt(-1)):
-		return s.emit(ir.OpAbs, b.Type, b)
+		return s.Emit(ir.OpAbs, b.Type, b)
 	}
 	return s.selectWidened(test, x, y)
 }

@@ -17,13 +17,13 @@ func (s *folder) foldConversion(v *ir.Value) *ir.Value {
 		return s.foldNarrowing(x)
 	case ir.OpSIToF, ir.OpUIToF:
 		if v.Op == ir.OpUIToF && s.facts(x).nonNegative() {
-			return s.emit(ir.OpSIToF, t, x)
+			return s.Emit(ir.OpSIToF, t, x)
 		}
 		if v.Op == ir.OpSIToF && s.isWidened(x) {
-			return s.emit(ir.OpSIToF, t, s.low32(x))
+			return s.Emit(ir.OpSIToF, t, s.low32(x))
 		}
 		if x.Op == ir.OpZExt && x.Args[0].Type.Kind == ir.KindI32 {
-			return s.emit(ir.OpUIToF, t, x.Args[0])
+			return s.Emit(ir.OpUIToF, t, x.Args[0])
 		}
 	case ir.OpBitcast:
 		return s.foldBitcast(t, x)
@@ -32,7 +32,7 @@ func (s *folder) foldConversion(v *ir.Value) *ir.Value {
 		case isLiteral(x):
 			return s.Const(t, x.Aux)
 		case x.Op == ir.OpPtrToInt || x.Op == ir.OpIntToPtr:
-			return s.bitcast(t, x.Args[0])
+			return s.Bitcast(t, x.Args[0])
 		}
 	}
 	return nil
@@ -41,13 +41,13 @@ func (s *folder) foldConversion(v *ir.Value) *ir.Value {
 func (s *folder) foldTrunc(t ir.Type, x *ir.Value) *ir.Value {
 	switch {
 	case isExtension(x) || x.Op == ir.OpTrunc:
-		return s.resize(x.Op, t, x.Args[0])
+		return s.Resize(x.Op, t, x.Args[0])
 	case x.Op == ir.OpAnd && x.Args[1].IsConst() && t.Wrap(^x.Args[1].Aux) == 0:
-		return s.emit(ir.OpTrunc, t, x.Args[0])
+		return s.Emit(ir.OpTrunc, t, x.Args[0])
 	case x.Op == ir.OpOr && t.Wrap(^s.facts(x.Args[0]).zeros) == 0:
-		return s.emit(ir.OpTrunc, t, x.Args[1])
+		return s.Emit(ir.OpTrunc, t, x.Args[1])
 	case x.Op == ir.OpOr && t.Wrap(^s.facts(x.Args[1]).zeros) == 0:
-		return s.emit(ir.OpTrunc, t, x.Args[0])
+		return s.Emit(ir.OpTrunc, t, x.Args[0])
 	case t.Kind != ir.KindI32:
 		return nil
 	}
@@ -58,14 +58,14 @@ func (s *folder) foldTrunc(t ir.Type, x *ir.Value) *ir.Value {
 func (s *folder) foldExtension(v, x *ir.Value) *ir.Value {
 	switch t := v.Type; {
 	case x.Op == ir.OpZExt || x.Op == v.Op:
-		return s.emit(x.Op, t, x.Args[0])
+		return s.Emit(x.Op, t, x.Args[0])
 	case x.Op == ir.OpTrunc && x.Args[0].Type == t:
 		if k := s.facts(x.Args[0]); k.fits(x.Type) && v.Op == ir.OpSExt && t.Kind != ir.KindI64 || v.Op == ir.OpZExt && ^k.zeros>>x.Type.Bits() == 0 {
 			return x.Args[0]
 		}
 	}
 	if v.Op == ir.OpZExt && x.Type.Kind == ir.KindI32 && s.facts(x).nonNegative() {
-		return s.emit(ir.OpSExt, v.Type, x)
+		return s.Emit(ir.OpSExt, v.Type, x)
 	}
 	return nil
 }
@@ -106,7 +106,7 @@ func (s *folder) narrowed(v *ir.Value, k facts) *ir.Value {
 	if !signed && !unsigned {
 		return nil
 	}
-	return s.emit(pick(signed, ir.OpSExt, ir.OpZExt), v.Type, s.flagged(v.Op, flags, s.low32(x), s.low32(y)))
+	return s.Emit(pick(signed, ir.OpSExt, ir.OpZExt), v.Type, s.EmitFlags(v.Op, flags, s.low32(x), s.low32(y)))
 }
 
 func (s *folder) foldBitcast(t ir.Type, x *ir.Value) *ir.Value {
@@ -116,7 +116,7 @@ func (s *folder) foldBitcast(t ir.Type, x *ir.Value) *ir.Value {
 	case x.Op == ir.OpUndef:
 		return s.Undef(t)
 	case x.Op == ir.OpBitcast:
-		return s.bitcast(t, x.Args[0])
+		return s.Bitcast(t, x.Args[0])
 	case x.IsConst() && (x.Type.Lanes == t.Lanes || x.Aux == 0):
 		return s.Const(t, x.Aux)
 	case x.IsConst() || isLiteralVector(x):

@@ -36,7 +36,7 @@ func (s *folder) foldFloat(v *ir.Value) *ir.Value {
 		}
 	case ir.OpFAbs:
 		if x.Op == ir.OpFNeg || x.Op == ir.OpFAbs {
-			return s.emitLike(v, v.Type, x.Args[0])
+			return s.EmitLike(v, v.Type, x.Args[0])
 		}
 	case ir.OpFloor, ir.OpCeil, ir.OpRoundToZero, ir.OpRoundToEven:
 		if x.Op >= ir.OpFloor && x.Op <= ir.OpRoundToEven || isFromInt(x) {
@@ -51,9 +51,9 @@ func (s *folder) foldFloatSum(v, x, y *ir.Value) *ir.Value {
 	case adds && (addsNothing(y) || isFloat(y, 0) && isFromInt(x)), !adds && isFloat(y, 0):
 		return x
 	case y.Op == ir.OpFNeg:
-		return s.binary(pick(adds, ir.OpFSub, ir.OpFAdd), x, y.Args[0])
+		return s.Binary(pick(adds, ir.OpFSub, ir.OpFAdd), x, y.Args[0])
 	case adds && x.Op == ir.OpFNeg:
-		return s.binary(ir.OpFSub, y, x.Args[0])
+		return s.Binary(ir.OpFSub, y, x.Args[0])
 	}
 	return nil
 }
@@ -63,9 +63,9 @@ func (s *folder) foldFloatProduct(v, x, y *ir.Value) *ir.Value {
 	case isFloat(y, 1):
 		return x
 	case isFloat(y, -1):
-		return s.emit(ir.OpFNeg, v.Type, x)
+		return s.Emit(ir.OpFNeg, v.Type, x)
 	case x.Op == ir.OpFNeg && (y.Op == ir.OpFNeg || y.IsConst()):
-		return s.emitLike(v, v.Type, x.Args[0], s.emit(ir.OpFNeg, v.Type, y))
+		return s.EmitLike(v, v.Type, x.Args[0], s.Emit(ir.OpFNeg, v.Type, y))
 	}
 	return nil
 }
@@ -74,7 +74,7 @@ func (s *folder) foldFloatProduct(v, x, y *ir.Value) *ir.Value {
 func (s *folder) foldFloatQuotient(v, x, y *ir.Value) *ir.Value {
 	reciprocal, ok := y.Reciprocal()
 	if fraction, _ := math.Frexp(y.Type.Float(y.Aux)); ok && math.Abs(fraction) == 0.5 {
-		return s.binary(ir.OpFMul, x, s.ConstFloat(v.Type, reciprocal))
+		return s.Binary(ir.OpFMul, x, s.ConstFloat(v.Type, reciprocal))
 	}
 	return nil
 }
@@ -82,16 +82,16 @@ func (s *folder) foldFloatQuotient(v, x, y *ir.Value) *ir.Value {
 func (s *folder) foldFMA(x, y, z *ir.Value) *ir.Value {
 	switch {
 	case isFloat(y, 1) || isFloat(y, -1):
-		return s.binary(ir.OpFAdd, s.binary(ir.OpFMul, x, y), z)
+		return s.Binary(ir.OpFAdd, s.Binary(ir.OpFMul, x, y), z)
 	case addsNothing(z):
-		return s.binary(ir.OpFMul, x, y)
+		return s.Binary(ir.OpFMul, x, y)
 	}
 	return nil
 }
 
 func (s *folder) foldFloatCompare(v, x, y *ir.Value) *ir.Value {
 	if a, b := s.asSingle(x), s.asSingle(y); a != nil && b != nil {
-		return s.binary(v.Op, a, b)
+		return s.Binary(v.Op, a, b)
 	}
 	if x == y && (v.Op == ir.OpFLt || isFromInt(x)) {
 		return s.truth(v.Type, v.Op == ir.OpFEq || v.Op == ir.OpFLe)
@@ -116,11 +116,11 @@ func (s *folder) foldNarrowing(x *ir.Value) *ir.Value {
 	switch x.Op {
 	case ir.OpFAdd, ir.OpFSub, ir.OpFMul, ir.OpFDiv:
 		if a, b := s.asSingle(x.Args[0]), s.asSingle(x.Args[1]); a != nil && b != nil {
-			return s.emitLike(x, a.Type, a, b)
+			return s.EmitLike(x, a.Type, a, b)
 		}
 	case ir.OpSqrt, ir.OpFNeg, ir.OpFAbs:
 		if a := s.asSingle(x.Args[0]); a != nil {
-			return s.emitLike(x, a.Type, a)
+			return s.EmitLike(x, a.Type, a)
 		}
 	}
 	return s.asSingle(x)

@@ -73,7 +73,7 @@ func (s *folder) mergeConstants(v *ir.Value) *ir.Value {
 			flags = 0
 		}
 	}
-	return s.flagged(v.Op, flags, x, s.Const(t, ir.Eval(v.Op, t, t, a.Aux, b.Aux, 0)))
+	return s.EmitFlags(v.Op, flags, x, s.Const(t, ir.Eval(v.Op, t, t, a.Aux, b.Aux, 0)))
 }
 
 func (s *folder) foldAdd(v, x, y *ir.Value) *ir.Value {
@@ -81,15 +81,15 @@ func (s *folder) foldAdd(v, x, y *ir.Value) *ir.Value {
 	case y.IsInt(0):
 		return x
 	case isNegation(y):
-		return s.flagged(ir.OpSub, v.Flags&y.Flags&ir.NoSignedWrap, x, y.Args[1])
+		return s.EmitFlags(ir.OpSub, v.Flags&y.Flags&ir.NoSignedWrap, x, y.Args[1])
 	case isNegation(x):
-		return s.flagged(ir.OpSub, v.Flags&x.Flags&ir.NoSignedWrap, y, x.Args[1])
+		return s.EmitFlags(ir.OpSub, v.Flags&x.Flags&ir.NoSignedWrap, y, x.Args[1])
 	case x.Op == ir.OpSub && x.Args[1] == y:
 		return x.Args[0]
 	case y.Op == ir.OpSub && y.Args[1] == x:
 		return y.Args[0]
 	case y.IsConst() && x.Op == ir.OpSub && x.Args[0].IsConst():
-		return s.binary(ir.OpSub, s.binary(ir.OpAdd, x.Args[0], y), x.Args[1])
+		return s.Binary(ir.OpSub, s.Binary(ir.OpAdd, x.Args[0], y), x.Args[1])
 	}
 	if rotation := s.foldRotation(v, x, y); rotation != nil {
 		return rotation
@@ -102,17 +102,17 @@ func (s *folder) foldSub(v, x, y *ir.Value) *ir.Value {
 	case x == y:
 		return s.Const(v.Type, 0)
 	case y.IsConst() && y.Int() != minSigned(v.Type):
-		return s.flagged(ir.OpAdd, v.Flags&ir.NoSignedWrap, x, s.ConstInt(v.Type, -y.Int()))
+		return s.EmitFlags(ir.OpAdd, v.Flags&ir.NoSignedWrap, x, s.ConstInt(v.Type, -y.Int()))
 	case isNegation(y):
-		return s.flagged(ir.OpAdd, v.Flags&y.Flags&ir.NoSignedWrap, x, y.Args[1])
+		return s.EmitFlags(ir.OpAdd, v.Flags&y.Flags&ir.NoSignedWrap, x, y.Args[1])
 	case x.Op == ir.OpAdd && otherArg(x, y) != nil:
 		return otherArg(x, y)
 	case y.Op == ir.OpAdd && otherArg(y, x) != nil:
-		return s.negate(otherArg(y, x))
+		return s.Negate(otherArg(y, x))
 	case y.Op == ir.OpSub && y.Args[0] == x:
 		return y.Args[1]
 	case x.Op == ir.OpAdd && y.Op == ir.OpAdd && x.Args[0] == y.Args[0]:
-		return s.binary(ir.OpSub, x.Args[1], y.Args[1])
+		return s.Binary(ir.OpSub, x.Args[1], y.Args[1])
 	}
 	return nil
 }
@@ -128,9 +128,9 @@ func (s *folder) foldMul(v, x, y *ir.Value) *ir.Value {
 	case y.IsInt(0):
 		return y
 	case y.IsInt(-1):
-		return s.negate(x)
+		return s.Negate(x)
 	case isPowerOfTwo(y.Aux) && y.Int() > 0:
-		return s.flagged(ir.OpShl, v.Flags, x, s.ConstInt(v.Type, log2(y.Aux)))
+		return s.EmitFlags(ir.OpShl, v.Flags, x, s.ConstInt(v.Type, log2(y.Aux)))
 	}
 	return s.mergeConstants(v)
 }
@@ -144,13 +144,13 @@ func (s *folder) foldDivision(v, x, y *ir.Value) *ir.Value {
 	case dividend.nonNegative() && dividend.hi < divisor.lo:
 		return pick(quotient, s.Const(v.Type, 0), x)
 	case signed && dividend.nonNegative() && divisor.nonNegative():
-		return s.binary(pick(quotient, ir.OpUDiv, ir.OpURem), x, y)
+		return s.Binary(pick(quotient, ir.OpUDiv, ir.OpURem), x, y)
 	case signed || !y.IsConst() || !isPowerOfTwo(y.Aux):
 		return nil
 	case quotient:
-		return s.binaryInt(ir.OpLShr, x, log2(y.Aux))
+		return s.BinaryInt(ir.OpLShr, x, log2(y.Aux))
 	}
-	return s.binaryInt(ir.OpAnd, x, int64(y.Aux-1))
+	return s.BinaryInt(ir.OpAnd, x, int64(y.Aux-1))
 }
 
 func pick[T any](first bool, a, b T) T {

@@ -42,12 +42,12 @@ func (s *folder) foldSplat(t ir.Type, x *ir.Value) *ir.Value {
 func (s *folder) foldReduction(op ir.Op, mask *ir.Value) *ir.Value {
 	switch {
 	case isLiteral(mask) || mask.Op == ir.OpSplat || !mask.Type.IsVector():
-		return s.extract(mask, 0, 1)
+		return s.Extract(mask, 0, 1)
 	case isLiteralVector(mask):
 		decisive := pick[uint64](op == ir.OpAny, 1, 0)
 		return s.truth(ir.Bool, slices.ContainsFunc(mask.Args, func(v *ir.Value) bool { return v.Aux == decisive }) == (op == ir.OpAny))
 	case isNot(mask):
-		return s.not(s.emit(pick(op == ir.OpAny, ir.OpAll, ir.OpAny), ir.Bool, mask.Args[0]))
+		return s.Not(s.Emit(pick(op == ir.OpAny, ir.OpAll, ir.OpAny), ir.Bool, mask.Args[0]))
 	}
 	return nil
 }
@@ -61,7 +61,7 @@ func (s *folder) foldConcat(v *ir.Value) *ir.Value {
 		return nil
 	case !first.Type.IsVector() || isLiteral(first) || first.Op == ir.OpSplat:
 		if !slices.ContainsFunc(v.Args, func(part *ir.Value) bool { return part != first }) {
-			return s.splat(s.extract(first, 0, 1), v.Type.Len())
+			return s.Splat(s.Extract(first, 0, 1), v.Type.Len())
 		}
 	}
 	if first.Op != ir.OpExtract {
@@ -74,7 +74,7 @@ func (s *folder) foldConcat(v *ir.Value) *ir.Value {
 		}
 		next += part.Type.Len()
 	}
-	return s.extract(first.Args[0], int(first.Aux), v.Type.Len())
+	return s.Extract(first.Args[0], int(first.Aux), v.Type.Len())
 }
 
 func (s *folder) foldExtract(t ir.Type, x *ir.Value, first int) *ir.Value {
@@ -86,23 +86,23 @@ func (s *folder) foldExtract(t ir.Type, x *ir.Value, first int) *ir.Value {
 	case ir.OpConst, ir.OpUndef:
 		return pick(x.IsConst(), s.Const(t, x.Aux), s.Undef(t))
 	case ir.OpSplat:
-		return s.splat(x.Args[0], lanes)
+		return s.Splat(x.Args[0], lanes)
 	case ir.OpExtract:
-		return s.extract(x.Args[0], first+int(x.Aux), lanes)
+		return s.Extract(x.Args[0], first+int(x.Aux), lanes)
 	case ir.OpShuffle:
-		return s.shuffle(x.Args[0], x.Pattern()[first:first+lanes])
+		return s.Shuffle(x.Args[0], x.Pattern()[first:first+lanes])
 	case ir.OpConcat:
 		return s.extractParts(x.Args, first, lanes)
 	case ir.OpInsert:
 		if lane := int(x.Aux) - first; lane < 0 || lane >= lanes {
-			return s.extract(x.Args[0], first, lanes)
+			return s.Extract(x.Args[0], first, lanes)
 		} else if lanes == 1 {
 			return x.Args[1]
 		}
 	case ir.OpBitcast, ir.OpSExt, ir.OpZExt:
 		// Look through the conversion for a lane that is already at hand as a scalar.
 		if from := x.Args[0]; from.Type.Lanes == x.Type.Lanes && lanes == 1 && (from.Op == ir.OpConcat || from.Op == ir.OpSplat) {
-			return s.emit(x.Op, t, s.extract(from, first, 1))
+			return s.Emit(x.Op, t, s.Extract(from, first, 1))
 		}
 	}
 	return nil
@@ -115,9 +115,9 @@ func (s *folder) extractParts(parts []*ir.Value, first, lanes int) *ir.Value {
 		if size := part.Type.Len(); first >= size {
 			first -= size
 		} else if first+lanes <= size {
-			return s.concat(append(taken, s.extract(part, first, lanes))...)
+			return s.Concat(append(taken, s.Extract(part, first, lanes))...)
 		} else {
-			taken = append(taken, s.extract(part, first, size-first))
+			taken = append(taken, s.Extract(part, first, size-first))
 			first, lanes = 0, lanes-(size-first)
 		}
 	}
@@ -130,15 +130,15 @@ func (s *folder) foldInsert(x, scalar *ir.Value, lane int) *ir.Value {
 	case scalar.Op == ir.OpUndef, scalar.Op == ir.OpExtract && scalar.Args[0] == x && int(scalar.Aux) == lane:
 		return x
 	case x.Op == ir.OpInsert && int(x.Aux) == lane:
-		return s.emitAux(ir.OpInsert, x.Type, x.Aux, x.Args[0], scalar)
+		return s.EmitAux(ir.OpInsert, x.Type, x.Aux, x.Args[0], scalar)
 	case s.form != vectorized && (isLiteral(x) || x.Op == ir.OpConcat && len(x.Args) == lanes || overwritesAll(x, lane)):
 		parts := make([]*ir.Value, lanes)
 		for i := range parts {
 			if parts[i] = scalar; i != lane {
-				parts[i] = s.extract(x, i, 1)
+				parts[i] = s.Extract(x, i, 1)
 			}
 		}
-		return s.concat(parts...)
+		return s.Concat(parts...)
 	}
 	return nil
 }
@@ -152,12 +152,6 @@ func overwritesAll(x *ir.Value, lane int) bool {
 	return lanes < 64 && set == lowBits(lanes)
 }
 
-func (s *folder) shuffle(x *ir.Value, pattern ir.Pattern) *ir.Value {
-	v := s.draft(ir.OpShuffle, x.Type.Vector(len(pattern)), x)
-	v.Sym = pattern
-	return s.commit(v)
-}
-
 func (s *folder) foldShuffle(x *ir.Value, pattern ir.Pattern) *ir.Value {
 	adjacent := true
 	for i, lane := range pattern {
@@ -165,21 +159,21 @@ func (s *folder) foldShuffle(x *ir.Value, pattern ir.Pattern) *ir.Value {
 	}
 	switch {
 	case adjacent:
-		return s.extract(x, int(pattern[0]), len(pattern))
+		return s.Extract(x, int(pattern[0]), len(pattern))
 	case isLiteral(x) || x.Op == ir.OpSplat || !x.Type.IsVector():
-		return s.splat(s.extract(x, 0, 1), len(pattern))
+		return s.Splat(s.Extract(x, 0, 1), len(pattern))
 	case x.Op == ir.OpShuffle && s.form != vectorized:
 		composed := make(ir.Pattern, len(pattern))
 		for i, lane := range pattern {
 			composed[i] = x.Pattern()[lane]
 		}
-		return s.shuffle(x.Args[0], composed)
+		return s.Shuffle(x.Args[0], composed)
 	case x.Op == ir.OpConcat && len(x.Args) == x.Type.Len():
 		parts := make([]*ir.Value, len(pattern))
 		for i, lane := range pattern {
 			parts[i] = x.Args[lane]
 		}
-		return s.concat(parts...)
+		return s.Concat(parts...)
 	}
 	return nil
 }

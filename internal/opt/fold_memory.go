@@ -52,7 +52,7 @@ func (s *folder) foldConstantLoad(v *ir.Value) *ir.Value {
 	}
 	for _, r := range g.Relocs {
 		if r.Offset == offset && v.Type.IsPtr() {
-			return s.bitcast(v.Type, s.offset(s.Address(r.Target), r.Addend))
+			return s.Bitcast(v.Type, s.Offset(s.Address(r.Target), r.Addend))
 		}
 		if r.Offset < offset+size && offset < r.Offset+8 {
 			return nil
@@ -63,9 +63,9 @@ func (s *folder) foldConstantLoad(v *ir.Value) *ir.Value {
 
 // foldPtrAdd leads to the form base + narrow variable indexes + one constant I64 count of bytes, with casts outermost.
 func (s *folder) foldPtrAdd(v, p, index *ir.Value, scale int64) *ir.Value {
-	add := func(p, index *ir.Value) *ir.Value { return s.emitLike(v, p.Type, p, index) }
+	add := func(p, index *ir.Value) *ir.Value { return s.EmitLike(v, p.Type, p, index) }
 	if from := uncast(p); from != p {
-		return s.bitcast(v.Type, add(from, index))
+		return s.Bitcast(v.Type, add(from, index))
 	}
 	base, offset := analysis.SplitOffset(p)
 	inBounds := v.Flags&ir.InBounds != 0
@@ -73,17 +73,17 @@ func (s *folder) foldPtrAdd(v, p, index *ir.Value, scale int64) *ir.Value {
 	case index.IsInt(0):
 		return p
 	case index.IsConst() && (base != p || scale != 1 || index.Type != ir.I64):
-		return s.offset(base, offset+index.Int()*scale)
+		return s.Offset(base, offset+index.Int()*scale)
 	case index.IsConst():
 		v.Flags = 0 // so that equal offsets are one value
 		return nil
 	case base != p && s.form != vectorized:
-		return s.offset(add(base, index), offset)
+		return s.Offset(add(base, index), offset)
 	case index.Type == ir.I64 && (s.isWidened(index) || inBounds && isAllWidened(index)):
 		return add(p, s.low32(index))
 	}
 	if rest, constant := s.splitIndex(index, scale, inBounds); constant != 0 {
-		return s.offset(add(p, rest), constant*scale)
+		return s.Offset(add(p, rest), constant*scale)
 	}
 	return nil
 }
@@ -130,7 +130,7 @@ func (s *folder) withoutConstantTerm(v *ir.Value, depth int) *ir.Value {
 	case constantTerm(v, depth) == 0:
 		return v
 	case v.Op == ir.OpAdd || v.Op == ir.OpSub:
-		return s.binary(v.Op, s.withoutConstantTerm(v.Args[0], depth-1), s.withoutConstantTerm(v.Args[1], depth-1))
+		return s.Binary(v.Op, s.withoutConstantTerm(v.Args[0], depth-1), s.withoutConstantTerm(v.Args[1], depth-1))
 	}
-	return s.binary(v.Op, s.withoutConstantTerm(v.Args[0], depth-1), v.Args[1])
+	return s.Binary(v.Op, s.withoutConstantTerm(v.Args[0], depth-1), v.Args[1])
 }

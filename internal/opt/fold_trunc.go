@@ -63,19 +63,19 @@ func (s *folder) lowHalf(x *ir.Value) *ir.Value {
 }
 
 func (s *folder) rememberLowHalf(x, low *ir.Value) *ir.Value {
-	*ir.Entry(&s.lowHalves, x.ID) = truncation{low, s.block}
+	*ir.Entry(&s.lowHalves, x.ID) = truncation{low, s.Block}
 	return low
 }
 
 // inLow32 repeats the operation of x on the low halves of its operands.
 func (s *folder) inLow32(x *ir.Value) *ir.Value {
 	if x.Op == ir.OpSelect {
-		return s.choose(x.Args[0], s.low32(x.Args[1]), s.low32(x.Args[2]))
+		return s.Select(x.Args[0], s.low32(x.Args[1]), s.low32(x.Args[2]))
 	}
-	return s.binary(x.Op, s.low32(x.Args[0]), s.low32(x.Args[1]))
+	return s.Binary(x.Op, s.low32(x.Args[0]), s.low32(x.Args[1]))
 }
 
-func (s *folder) low32(x *ir.Value) *ir.Value { return s.emit(ir.OpTrunc, ir.I32.Like(x.Type), x) }
+func (s *folder) low32(x *ir.Value) *ir.Value { return s.Emit(ir.OpTrunc, ir.I32.Like(x.Type), x) }
 
 // paysToNarrow reports whether a truncation of x would meet at least as many extensions as it leaves truncations.
 // A deep expression is narrowed only in its own block, since every other block would need a copy of it.
@@ -84,7 +84,7 @@ func (s *folder) paysToNarrow(x *ir.Value) bool {
 		return false
 	}
 	extensions, others := countLeaves(x, maxDepth)
-	return extensions >= max(others, 1) && (x.Block == s.block || !isDeeperThan(x, maxDepth))
+	return extensions >= max(others, 1) && (x.Block == s.Block || !isDeeperThan(x, maxDepth))
 }
 
 // keepsLowBits reports whether the low 32 bits of v depend only on the low 32 bits of its integer operands.

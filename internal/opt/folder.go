@@ -2,13 +2,12 @@ package opt
 
 import "github.com/weftcl/weft/internal/ir"
 
-// folder appends values to an open block, unless a rule finds something simpler or an equal value is at hand.
+// folder is the Place hook of its Builder. It appends values to an open block, unless a rule finds something simpler or an equal value is at hand.
 // A rule returns the value that stands for its argument, or nil if it has nothing to offer. It makes new values
-// with emit, so they are folded in their turn, and every rule leads toward one canonical form.
+// with the Builder, so they are folded in their turn, and every rule leads toward one canonical form.
 type folder struct {
 	*function
-	block *ir.Block
-	pos   *ir.Pos
+	ir.Builder
 	// scope is nil while the graph is being built, when a loop's phis may still lack arguments.
 	scope        *ir.DomTree
 	depth, steps int // of the folding of one value
@@ -16,7 +15,6 @@ type folder struct {
 	known        []facts      // by value ID
 	outcomes     []outcome    // by value ID
 	lowHalves    []truncation // by value ID: the truncations to I32 that pushTruncation has made
-	spare        []*ir.Value  // no longer used, and free to become other values
 }
 
 // maxSteps is the most values that are folded on behalf of one. It ends any chain of rules, so a rule must
@@ -56,18 +54,18 @@ func (s *folder) place(v *ir.Value) *ir.Value {
 		s.Entry().Append(v)
 		return v
 	}
-	v.Block = s.block
-	s.block.Values = append(s.block.Values, v)
+	v.Block = s.Block
+	s.Block.Values = append(s.Block.Values, v)
 	return v
 }
 
 // rewriteBlock offers each value of b to rewrite, which may emit a replacement in its place and return it.
 func (s *folder) rewriteBlock(b *ir.Block, rewrite func(*ir.Value) *ir.Value) {
 	s.scratch.queue = append(s.scratch.queue[:0], b.Values...)
-	s.block, b.Values = b, b.Values[:0]
+	s.Block, b.Values = b, b.Values[:0]
 	for _, v := range s.scratch.queue {
 		v.ResolveArgs()
-		s.pos = v.Pos
+		s.Pos = v.Pos
 		if replacement := rewrite(v); replacement != nil {
 			v.ReplaceWith(replacement)
 		}
@@ -87,7 +85,7 @@ func (s *folder) isNumbered(v *ir.Value) bool {
 
 // sees reports whether b is known to dominate the open block.
 func (s *folder) sees(b *ir.Block) bool {
-	return b == s.block || b == s.Entry() || s.scope != nil && s.scope.Dominates(b, s.block)
+	return b == s.Block || b == s.Entry() || s.scope != nil && s.scope.Dominates(b, s.Block)
 }
 
 func (s *folder) foldWithinLimit(v *ir.Value) *ir.Value {
@@ -170,7 +168,7 @@ func (s *folder) literal(t ir.Type, lane func(int) uint64) *ir.Value {
 	for i := range parts {
 		parts[i] = s.Const(t.Elem(), lane(i))
 	}
-	return s.concat(parts...)
+	return s.Concat(parts...)
 }
 
 // isLiteral reports whether Aux holds the bits of v. An undefined value is taken as zero, as the engines take it.
@@ -196,118 +194,11 @@ func isLiteralVector(v *ir.Value) bool {
 	return true
 }
 
-// draft returns a value to be filled in and given to commit.
-func (s *folder) draft(op ir.Op, t ir.Type, args ...*ir.Value) *ir.Value {
-	var v *ir.Value
-	if n := len(s.spare); n > 0 {
-		v, s.spare = s.spare[n-1], s.spare[:n-1]
-		v.Reset(op, args...)
-		v.Type = t
-	} else {
-		v = s.NewValue(op, t, args...)
-	}
-	v.Pos = s.pos
-	return v
-}
-
-func (s *folder) commit(draft *ir.Value) *ir.Value {
-	v := s.place(draft)
-	if v != draft {
-		s.spare = append(s.spare, draft)
-	}
-	return v
-}
-
-func (s *folder) emit(op ir.Op, t ir.Type, args ...*ir.Value) *ir.Value {
-	return s.commit(s.draft(op, t, args...))
-}
-
-func (s *folder) emitAux(op ir.Op, t ir.Type, aux uint64, args ...*ir.Value) *ir.Value {
-	v := s.draft(op, t, args...)
-	v.Aux = aux
-	return s.commit(v)
-}
-
-// emitLike emits the operation of model with another type and other arguments.
-func (s *folder) emitLike(model *ir.Value, t ir.Type, args ...*ir.Value) *ir.Value {
-	v := s.draft(model.Op, t, args...)
-	v.Flags, v.Aux, v.Sym = model.Flags, model.Aux, model.Sym
-	return s.commit(v)
-}
-
-// flagged emits an operation whose result has the type of its arguments.
-func (s *folder) flagged(op ir.Op, flags ir.Flags, args ...*ir.Value) *ir.Value {
-	v := s.draft(op, args[0].Type, args...)
-	v.Flags = flags
-	return s.commit(v)
-}
-
-func (s *folder) binary(op ir.Op, x, y *ir.Value) *ir.Value {
-	if op.IsCompare() {
-		return s.emit(op, ir.Bool.Like(x.Type), x, y)
-	}
-	return s.emit(op, x.Type, x, y)
-}
-
-func (s *folder) binaryInt(op ir.Op, x *ir.Value, n int64) *ir.Value {
-	return s.binary(op, x, s.ConstInt(x.Type, n))
-}
-
-func (s *folder) not(x *ir.Value) *ir.Value { return s.binaryInt(ir.OpXor, x, -1) }
-
-func (s *folder) negate(x *ir.Value) *ir.Value { return s.binary(ir.OpSub, s.Const(x.Type, 0), x) }
-
-func (s *folder) choose(condition, x, y *ir.Value) *ir.Value {
-	return s.emit(ir.OpSelect, x.Type, condition, x, y)
-}
-
 func (s *folder) truth(t ir.Type, truth bool) *ir.Value {
 	if truth {
 		return s.Const(t, 1)
 	}
 	return s.Const(t, 0)
-}
-
-// resize truncates the integer x to t, or widens it with extend.
-func (s *folder) resize(extend ir.Op, t ir.Type, x *ir.Value) *ir.Value {
-	switch {
-	case t == x.Type:
-		return x
-	case t.Bits() < x.Type.Bits():
-		return s.emit(ir.OpTrunc, t, x)
-	}
-	return s.emit(extend, t, x)
-}
-
-func (s *folder) bitcast(t ir.Type, x *ir.Value) *ir.Value { return s.emit(ir.OpBitcast, t, x) }
-
-func (s *folder) extract(x *ir.Value, first, lanes int) *ir.Value {
-	if lanes == x.Type.Len() {
-		return x
-	}
-	return s.emitAux(ir.OpExtract, x.Type.Vector(lanes), uint64(first), x)
-}
-
-func (s *folder) concat(parts ...*ir.Value) *ir.Value {
-	if len(parts) == 1 {
-		return parts[0]
-	}
-	lanes := 0
-	for _, part := range parts {
-		lanes += part.Type.Len()
-	}
-	return s.emit(ir.OpConcat, parts[0].Type.Vector(lanes), parts...)
-}
-
-func (s *folder) splat(x *ir.Value, lanes int) *ir.Value {
-	if lanes == 1 {
-		return x
-	}
-	return s.emit(ir.OpSplat, x.Type.Vector(lanes), x)
-}
-
-func (s *folder) offset(pointer *ir.Value, bytes int64) *ir.Value {
-	return s.emitAux(ir.OpPtrAdd, pointer.Type, 1, pointer, s.ConstInt(ir.I64, bytes))
 }
 
 // withConst matches op(x, constant).

@@ -175,7 +175,7 @@ func forwardCopies(f *function) bool {
 		}
 		fill.Remove()
 		changed = true
-		return s.bitcast(v.Type, s.offset(source, offset))
+		return s.Bitcast(v.Type, s.Offset(source, offset))
 	})
 	f.sweep()
 	return changed

@@ -21,51 +21,50 @@ const (
 // copied knowing its constant arguments, and one that only dead code calls is never looked at.
 type inliner struct {
 	*folder
+	hooks     ir.CopyHooks
+	call      callSite // the innermost that is being inlined
 	positions []ir.Pos
 }
 
-// callSite is a call that is being inlined.
 type callSite struct {
-	inliner        *inliner
 	template       *template
 	pos            *ir.Pos
 	last, lastCopy *ir.Pos // runs of values share a position
 }
 
-// position returns the position of a copy. Outside a call, which is the nil callSite, it is that of the original.
-func (c *callSite) position(original *ir.Pos) *ir.Pos {
+// position returns the position of a copy, which names the calls that lead to it.
+func (in *inliner) position(original *ir.Pos) *ir.Pos {
+	call := &in.call
 	switch {
-	case c == nil:
-		return original
 	case original == nil:
-		return c.pos
-	case c.pos == nil:
+		return call.pos
+	case call.pos == nil:
 		return original
-	case original != c.last:
-		in := c.inliner
+	case original != call.last:
 		if len(in.positions) == 0 {
 			in.positions = make([]ir.Pos, min(8+in.NumValues()/4, 256))
 		}
-		c.last, c.lastCopy, in.positions = original, &in.positions[0], in.positions[1:]
-		*c.lastCopy = ir.Pos{File: original.File, Offset: original.Offset, Caller: c.pos}
+		call.last, call.lastCopy, in.positions = original, &in.positions[0], in.positions[1:]
+		*call.lastCopy = ir.Pos{File: original.File, Offset: original.Offset, Caller: call.pos}
 	}
-	return c.lastCopy
+	return call.lastCopy
 }
 
 // expand fills the empty function f with the body of source.
 func expand(f *function, source *ir.Func) {
 	in := &inliner{folder: f.startFolding(nil)}
-	in.block = f.NewBlock()
+	in.hooks = ir.CopyHooks{Value: in.copyValue, Decide: in.decide, Position: in.position}
+	in.Block = f.NewBlock()
 	args := slices.Clone(f.Params)
 	for i, param := range args {
 		if sampler := in.knownArg(param, ir.ArgSampler); sampler != nil {
 			args[i] = sampler
 		} else if t := source.Params[i].Type; t != param.Type {
-			args[i] = in.bitcast(t, param)
+			args[i] = in.Bitcast(t, param)
 		}
 	}
 	result := in.copyBody(source, args, nil)
-	in.emit(ir.OpReturn, ir.Void, result...)
+	in.Emit(ir.OpReturn, ir.Void, result...)
 	f.edgesChanged()
 	f.program.instruments.After(inlining, f.Func.Func)
 }
@@ -89,39 +88,56 @@ func (in *inliner) accepts(call *ir.Value) bool {
 	case callee.Pos == nil && (in.EffectsOf(call).Has(analysis.ReadsImageFormat) || slices.ContainsFunc(call.Args, isLiteral)):
 		// Little is left of a built-in that switches on a constant.
 		return true
-	case in.block.Cold:
+	case in.Block.Cold:
 		return summary.copies == 1
 	}
 	return summary.isWorthInlining()
 }
 
-func (in *inliner) inline(call *ir.Value) *ir.Value {
-	if result := in.copyBody(call.Callee(), call.Args, call.Pos); len(result) > 0 {
-		return result[0]
+func (in *inliner) decide(b *ir.Block) *ir.Block {
+	if t := in.call.template; !t.isIrreducible {
+		return decidedSuccessor(t.Copier, b)
 	}
 	return nil
+}
+
+func (in *inliner) copyValue(v *ir.Value, _ int) *ir.Value {
+	t := in.call.template
+	if held, elided := t.elide(v); elided {
+		return held
+	}
+	draft := t.Duplicate(v, 0)
+	draft.Flags &^= ir.Proved
+	if v.Op != ir.OpCall || !in.accepts(draft) {
+		return in.Commit(draft)
+	}
+	result := in.copyBody(draft.Callee(), draft.Args, draft.Pos)
+	in.Recycle(draft)
+	if len(result) == 0 {
+		return nil
+	}
+	return result[0]
 }
 
 // copyBody continues the open block with the body of source, and returns its result, if it has one.
 func (in *inliner) copyBody(source *ir.Func, args []*ir.Value, pos *ir.Pos) []*ir.Value {
 	summary := in.program.summary(source)
 	if summary.template == nil {
-		summary.template = newTemplate(source)
+		summary.template = newTemplate(in.Program.Of(source))
 	}
 	t := summary.template
 	in.program.inlined += t.size
 	t.begin(source.Params, args)
-	t.folder, t.call = in.folder, &callSite{inliner: in, template: t, pos: pos}
-	t.copyRegion([]edge{{from: in.block, slot: jumpSlot}})
-	returns := make([]edge, 0, 2)
-	for _, exit := range t.exits {
-		returns = append(returns, exit.edge)
-	}
+	t.Builder, t.CopyHooks = &in.Builder, in.hooks
+	caller := in.call
+	in.call = callSite{template: t, pos: pos}
+	returns := t.Copy(t.region, ir.Edge{From: in.Block, To: source.Entry()})
+	in.call = caller
 	if len(returns) > 0 {
-		return in.join(returns, false, false)
+		return in.Join(returns, false)
 	}
 	// The function never returns, so what follows goes into a block that nothing reaches.
-	in.block = in.NewBlock()
+	in.Block = in.NewBlock()
 	if source.Result == ir.Void {
 		return nil
 	}

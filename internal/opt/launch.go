@@ -21,7 +21,7 @@ func (s *folder) foldQuery(v *ir.Value) *ir.Value {
 	case k.lo == k.hi:
 		return s.ConstInt(v.Type, k.lo)
 	case v.Type == ir.I64 && (launch.SmallRange || k.fits(ir.I32)):
-		return s.emit(ir.OpSExt, ir.I64, s.emitLike(v, ir.I32))
+		return s.Emit(ir.OpSExt, ir.I64, s.EmitLike(v, ir.I32))
 	}
 	return nil
 }

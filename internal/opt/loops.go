@@ -12,11 +12,11 @@ func (f *function) canonicalLoops() *ir.LoopNest {
 }
 
 // edgeInto opens the preheader of a loop, and detaches its edge so that a copy can take the loop's place.
-func edgeInto(loop *ir.Loop) edge {
+func edgeInto(loop *ir.Loop) ir.Edge {
 	preheader, header := loop.Preheader(), loop.Header
-	e := edge{from: preheader, slot: jumpSlot}
+	e := ir.Edge{From: preheader, To: header}
 	for _, phi := range header.Phis() {
-		e.args = append(e.args, loop.Initial(phi))
+		e.Args = append(e.Args, loop.Initial(phi))
 	}
 	header.RemovePred(preheader)
 	preheader.Values, preheader.Succs = preheader.Values[:len(preheader.Values)-1], nil

@@ -126,7 +126,7 @@ type function struct {
 
 func newFunction(f *ir.Func, p *program, form form) *function {
 	fn := &function{Func: p.analyses.Of(f), program: p, form: form, changes: 1}
-	fn.folder.function = fn
+	fn.folder = folder{function: fn, Builder: ir.Builder{Func: f, Place: fn.folder.place}}
 	return fn
 }
 

@@ -79,14 +79,14 @@ func (r *reassociator) gather(v *ir.Value, negated bool) (deepest int) {
 			deepest = max(deepest, r.depthOf(arg))
 		}
 	}
-	if deepest < r.Loops().Depth(r.block) {
+	if deepest < r.Loops().Depth(r.Block) {
 		r.fixedLinks++
 	}
 	return deepest
 }
 
 func (r *reassociator) depthOf(v *ir.Value) int {
-	for loop := r.Loops().Of(r.block); loop != nil; loop = loop.Parent {
+	for loop := r.Loops().Of(r.Block); loop != nil; loop = loop.Parent {
 		if r.Loops().Contains(loop, v.Block) {
 			return loop.Depth
 		}
@@ -109,10 +109,10 @@ func (r *reassociator) regroup(v *ir.Value) *ir.Value {
 	r.changed = true
 	result := r.operands[0].value
 	if r.operands[0].negated {
-		result = r.negate(result)
+		result = r.Negate(result)
 	}
 	for _, o := range r.operands[1:] {
-		result = r.binary(pick(o.negated, ir.OpSub, op), result, o.value)
+		result = r.Binary(pick(o.negated, ir.OpSub, op), result, o.value)
 	}
 	return result
 }

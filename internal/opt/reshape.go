@@ -21,11 +21,11 @@ func (s *folder) reinterpret(t ir.Type, x *ir.Value) *ir.Value {
 	case t == x.Type:
 		return x
 	case t.IsPtr() == x.Type.IsPtr():
-		return s.bitcast(t, x)
+		return s.Bitcast(t, x)
 	case t.IsPtr():
-		return s.emit(ir.OpIntToPtr, t, s.bitcast(ir.I64, x))
+		return s.Emit(ir.OpIntToPtr, t, s.Bitcast(ir.I64, x))
 	}
-	return s.bitcast(t, s.emit(ir.OpPtrToInt, ir.I64, x))
+	return s.Bitcast(t, s.Emit(ir.OpPtrToInt, ir.I64, x))
 }
 
 // isInLane reports whether a part of type t at an offset is an integer's worth of one lane of whole.
@@ -40,10 +40,10 @@ func (s *folder) extractBytes(x *ir.Value, offset int, t ir.Type) *ir.Value {
 	case size == x.Type.Size():
 		return s.reinterpret(t, x)
 	case offset%lane == 0 && size%lane == 0:
-		return s.reinterpret(t, s.extract(x, offset/lane, size/lane))
+		return s.reinterpret(t, s.Extract(x, offset/lane, size/lane))
 	case isInLane(x.Type, offset, t):
-		word := s.reinterpret(ir.Int(8*lane), s.extract(x, offset/lane, 1))
-		return s.reinterpret(t, s.emit(ir.OpTrunc, ir.Int(8*size), s.binaryInt(ir.OpLShr, word, int64(offset%lane*8))))
+		word := s.reinterpret(ir.Int(8*lane), s.Extract(x, offset/lane, 1))
+		return s.reinterpret(t, s.Emit(ir.OpTrunc, ir.Int(8*size), s.BinaryInt(ir.OpLShr, word, int64(offset%lane*8))))
 	}
 	return s.extractBytes(s.reinterpret(ir.I8.Vector(x.Type.Size()), x), offset, t)
 }
@@ -54,21 +54,21 @@ func (s *folder) insertBytes(x *ir.Value, offset int, part *ir.Value) *ir.Value 
 	lane := t.ElemSize()
 	switch first, lanes := offset/lane, size/lane; {
 	case offset%lane == 0 && size == lane:
-		return s.emitAux(ir.OpInsert, t, uint64(first), x, s.reinterpret(t.Elem(), part))
+		return s.EmitAux(ir.OpInsert, t, uint64(first), x, s.reinterpret(t.Elem(), part))
 	case offset%lane == 0 && size%lane == 0:
 		var parts []*ir.Value
 		if first > 0 {
-			parts = append(parts, s.extract(x, 0, first))
+			parts = append(parts, s.Extract(x, 0, first))
 		}
 		parts = append(parts, s.reinterpret(t.Vector(lanes), part))
 		if rest := t.Len() - first - lanes; rest > 0 {
-			parts = append(parts, s.extract(x, first+lanes, rest))
+			parts = append(parts, s.Extract(x, first+lanes, rest))
 		}
-		return s.concat(parts...)
+		return s.Concat(parts...)
 	case isInLane(t, offset, part.Type):
-		word, shift := s.reinterpret(ir.Int(8*lane), s.extract(x, first, 1)), int64(offset%lane*8)
-		field := s.binaryInt(ir.OpShl, s.emit(ir.OpZExt, word.Type, s.reinterpret(ir.Int(8*size), part)), shift)
-		word = s.binary(ir.OpOr, s.binaryInt(ir.OpAnd, word, int64(^(lowBits(8*size)<<shift))), field)
+		word, shift := s.reinterpret(ir.Int(8*lane), s.Extract(x, first, 1)), int64(offset%lane*8)
+		field := s.BinaryInt(ir.OpShl, s.Emit(ir.OpZExt, word.Type, s.reinterpret(ir.Int(8*size), part)), shift)
+		word = s.Binary(ir.OpOr, s.BinaryInt(ir.OpAnd, word, int64(^(lowBits(8*size)<<shift))), field)
 		if !t.IsVector() {
 			return s.reinterpret(t, word)
 		}
@@ -87,5 +87,5 @@ func (s *folder) joinBytes(t ir.Type, parts []*ir.Value) *ir.Value {
 	for i, part := range parts {
 		parts[i] = s.reinterpret(lane.Vector(part.Type.Size()/lane.Size()), part)
 	}
-	return s.reinterpret(t, s.concat(parts...))
+	return s.reinterpret(t, s.Concat(parts...))
 }

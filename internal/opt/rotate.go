@@ -26,19 +26,17 @@ func rotate(f *function) bool {
 		regions[loop.Header.ID] = int32(i + 1)
 	}
 	f.routeThroughMemory(regions)
-	entries := make([]edge, len(chosen))
+	entries := make([]ir.Edge, len(chosen))
 	for i, loop := range chosen {
 		entries[i] = edgeInto(loop)
 	}
-	c := f.newCopier()
+	c := f.newLoopCopier()
 	for i, loop := range chosen {
 		header := loop.Header
 		body := otherSuccessor(header, loop.ExitFrom(header))
 		body.Unroll, header.Unroll = header.Unroll, 0
-		c.region = []*ir.Block{header}
-		c.copyRegion(entries[i : i+1])
-		for _, exit := range c.exits {
-			c.connect(exit.edge, exit.to)
+		for _, exit := range c.Copy([]*ir.Block{header}, entries[i]) {
+			exit.Connect(exit.To)
 		}
 	}
 	f.edgesChanged()

@@ -20,7 +20,7 @@ func scalarize(f *function) bool {
 	s := scalarizer{folder: f.startFolding(nil), lanes: make([][]*ir.Value, f.NumValues())}
 	for _, b := range f.Blocks {
 		values := b.Values
-		s.block, b.Values = b, nil
+		s.Block, b.Values = b, nil
 		if b == f.Entry() {
 			for _, param := range f.Params {
 				s.takeApart(param)
@@ -28,7 +28,7 @@ func scalarize(f *function) bool {
 		}
 		for _, v := range values {
 			v.ResolveArgs()
-			s.pos = v.Pos
+			s.Pos = v.Pos
 			s.split(v)
 		}
 	}
@@ -62,7 +62,7 @@ func (s *scalarizer) lane(v *ir.Value, i int) *ir.Value {
 	case !v.Type.IsVector():
 		return v
 	case isLiteral(v):
-		return s.extract(v, i, 1)
+		return s.Extract(v, i, 1)
 	}
 	return s.lanes[v.ID][i]
 }
@@ -82,24 +82,24 @@ func makeLanes(t ir.Type, lane func(int) *ir.Value) []*ir.Value {
 // takeApart extracts the lanes of a vector that stays whole.
 func (s *scalarizer) takeApart(v *ir.Value) {
 	if v.Type.IsVector() {
-		s.lanes[v.ID] = makeLanes(v.Type, func(i int) *ir.Value { return s.extract(v, i, 1) })
+		s.lanes[v.ID] = makeLanes(v.Type, func(i int) *ir.Value { return s.Extract(v, i, 1) })
 	}
 }
 
 func (s *scalarizer) split(v *ir.Value) {
 	switch {
 	case !hasVectors(v):
-		s.block.Values = append(s.block.Values, v)
+		s.Block.Values = append(s.Block.Values, v)
 	case v.Op == ir.OpPhi:
 		s.phis = append(s.phis, v)
-		s.lanes[v.ID] = makeLanes(v.Type, func(int) *ir.Value { return s.emit(ir.OpPhi, v.Type.Elem()) })
+		s.lanes[v.ID] = makeLanes(v.Type, func(int) *ir.Value { return s.Emit(ir.OpPhi, v.Type.Elem()) })
 	case !v.Op.Is(ir.Pure):
 		for i, arg := range v.Args {
 			if arg.Type.IsVector() {
-				v.Args[i] = s.concat(s.allLanes(arg)...)
+				v.Args[i] = s.Concat(s.allLanes(arg)...)
 			}
 		}
-		s.block.Values = append(s.block.Values, v)
+		s.Block.Values = append(s.Block.Values, v)
 		s.takeApart(v)
 	case v.Type.IsVector():
 		s.lanes[v.ID] = s.compute(v)
@@ -139,14 +139,14 @@ func (s *scalarizer) compute(v *ir.Value) []*ir.Value {
 		for j, arg := range v.Args {
 			args[j] = s.lane(arg, i)
 		}
-		return s.emitLike(v, v.Type.Elem(), args[:len(v.Args)]...)
+		return s.EmitLike(v, v.Type.Elem(), args[:len(v.Args)]...)
 	})
 }
 
 func (s *scalarizer) reduce(op ir.Op, lanes []*ir.Value) *ir.Value {
 	result := lanes[0]
 	for _, lane := range lanes[1:] {
-		result = s.binary(op, result, lane)
+		result = s.Binary(op, result, lane)
 	}
 	return result
 }
@@ -154,7 +154,7 @@ func (s *scalarizer) reduce(op ir.Op, lanes []*ir.Value) *ir.Value {
 // pack sets integers or truth values side by side in an integer of type t, the first lowest.
 func (s *scalarizer) pack(t ir.Type, fields []*ir.Value) *ir.Value {
 	for i, field := range fields {
-		fields[i] = s.binaryInt(ir.OpShl, s.emit(ir.OpZExt, t, field), int64(i*field.Type.Bits()))
+		fields[i] = s.BinaryInt(ir.OpShl, s.Emit(ir.OpZExt, t, field), int64(i*field.Type.Bits()))
 	}
 	return s.reduce(ir.OpOr, fields)
 }
@@ -165,6 +165,6 @@ func (s *scalarizer) recast(t ir.Type, x *ir.Value, i int) *ir.Value {
 	if size <= from {
 		return s.extractBytes(s.lane(x, i*size/from), i*size%from, t)
 	}
-	fields := makeLanes(t.Vector(size/from), func(j int) *ir.Value { return s.bitcast(ir.Int(8*from), s.lane(x, i*size/from+j)) })
-	return s.bitcast(t, s.pack(ir.Int(8*size), fields))
+	fields := makeLanes(t.Vector(size/from), func(j int) *ir.Value { return s.Bitcast(ir.Int(8*from), s.lane(x, i*size/from+j)) })
+	return s.Bitcast(t, s.pack(ir.Int(8*size), fields))
 }

@@ -90,10 +90,10 @@ func (s *simplifier) simplifyBlock(b *ir.Block) {
 		s.assume(b.Preds[0].Terminator().Args[0], outcome{b, b.Preds[0].Succs[0] == b}, maxDepth)
 	}
 	s.scratch.queue = append(s.scratch.queue[:0], b.Values...)
-	s.block, b.Values = b, b.Values[:0]
+	s.Block, b.Values = b, b.Values[:0]
 	for _, v := range s.scratch.queue {
 		v.ResolveArgs()
-		s.pos = v.Pos
+		s.Pos = v.Pos
 		var result *ir.Value
 		switch v.Op {
 		case ir.OpPhi:
@@ -134,7 +134,7 @@ func (s *folder) decided(condition *ir.Value) *ir.Value {
 }
 
 func (s *simplifier) foldBranch(v *ir.Value) {
-	if succs := s.block.Succs; isNot(v.Args[0]) {
+	if succs := s.Block.Succs; isNot(v.Args[0]) {
 		v.Args[0], succs[0], succs[1] = v.Args[0].Args[0], succs[1], succs[0]
 		s.changed = true
 	}
@@ -143,7 +143,7 @@ func (s *simplifier) foldBranch(v *ir.Value) {
 
 // foldPhi finds the one value that reaches a phi, or an earlier phi with the same arguments.
 func (s *simplifier) foldPhi(phi *ir.Value) *ir.Value {
-	b := s.block
+	b := s.Block
 	var only *ir.Value
 	partial := false
 	for i, arg := range phi.Args {
@@ -168,7 +168,7 @@ func (s *simplifier) foldPhi(phi *ir.Value) *ir.Value {
 
 func (s *simplifier) equalPhi(phi *ir.Value) *ir.Value {
 	twin := s.numbered.slot(phi)
-	if *twin != nil && (*twin).Block == s.block {
+	if *twin != nil && (*twin).Block == s.Block {
 		return *twin
 	}
 	*twin = phi

@@ -1,16 +1,21 @@
 package opt
 
-import "github.com/weftcl/weft/internal/ir"
+import (
+	"github.com/weftcl/weft/internal/analysis"
+	"github.com/weftcl/weft/internal/ir"
+)
 
 // template is a function that is ready to be inlined. Calls form no cycle, so one copier serves for all its copies.
 //
 // The front end keeps every variable in memory, but constants must reach branches while they are copied. So the copy
 // remembers what it stores to a variable that is only loaded and stored whole, and most variables never appear in it.
 type template struct {
-	copier
-	size    int
-	locals  []local
-	numbers []int32 // by the ID of an alloca: its place among the locals
+	*ir.Copier
+	region        []*ir.Block
+	isIrreducible bool
+	size          int
+	locals        []local
+	numbers       []int32 // by the ID of an alloca: its place among the locals
 }
 
 type local struct {
@@ -32,9 +37,8 @@ const (
 	localMemory
 )
 
-func newTemplate(source *ir.Func) *template {
-	t := &template{numbers: make([]int32, source.NumValues())}
-	t.region, t.copies, t.states = source.Blocks, make([]*ir.Value, source.NumValues()), make([]copyState, source.NumBlocks())
+func newTemplate(source *analysis.Func) *template {
+	t := &template{Copier: ir.NewCopier(nil, source.Func, 1), region: source.Blocks, numbers: make([]int32, source.NumValues())}
 	var count int32
 	for _, v := range source.Entry().Values {
 		if v.Op == ir.OpAlloca {
@@ -45,8 +49,8 @@ func newTemplate(source *ir.Func) *template {
 	t.locals = make([]local, count)
 	var dom *ir.DomTree
 	if len(source.Blocks) > 1 {
-		dom = ir.Dominators(source)
-		t.region, t.keepBranches = dom.Order, isIrreducible(dom)
+		dom = source.Dominators()
+		t.region, t.isIrreducible = dom.Order, isIrreducible(dom)
 	}
 	for _, b := range t.region {
 		t.size += len(b.Values)
@@ -102,9 +106,9 @@ func (l *local) noteUse(v *ir.Value, i int, dom *ir.DomTree) {
 
 // begin prepares a copy in which the parameters have the given values.
 func (t *template) begin(params, args []*ir.Value) {
-	clear(t.copies)
+	t.Forget()
 	for i, param := range params {
-		t.copies[param.ID] = args[i]
+		t.Define(param, 0, args[i])
 	}
 	for i := range t.locals {
 		t.locals[i].heldIn = nil
@@ -124,8 +128,8 @@ func (t *template) elide(v *ir.Value) (*ir.Value, bool) {
 	case l == nil || l.kind == localMemory:
 		return nil, false
 	case v.Op == ir.OpStore:
-		l.value, l.heldIn = t.copyOf(v.Args[1]), t.block
+		l.value, l.heldIn = t.CopyOf(v.Args[1], 0), t.Block
 		return nil, l.kind == localValue
 	}
-	return l.value, l.kind == localValue || l.heldIn == t.block
+	return l.value, l.kind == localValue || l.heldIn == t.Block
 }

@@ -55,7 +55,7 @@ func unroll(f *function) bool {
 		}
 	}
 	f.routeThroughMemory(regions)
-	c := f.newCopier()
+	c := f.newLoopCopier()
 	for _, u := range chosen {
 		c.unroll(u, otherSuccessor(u.Test, u.loop.ExitFrom(u.Test)))
 	}
@@ -93,21 +93,21 @@ func (f *function) planUnrolling(loop *ir.Loop, freesArray, nested bool) unrolli
 }
 
 // unroll replaces a loop by its iterations, in which the test goes on to stay.
-func (c *copier) unroll(u unrolling, stay *ir.Block) {
-	c.region, c.forcedTo = u.loop.Blocks, stay
-	entries := []edge{edgeInto(u.loop)}
+func (c *loopCopier) unroll(u unrolling, stay *ir.Block) {
+	c.forcedTo = stay
+	entries := []ir.Edge{edgeInto(u.loop)}
 	for trip := 0; len(entries) > 0; trip++ {
 		c.forced = pick(trip == 0 && u.Guarded, nil, u.Test)
 		if trip == u.Trips {
 			c.forcedTo = otherSuccessor(u.Test, stay)
 		}
-		c.copyRegion(entries)
+		exits := c.Copy(u.loop.Blocks, entries...)
 		entries = nil
-		for _, exit := range c.exits {
-			if exit.to == u.loop.Header {
-				entries = append(entries, exit.edge)
+		for _, exit := range exits {
+			if exit.To == u.loop.Header {
+				entries = append(entries, exit)
 			} else {
-				c.connect(exit.edge, exit.to)
+				exit.Connect(exit.To)
 			}
 		}
 	}
