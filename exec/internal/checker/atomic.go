@@ -229,7 +229,8 @@ func (g *group) hasSeen(v *viewpoint, earlier *record) bool {
 	for _, from := range g.senders(earlier.item) {
 		for _, sent := range g.sent[from] {
 			if earlier.at <= sent.covers[v.space] && slices.ContainsFunc(seen, func(s signal) bool {
-				return (s.channel == sent.channel || s.channel == nil || sent.channel == nil) && s.at >= max(sent.at, earlier.at)
+				sameChannel := s.channel == sent.channel || s.channel == nil || sent.channel == nil
+				return sameChannel && s.at >= max(sent.at, earlier.at)
 			}) {
 				return true
 			}

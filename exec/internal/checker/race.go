@@ -52,7 +52,8 @@ func (g *group) checkRaces(a *interp.Access, o *object, s *site) {
 			for planes := rivals & p.used; planes != 0; planes &= planes - 1 {
 				rival := plane(bits.TrailingZeros8(planes))
 				earlier := &p.planes[rival][cell]
-				if earlier.site != 0 && earlier.site != counted.site && !g.follows(&v, earlier) && !g.bothAtomic(&v, s, earlier) {
+				isNew := earlier.site != 0 && earlier.site != counted.site
+				if isNew && !g.follows(&v, earlier) && !g.bothAtomic(&v, s, earlier) {
 					counted = *earlier
 					g.reportRace(a, &v, earlier, rival)
 				}
@@ -73,7 +74,8 @@ func (g *group) bothAtomic(v *viewpoint, s *site, earlier *record) bool {
 // replace the earlier: the further away a work-item is, the less can order it before accesses to come.
 func (g *group) remember(v *viewpoint, p *page, own plane, cell uint64) {
 	latest := p.record(own, cell)
-	if own != written && latest.site != 0 && latest.item != v.item && !g.follows(v, latest) {
+	byAnother := latest.site != 0 && latest.item != v.item
+	if own != written && byAnother && !g.follows(v, latest) {
 		earlier := p.record(own+1, cell)
 		if earlier.site == 0 || g.distance(v.localID, latest.item) >= g.distance(v.localID, earlier.item) || g.follows(v, earlier) {
 			*earlier = *latest

@@ -11,7 +11,8 @@ import (
 // hostBytes returns memory of the process that is in no object. It is nil unless the launch may use such
 // memory, and the system allows the access.
 func (m *Machine) hostBytes(kind AccessKind, address, size uint64) (bytes []byte) {
-	if !m.launch.HostMemory || address >= marker || address < abi.Slack || address+size > uint64(^uintptr(0)) {
+	mayBeMapped := address >= abi.Slack && address < marker && address+size <= uint64(^uintptr(0))
+	if !m.launch.HostMemory || !mayBeMapped {
 		return nil
 	}
 	if isolation := m.launch.Isolation; isolation != nil {

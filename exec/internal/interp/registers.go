@@ -32,7 +32,8 @@ func findUsages(f *ir.Func, dom *ir.DomTree) []usage {
 
 // note records that argument i of v is the variable's address.
 func (u *usage) note(v *ir.Value, i int, dom *ir.DomTree) {
-	if i > 0 || v.Op != ir.OpLoad && v.Op != ir.OpStore || v.Flags&ir.Volatile != 0 {
+	isAccessed := i == 0 && (v.Op == ir.OpLoad || v.Op == ir.OpStore)
+	if !isAccessed || v.Flags&ir.Volatile != 0 {
 		u.inMemory = true
 		return
 	}

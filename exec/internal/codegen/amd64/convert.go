@@ -68,7 +68,7 @@ func (s *selector) extendLanes(x []mir.Value, from, to ir.Type, signed bool) []m
 			switch {
 			case !signed:
 				return s.lowBits(small[i], from.Bits(), split.Narrow, size)
-			case op == x86.VPMOVSXBD || op == x86.VPMOVSXWD && from.Bits() == 16 || s.laneSignificantBits(small[i], split.Narrow) < from.Bits():
+			case op == x86.VPMOVSXBD, op == x86.VPMOVSXWD && from.Bits() == 16, s.laneSignificantBits(small[i], split.Narrow) < from.Bits():
 				return small[i]
 			}
 			return s.opImm(x86.VPSRAD, size, 32-from.Bits(), s.opImm(x86.VPSLLD, size, 32-from.Bits(), small[i]))

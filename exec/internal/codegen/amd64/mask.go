@@ -40,7 +40,8 @@ func (s *selector) bitwise(onVectors, onOpmasks x86.Op, size uint8, x, y mir.Val
 // isMaskedBy reports whether x is already zero wherever mask is.
 func (s *selector) isMaskedBy(x, mask mir.Value) bool {
 	in := &s.Insts[x]
-	return (x86.Op(in.Op) == x86.VPAND || x86.Op(in.Op) == x86.KANDW || x86.Op(in.Op) == x86.VMASKMOVPS) && slices.Contains(in.Args[:], mask)
+	zeroes := x86.Op(in.Op) == x86.VPAND || x86.Op(in.Op) == x86.KANDW || x86.Op(in.Op) == x86.VMASKMOVPS
+	return zeroes && slices.Contains(in.Args[:], mask)
 }
 
 func (s *selector) and(x, y mir.Value, size uint8) mir.Value {

@@ -50,8 +50,9 @@ func (s *selector) storeUnder(mask mir.Value, op x86.Op, size uint8, at mir.Addr
 // fitsScatter reports whether scatter instructions should do an access. Without a mask, separate stores
 // are as quick.
 func fitsScatter(a expand.Access) bool {
-	return a.Op == ir.OpScatter && a.IsMasked() && a.Fields() == 1 && a.ElemSize() >= split.Narrow &&
-		a.Aux <= 8 && bits.OnesCount64(a.Aux) == 1
+	wholeLanes := a.Fields() == 1 && a.ElemSize() >= split.Narrow
+	scaleFits := a.Aux <= 8 && bits.OnesCount64(a.Aux) == 1
+	return a.Op == ir.OpScatter && a.IsMasked() && wholeLanes && scaleFits
 }
 
 func (s *selector) scatter(a expand.Access) {

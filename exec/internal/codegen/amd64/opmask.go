@@ -135,8 +135,8 @@ func (s *selector) compareToOpmask(v *ir.Value, part int, size uint8) mir.Value 
 // absorbable returns the instruction that makes r, a part of v, if the only user of v may take its place.
 func (s *selector) absorbable(v *ir.Value, r mir.Value) (mir.Operation, bool) {
 	in := &s.Insts[r]
-	return in.Operation, s.Uses(v) == 1 && in.Block == s.Block.Index && in.Op < mir.Opcode(x86.NumOps) &&
-		in.Area == mir.NoArea && in.Args[maskArg] == mir.None
+	isPlain := in.Op < mir.Opcode(x86.NumOps) && in.Area == mir.NoArea && in.Args[maskArg] == mir.None
+	return in.Operation, s.Uses(v) == 1 && in.Block == s.Block.Index && isPlain
 }
 
 // opmaskLogic is logic for mask registers. A comparison can negate its result, or apply a mask, for nothing.

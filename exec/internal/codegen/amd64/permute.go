@@ -230,7 +230,7 @@ func (s *selector) shuffleTwo(r *recipe, x, y mir.Value) mir.Value {
 	}
 	_, fromY := r.only(y)
 	switch result := s.shufflePairs(r, x, y); {
-	case result != mir.None || size == xmmBytes && (!s.evex || bits.OnesCount(uint(fromY)) == 1):
+	case result != mir.None, size == xmmBytes && (!s.evex || bits.OnesCount(uint(fromY)) == 1):
 		return result
 	case s.evex:
 		return s.permuteTwo(r, x, y)

@@ -19,7 +19,8 @@ func (s *selector) ToVector(v *ir.Value) mir.Value {
 
 func (s *selector) Broadcast(scalar *ir.Value, size uint8) mir.Value {
 	t := scalar.Type
-	if s.evex && backend.InGeneral(t) && scalar.Op != ir.OpLoad && scalar.Op != ir.OpExtract {
+	startsInVector := scalar.Op == ir.OpLoad || scalar.Op == ir.OpExtract // or can as well
+	if s.evex && backend.InGeneral(t) && !startsInVector {
 		return s.op(byWidth(t, x86.VPBROADCASTDIn, x86.VPBROADCASTQIn), size, s.Reg(scalar))
 	}
 	return s.op(byWidth(t, x86.VBROADCASTSS, x86.VPBROADCASTQ), size, s.InVectors(scalar)[0])

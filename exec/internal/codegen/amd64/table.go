@@ -12,8 +12,8 @@ import (
 
 // fitsTable reports whether shuffles of a whole table beat one load for each lane.
 func (l Level) fitsTable(a expand.Access) bool {
-	return l.evex && a.Where().Type.Kind == ir.KindI32 && a.ElemSize() <= wordBytes &&
-		a.TableBytes() <= min(a.Lanes(), maxWords)*zmmBytes
+	inWords := a.Where().Type.Kind == ir.KindI32 && a.ElemSize() <= wordBytes
+	return l.evex && inWords && a.TableBytes() <= min(a.Lanes(), maxWords)*zmmBytes
 }
 
 // lookUp picks a word for each lane from every two registers of a table, and chooses among those by the

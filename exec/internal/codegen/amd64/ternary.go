@@ -77,8 +77,8 @@ func (s *selector) ternaryLogic(v *ir.Value, shape split.Shape) []mir.Value {
 	const maxOpened = 5
 	root, _ := cut{leaves: [...]*ir.Value{v, 3: nil}, len: 1}.open(0)
 	c := s.bestCut(root, 0, maxOpened)
-	// VPANDN does as much, and keeps its arguments.
-	if c.saved == 0 || c.len == 0 || c.saved == 1 && c.len == 2 && v.Op == ir.OpAnd {
+	isAndNot := c.saved == 1 && c.len == 2 && v.Op == ir.OpAnd // VPANDN does as much, and keeps its arguments
+	if c.saved == 0 || c.len == 0 || isAndNot {
 		return nil
 	}
 	table := int(c.truthTable(v))

@@ -56,7 +56,8 @@ func (s *selector) addressFor(p, moved *ir.Value) mir.Address {
 // access emits a load, or the store of a register. An address has an index or a displacement, never both,
 // and can scale its index only by the size. The emitter deals with a displacement that is too large.
 func (s *selector) access(op a64.Op, size int, at mir.Address, stored mir.Value) mir.Value {
-	if at.Index != mir.None && (at.Area != mir.Pointer || at.Disp != 0 || at.Scale != 1 && int(at.Scale) != size) {
+	mayIndex := at.Area == mir.Pointer && at.Disp == 0 && (at.Scale == 1 || int(at.Scale) == size)
+	if at.Index != mir.None && !mayIndex {
 		at = s.WithoutIndex(at)
 	}
 	o := s.operation(op, size, 0, stored)

@@ -153,7 +153,7 @@ func (s *selector) Extend(v *ir.Value, signed bool) mir.Value {
 	switch significant := s.significantBits(r); {
 	case from == 1 && signed:
 		return s.op(a64.NEG, 8, r)
-	case from == 1 || from == 64 || significant < from || significant == from && !signed:
+	case from == 1, from == 64, significant < from, significant == from && !signed:
 		return r
 	case !signed:
 		return s.opImm(a64.ANDI, 8, 1<<from-1, r)

@@ -12,6 +12,8 @@ const (
 	maxOffset    = 1 << 28
 )
 
+func isSmallOffset(n int64) bool { return -maxOffset < n && n < maxOffset }
+
 // object returns the address of an Alloca or Global.
 func (s *Selector) object(v *ir.Value) mir.Address {
 	if v.Op == ir.OpGlobal {
@@ -66,11 +68,11 @@ func (s *Selector) absorb(at *mir.Address, p *ir.Value) bool {
 	index, scale := p.Args[1], int64(p.Aux)
 	displace := func(constant *ir.Value) bool {
 		n := constant.Int()
-		if !constant.IsConst() || n <= -maxOffset || n >= maxOffset || scale >= maxOffset {
+		if !constant.IsConst() || !isSmallOffset(n) || !isSmallOffset(scale) {
 			return false
 		}
 		disp := int64(at.Disp) + n*scale
-		if disp <= -maxOffset || disp >= maxOffset {
+		if !isSmallOffset(disp) {
 			return false
 		}
 		at.Disp = int32(disp)
@@ -84,7 +86,8 @@ func (s *Selector) absorb(at *mir.Address, p *ir.Value) bool {
 	}
 	for s.IsNear(index) {
 		exact := index.Type == ir.I64 || index.Flags&ir.NoSignedWrap != 0
-		if index.Op == ir.OpSExt && index.Args[0].Type == ir.I32 || index.Op == ir.OpAdd && exact && displace(index.Args[1]) {
+		extends := index.Op == ir.OpSExt && index.Args[0].Type == ir.I32
+		if extends || index.Op == ir.OpAdd && exact && displace(index.Args[1]) {
 			index = index.Args[0]
 		} else {
 			break

@@ -172,7 +172,9 @@ func (s *Selector) extract(lane split.Run) mir.Value {
 func (s *Selector) bitcast(v *ir.Value) []mir.Value {
 	x, to := v.Args[0], v.Type
 	from, shape := x.Type, s.Plan.Shape(v)
-	if from.Lanes == to.Lanes && InGeneral(from) == InGeneral(to) || from.IsVector() && to.IsVector() && min(from.Bits(), to.Bits()) >= 32 {
+	sameLanes := from.Lanes == to.Lanes && InGeneral(from) == InGeneral(to)
+	bothDense := from.IsVector() && to.IsVector() && min(from.Bits(), to.Bits()) >= 32
+	if sameLanes || bothDense {
 		return s.Parts(x)
 	}
 	var words []Word

@@ -11,8 +11,13 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
-// Selector translates one function. It emits every IR value in order; a user that absorbs a value,
-// as a branch does its comparison, leaves that value's own instructions for mir.Func.Prune.
+// Selector translates one function. It emits every IR value in order, once for each register that the value fills.
+// A user that absorbs a value, as a load does its address, leaves that value's own instructions for mir.Func.Prune.
+// Terminators come last, so that what later blocks hoist out of loops can go before them. With AVX2:
+//
+//	%q = ptradd ptr.global %p, %i [4]    =>    v3 = lea.8 [v1 + v2*4]
+//	%x = load f32x16 %q                        v4 = vmovups.32 [v1 + v2*4]
+//	                                           v5 = vmovups.32 [v1 + v2*4 + 32]
 type Selector struct {
 	*mir.Builder
 	Image *Image

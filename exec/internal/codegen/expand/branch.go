@@ -8,6 +8,9 @@ import (
 
 // SplitBranches turns each branch on the And or Or of comparisons into one branch for each. A comparison
 // and its jump are one operation for the processor, where making and combining a Bool takes four.
+//
+//	b0: %both = and bool %p, %q    =>    b0: branch %p -> b3, b2
+//	    branch %both -> b1, b2           b3: branch %q -> b1, b2
 func SplitBranches(f *ir.Func) {
 	const maxDepth = 6
 	for _, b := range f.Blocks {
@@ -22,7 +25,8 @@ func splitBranch(b, home *ir.Block, depth int) {
 	branch := b.Terminator()
 	both := branch.Args[0]
 	isCompare := func(v *ir.Value) bool { return v.Block == home && v.Op.IsCompare() }
-	if depth == 0 || both.Block != home || both.Op != ir.OpAnd && both.Op != ir.OpOr || !slices.ContainsFunc(both.Args, isCompare) {
+	combines := both.Block == home && (both.Op == ir.OpAnd || both.Op == ir.OpOr)
+	if depth == 0 || !combines || !slices.ContainsFunc(both.Args, isCompare) {
 		return
 	}
 	undecided := 0 // the successor that needs the second test too

@@ -1,5 +1,14 @@
 // Package expand rewrites the IR operations that a machine has no instructions for into ones that it has.
 //
+// It walks each block once and asks the Machine about each operation. What it puts in an operation's place is asked
+// about in turn, so a rule may use any simpler operation. For a machine with no minimum of scalars:
+//
+//	%m = smin i8 %a, %b    =>    %x = sext i32 %a
+//	                             %y = sext i32 %b
+//	                             %less = slt bool %x, %y
+//	                             %wide = select i32 %less, %x, %y
+//	                             %m = trunc i8 %wide
+//
 // Afterwards, integers of 8 and 16 bits only meet operations whose low bits depend on low bits alone.
 // A scalar division has a divisor that cannot trap. There is no MemCopy, MemZero or FToUI, no
 // atomic update but Add and Xchg on shared memory, and only what the Machine accepts of the rest.

@@ -79,10 +79,11 @@ func (e *expander) variant(a Access, t ir.Type, data *ir.Value) Access {
 
 func (e *expander) lanes(v *ir.Value) *ir.Value {
 	a := Access{v}
-	switch size := a.RecordSize(); {
+	fillsWords := a.ElemSize() < 4 && a.RecordSize()%4 == 0
+	switch {
 	case a.Lanes() == 1:
 		return e.singleLane(a)
-	case a.Fields() > 1 && (a.ElemSize() < 4 && size%4 == 0 || size == 2):
+	case a.Fields() > 1 && (fillsWords || a.RecordSize() == 2):
 		return e.inWords(a)
 	}
 	if picked := e.lookUp(a); picked != nil {
@@ -95,7 +96,9 @@ func (e *expander) plainLanes(a Access) *ir.Value {
 	if !a.IsMasked() || e.native(a.Value) {
 		return e.keep(a.Value)
 	}
-	if _, ok := a.Stride(); ok && !a.IsStore() && a.Flags&ir.Volatile == 0 && a.extent() <= maxOverread {
+	_, hasStride := a.Stride()
+	isPlainLoad := !a.IsStore() && a.Flags&ir.Volatile == 0
+	if hasStride && isPlainLoad && a.extent() <= maxOverread {
 		return e.overread(a)
 	}
 	if a.IsIndexed() {

@@ -16,8 +16,9 @@ func (e *expander) masked(a Access) *ir.Value {
 		}
 	}
 	elements := a.Data().Type.Len()
-	if a.Flags&ir.Volatile != 0 || a.Lanes() > maxMaskBits || elements > maxLoaded ||
-		a.IsStore() && (elements > maxStored || a.IsIndexed() && a.Where().IsConst()) {
+	tooLong := a.Lanes() > maxMaskBits || elements > maxLoaded || a.IsStore() && elements > maxStored
+	storesToOnePlace := a.IsStore() && a.IsIndexed() && a.Where().IsConst()
+	if a.Flags&ir.Volatile != 0 || tooLong || storesToOnePlace {
 		return e.activeLanes(a)
 	}
 	return e.everyLane(a)

@@ -17,7 +17,8 @@ func (a Access) TableBytes() int {
 // lookUp lets the machine hold a small table in registers and pick from those. It returns nil if the
 // access is no such lookup, or the machine declines.
 func (e *expander) lookUp(a Access) *ir.Value {
-	if a.Op != ir.OpGather || a.Fields() > 1 || a.Aux != uint64(a.ElemSize()) || a.Flags&ir.Volatile != 0 {
+	indexesArray := a.Op == ir.OpGather && a.Fields() == 1 && a.Aux == uint64(a.ElemSize())
+	if !indexesArray || a.Flags&ir.Volatile != 0 {
 		return nil
 	}
 	indexes, first := a.Where(), int64(0)

@@ -91,7 +91,8 @@ func (b *Builder) Pin(first Value) {
 // StillAt returns where v was loaded from, if it is sure to be there still.
 func (b *Builder) StillAt(v Value) (Address, bool) {
 	in := &b.Insts[v]
-	return in.Address(), in.Is(Copies) && in.Is(Reads) && in.Block == b.Block.Index && v > b.lastEffect
+	isLoad := in.Is(Copies) && in.Is(Reads)
+	return in.Address(), isLoad && in.Block == b.Block.Index && v > b.lastEffect
 }
 
 func (b *Builder) add(o *Operation, traits Traits, class Class, block *Block) Value {

@@ -78,7 +78,8 @@ func (s *scheduler) preload(order []Value) {
 	for i, v := range order {
 		args := s.Insts[v].Args
 		for k, arg := range args {
-			if arg <= None || s.inRun(arg) || s.values[arg].next != int32(i) || slices.Contains(args[:k], arg) {
+			firstUse := arg > None && s.values[arg].next == int32(i) && !slices.Contains(args[:k], arg)
+			if !firstUse || s.inRun(arg) {
 				continue
 			}
 			if in := &s.Insts[arg]; in.Block >= 0 && (loop == nil || loop.Contains(in.Block)) {

@@ -12,6 +12,8 @@ type Layout struct {
 
 // Lay orders the blocks: cold ones last, those that only jump left out, and each loop turned so that
 // an iteration takes one branch.
+//
+//	top: test, or leave; body; jump top    =>    jump test; top: body; test, and go to top
 func (f *Func) Lay() *Layout {
 	l := &Layout{Target: slices.Clone(f.Blocks), Aligned: make([]bool, len(f.Blocks))}
 	for _, b := range slices.Backward(f.Blocks[1:]) {

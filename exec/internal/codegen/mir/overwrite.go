@@ -4,6 +4,8 @@ import "slices"
 
 // An instruction that overwrites an argument costs a copy if the argument lives on. Often it lives only
 // for one more reader close by, and the two can change places.
+//
+//	c = vpternlogd a, x, y; d = vprold a    =>    d = vprold a; c = vpternlogd a, x, y
 const (
 	readerWindow = 32 // how far that reader may be
 	maxMoved     = 2  // moving more would undo the schedule
@@ -29,7 +31,8 @@ func (s *scheduler) lastReader(insts []Value) int {
 	}
 	var candidates [NumArgs]Value
 	for k, arg := range in.Args {
-		if tied&(1<<k) == 0 || arg <= None || s.values[arg].outside || s.Insts[arg].Is(Constant) {
+		isTied := tied&(1<<k) != 0 && arg > None
+		if !isTied || s.values[arg].outside || s.Insts[arg].Is(Constant) {
 			continue
 		}
 		switch s.values[arg].left {

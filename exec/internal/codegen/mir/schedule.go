@@ -6,6 +6,9 @@ import "slices"
 // order. That may need too many registers, or leave the processor waiting on one chain while another lies
 // beyond its window. The scheduler takes each run of instructions between two effects, estimates what it
 // loses in either way, and keeps the best of a few other orders, each made by sorting on a key.
+// Sorting by slice, for one, finishes the first register of a wide vector before it starts the second:
+//
+//	a0 = load; a1 = load; b0 = mul a0; b1 = mul a1    =>    a0 = load; b0 = mul a0; a1 = load; b1 = mul a1
 type scheduler struct {
 	*Func
 	values []scheduled
@@ -91,7 +94,8 @@ func (s *scheduler) delaySteps(insts []Value) int {
 	kept, steps := insts[:0], s.trial[:0]
 	for _, v := range insts {
 		in := &s.Insts[v]
-		if in.Traits == PrefersTie && s.values[v].left == 0 && in.Args[0] > None && s.Insts[in.Args[0]].Op == Phi {
+		addsToPhi := in.Traits == PrefersTie && in.Args[0] > None && s.Insts[in.Args[0]].Op == Phi
+		if addsToPhi && s.values[v].left == 0 {
 			steps = append(steps, v)
 		} else {
 			kept = append(kept, v)

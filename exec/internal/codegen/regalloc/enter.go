@@ -179,7 +179,9 @@ func (a *allocator) placePhis(b, primary *mir.Block, excess pressure) {
 		free := (a.Target.Registers[class] &^ a.used).Len() - len(pending)
 		inMemory := !b.IsHeader() && r == mir.NoReg && !a.Insts[arg].Is(mir.Constant)
 		atOnce := a.next[v] < soon && taken[class] < int32(a.Target.Registers[class].Len()/4) && excess[class] > 0
-		if taken[class] >= room[class] && !atOnce || inMemory && (a.next[v] >= loopExitDistance || free < spareRegisters) {
+		noRoom := taken[class] >= room[class] && !atOnce
+		notWorthLoading := inMemory && (a.next[v] >= loopExitDistance || free < spareRegisters)
+		if noRoom || notWorthLoading {
 			a.leaveInMemory(b, phi)
 			continue
 		}

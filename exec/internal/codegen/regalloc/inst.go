@@ -64,7 +64,8 @@ func (a *allocator) foldOperand(in *mir.Inst, s *step, after *[mir.NumArgs + 1]i
 	}
 	best := -1
 	for i, arg := range in.Args[:mir.BaseArg] {
-		if foldable&(1<<i) != 0 && arg > mir.None && a.values[arg].reg == mir.NoReg && a.inMemory(in, i) && (best < 0 || after[i] >= after[best]) {
+		unloaded := foldable&(1<<i) != 0 && arg > mir.None && a.values[arg].reg == mir.NoReg
+		if unloaded && a.inMemory(in, i) && (best < 0 || after[i] >= after[best]) {
 			best = i
 		}
 	}

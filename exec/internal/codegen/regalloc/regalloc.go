@@ -5,7 +5,15 @@
 // whole function (Braun and Hack 2009), so live ranges split wherever that pays. A loop's header decides
 // which values from outside may keep a register through the loop. Afterwards each evicted value is
 // stored either where it was evicted or once where it is defined, whichever runs less often, and moves
-// on the edges reconcile the blocks.
+// on the edges reconcile the blocks. A call keeps no register, so:
+//
+//	v3 = add.8 v1, v2    =>    v3:rax = add.8 v1:rax, v2:rcx
+//	call                       spill.8 [spills], v3:rax
+//	return.8 v3                call
+//	                           rax = move.8 [spills]
+//	                           return.8 v3:rax
+//
+// mir.Func.Verify proves the result right.
 package regalloc
 
 import (
@@ -124,8 +132,9 @@ func (a *allocator) passHint(in *mir.Inst, phi mir.Value) {
 			continue
 		}
 		source, state := &a.Insts[arg], &a.values[arg]
-		if source.Class == in.Class && source.Op != mir.Phi && !source.Is(mir.Constant) && !state.usedLater &&
-			state.flowsTo == mir.None && a.loopOf(arg) == a.Blocks[in.Block].Loop {
+		computed := source.Op != mir.Phi && !source.Is(mir.Constant)
+		available := source.Class == in.Class && !state.usedLater && state.flowsTo == mir.None
+		if computed && available && a.loopOf(arg) == a.Blocks[in.Block].Loop {
 			state.flowsTo = phi
 			return
 		}
@@ -277,7 +286,7 @@ func (a *allocator) cheapness(r mir.Reg) int64 {
 	switch {
 	case a.isPinned(r):
 		return 1
-	case loop != nil && !loop.Contains(a.Insts[v].Block) || a.Insts[v].Is(mir.Constant) || a.values[v].boundForSlot:
+	case loop != nil && !loop.Contains(a.Insts[v].Block), a.Insts[v].Is(mir.Constant), a.values[v].boundForSlot:
 		return 8
 	case a.dirty.Has(r):
 		return 2

@@ -106,10 +106,12 @@ func (a *Assembler) place(offset int) int {
 // jumpBytes returns the length of the jump at line i, or of the comparison there and the jump that
 // fuses with it; otherwise 0.
 func (a *Assembler) jumpBytes(i int) int {
-	switch line := &a.Lines[i]; {
+	line := &a.Lines[i]
+	mayFuse := line.Op.Is(Compares) && table[line.Op].encoding&vex == 0
+	switch {
 	case line.Op.Is(relative):
 		return int(line.length)
-	case line.Op.Is(Compares) && table[line.Op].encoding&vex == 0 && i+1 < len(a.Lines) && a.Lines[i+1].Op == JCC:
+	case mayFuse && i+1 < len(a.Lines) && a.Lines[i+1].Op == JCC:
 		return int(line.length + a.Lines[i+1].length)
 	}
 	return 0

@@ -93,7 +93,9 @@ func (a *Assembler) distance(l *line) int64 { return int64(a.Offset(l.to) - int(
 
 func (a *Assembler) lengthenJumps() (changed bool) {
 	for i := range a.lines {
-		if l := &a.lines[i]; l.Op >= BCOND && l.Op <= CBNZ && !l.long && !isSigned(a.distance(l), nearBits) {
+		l := &a.lines[i]
+		isConditional := l.Op == BCOND || l.Op == CBZ || l.Op == CBNZ
+		if isConditional && !l.long && !isSigned(a.distance(l), nearBits) {
 			l.long, changed = true, true
 		}
 	}
