@@ -4,8 +4,10 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -24,7 +26,7 @@ var (
 )
 
 // TestRandomKernels compares the JIT with the interpreter on the unoptimized IR: at the width that the
-// cost model chooses, and in other modes, which take turns. It reduces a kernel that fails, and names the
+// cost model chooses, in other modes, which take turns, and by a random plan. It reduces a kernel that fails, and names the
 // earliest stage of the compiler that gets it wrong.
 func TestRandomKernels(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(1000)) // the heap is tiny, and collecting it would take a third of the time
@@ -54,12 +56,28 @@ func modesFor(seed uint64) []kerneltest.Mode {
 	for i := uint64(1); i < min(*modesEach, uint64(len(others)+1)); i++ {
 		modes = append(modes, others[(seed+i)%uint64(len(others))])
 	}
-	return modes
+	return append(modes, kerneltest.Mode{Engine: exec.JIT, Tuning: exec.Tuning{Plan: randomPlan(seed)}})
+}
+
+// randomPlan makes every choice by chance. The vectorizer follows it as far as the kernel allows.
+func randomPlan(seed uint64) string {
+	chance := rand.New(rand.NewPCG(seed, 0))
+	oneOf := func(words ...string) string { return words[chance.IntN(len(words))] }
+	line := func(words ...string) string {
+		return strings.Join(words, " ") + fmt.Sprintf(" width=%d\n", 1<<(1+chance.IntN(7)))
+	}
+	plan := line("kernel", oneOf("rows", "across", "flat"), oneOf("lanes", "lanes", ""), oneOf("transposed", ""),
+		oneOf("iterations", "", ""), oneOf("strips", ""), oneOf("short-spans", ""))
+	for range 4 {
+		plan += line("region", oneOf("lanes", "lanes", "lanes", "interleaved", "interleaved", "once", "scalar"),
+			oneOf("wide", "wide", ""), oneOf("bounded", ""), oneOf("columns", ""), oneOf("streams", ""), oneOf("ahead", ""))
+	}
+	return plan
 }
 
 // explain shrinks a program that has failed, and says how it fails then.
 func explain(program *kernelgen.Program) string {
-	everyMode := kernelgen.Trial{Modes: kerneltest.Modes(), Timeout: min(*timeLimit, 5*time.Second)}
+	everyMode := kernelgen.Trial{Modes: append(kerneltest.Modes(), modesFor(program.Seed)...), Timeout: min(*timeLimit, 5*time.Second)}
 	mode, err := everyMode.Run(program)
 	if err == nil {
 		return "It did not fail again.\n" + program.Source()

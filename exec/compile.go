@@ -13,7 +13,7 @@ import (
 )
 
 // Passes lists the passes that instruments can name, in the order of the stages.
-func Passes() []pass.Info { return slices.Concat(opt.Passes(), codegen.Passes()) }
+func Passes() []pass.Info { return slices.Concat(opt.Passes(), spmd.Passes(), codegen.Passes()) }
 
 // compiled is a kernel at some stage.
 type compiled struct {
@@ -35,8 +35,12 @@ func (k *Kernel) compile(key variantKey, listing *Listing) (compiled, error) {
 	if key.Stage == Optimized {
 		return compiled{ir: f}, nil
 	}
+	given, err := key.givenPlan()
+	if err != nil {
+		return compiled{}, k.errorf(ErrInvalidLaunch, "%v", err)
+	}
 	group := spmd.Vectorize(f, spmd.Options{
-		LocalSize: key.LocalSize, AnyShape: key.anyShape, Width: key.Width, Target: e.target(), Instruments: e.instruments,
+		Launch: spmd.Launch{LocalSize: key.LocalSize, AnyShape: key.anyShape}, Plan: given, Target: e.target(), Instruments: e.instruments,
 	})
 	listing.addGroup(group)
 	f, group.Func = group.Func, nil // a variant keeps the group, and should not keep its IR

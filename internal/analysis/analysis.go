@@ -37,8 +37,9 @@ type Func struct {
 
 // graphAnalyses depend only on blocks and edges.
 type graphAnalyses struct {
-	dom  *ir.DomTree
-	nest *ir.LoopNest
+	dom   *ir.DomTree
+	nest  *ir.LoopNest
+	order *BlockOrder
 }
 
 // valueAnalyses also depend on the operations.

@@ -42,6 +42,8 @@ var Reference = Mode{Engine: exec.Interpreter}
 
 func (m Mode) String() string {
 	switch {
+	case m.Plan != "":
+		return fmt.Sprintf("jit by the plan %q", m.Plan)
 	case m.Stage == exec.Optimized:
 		return "optimized"
 	case m.Stage == exec.Vectorized:

@@ -1,0 +1,143 @@
+package spmd
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weftcl/weft/exec/internal/spmd/group"
+	"github.com/weftcl/weft/exec/internal/spmd/kernel"
+	"github.com/weftcl/weft/exec/internal/spmd/plan"
+	"github.com/weftcl/weft/exec/internal/spmd/regions"
+	"github.com/weftcl/weft/exec/internal/spmd/rewrite"
+	"github.com/weftcl/weft/exec/internal/spmd/rule"
+	"github.com/weftcl/weft/internal/analysis"
+	"github.com/weftcl/weft/internal/ir"
+	"github.com/weftcl/weft/internal/opt"
+	"github.com/weftcl/weft/internal/pass"
+)
+
+// compilation is what passes hand on to each other.
+type compilation struct {
+	k       *kernel.Kernel
+	planner *plan.Planner
+	plan    *plan.Plan // the planner's, as far as it is made
+	regions []*regions.Region
+	group   *ir.Func
+	granule int
+}
+
+// step is one pass. It either plans or rewrites.
+type step struct {
+	name          string
+	plan, rewrite func(*compilation)
+	when          func(*compilation) bool // nil for always
+}
+
+var passes = []step{
+	{name: "fences", rewrite: onKernel(rewrite.Fences)},
+	{name: "plan-walk", plan: func(c *compilation) { c.planner.ChooseWalk() }},
+	{name: "inputs", rewrite: func(c *compilation) { rewrite.BindInputs(c.k, c.plan.Walk) }},
+	{name: "normalize", rewrite: normalize},
+	{name: "retries", rewrite: onKernel(rewrite.OutlineRetries)},
+	{name: "normalize", rewrite: normalize},
+
+	{name: "plan-strategy", plan: chooseStrategy},
+	{name: "transpose", rewrite: onKernel(rewrite.Transpose), when: func(c *compilation) bool { return c.plan.Transposed }},
+	{name: "iterations", rewrite: widenIterations, when: func(c *compilation) bool { return c.plan.Iterations }},
+	{name: "strip-mine", rewrite: onKernel(rewrite.StripMine), when: func(c *compilation) bool { return c.plan.Strips }},
+	{name: "components", rewrite: splitVectors, when: usesLanes},
+	{name: "private", rewrite: layOutPrivateMemory},
+	{name: "normalize", rewrite: normalize},
+	{name: "dense", plan: findLikelyDense, when: usesLanes},
+	{name: "tiles", rewrite: onKernel(rewrite.PrefetchTiles), when: mayHaveTiles},
+	{name: "regions", rewrite: func(c *compilation) { c.regions = regions.Cut(c.k) }},
+
+	{name: "plan-regions", plan: chooseRegions},
+	{name: "group", rewrite: func(c *compilation) { c.group, c.granule = group.Emit(c.k, c.plan, c.planner.Bodies) }},
+	{name: "tidy", rewrite: tidy},
+}
+
+// Passes describes the vectorizer's passes and rules to those who steer them.
+func Passes() (infos []pass.Info) {
+	for _, p := range passes {
+		if info := (pass.Info{Name: p.name}); !slices.Contains(infos, info) {
+			infos = append(infos, info)
+		}
+	}
+	return append(infos, rule.Infos()...)
+}
+
+func onKernel(run func(*kernel.Kernel)) func(*compilation) {
+	return func(c *compilation) { run(c.k) }
+}
+
+func usesLanes(c *compilation) bool { return c.plan.Lanes }
+
+func mayHaveTiles(c *compilation) bool {
+	return c.plan.Lanes && c.k.HasBarriers && c.k.Rules.Has(rule.PrefetchTiles)
+}
+
+func normalize(c *compilation) {
+	for _, f := range c.k.Func.CallTree() {
+		c.k.Normalize(f, c.k.Lockstep)
+	}
+}
+
+func chooseStrategy(c *compilation) {
+	c.planner.ChooseStrategy()
+	if reason := c.planner.Reason; reason != "" {
+		c.k.Remark(c.k.Func.Pos, "work-items are not SIMD lanes: "+reason)
+	}
+}
+
+func widenIterations(c *compilation) { rewrite.WidenIterations(c.k, c.planner.IterationLoops) }
+
+func splitVectors(c *compilation) {
+	for _, f := range c.k.Func.CallTree() {
+		opt.Scalarize(f, c.k.Instruments)
+		c.k.Changed(f)
+	}
+}
+
+func layOutPrivateMemory(c *compilation) {
+	width := 1
+	if c.plan.Lanes {
+		width = c.plan.MaxWidth
+	}
+	rewrite.LayOutPrivateMemory(c.k, width)
+}
+
+// findLikelyDense comes before the cut, which hides where an index came from.
+func findLikelyDense(c *compilation) {
+	k := c.k
+	hasWideBody := k.HasBarriers || k.Func.Size() <= regions.Large
+	if !hasWideBody || !k.Rules.Has(rule.LikelyDense) {
+		return
+	}
+	for _, access := range k.Program.Analyze(k.Func, k.LanesAlong(k.Func, 0, plan.BaseWidth)).LikelyDenseAccesses() {
+		k.Program.LikelyDense[access] = true
+	}
+}
+
+func chooseRegions(c *compilation) {
+	c.planner.ChooseRegions(c.regions)
+	for _, body := range c.planner.Bodies {
+		switch r := body.Source; {
+		case body.Mode == plan.Interleaved:
+			c.k.Remark(r.Pos(), fmt.Sprintf("%d work-items are interleaved", body.Width))
+		case c.k.Has(r.Func, analysis.NeedsLockstep):
+			c.k.Remark(r.Pos(), fmt.Sprintf("%d work-items run as SIMD lanes, in sub-groups of %d", body.Width, ir.SubGroupSize))
+		case body.Mode == plan.Lanes:
+			c.k.Remark(r.Pos(), fmt.Sprintf("%d work-items run as SIMD lanes", body.Width))
+		}
+	}
+}
+
+func tidy(c *compilation) {
+	if len(c.regions) > 1 {
+		opt.Promote(c.group, c.k.Instruments) // the cells of shared values
+	}
+	for _, f := range c.group.CallTree() {
+		opt.Cleanup(f, c.k.Instruments)
+	}
+}

@@ -1,0 +1,104 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/weftcl/weft/exec/internal/spmd/kernel"
+)
+
+// The text form has a line for the kernel, then one for each region:
+//
+//	kernel across lanes width=64 transposed
+//	region lanes width=32 wide streams
+
+var (
+	walkNames = []string{kernel.WalkRows: "rows", kernel.WalkAcross: "across", kernel.WalkFlat: "flat"}
+	modeNames = []string{Scalar: "scalar", Once: "once", Interleaved: "interleaved", Lanes: "lanes"}
+)
+
+// line is the fields that one line of text stands for.
+type line struct {
+	head    string
+	choices []string
+	choice  *uint8
+	width   *int
+	flags   []flag
+}
+
+type flag struct {
+	name  string
+	isSet *bool
+}
+
+func (p *Plan) line() line {
+	return line{"kernel", walkNames, (*uint8)(&p.Walk), &p.MaxWidth, []flag{
+		{"lanes", &p.Lanes}, {"transposed", &p.Transposed}, {"iterations", &p.Iterations}, {"strips", &p.Strips}, {"short-spans", &p.ShortSpans},
+	}}
+}
+
+func (r *Region) line() line {
+	return line{"region", modeNames, (*uint8)(&r.Mode), &r.Width, []flag{
+		{"wide", &r.Wide}, {"bounded", &r.Bounded}, {"columns", &r.Columns}, {"streams", &r.Streams}, {"ahead", &r.Ahead},
+	}}
+}
+
+func (p *Plan) String() string {
+	text := p.line().String()
+	for i := range p.Regions {
+		text += p.Regions[i].line().String()
+	}
+	return text
+}
+
+func (l line) String() string {
+	words := []string{l.head, l.choices[*l.choice], "width=" + strconv.Itoa(*l.width)}
+	for _, f := range l.flags {
+		if *f.isSet {
+			words = append(words, f.name)
+		}
+	}
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ") + "\n"
+}
+
+// Parse reads the text form. The words after the first of a line may come in any order.
+func Parse(text string) (*Plan, error) {
+	p := &Plan{}
+	for i, row := range strings.Split(strings.TrimSpace(text), "\n") {
+		l := p.line()
+		if i > 0 {
+			p.Regions = append(p.Regions, Region{})
+			l = p.Regions[i-1].line()
+		}
+		if err := l.parse(strings.Fields(row)); err != nil {
+			return nil, fmt.Errorf("line %d of the plan: %w", i+1, err)
+		}
+	}
+	return p, nil
+}
+
+func (l line) parse(words []string) (err error) {
+	if len(words) == 0 || words[0] != l.head {
+		return fmt.Errorf("it must start with %q", l.head)
+	}
+	for _, word := range words[1:] {
+		number, isWidth := strings.CutPrefix(word, "width=")
+		choice, flag := slices.Index(l.choices, word), slices.IndexFunc(l.flags, func(f flag) bool { return f.name == word })
+		switch {
+		case choice >= 0:
+			*l.choice = uint8(choice)
+		case flag >= 0:
+			*l.flags[flag].isSet = true
+		case !isWidth:
+			return fmt.Errorf("%q means nothing for a %s", word, l.head)
+		default:
+			*l.width, err = strconv.Atoi(number)
+			if err != nil {
+				return fmt.Errorf("the width %q is no number", number)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,185 @@
+package rewrite
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/weftcl/weft/exec/internal/spmd/kernel"
+	"github.com/weftcl/weft/exec/internal/spmd/rule"
+	"github.com/weftcl/weft/internal/analysis"
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// Private memory needs one copy for each work-item in flight. Where every access to a variable is in
+// sight and has one element size, the copies are interleaved element by element, so that equal indexes
+// give one vector access. Otherwise they lie one after another.
+//
+//	int a[3], in four lanes      interleaved:  a0 a0 a0 a0 a1 a1 a1 a1 a2 a2 a2 a2      every offset is scaled by 4
+//	                             otherwise:    a0 a1 a2 a0 a1 a2 a0 a1 a2 a0 a1 a2
+
+// accessPattern is how the pointers of one class are used.
+type accessPattern struct {
+	// elemSize is that of every access: 0 before the first, or mixed.
+	elemSize int64
+	// granules ORs every offset, scale and block size, for their common alignment.
+	granules int64
+}
+
+const mixed = -1
+
+func (p *accessPattern) access(size int64) {
+	if p.elemSize != 0 && p.elemSize != size {
+		size = mixed
+	}
+	p.elemSize = size
+}
+
+// privateLayout decides, class by class, how many copies are interleaved.
+type privateLayout struct {
+	k        *kernel.Kernel
+	width    int64
+	classes  *analysis.Classes
+	patterns map[*analysis.Class]*accessPattern
+	// interleavings has an entry for each class that is interleaved.
+	interleavings map[*analysis.Class]interleaving
+}
+
+type interleaving struct{ elemSize, copies int64 }
+
+// LayOutPrivateMemory gives the private variables a copy for each of width lanes, or for the whole group if they
+// must outlive barriers.
+func LayOutPrivateMemory(k *kernel.Kernel, width int) {
+	funcs := k.Func.CallTree()
+	if !slices.ContainsFunc(funcs, func(f *ir.Func) bool { return slices.ContainsFunc(f.Entry().Values, isAlloca) }) {
+		return
+	}
+	l := &privateLayout{
+		k: k, width: int64(width), classes: k.Analyses(k.Func).PointerClasses(),
+		patterns: map[*analysis.Class]*accessPattern{}, interleavings: map[*analysis.Class]interleaving{},
+	}
+	for _, f := range funcs {
+		for v := range f.Values {
+			l.note(v)
+		}
+	}
+	for class, pattern := range l.patterns {
+		l.interleavings[class] = l.chooseInterleaving(class, pattern)
+	}
+	for _, f := range funcs {
+		hoistAllocas(f) // so that they stay in the entry when it is split
+		l.expandBlockOperations(f)
+		f.Rewrite(l.splitVectorAccess)
+		f.Rewrite(l.relocate)
+		k.Changed(f)
+	}
+}
+
+func isAlloca(v *ir.Value) bool { return v.Op == ir.OpAlloca }
+
+// hoistAllocas moves the allocas to the very start of f, and returns them.
+func hoistAllocas(f *ir.Func) []*ir.Value {
+	entry := f.Entry()
+	allocas := slices.DeleteFunc(slices.Clone(entry.Values), func(v *ir.Value) bool { return !isAlloca(v) })
+	entry.Values = slices.Concat(allocas, slices.DeleteFunc(entry.Values, isAlloca))
+	return allocas
+}
+
+func (l *privateLayout) pattern(pointer *ir.Value) *accessPattern {
+	class := l.classes.Of(pointer)
+	if l.patterns[class] == nil {
+		l.patterns[class] = &accessPattern{}
+	}
+	return l.patterns[class]
+}
+
+func (l *privateLayout) note(v *ir.Value) {
+	switch v.Op {
+	case ir.OpAlloca:
+		l.pattern(v)
+	case ir.OpPtrAdd:
+		l.pattern(v).granules |= granule(v)
+		if mayOverflowInterleaved(v) {
+			l.pattern(v).access(mixed)
+		}
+	case ir.OpLoad, ir.OpStore:
+		l.pattern(v.Args[0]).access(int64(v.DataType().ElemSize()))
+	case ir.OpMemCopy, ir.OpMemZero:
+		for _, pointer := range v.Args {
+			l.pattern(pointer).granules |= int64(v.Aux)
+		}
+	}
+}
+
+// mayOverflowInterleaved reports whether a step that is compared, as in `p + length > end`, may be too long to be
+// multiplied by the number of copies.
+func mayOverflowInterleaved(step *ir.Value) bool {
+	index := step.Args[1]
+	if index.IsConst() {
+		return index.Int() != int64(int32(index.Int()))
+	}
+	return step.Flags&ir.InBounds == 0 && index.Type == ir.I64 && index.Op != ir.OpZExt
+}
+
+// granule returns a number of which the offset that a PtrAdd adds is a multiple.
+func granule(v *ir.Value) int64 {
+	if index := v.Args[1]; index.IsConst() {
+		return index.Int() * int64(v.Aux)
+	}
+	return int64(v.Aux)
+}
+
+// chooseInterleaving returns zeros for a class whose copies must lie one after another.
+func (l *privateLayout) chooseInterleaving(class *analysis.Class, pattern *accessPattern) interleaving {
+	isPrivate := !class.Open() && !slices.ContainsFunc(class.Objects, func(object *ir.Value) bool { return !isAlloca(object) })
+	elemSize := cmp.Or(pattern.elemSize, 4)
+	isRegular := elemSize != mixed && pattern.granules%elemSize == 0
+	switch {
+	case l.width == 1 || !isPrivate || !isRegular || !l.k.Rules.Has(rule.InterleavePrivate):
+	case !slices.ContainsFunc(class.Objects, l.outlivesBarriers):
+		return interleaving{elemSize, l.width}
+	case l.k.KnowsLocalSize():
+		return interleaving{elemSize, kernel.PaddedItems(l.k.LocalSize)}
+	}
+	return interleaving{}
+}
+
+func (l *privateLayout) outlivesBarriers(alloca *ir.Value) bool {
+	return l.k.HasBarriers && alloca.Block.Func == l.k.Func
+}
+
+// interleaving returns the element size and the number of copies for a pointer, or zeros.
+func (l *privateLayout) interleaving(pointer *ir.Value) (elemSize, copies int64) {
+	found := l.interleavings[l.classes.Of(pointer)]
+	return found.elemSize, found.copies
+}
+
+func (l *privateLayout) relocate(b *ir.Builder, v *ir.Value) {
+	switch v.Op {
+	case ir.OpPtrAdd:
+		if _, copies := l.interleaving(v); copies > 0 {
+			v.Aux *= uint64(copies)
+		}
+	case ir.OpAlloca:
+		l.place(b, v)
+	}
+}
+
+// place gives a variable its copies: in the arena if it must outlive barriers, else on the stack.
+func (l *privateLayout) place(b *ir.Builder, alloca *ir.Value) {
+	k, variable := l.k, *alloca.Variable()
+	stride, copies := l.interleaving(alloca)
+	size := ir.AlignUp(max(variable.Size, 1), max(variable.Align, stride))
+	if copies == 0 {
+		stride, copies = size, l.width
+		if l.width > 1 {
+			k.Remark(alloca.Pos, "private variable "+variable.Name+" is not interleaved: its address escapes, or its accesses differ in size")
+		}
+	}
+	if l.outlivesBarriers(alloca) {
+		alloca.ReplaceWith(k.EmitSlot(b, k.Reserve(size, max(variable.Align, 8)), stride))
+		return
+	}
+	variable.Size, variable.Align = size*copies, max(variable.Align, int64(k.Target.VectorBytes))
+	alloca.Sym = &variable
+	k.Program.LaneStrides[&variable] = stride
+}

@@ -1,0 +1,86 @@
+// Package rule names the vectorizer's heuristics, so that each can be switched off. A kernel is right without any.
+package rule
+
+import "github.com/weftcl/weft/internal/pass"
+
+// Rule is one heuristic.
+type Rule uint8
+
+// The rules of planning.
+const (
+	WalkAcross      Rule = iota // lanes run through neighbouring groups
+	WalkFlat                    // lanes run through a whole group whose rows are short
+	Transpose                   // lanes run along dimension 1, if memory is contiguous that way
+	WholeVectors                // work-items stay out of lanes where that is cheaper
+	SpillCost                   // spills in loops count against lanes
+	IterationLanes              // the iterations of a loop become the lanes
+	Strips                      // the group runs a loop down the columns of a matrix in strips
+	PrivateRoom                 // private variables bound the width, to stay in the cache
+	Interleave                  // work-items that are not lanes run side by side
+	RunOnce                     // a region that is the same for all work-items runs once
+	Bound                       // a region visits only the work-items that its first test lets in
+	LeaderOnly                  // a region that only the first work-item enters takes no lanes
+	Guess                       // the wide body guesses shapes
+	GroupBorder                 // but not at the borders of a small group
+	KeepGuesses                 // the width stops where a guess would be lost
+	LargeRegion                 // a large region has only the general body
+	FitRows                     // the width suits the length of a row
+	NarrowIrregular             // gathers and scatters keep the width down
+	HalfRegisters               // 64-bit values that would spill halve the width
+	OneSubGroup                 // the lanes are one sub-group, if more would steer worse
+	Columns                     // a group whose rows share cache lines is visited column by column
+	ShortSpans                  // few groups are walked at a time, if their rows share data
+	PrefetchStreams
+	PrefetchLoops
+	PrefetchTiles
+
+	// The rules of the passes that carry a plan out.
+	InterleavePrivate // the lanes' copies of a private array alternate element by element
+	SplitInductions   // an index that crosses a barrier becomes a start and a shared distance
+	Recompute         // a short formula is computed again behind a barrier
+	SharedTails       // a region ends where the group is together again
+	LoopTests         // the test of a loop around a barrier is a region of its own
+	LikelyDense       // an access tests whether its lanes are consecutive
+	Records           // neighbouring loads are one load for each lane
+	UniformAddends    // what the lanes of an index have in common goes into the base
+	CombineAtomics    // lanes that update one address share one atomic
+	OwnSlots          // a masked store to interleaved private memory rewrites all lanes
+	FullMaskTest      // a masked store first tests whether every lane is on
+
+	numRules
+)
+
+var names = [numRules]string{
+	WalkAcross: "walk-across", WalkFlat: "walk-flat", Transpose: "lanes-down", WholeVectors: "whole-vectors",
+	SpillCost: "spill-cost", IterationLanes: "iteration-lanes", Strips: "strips", PrivateRoom: "private-room",
+	Interleave: "interleave", RunOnce: "run-once", Bound: "bound", LeaderOnly: "leader-only", Guess: "guess",
+	GroupBorder: "group-border", KeepGuesses: "keep-guesses", LargeRegion: "large-region", FitRows: "fit-rows",
+	NarrowIrregular: "narrow-irregular", HalfRegisters: "half-registers", OneSubGroup: "one-sub-group",
+	Columns: "columns", ShortSpans: "short-spans", PrefetchStreams: "prefetch-streams", PrefetchLoops: "prefetch-loops",
+	PrefetchTiles: "prefetch-tiles", InterleavePrivate: "interleave-private", SplitInductions: "split-inductions",
+	Recompute: "recompute", SharedTails: "shared-tails", LoopTests: "loop-tests", LikelyDense: "likely-dense",
+	Records: "records", UniformAddends: "uniform-addends", CombineAtomics: "combine-atomics", OwnSlots: "own-slots",
+	FullMaskTest: "full-mask-test",
+}
+
+// Infos describes the rules as optional passes, which is how instruments know them.
+func Infos() (infos []pass.Info) {
+	for _, name := range names {
+		infos = append(infos, pass.Info{Name: name, Optional: true})
+	}
+	return infos
+}
+
+// Set says which rules apply. The zero value has them all.
+type Set struct{ skipped [numRules]bool }
+
+// Allowed returns the rules that the instruments allow for a kernel.
+func Allowed(instruments *pass.Instruments, kernel string) (s Set) {
+	for r, name := range names {
+		s.skipped[r] = !instruments.Allows(name, kernel)
+	}
+	return s
+}
+
+// Has reports whether a rule applies.
+func (s *Set) Has(r Rule) bool { return !s.skipped[r] }

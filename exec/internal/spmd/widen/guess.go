@@ -1,0 +1,110 @@
+package widen
+
+import "github.com/weftcl/weft/internal/ir"
+
+// A guess of package shape becomes a condition on the first and the last lane. The conditions are gathered, and tested
+// together before anything that a wrong guess could harm.
+
+// checkAgreement returns the one answer that all lanes are required to give to a comparison.
+func (w *widener) checkAgreement(v *ir.Value) *ir.Value {
+	answers := w.onAllLanes(v)
+	all := w.out.Emit(ir.OpAll, ir.Bool, answers)
+	w.require(w.out.Binary(ir.OpOr, all, w.out.Not(w.out.Emit(ir.OpAny, ir.Bool, answers))))
+	return all
+}
+
+// checkGuess adds the conditions under which v, whose lane 0 is first, has the shape that was guessed.
+// Most of the operations are monotonic, so that the first and last lanes speak for those between.
+func (w *widener) checkGuess(v, first *ir.Value) {
+	switch v.Op {
+	case ir.OpSExt, ir.OpZExt:
+		w.requireNoWrap(v.Args[0], v.Op == ir.OpSExt)
+		return
+	case ir.OpPtrAdd:
+		w.requireNoWrap(v.Args[1], true)
+		return
+	case ir.OpSLt, ir.OpSLe, ir.OpULt, ir.OpULe:
+		signed := v.Op == ir.OpSLt || v.Op == ir.OpSLe
+		w.requireNoWrap(v.Args[0], signed)
+		w.requireNoWrap(v.Args[1], signed)
+		w.require(w.out.Not(w.out.Binary(ir.OpXor, first, w.onLastLane(v))))
+		return
+	}
+	moving, still := w.source.MovingOperand(v)
+	x, y := w.scalar(moving), w.scalar(still)
+	lastLane := int64(w.width - 1)
+	switch v.Op {
+	case ir.OpEq, ir.OpNe:
+		low, span := x, w.source.At(moving, v.Block).Stride*lastLane
+		if span < 0 {
+			low, span = w.lastLane(moving), -span
+		}
+		w.require(w.out.Binary(ir.OpULt, w.out.ConstInt(x.Type, span), w.out.Binary(ir.OpSub, y, low)))
+	case ir.OpSMin, ir.OpSMax, ir.OpUMin, ir.OpUMax:
+		w.requireNoWrap(moving, v.Op == ir.OpSMin || v.Op == ir.OpSMax)
+		w.require(w.out.Binary(ir.OpEq, first, x))
+		w.require(w.out.Binary(ir.OpEq, w.onLastLane(v), w.lastLane(moving)))
+	case ir.OpXor:
+		w.require(w.out.BinaryInt(ir.OpEq, w.out.BinaryInt(ir.OpAnd, w.out.Binary(ir.OpOr, x, y), lastLane), 0))
+	default:
+		w.checkRun(v, moving, y)
+		w.require(w.out.Binary(ir.OpEq, w.onLastLane(v), w.out.BinaryInt(ir.OpAdd, first, w.source.Of(v).Stride*lastLane)))
+	}
+}
+
+// checkRun adds what a division, shift or mask needs besides the right distance between its ends.
+func (w *widener) checkRun(v, moving, still *ir.Value) {
+	switch {
+	case v.Op != ir.OpAnd:
+		// Signed and unsigned readings agree on numbers that are not negative.
+		w.require(w.out.Binary(ir.OpSLe, w.out.ConstInt(moving.Type, 0), w.out.Binary(ir.OpOr, w.scalar(moving), w.lastLane(moving))))
+	case w.source.Of(v).IsUniform():
+		w.require(w.out.BinaryInt(ir.OpEq, w.out.BinaryInt(ir.OpAnd, still, int64(w.width-1)), 0))
+	default:
+		w.require(w.out.BinaryInt(ir.OpEq, w.out.Binary(ir.OpAnd, still, w.out.BinaryInt(ir.OpAdd, still, 1)), 0))
+	}
+}
+
+func (w *widener) lastLane(x *ir.Value) *ir.Value {
+	stride := w.source.At(x, w.block).Stride
+	if stride == 0 {
+		return w.scalar(x)
+	}
+	return w.out.BinaryInt(ir.OpAdd, w.scalar(x), stride*int64(w.width-1))
+}
+
+func (w *widener) onLastLane(v *ir.Value) *ir.Value {
+	return w.out.Emit(v.Op, v.Type, w.lastLane(v.Args[0]), w.lastLane(v.Args[1]))
+}
+
+func (w *widener) requireNoWrap(x *ir.Value, signed bool) {
+	stride := w.source.At(x, w.block).Stride
+	if stride == 0 || x.Op == ir.OpParam {
+		return
+	}
+	low, high := w.scalar(x), w.lastLane(x)
+	if stride < 0 {
+		low, high = high, low
+	}
+	less := ir.OpULt
+	if signed {
+		less = ir.OpSLt
+	}
+	w.require(w.out.Binary(less, low, high))
+}
+
+// require notes a condition that settle will test.
+func (w *widener) require(condition *ir.Value) {
+	if w.unsettled != nil {
+		condition = w.out.Binary(ir.OpAnd, w.unsettled, condition)
+	}
+	w.unsettled = condition
+}
+
+// settle tests the guesses so far. It comes before anything that a wrong guess could harm.
+func (w *widener) settle() {
+	if w.unsettled != nil {
+		w.out.LeaveUnless(w.unsettled, w.body.Restart)
+		w.unsettled = nil
+	}
+}

@@ -1,0 +1,32 @@
+package widen
+
+import "github.com/weftcl/weft/internal/ir"
+
+// loopDistance is how many iterations ahead a loop asks for memory.
+const loopDistance = 4
+
+// prefetch asks for the memory that an access, whose lanes are stride bytes apart, will soon come to.
+func (w *widener) prefetch(v *ir.Value, stride int64) {
+	pointer, bytes := v.Args[0], stride*int64(w.width)
+	switch step := w.body.Prefetches.Ahead[v]; {
+	case w.body.Prefetches.Streams[v]:
+		w.program.request(w.out, w.out.Offset(w.scalar(pointer), w.k.Target.Caches.StreamDistance), bytes)
+	case step != nil:
+		w.program.request(w.out, w.out.PtrAdd(w.scalar(pointer), step.Emit(w.out, ir.I64, w.scalar), loopDistance), bytes)
+	}
+}
+
+// forwardPrefetch widens a request for the next tile, or drops it if its lanes lie apart. A general body only sees the edges.
+func (w *widener) forwardPrefetch(v *ir.Value) {
+	s := w.source.Arg(v, 0)
+	isDense := !s.IsVarying() && s.Stride > 0 && s.Stride <= w.k.Target.Caches.Line
+	if isDense && w.body.Restart != nil {
+		w.program.request(w.out, w.scalar(v.Args[0]), s.Stride*int64(w.width))
+	}
+}
+
+func (p *Program) request(out *ir.Builder, first *ir.Value, bytes int64) {
+	for offset := int64(0); offset < bytes; offset += p.k.Target.Caches.Line {
+		out.Emit(ir.OpPrefetch, ir.Void, out.Offset(first, offset))
+	}
+}

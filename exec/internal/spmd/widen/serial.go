@@ -1,0 +1,149 @@
+package widen
+
+import (
+	"github.com/weftcl/weft/exec/internal/spmd/plan"
+	"github.com/weftcl/weft/exec/internal/spmd/shape"
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// laneValue gives one lane of an operand, for an I32 lane number.
+type laneValue func(lane *ir.Value) *ir.Value
+
+// laneByLane runs an operation that has no vector form once for each active lane, in order.
+func (w *widener) laneByLane(v *ir.Value, name string) *ir.Value {
+	w.k.Remark(v.Pos, name+" runs lane by lane")
+	operands := make([]laneValue, len(v.Args))
+	for i, arg := range v.Args {
+		operands[i] = w.byLane(arg)
+	}
+	var results *ir.Value
+	if v.Type != ir.Void && w.isUsed(v) {
+		results = w.scratch(w.wideType(v.Type))
+	}
+	run := func(lane *ir.Value) {
+		args := make([]*ir.Value, len(operands))
+		for i, operand := range operands {
+			args[i] = operand(lane)
+		}
+		if result := w.program.emitScalar(w.out, v, args); results != nil {
+			size := int64(v.Type.ElemSize())
+			for i := range v.Type.Len() {
+				w.out.Store(w.out.PtrAdd(w.out.Offset(results, int64(i*w.width)*size), lane, size), w.out.Extract(result, i, 1))
+			}
+		}
+	}
+	w.eachActiveLane(run)
+	if results == nil {
+		return nil
+	}
+	return w.out.Load(w.wideType(v.Type), results)
+}
+
+// combinedAtomic makes one update for all lanes, which share the address. Each lane then sees the old
+// value as the lanes before it would have left it.
+func (w *widener) combinedAtomic(v *ir.Value) *ir.Value {
+	update, operand := ir.AtomicOp(v.Aux).Operation(), w.byLane(v.Args[1])
+	identity, _ := ir.Identity(update, v.Type)
+	total := w.out.Declare(w.out.Const(v.Type, identity))
+	var before *ir.Value
+	if w.isUsed(v) {
+		before = w.scratch(w.wideType(v.Type))
+	}
+	if before == nil && update == ir.OpAdd && w.source.Arg(v, 1).IsUniform() {
+		lanes := w.out.Unary(ir.OpPopCount, w.out.Emit(ir.OpMaskBits, ir.I64, w.explicit(w.mask)))
+		w.out.Assign(total, w.out.Binary(ir.OpMul, w.out.Resize(ir.OpZExt, v.Type, lanes), w.scalar(v.Args[1])))
+	} else {
+		w.eachActiveLane(func(lane *ir.Value) {
+			if before != nil {
+				w.out.Store(w.out.PtrAdd(before, lane, int64(v.Type.Size())), w.out.Read(total))
+			}
+			w.out.Assign(total, w.out.Binary(update, w.out.Read(total), operand(lane)))
+		})
+	}
+	old := w.program.emitScalar(w.out, v, []*ir.Value{w.scalar(v.Args[0]), w.out.Read(total)})
+	if before == nil {
+		return nil
+	}
+	return w.out.Binary(update, w.out.Splat(old, w.width), w.out.Load(w.wideType(v.Type), before))
+}
+
+func (w *widener) isUsed(v *ir.Value) bool {
+	if w.used == nil {
+		w.used = usedValues(w.source.Func.Func)
+	}
+	return w.used[v.ID]
+}
+
+func usedValues(f *ir.Func) []bool {
+	used := make([]bool, f.NumValues())
+	for v := range f.Values {
+		for _, arg := range v.Args {
+			used[arg.ID] = true
+		}
+	}
+	return used
+}
+
+// eachActiveLane runs straight through a full mask, in batches, and searches any other for its lanes.
+// Cold code always searches, which takes one copy of the operation.
+func (w *widener) eachActiveLane(run func(lane *ir.Value)) {
+	partial, join := w.out.AddBlock(), w.out.AddBlock()
+	if w.out.Block.Cold && w.width <= plan.MaxMasked {
+		w.out.Enter(partial)
+		w.searchLanes(run, join)
+		w.out.Block = join
+		return
+	}
+	if w.mask != nil {
+		w.out.LeaveUnless(w.out.Emit(ir.OpAll, ir.Bool, w.mask), partial)
+	}
+	batch := min(w.width, plan.BaseWidth)
+	w.out.CountTo(w.out.ConstInt(ir.I32, int64(w.width/batch)), func(i *ir.Value) {
+		first := scaled(w.out, i, int64(batch))
+		for lane := range batch {
+			number := w.out.BinaryInt(ir.OpAdd, first, int64(lane))
+			number.Flags = shape.NoWrap
+			run(number)
+		}
+	})
+	w.out.Jump(join)
+	if w.mask != nil {
+		w.out.Block = partial
+		w.searchLanes(run, join)
+	}
+	w.out.Block = join
+}
+
+func (w *widener) searchLanes(run func(lane *ir.Value), done *ir.Block) {
+	remaining := w.out.Declare(w.out.Emit(ir.OpMaskBits, ir.I64, w.explicit(w.mask)))
+	head := w.out.Enter(w.out.AddBlock())
+	lanes := w.out.Read(remaining)
+	run(w.out.Emit(ir.OpTrunc, ir.I32, w.out.Unary(ir.OpCtz, lanes)))
+	lanes = w.out.Binary(ir.OpAnd, lanes, w.out.BinaryInt(ir.OpAdd, lanes, -1))
+	w.out.Assign(remaining, lanes)
+	w.out.Branch(w.out.BinaryInt(ir.OpNe, lanes, 0), head, done)
+}
+
+func (w *widener) byLane(x *ir.Value) laneValue {
+	switch {
+	case w.source.At(x, w.block).IsUniform():
+		same := w.scalar(x)
+		return func(*ir.Value) *ir.Value { return same }
+	case x.Type.IsPtr():
+		a := w.address(x)
+		index := w.spill(a.index)
+		return func(lane *ir.Value) *ir.Value { return w.out.PtrAdd(a.base, index(lane), a.scale) }
+	}
+	return w.spill(w.vector(x))
+}
+
+// spill puts a vector in memory, where a lane can be chosen at run time.
+func (w *widener) spill(vector *ir.Value) laneValue {
+	memory, t := w.scratch(vector.Type), vector.Type.Elem()
+	w.out.Store(memory, vector)
+	return func(lane *ir.Value) *ir.Value { return w.out.Load(t, w.out.PtrAdd(memory, lane, int64(t.Size()))) }
+}
+
+func (w *widener) scratch(t ir.Type) *ir.Value {
+	return w.out.Alloca(&ir.Variable{Name: "lanes", Size: int64(t.Size()), Align: int64(w.k.Target.VectorBytes)})
+}

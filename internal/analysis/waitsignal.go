@@ -1,0 +1,226 @@
+package analysis
+
+import (
+	"math"
+	"slices"
+
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// A loop awaits a signal if it tries again until a word changes, and the kernel itself may change that word once the
+// loop has begun. What else the loop does, such as backing off, does not matter.
+//
+//	for (t = 0; t < n && *serving != mine; t++) ...; atomic_inc(serving);     waits: a read of one address
+//	for (...) { if (!atomic_inc(users)) break; atomic_dec(users); ... }       waits: a count that is given back
+//	for (...) { if (atomic_inc(count) >= room) break; ... }                   does not: the count only grows
+//	for (...) if (table[t] == key) break;                                     does not: the address moves on
+//	for (k = 0; k < n && !*found; k++) if (...) { *found = 1; break; }        does not: one flag stops them all
+
+// change is what a write does to a word.
+type change uint8
+
+const (
+	unchanged change = iota
+	raised
+	lowered
+	cleared // of some bits or all, as a lock is given back
+	replaced
+)
+
+func changeBy(v *ir.Value) change {
+	update := ir.AtomicOp(v.Aux)
+	overwrites := v.Op == ir.OpStore || v.Op == ir.OpAtomic && update == ir.AtomicXchg
+	switch {
+	case v.Op == ir.OpAtomic && update == ir.AtomicAnd, overwrites && v.Args[1].IsInt(0):
+		return cleared
+	case v.Op == ir.OpStore || v.Op == ir.OpCmpXchg:
+		return replaced
+	case v.Op != ir.OpAtomic, (update == ir.AtomicAdd || update == ir.AtomicOr) && v.Args[1].IsInt(0):
+		return unchanged
+	case update != ir.AtomicAdd:
+		return replaced
+	}
+	if amount := v.Args[1]; amount.IsConst() && amount.Int() < 0 || amount.Op == ir.OpSub && amount.Args[0].IsInt(0) {
+		return lowered
+	}
+	return raised
+}
+
+func isCount(v *ir.Value) bool { return changeBy(v) == raised || changeBy(v) == lowered }
+
+// write is a kind of write. An atomic or volatile one is known by its object, which is nil if it could be any.
+// A plain one counts as a signal only at the very address that is observed.
+type write struct {
+	change  change
+	object  *Class
+	address *ir.Value
+	// anywhere stands for all writes to any object, and plain for all plain writes to one.
+	anywhere, plain bool
+}
+
+func (w *Waits) findWrites() {
+	for _, f := range w.kernel.CallTree() {
+		for _, b := range f.Blocks {
+			when := math.MaxInt
+			if f == w.kernel.Func && !w.kernel.Loops().Irreducible {
+				when = w.lastRun(b)
+			}
+			for _, v := range b.Values {
+				for _, kind := range w.writesBy(v) {
+					w.latest[kind] = max(w.latest[kind], when)
+				}
+			}
+		}
+	}
+}
+
+// lastRun returns the place in the order after which a block of the kernel does not run again.
+func (w *Waits) lastRun(b *ir.Block) int {
+	order, last := w.kernel.BlockOrder(), b
+	for loop := w.kernel.Loops().Of(b); loop != nil; loop = loop.Parent {
+		last = order.Of(loop)[len(loop.Blocks)-1]
+	}
+	return order.Index(last)
+}
+
+func (w *Waits) writesBy(v *ir.Value) []write {
+	if len(v.Addresses()) == 0 || !writesThrough(v, 0) || v.Args[0].Type.Space == ir.SpacePrivate {
+		return nil
+	}
+	c, object := changeBy(v), w.objectOf(v.Args[0])
+	if v.IsAtomic() || v.Flags&ir.Volatile != 0 {
+		return []write{{change: c, object: object}, {change: c, anywhere: true}}
+	}
+	return []write{{change: c, address: v.Args[0]}, {plain: true, object: object}, {plain: true, anywhere: true}}
+}
+
+func (w *Waits) objectOf(pointer *ir.Value) *Class {
+	if w.kernel == nil || w.classes.Of(pointer).Foreign {
+		return nil
+	}
+	return w.classes.Of(pointer)
+}
+
+// happens reports whether a kind of write may be made to the object that v observes, at a place in the order or later.
+func (w *Waits) happens(kind write, v *ir.Value, from int) bool {
+	toItsObject, toUnknownObject, toItsAddress := kind, kind, kind
+	toItsObject.object, toItsAddress.address = w.objectOf(v.Args[0]), v.Args[0]
+	toItsObject.anywhere = toItsObject.object == nil
+	return w.kernel == nil || slices.ContainsFunc([]write{toItsObject, toUnknownObject, toItsAddress}, func(kind write) bool {
+		latest, written := w.latest[kind]
+		return written && latest >= from
+	})
+}
+
+func (w *Waits) changes(c change, v *ir.Value, from int) bool {
+	return w.happens(write{change: c}, v, from)
+}
+
+func (w *Waits) isPlainlyWritten(v *ir.Value, from int) bool {
+	return w.happens(write{plain: true}, v, from)
+}
+
+// isSignalled reports any change, except that of a count which goes on the way that v moves it.
+func (w *Waits) isSignalled(v *ir.Value, from int) bool {
+	return slices.ContainsFunc([]change{raised, lowered, cleared, replaced}, func(c change) bool {
+		return (c != changeBy(v) || !isCount(v)) && w.changes(c, v, from)
+	})
+}
+
+func (w *Waits) isTakenAndCleared(v *ir.Value, from int) bool {
+	return w.changes(cleared, v, from) && (w.changes(raised, v, from) || w.changes(replaced, v, from))
+}
+
+// mayReadSignal reports whether a function observes a word that the kernel may change at any time.
+func (w *Waits) mayReadSignal(f *Func) bool {
+	reads, known := w.readsSignal[f]
+	if known {
+		return reads
+	}
+	reads = ir.Any(f.Values, func(v *ir.Value) bool {
+		switch {
+		case !f.observesForItself(v):
+			return false
+		case v.Op == ir.OpCall:
+			return w.mayReadSignal(f.Program.Of(v.Callee()))
+		}
+		return w.isSignalled(v, 0)
+	})
+	w.readsSignal[f] = reads
+	return reads
+}
+
+// observesForItself reports whether v is an observation, and not part of an update that is retried until it succeeds.
+func (f *Func) observesForItself(v *ir.Value) bool {
+	if !f.EffectsOf(v).Has(Observes) {
+		return false
+	}
+	loop := f.Loops().Of(v.Block)
+	return loop == nil || !f.OnlyRetries(loop)
+}
+
+func (l *waitingLoop) awaitsSignal() bool {
+	awaited, claims, takesTurn := map[*ir.Value]bool{}, false, false
+	tests := l.findTests()
+	for v := range l.Values {
+		if l.f.observesForItself(v) && l.mayAwait(v, !tests.compared[v] && !tests.excusesSome) {
+			isClaim := l.f.EffectsOf(v).Has(Claims)
+			awaited[v], claims = true, claims || isClaim
+			takesTurn = takesTurn || tests.matched[v] && !isClaim
+		}
+	}
+	// A loop that makes all its tries still waits if it remembers having taken a lock, or acts when its ticket comes up.
+	t := l.trace(func(v *ir.Value) bool { return awaited[v] })
+	return t.decidesRetry || t.remembers && claims || t.steers && takesTurn
+}
+
+func (l *waitingLoop) mayAwait(v *ir.Value, testedAlike bool) bool {
+	w, from, reads := l.waits, l.start(), changeBy(v) == unchanged
+	if v.Op == ir.OpCall {
+		return w.mayReadSignal(l.f.Program.Of(v.Callee()))
+	}
+	if !isCount(v) && l.f.Advances(v.Args[0], l.Loop) {
+		return !reads && w.changes(cleared, v, from) // one of several locks, unlike a slot of a hash table, is given back
+	}
+	isCommonFlag := l.f == w.kernel && reads && testedAlike && isOneAddress(v.Args[0])
+	if isCommonFlag && !w.isTakenAndCleared(v, from) {
+		// All lanes leave together when they see this flag, so they can only be waiting for one that never entered.
+		from = l.f.BlockOrder().LastBelow(l.Preheader()) + 1
+	}
+	return w.isSignalled(v, from)
+}
+
+// loopTests says how a loop looks at what it reads.
+type loopTests struct {
+	compared    map[*ir.Value]bool // used in any other way than a test for a constant
+	matched     map[*ir.Value]bool // tested for a value from before the loop, such as a ticket
+	excusesSome bool               // a condition from before the loop may let some work-items out
+}
+
+func (l *waitingLoop) findTests() loopTests {
+	tests := loopTests{compared: map[*ir.Value]bool{}, matched: map[*ir.Value]bool{}}
+	isEarlier := func(v *ir.Value) bool { return v.Block != nil && !l.Defines(v) }
+	for v := range l.Values {
+		equates := v.Op.In(ir.ClassEquality)
+		if equates && v.Args[1].IsConst() {
+			continue
+		}
+		for i, arg := range v.Args {
+			isCondition := arg.Type.IsBool() && (v.Op == ir.OpBranch || v.Type.IsBool())
+			tests.excusesSome = tests.excusesSome || isCondition && isEarlier(arg)
+			if arg.Op.Is(ir.Reads) || arg.IsAtomic() {
+				tests.compared[arg] = true
+				tests.matched[arg] = tests.matched[arg] || equates && isEarlier(v.Args[1-i])
+			}
+		}
+	}
+	return tests
+}
+
+// isOneAddress reports whether a pointer in a kernel is plainly the same for all its work-items.
+func isOneAddress(pointer *ir.Value) bool {
+	for pointer.Op == ir.OpBitcast || pointer.Op == ir.OpPtrAdd && pointer.Args[1].IsConst() {
+		pointer = pointer.Args[0]
+	}
+	return pointer.Block == nil
+}
