@@ -6,6 +6,7 @@ import (
 
 	"github.com/weftcl/weft/exec/internal/interp"
 	"github.com/weftcl/weft/exec/internal/native"
+	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/opt"
 )
@@ -49,7 +50,7 @@ func (r *run) describe(l *Launch) variantKey {
 	}
 	facts.ZeroOffset = h.GlobalOffset == [3]uint64{}
 	for d, size := range h.GlobalSize {
-		facts.SmallRange = facts.SmallRange && h.GlobalOffset[d]+size <= opt.MaxSmallRange
+		facts.SmallRange = facts.SmallRange && h.GlobalOffset[d]+size <= analysis.MaxSmallRange
 	}
 	for i := range l.Args {
 		switch arg := &l.Args[i]; arg.kind {

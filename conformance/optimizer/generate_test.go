@@ -300,7 +300,7 @@ func (g *generator) value(t ir.Type, depth int) *ir.Value {
 	return v
 }
 
-func (g *generator) between(first, last ir.Op) ir.Op { return first + ir.Op(g.IntN(int(last-first)+1)) }
+func (g *generator) opIn(classes ir.Class) ir.Op { return oneOf(g, classes.Ops()...) }
 
 func (g *generator) apply(op ir.Op, t ir.Type, depth int) *ir.Value {
 	args := []*ir.Value{g.value(t, depth)}
@@ -319,9 +319,9 @@ func (g *generator) apply(op ir.Op, t ir.Type, depth int) *ir.Value {
 
 func (g *generator) comparison(t ir.Type, depth int) *ir.Value {
 	if t.IsFloat() {
-		return g.apply(g.between(ir.OpFEq, ir.OpFLe), t, depth)
+		return g.apply(g.opIn(ir.ClassFloatCompare), t, depth)
 	}
-	return g.apply(g.between(ir.OpEq, ir.OpULe), t, depth)
+	return g.apply(g.opIn(ir.ClassIntCompare), t, depth)
 }
 
 func (g *generator) operation(t ir.Type, depth int) *ir.Value {
@@ -331,7 +331,7 @@ func (g *generator) operation(t ir.Type, depth int) *ir.Value {
 	case choice < 4 && g.vectors:
 		return g.laneMove(t, depth)
 	case t.IsBool() && choice < 6:
-		return g.apply(g.between(ir.OpAnd, ir.OpXor), t, depth)
+		return g.apply(g.opIn(ir.ClassBitwise), t, depth)
 	case t.IsBool():
 		return g.comparison(oneOf(g, g.kinds...).Like(t), depth)
 	case choice == 4:
@@ -339,9 +339,9 @@ func (g *generator) operation(t ir.Type, depth int) *ir.Value {
 	case choice < 7:
 		return g.conversion(t, depth)
 	case t.IsFloat():
-		return g.apply(g.between(ir.OpFAdd, ir.OpRoundToEven), t, depth)
+		return g.apply(g.opIn(ir.ClassFloat), t, depth)
 	}
-	return g.apply(oneOf(g, g.between(ir.OpAdd, ir.OpMul), g.between(ir.OpAnd, ir.OpAShr), g.between(ir.OpAdd, ir.OpPopCount)), t, depth)
+	return g.apply(oneOf(g, g.opIn(ir.ClassArithmetic), g.opIn(ir.ClassBitwise|ir.ClassShift), g.opIn(ir.ClassInt)), t, depth)
 }
 
 // idiom makes what is, or nearly is, a rotation, a quotient with its remainder, a minimum, a maximum or an absolute value.
@@ -352,8 +352,8 @@ func (g *generator) idiom(t ir.Type, depth int) *ir.Value {
 		return g.Binary(oneOf(g, ir.OpOr, ir.OpXor, ir.OpAdd), g.Binary(ir.OpShl, x, count), g.Binary(ir.OpLShr, x, rest))
 	}
 	if t.IsInt() && g.chance(4) {
-		quotient := g.apply(g.between(ir.OpSDiv, ir.OpUDiv), t, depth)
-		return g.Binary(ir.OpXor, quotient, g.Emit(g.between(ir.OpSRem, ir.OpURem), t, quotient.Args...))
+		quotient := g.apply(oneOf(g, ir.OpSDiv, ir.OpUDiv), t, depth)
+		return g.Binary(ir.OpXor, quotient, g.Emit(oneOf(g, ir.OpSRem, ir.OpURem), t, quotient.Args...))
 	}
 	test := g.comparison(t, depth)
 	choices := test.Args

@@ -9,6 +9,8 @@ const maxDepth = 6
 
 // Program holds the analyses of functions that call each other. The zero value is ready.
 type Program struct {
+	Geometry Geometry
+
 	funcs map[*ir.Func]*Func
 }
 
@@ -44,6 +46,7 @@ type graphAnalyses struct {
 
 // valueAnalyses also depend on the operations.
 type valueAnalyses struct {
+	ranges        *Ranges
 	recurrences   map[*ir.Value]*Recurrence
 	countedExits  map[*ir.Loop][]CountedExit
 	varyingDepths []int32 // by value ID, plus one

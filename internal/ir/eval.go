@@ -9,9 +9,9 @@ import (
 // their lane counts do not matter. Arguments and result are zero-extended bits, and unused arguments are ignored.
 func Eval(op Op, t, from Type, x, y, z uint64) uint64 {
 	switch {
-	case op >= OpAdd && op <= OpPopCount:
+	case op.In(ClassInt):
 		return t.Wrap(evalInt(op, t, x, y))
-	case op >= OpFAdd && op <= OpRoundToEven:
+	case op.In(ClassFloat):
 		return evalFloat(op, t, x, y, z)
 	case op.IsCompare():
 		if evalCompare(op, from, x, y) {
@@ -49,7 +49,7 @@ func (t Type) SignBit() uint64 { return 1 << (t.Bits() - 1) }
 func evalInt(op Op, t Type, x, y uint64) uint64 {
 	width := uint64(t.Bits())
 	sx, sy, count := t.Signed(x), t.Signed(y), y&(width-1)
-	if y == 0 && op >= OpSDiv && op <= OpURem {
+	if y == 0 && op.In(ClassDivision) {
 		y, sy = 1, 1
 	}
 	switch op {

@@ -208,6 +208,16 @@ const (
 	ClassConversion = ClassResize | ClassFloatConversion | ClassCast
 )
 
+// Ops lists the operations that belong to any of the classes.
+func (c Class) Ops() (members []Op) {
+	for op := range NumOps {
+		if op.In(c) {
+			members = append(members, op)
+		}
+	}
+	return members
+}
+
 // Traits are what passes need to know of an operation without naming it.
 type Traits uint16
 

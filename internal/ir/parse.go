@@ -204,7 +204,8 @@ func (p *parser) value(b *Block) {
 // operation = name { "." flag }
 func (p *parser) operation(v *Value) {
 	words := strings.Split(p.token, ".")
-	if v.Op, _ = OpNamed(words[0]); v.Op < OpPhi {
+	v.Op, _ = OpNamed(words[0])
+	if v.Op == OpInvalid || v.Op.Is(Floating) {
 		p.unexpected("an operation")
 	}
 	for _, word := range words[1:] {

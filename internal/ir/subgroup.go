@@ -85,8 +85,8 @@ func validSubGroupOp(v *Value, x, y Type) bool {
 	case OpCombine:
 		op, span := Combination(v.Aux).Op(), Combination(v.Aux).Span()
 		_, ok := Identity(op, t)
-		return ok && isNumber && x == t && t.IsFloat() == (op >= OpFAdd) && span > 0 && span <= SpanExclusive &&
-			(span > SubGroupSize || span&(span-1) == 0)
+		isCluster, isScan := span > 0 && span <= SubGroupSize && span&(span-1) == 0, span > SubGroupSize && span <= SpanExclusive
+		return ok && isNumber && x == t && t.IsFloat() == op.In(ClassFloat) && (isCluster || isScan)
 	}
 	return t == Void
 }

@@ -129,6 +129,12 @@ func (t Type) Signed(bits uint64) int64 {
 	return int64(bits<<unused) >> unused
 }
 
+// MinSigned returns the least signed number that one lane holds.
+func (t Type) MinSigned() int64 { return -1 << (t.Bits() - 1) }
+
+// MaxSigned returns the greatest signed number that one lane holds.
+func (t Type) MaxSigned() int64 { return ^t.MinSigned() }
+
 // String spells t as the text form does: i32, f32x4, ptr.global.
 func (t Type) String() string {
 	switch {

@@ -12,25 +12,25 @@ func wellTyped(v *Value) bool {
 	switch op := v.Op; {
 	case op == OpPhi:
 		return t != Void && allOfType(v.Args, t)
-	case op <= OpPopCount:
-		return (t.IsInt() || t.IsBool() && op >= OpAnd && op <= OpXor) && allOfType(v.Args, t)
-	case op <= OpRoundToEven:
+	case op.In(ClassInt):
+		return (t.IsInt() || t.IsBool() && op.In(ClassBitwise)) && allOfType(v.Args, t)
+	case op.In(ClassFloat):
 		return t.IsFloat() && allOfType(v.Args, t)
 	case op.IsCompare():
-		return t == Bool.Like(x) && args[1] == x && !x.IsBool() && x.IsFloat() == (op >= OpFEq)
+		return t == Bool.Like(x) && args[1] == x && !x.IsBool() && x.IsFloat() == op.In(ClassFloatCompare)
 	case op == OpSelect:
 		return (x == Bool || x == Bool.Like(t)) && allOfType(v.Args[1:], t)
-	case op <= OpIntToPtr:
+	case op.In(ClassConversion):
 		return validConversion(op, t, x)
-	case op <= OpMaskBits:
+	case op.In(ClassLaneMove | ClassMaskReduction):
 		return validLaneMove(v, x, args[1])
-	case op <= OpFence:
+	case op.In(ClassAddress | ClassAccess | ClassAtomic):
 		return validAccess(v, args)
-	case op <= OpScatter:
+	case op.In(ClassLaneAccess):
 		return validLaneAccess(v, args)
-	case op <= OpNumGroups:
+	case op.In(ClassRangeQuery):
 		return isIndex(t) && !t.IsVector() && v.Aux < 3
-	case op >= OpExchange && op <= OpLaneBarrier:
+	case op.In(ClassSubGroup):
 		return validSubGroupOp(v, x, args[1])
 	}
 	return validOther(v, x)
@@ -129,9 +129,10 @@ func validAccess(v *Value, args [4]Type) bool {
 func validLaneAccess(v *Value, args [4]Type) bool {
 	steps, mask, data := args[1], args[2], v.Type
 	if v.Op.Is(Effects) {
-		if data = args[3]; v.Type != Void {
-			return false
-		}
+		data = args[3]
+	}
+	if v.Op.Is(Effects) && v.Type != Void {
+		return false
 	}
 	if !args[0].IsPtr() || !mask.IsBool() || !isStorable(data) || data.Len()%mask.Len() != 0 {
 		return false

@@ -140,8 +140,8 @@ func (b *boundsFinder) reach(v *ir.Value) (back, on bool) {
 	if v.Op != ir.OpPtrAdd {
 		return false, false
 	}
-	index, near := b.facts(v.Args[1]), maxSplitOffset/int64(v.Aux)
-	return index.lo < -near, index.hi > near
+	index, near := b.ranges.Of(v.Args[1]), maxSplitOffset/int64(v.Aux)
+	return index.Low < -near, index.High > near
 }
 
 // staysInBounds reports whether an access leaves the index of a step small, since no other step can undo a long one.
@@ -160,7 +160,10 @@ const maxSafeAddend = (1<<31 - ir.MaxSmallObject) / 2
 // nothing but indexes in bounds, and of which one term is small. It comes last, as a new use would spoil that.
 func markIndexSums(f *function) bool {
 	s, uses, marked := f.startFolding(f.Dominators()), f.countUses(), false
-	isSmall := func(v *ir.Value) bool { k := s.facts(v); return -maxSafeAddend <= k.lo && k.hi <= maxSafeAddend }
+	isSmall := func(v *ir.Value) bool {
+		r := s.ranges.Of(v)
+		return -maxSafeAddend <= r.Low && r.High <= maxSafeAddend
+	}
 	for step := range f.Values {
 		if step.Flags&ir.InBounds == 0 {
 			continue

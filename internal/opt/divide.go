@@ -4,10 +4,9 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 )
-
-func isDivision(v *ir.Value) bool { return v.Op >= ir.OpSDiv && v.Op <= ir.OpURem }
 
 // division names the quotient of a division or of a remainder.
 type division struct {
@@ -25,13 +24,13 @@ func expandDivisions(f *function) bool {
 	var blocks []*ir.Block
 	quotients, byOneBit := map[division]bool{}, map[*ir.Value]bool{}
 	for v := range f.Values {
-		if !isDivision(v) {
+		if !v.Op.In(ir.ClassDivision) {
 			continue
 		}
 		if d := divisionOf(v); d.op == v.Op {
 			quotients[d] = true
 		}
-		blocks, byOneBit[v] = append(blocks, v.Block), hasOneBit(v.Args[1], false, nil)
+		blocks, byOneBit[v] = append(blocks, v.Block), analysis.HasOneBit(v.Args[1])
 	}
 	if blocks == nil {
 		return false
@@ -39,13 +38,13 @@ func expandDivisions(f *function) bool {
 	s := f.startFolding(nil)
 	for _, b := range slices.Compact(blocks) {
 		s.rewriteBlock(b, func(v *ir.Value) *ir.Value {
-			if !isDivision(v) {
+			if !v.Op.In(ir.ClassDivision) {
 				return nil
 			}
 			switch d := divisionOf(v); {
 			case d.y.IsConst() && d.y.Aux > 1:
 				return s.divide(v.Op, d.x, d.y)
-			case byOneBit[v] && (d.op == ir.OpUDiv || s.facts(d.x).nonNegative()):
+			case byOneBit[v] && (d.op == ir.OpUDiv || s.ranges.Of(d.x).NonNegative()):
 				divisor := s.BinaryInt(ir.OpUMax, d.y, 1)
 				if d.op == v.Op {
 					return s.Binary(ir.OpLShr, d.x, s.Emit(ir.OpCtz, v.Type, divisor))
@@ -62,44 +61,15 @@ func expandDivisions(f *function) bool {
 	return true
 }
 
-// oneBitClaim is a question to hasOneBit that is still open, and so may be assumed around a loop.
-type oneBitClaim struct {
-	v      *ir.Value
-	halved bool
-}
-
-// hasOneBit reports whether v is 0 or a power of two, as a stride that a loop doubles or halves is.
-// If halved is set, v must not grow either, since the sign bit would spread when it is halved.
-func hasOneBit(v *ir.Value, halved bool, path []oneBitClaim) bool {
-	if v.IsConst() {
-		return v.Aux&(v.Aux-1) == 0 && (!halved || v.Int() >= 0)
-	}
-	claim := oneBitClaim{v, halved}
-	if assumed := slices.Contains(path, claim); assumed || len(path) > maxDepth {
-		return assumed
-	}
-	path = append(path, claim)
-	switch v.Op {
-	case ir.OpPhi:
-		return len(v.Args) == 2 && hasOneBit(v.Args[0], halved, path) && hasOneBit(v.Args[1], halved, path)
-	case ir.OpShl, ir.OpTrunc:
-		return !halved && hasOneBit(v.Args[0], false, path)
-	case ir.OpLShr, ir.OpZExt:
-		return hasOneBit(v.Args[0], halved, path)
-	case ir.OpSDiv:
-		return v.Args[1].IsInt(2) && hasOneBit(v.Args[0], true, path)
-	case ir.OpAShr, ir.OpSExt:
-		return hasOneBit(v.Args[0], true, path)
-	}
-	return false
-}
-
 func (s *folder) divide(op ir.Op, x, divisor *ir.Value) *ir.Value {
 	var quotient *ir.Value
-	if op == ir.OpUDiv || op == ir.OpURem {
+	switch {
+	case op == ir.OpUDiv || op == ir.OpURem:
 		quotient = s.divideUnsigned(x, divisor.Aux)
-	} else if quotient = s.divideSigned(x, magnitude(divisor.Int())); divisor.Int() < 0 {
-		quotient = s.Negate(quotient)
+	case divisor.Int() < 0:
+		quotient = s.Negate(s.divideSigned(x, magnitude(divisor.Int())))
+	default:
+		quotient = s.divideSigned(x, divisor.Aux)
 	}
 	if op == ir.OpUDiv || op == ir.OpSDiv {
 		return quotient
@@ -123,7 +93,7 @@ func reciprocal(power int, d uint64) (multiplier, excess uint64) {
 // divideUnsigned rests on this: for x below 2^n, x*multiplier >> power is x/d if the excess is at most 2^(power-n).
 func (s *folder) divideUnsigned(x *ir.Value, d uint64) *ir.Value {
 	t := x.Type
-	width, used, digits := t.Bits(), bits.Len64(^s.facts(x).zeros), bits.Len64(d-1)
+	width, used, digits := t.Bits(), bits.Len64(s.ranges.Of(x).Ones()), bits.Len64(d-1)
 	switch {
 	case isPowerOfTwo(d):
 		return s.BinaryInt(ir.OpLShr, x, log2(d))

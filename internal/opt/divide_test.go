@@ -30,7 +30,7 @@ func checkDivision(t *testing.T, typ ir.Type, mask, d uint64, dividends []uint64
 			dividends = append(dividends, end-1, end, end+1, -end-1, -end, 1-end)
 		}
 	}
-	for op := ir.OpSDiv; op <= ir.OpURem; op++ {
+	for _, op := range ir.ClassDivision.Ops() {
 		f := ir.NewFunc("f", typ, typ)
 		build := ir.NewBuilder(f.NewBlock())
 		build.Return(build.Binary(op, build.Binary(ir.OpAnd, f.Params[0], f.Const(typ, mask)), f.Const(typ, d)))

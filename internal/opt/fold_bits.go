@@ -15,7 +15,7 @@ func (s *folder) foldBitwise(v, x, y *ir.Value) *ir.Value {
 		return pick(op == ir.OpAnd, y, x)
 	case y.IsInt(-1) && op != ir.OpXor:
 		return pick(op == ir.OpAnd, x, y)
-	case y.IsInt(-1) && x.Op.IsCompare() && x.Op < ir.OpFLt:
+	case y.IsInt(-1) && hasOpposite(x.Op):
 		return s.opposite(x)
 	case isNot(x) && x.Args[0] == y, isNot(y) && y.Args[0] == x:
 		return s.ConstInt(t, pick[int64](op == ir.OpAnd, 0, -1))
@@ -42,9 +42,12 @@ func (s *folder) foldBitwise(v, x, y *ir.Value) *ir.Value {
 	return s.mergeConstants(v)
 }
 
+// hasOpposite reports whether op is a comparison whose negation is one too. That of an ordering of floats holds for a NaN.
+func hasOpposite(op ir.Op) bool { return op.In(ir.ClassIntCompare) || op == ir.OpFEq || op == ir.OpFNe }
+
 // absorb folds a bitwise operation on x and on a bitwise operation that has x as an argument.
 func absorb(op ir.Op, x, y *ir.Value) *ir.Value {
-	if y.Op < ir.OpAnd || y.Op > ir.OpXor {
+	if !y.Op.In(ir.ClassBitwise) {
 		return nil
 	}
 	switch rest := otherArg(y, x); {
@@ -76,12 +79,12 @@ func (s *folder) foldTruths(v, x, y *ir.Value) *ir.Value {
 
 // foldMask drops a mask that clears nothing, and the parts of x that it clears entirely.
 func (s *folder) foldMask(x, mask *ir.Value) *ir.Value {
-	if ^s.facts(x).zeros&^mask.Aux == 0 {
+	if s.ranges.Of(x).Ones()&^mask.Aux == 0 {
 		return x
 	}
 	if x.Op == ir.OpOr || x.Op == ir.OpXor {
 		for i, part := range x.Args {
-			if ^s.facts(part).zeros&mask.Aux == 0 {
+			if s.ranges.Of(part).Ones()&mask.Aux == 0 {
 				return s.Binary(ir.OpAnd, x.Args[1-i], mask)
 			}
 		}
@@ -98,7 +101,7 @@ func (s *folder) foldMask(x, mask *ir.Value) *ir.Value {
 func (s *folder) splitDigits(sum *ir.Value) (low, high *ir.Value, room int) {
 	for i := 0; i < 2 && sum.Op == ir.OpAdd && !sum.Args[1].IsConst(); i++ {
 		low, high = sum.Args[i], sum.Args[1-i]
-		if room = bits.Len64(^s.facts(low).zeros); room <= s.facts(high).trailingZeros() && room < sum.Type.Bits() {
+		if room = bits.Len64(s.ranges.Of(low).Ones()); room <= s.ranges.Of(high).TrailingZeros() && room < sum.Type.Bits() {
 			return low, high, room
 		}
 	}
@@ -132,7 +135,7 @@ func (s *folder) foldShift(v, x, count *ir.Value) *ir.Value {
 	switch {
 	case x.IsInt(0) || count.IsInt(0):
 		return x
-	case v.Op == ir.OpAShr && s.facts(x).nonNegative():
+	case v.Op == ir.OpAShr && s.ranges.Of(x).NonNegative():
 		return s.Binary(ir.OpLShr, x, count)
 	case !count.IsConst():
 		return nil
@@ -140,7 +143,7 @@ func (s *folder) foldShift(v, x, count *ir.Value) *ir.Value {
 		return s.EmitLike(v, v.Type, x, s.Const(v.Type, count.Aux&last))
 	case x.Op == ir.OpOr && v.Op == ir.OpLShr:
 		for i, part := range x.Args {
-			if ^s.facts(part).zeros>>count.Aux == 0 {
+			if s.ranges.Of(part).Ones()>>count.Aux == 0 {
 				return s.Binary(ir.OpLShr, x.Args[1-i], count)
 			}
 		}
@@ -148,7 +151,7 @@ func (s *folder) foldShift(v, x, count *ir.Value) *ir.Value {
 		if low, high, room := s.splitDigits(x); low != nil && room <= int(count.Aux) {
 			return s.Binary(v.Op, high, count)
 		}
-	case x.Op >= ir.OpShl && x.Op <= ir.OpRotL && x.Args[1].IsConst():
+	case x.Op.In(ir.ClassShift) && x.Args[1].IsConst():
 		return s.foldShifts(v, x, int64(count.Aux), int64(x.Args[1].Aux&last))
 	}
 	return nil

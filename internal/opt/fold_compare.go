@@ -1,19 +1,22 @@
 package opt
 
-import "github.com/weftcl/weft/internal/ir"
+import (
+	"github.com/weftcl/weft/internal/analysis"
+	"github.com/weftcl/weft/internal/ir"
+)
 
 // foldCompare leaves an ordering against a constant strict, and an equality with its constant on the right.
 func (s *folder) foldCompare(v *ir.Value) *ir.Value {
 	op, x, y := v.Op, v.Args[0], v.Args[1]
 	switch {
-	case op >= ir.OpFEq:
+	case op.In(ir.ClassFloatCompare):
 		return s.foldFloatCompare(v, x, y)
 	case x == y:
 		return s.truth(v.Type, op == ir.OpEq || op == ir.OpSLe || op == ir.OpULe)
 	case x.Type.IsPtr():
 		return nil
 	}
-	if truth, ok := compareFacts(op, s.facts(x), s.facts(y)); ok {
+	if truth, ok := analysis.Compare(op, s.ranges.Of(x), s.ranges.Of(y)); ok {
 		return s.truth(v.Type, truth)
 	}
 	if simpler := s.compareChoice(v, x, y); simpler != nil {
@@ -46,11 +49,11 @@ func (s *folder) foldCompare(v *ir.Value) *ir.Value {
 func (s *folder) compareHighDigits(op ir.Op, x, y *ir.Value) *ir.Value {
 	switch op {
 	case ir.OpSLt, ir.OpULt:
-		if low, high, room := s.splitDigits(x); low != nil && room <= s.facts(y).trailingZeros() {
+		if low, high, room := s.splitDigits(x); low != nil && room <= s.ranges.Of(y).TrailingZeros() {
 			return s.Binary(op, high, y)
 		}
 	case ir.OpSLe, ir.OpULe:
-		if low, high, room := s.splitDigits(y); low != nil && room <= s.facts(x).trailingZeros() {
+		if low, high, room := s.splitDigits(y); low != nil && room <= s.ranges.Of(x).TrailingZeros() {
 			return s.Binary(op, x, high)
 		}
 	}
@@ -72,7 +75,7 @@ func (s *folder) foldUnsigned(v, x, y *ir.Value) *ir.Value {
 	switch orEqual := v.Op == ir.OpULe; {
 	case orEqual && (x.IsInt(0) || y.IsInt(-1)), !orEqual && (y.IsInt(0) || x.IsInt(-1)):
 		return s.truth(v.Type, orEqual)
-	case s.facts(x).nonNegative() && s.facts(y).nonNegative():
+	case s.ranges.Of(x).NonNegative() && s.ranges.Of(y).NonNegative():
 		return s.Binary(pick(orEqual, ir.OpSLe, ir.OpSLt), x, y)
 	case orEqual:
 		return s.strict(ir.OpULt, x, y)
@@ -82,19 +85,6 @@ func (s *folder) foldUnsigned(v, x, y *ir.Value) *ir.Value {
 		return s.BinaryInt(ir.OpEq, x, 0)
 	}
 	return nil
-}
-
-func compareFacts(op ir.Op, x, y facts) (truth, ok bool) {
-	if (op == ir.OpULt || op == ir.OpULe) && (!x.nonNegative() || !y.nonNegative()) {
-		return false, false
-	}
-	switch op {
-	case ir.OpEq, ir.OpNe:
-		return op == ir.OpNe, x.hi < y.lo || y.hi < x.lo
-	case ir.OpSLt, ir.OpULt:
-		return x.hi < y.lo, x.hi < y.lo || x.lo >= y.hi
-	}
-	return x.hi <= y.lo, x.hi <= y.lo || x.lo > y.hi
 }
 
 // asChoice matches a value that is one of two constants, by a condition with as many lanes.

@@ -3,6 +3,7 @@ package opt
 import (
 	"encoding/binary"
 
+	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -16,7 +17,7 @@ func (s *folder) foldConversion(v *ir.Value) *ir.Value {
 	case ir.OpFNarrow:
 		return s.foldNarrowing(x)
 	case ir.OpSIToF, ir.OpUIToF:
-		if v.Op == ir.OpUIToF && s.facts(x).nonNegative() {
+		if v.Op == ir.OpUIToF && s.ranges.Of(x).NonNegative() {
 			return s.Emit(ir.OpSIToF, t, x)
 		}
 		if v.Op == ir.OpSIToF && s.isWidened(x) {
@@ -44,9 +45,9 @@ func (s *folder) foldTrunc(t ir.Type, x *ir.Value) *ir.Value {
 		return s.Resize(x.Op, t, x.Args[0])
 	case x.Op == ir.OpAnd && x.Args[1].IsConst() && t.Wrap(^x.Args[1].Aux) == 0:
 		return s.Emit(ir.OpTrunc, t, x.Args[0])
-	case x.Op == ir.OpOr && t.Wrap(^s.facts(x.Args[0]).zeros) == 0:
+	case x.Op == ir.OpOr && t.Wrap(s.ranges.Of(x.Args[0]).Ones()) == 0:
 		return s.Emit(ir.OpTrunc, t, x.Args[1])
-	case x.Op == ir.OpOr && t.Wrap(^s.facts(x.Args[1]).zeros) == 0:
+	case x.Op == ir.OpOr && t.Wrap(s.ranges.Of(x.Args[1]).Ones()) == 0:
 		return s.Emit(ir.OpTrunc, t, x.Args[0])
 	case t.Kind != ir.KindI32:
 		return nil
@@ -60,11 +61,13 @@ func (s *folder) foldExtension(v, x *ir.Value) *ir.Value {
 	case x.Op == ir.OpZExt || x.Op == v.Op:
 		return s.Emit(x.Op, t, x.Args[0])
 	case x.Op == ir.OpTrunc && x.Args[0].Type == t:
-		if k := s.facts(x.Args[0]); k.fits(x.Type) && v.Op == ir.OpSExt && t.Kind != ir.KindI64 || v.Op == ir.OpZExt && ^k.zeros>>x.Type.Bits() == 0 {
+		r := s.ranges.Of(x.Args[0])
+		restoresSigned := v.Op == ir.OpSExt && r.Fits(x.Type) && t.Kind != ir.KindI64
+		if restoresSigned || v.Op == ir.OpZExt && r.FitsUnsigned(x.Type) {
 			return x.Args[0]
 		}
 	}
-	if v.Op == ir.OpZExt && x.Type.Kind == ir.KindI32 && s.facts(x).nonNegative() {
+	if v.Op == ir.OpZExt && x.Type.Kind == ir.KindI32 && s.ranges.Of(x).NonNegative() {
 		return s.Emit(ir.OpSExt, v.Type, x)
 	}
 	return nil
@@ -72,16 +75,16 @@ func (s *folder) foldExtension(v, x *ir.Value) *ir.Value {
 
 // isWidened reports whether the I64 v is the sign extension of 32 bits that cost nothing to get.
 func (s *folder) isWidened(v *ir.Value) bool {
-	return v.Type.Kind == ir.KindI64 && (v.IsConst() || isExtension(v)) && s.facts(v).fits(ir.I32)
+	return v.Type.Kind == ir.KindI64 && (v.IsConst() || isExtension(v)) && s.ranges.Of(v).Fits(ir.I32)
 }
 
 // isZeroWidened reports whether the I64 v is the zero extension of 32 bits that cost nothing to get.
 func (s *folder) isZeroWidened(v *ir.Value) bool {
-	return v.Type.Kind == ir.KindI64 && (v.IsConst() || isExtension(v)) && ^s.facts(v).zeros>>32 == 0
+	return v.Type.Kind == ir.KindI64 && (v.IsConst() || isExtension(v)) && s.ranges.Of(v).FitsUnsigned(ir.I32)
 }
 
-// narrowed does an I64 operation in 32 bits, if its arguments come from there and its result, of which k is known, fits.
-func (s *folder) narrowed(v *ir.Value, k facts) *ir.Value {
+// narrowed does an I64 operation in 32 bits, if its arguments come from there and its result, whose range is r, fits.
+func (s *folder) narrowed(v *ir.Value, r analysis.Range) *ir.Value {
 	x, y := v.Args[0], v.Args[1]
 	if v.Type.Kind != ir.KindI64 || !isExtension(x) && !isExtension(y) {
 		return nil
@@ -90,9 +93,9 @@ func (s *folder) narrowed(v *ir.Value, k facts) *ir.Value {
 	var flags ir.Flags
 	switch v.Op {
 	case ir.OpAdd, ir.OpSub, ir.OpMul:
-		signed, unsigned, flags = signed && k.fits(ir.I32), false, ir.NoSignedWrap
+		signed, unsigned, flags = signed && r.Fits(ir.I32), false, ir.NoSignedWrap
 	case ir.OpShl:
-		signed, unsigned, flags = signed && k.fits(ir.I32) && keepsLowBits(v), false, ir.NoSignedWrap
+		signed, unsigned, flags = signed && r.Fits(ir.I32) && keepsLowBits(v), false, ir.NoSignedWrap
 	case ir.OpLShr:
 		signed, unsigned = false, unsigned && y.IsConst() && y.Aux < 32
 	case ir.OpUDiv, ir.OpURem, ir.OpUMin, ir.OpUMax:

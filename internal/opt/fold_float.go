@@ -39,7 +39,7 @@ func (s *folder) foldFloat(v *ir.Value) *ir.Value {
 			return s.EmitLike(v, v.Type, x.Args[0])
 		}
 	case ir.OpFloor, ir.OpCeil, ir.OpRoundToZero, ir.OpRoundToEven:
-		if x.Op >= ir.OpFloor && x.Op <= ir.OpRoundToEven || isFromInt(x) {
+		if x.Op.In(ir.ClassRounding) || isFromInt(x) {
 			return x
 		}
 	}

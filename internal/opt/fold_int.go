@@ -3,6 +3,7 @@ package opt
 import (
 	"math/bits"
 
+	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -10,7 +11,7 @@ const noWrap = ir.NoSignedWrap | ir.NoUnsignedWrap
 
 func (s *folder) foldInt(v *ir.Value) *ir.Value {
 	if len(v.Args) == 1 {
-		if v.Op == ir.OpAbs && (v.Args[0].Op == ir.OpAbs || s.facts(v.Args[0]).nonNegative()) {
+		if v.Op == ir.OpAbs && (v.Args[0].Op == ir.OpAbs || s.ranges.Of(v.Args[0]).NonNegative()) {
 			return v.Args[0]
 		}
 		return nil
@@ -35,29 +36,35 @@ func (s *folder) foldInt(v *ir.Value) *ir.Value {
 	if simpler != nil || v.Type.IsBool() {
 		return simpler
 	}
-	return s.foldByFacts(v)
+	return s.foldByRanges(v)
 }
 
-// foldByFacts finds results that are constant or need only 32 bits, and marks arithmetic that cannot wrap.
-func (s *folder) foldByFacts(v *ir.Value) *ir.Value {
-	x, y := s.facts(v.Args[0]), s.facts(v.Args[1])
-	k := binaryFacts(v, x, y)
-	if k.lo == k.hi {
-		return s.ConstInt(v.Type, k.lo)
+// foldByRanges finds results that are constant or need only 32 bits, and marks arithmetic that cannot wrap.
+func (s *folder) foldByRanges(v *ir.Value) *ir.Value {
+	r := s.ranges.OfDraft(v)
+	if r.Low == r.High {
+		return s.ConstInt(v.Type, r.Low)
 	}
-	if narrow := s.narrowed(v, k); narrow != nil {
+	if narrow := s.narrowed(v, r); narrow != nil {
 		return narrow
 	}
-	if v.Op <= ir.OpMul || v.Op == ir.OpShl {
-		if exact, fits := arithmeticFacts(v.Op, v.Type, x, y); fits {
-			if v.Flags |= ir.NoSignedWrap; x.nonNegative() && y.nonNegative() && exact.nonNegative() {
-				v.Flags |= ir.NoUnsignedWrap
-			}
-		} else if s.form != vectorized && s.countsWithoutWrapping(v) {
-			v.Flags |= ir.NoSignedWrap
-		}
+	if v.Op.In(ir.ClassArithmetic) || v.Op == ir.OpShl {
+		v.Flags |= s.provedNoWrap(v)
 	}
 	return nil
+}
+
+func (s *folder) provedNoWrap(v *ir.Value) ir.Flags {
+	x, y := s.ranges.Of(v.Args[0]), s.ranges.Of(v.Args[1])
+	exact, fits := analysis.Unwrapped(v.Op, v.Type, x, y)
+	isUnsignedAlike := x.NonNegative() && y.NonNegative() && exact.NonNegative()
+	switch {
+	case fits && isUnsignedAlike:
+		return noWrap
+	case fits, s.form != vectorized && s.ranges.CountsWithoutWrapping(v, s.Block):
+		return ir.NoSignedWrap
+	}
+	return 0
 }
 
 // mergeConstants turns op(op(x, a), b) into op(x, op(a, b)), for an associative op.
@@ -69,7 +76,7 @@ func (s *folder) mergeConstants(v *ir.Value) *ir.Value {
 	}
 	flags := v.Flags & inner.Flags & noWrap
 	if flags != 0 {
-		if _, fits := arithmeticFacts(v.Op, t, s.facts(a), s.facts(b)); !fits {
+		if _, fits := analysis.Unwrapped(v.Op, t, s.ranges.Of(a), s.ranges.Of(b)); !fits {
 			flags = 0
 		}
 	}
@@ -101,7 +108,7 @@ func (s *folder) foldSub(v, x, y *ir.Value) *ir.Value {
 	switch {
 	case x == y:
 		return s.Const(v.Type, 0)
-	case y.IsConst() && y.Int() != minSigned(v.Type):
+	case y.IsConst() && y.Int() != v.Type.MinSigned():
 		return s.EmitFlags(ir.OpAdd, v.Flags&ir.NoSignedWrap, x, s.ConstInt(v.Type, -y.Int()))
 	case isNegation(y):
 		return s.EmitFlags(ir.OpAdd, v.Flags&y.Flags&ir.NoSignedWrap, x, y.Args[1])
@@ -118,6 +125,10 @@ func (s *folder) foldSub(v, x, y *ir.Value) *ir.Value {
 }
 
 func isPowerOfTwo(n uint64) bool { return bits.OnesCount64(n) == 1 }
+
+func lowBits(n int) uint64 { return 1<<n - 1 }
+
+func magnitude(n int64) uint64 { return uint64(max(n, -n)) }
 
 func log2(n uint64) int64 { return int64(bits.Len64(n) - 1) }
 
@@ -137,13 +148,13 @@ func (s *folder) foldMul(v, x, y *ir.Value) *ir.Value {
 
 func (s *folder) foldDivision(v, x, y *ir.Value) *ir.Value {
 	signed, quotient := v.Op == ir.OpSDiv || v.Op == ir.OpSRem, v.Op == ir.OpSDiv || v.Op == ir.OpUDiv
-	dividend, divisor := s.facts(x), s.facts(y)
+	dividend, divisor := s.ranges.Of(x), s.ranges.Of(y)
 	switch {
 	case y.IsInt(0) || y.IsInt(1):
 		return pick(quotient, x, s.Const(v.Type, 0))
-	case dividend.nonNegative() && dividend.hi < divisor.lo:
+	case dividend.NonNegative() && dividend.High < divisor.Low:
 		return pick(quotient, s.Const(v.Type, 0), x)
-	case signed && dividend.nonNegative() && divisor.nonNegative():
+	case signed && dividend.NonNegative() && divisor.NonNegative():
 		return s.Binary(pick(quotient, ir.OpUDiv, ir.OpURem), x, y)
 	case signed || !y.IsConst() || !isPowerOfTwo(y.Aux):
 		return nil
@@ -161,12 +172,12 @@ func pick[T any](first bool, a, b T) T {
 }
 
 func (s *folder) foldMinMax(v, x, y *ir.Value) *ir.Value {
-	a, b := s.facts(x), s.facts(y)
+	a, b := s.ranges.Of(x), s.ranges.Of(y)
 	wantsLess, signed := v.Op == ir.OpSMin || v.Op == ir.OpUMin, v.Op == ir.OpSMin || v.Op == ir.OpSMax
-	switch ordered := signed || a.nonNegative() && b.nonNegative(); {
-	case x == y, ordered && a.hi <= b.lo:
+	switch ordered := signed || a.NonNegative() && b.NonNegative(); {
+	case x == y, ordered && a.High <= b.Low:
 		return pick(wantsLess, x, y)
-	case ordered && b.hi <= a.lo, !signed && y.IsInt(0):
+	case ordered && b.High <= a.Low, !signed && y.IsInt(0):
 		return pick(wantsLess, y, x)
 	}
 	return s.mergeConstants(v)

@@ -8,21 +8,15 @@ import (
 // maxSplitOffset bounds the bytes that leave an index for a constant offset, which keeps them fit for a displacement.
 const maxSplitOffset = 1 << 24
 
-func (s *folder) foldMemory(v *ir.Value) *ir.Value {
-	switch v.Op {
-	case ir.OpAlloca, ir.OpFence:
-		return nil
-	case ir.OpPtrAdd:
-		return s.foldPtrAdd(v, v.Args[0], v.Args[1], int64(v.Aux))
-	case ir.OpMemCopy:
-		v.Args[1] = uncast(v.Args[1])
+func (s *folder) foldAccess(v *ir.Value) *ir.Value {
+	for i, pointer := range v.Addresses() {
+		v.Args[i] = uncast(pointer)
 	}
-	v.Args[0] = uncast(v.Args[0])
 	switch {
 	case v.Flags&ir.Volatile != 0:
 	case v.Op == ir.OpLoad:
 		return s.foldConstantLoad(v)
-	case v.Op >= ir.OpLoadLanes && v.Args[2].IsInt(0):
+	case v.Op.In(ir.ClassLaneAccess) && v.Args[2].IsInt(0):
 		return s.nothing(v.Type)
 	case v.Op == ir.OpStore && v.Args[1].Op == ir.OpUndef, v.Op == ir.OpMemCopy && v.Args[0] == v.Args[1]:
 		return s.nothing(v.Type)

@@ -1,6 +1,9 @@
 package opt
 
-import "github.com/weftcl/weft/internal/ir"
+import (
+	"github.com/weftcl/weft/internal/analysis"
+	"github.com/weftcl/weft/internal/ir"
+)
 
 // folder is the Place hook of its Builder. It appends values to an open block, unless a rule finds something simpler or an equal value is at hand.
 // A rule returns the value that stands for its argument, or nil if it has nothing to offer. It makes new values
@@ -12,10 +15,14 @@ type folder struct {
 	scope        *ir.DomTree
 	depth, steps int // of the folding of one value
 	numbered     valueTable
-	known        []facts      // by value ID
+	ranges       analysis.Ranges
+	queue        []*ir.Value  // the storage of reopen
 	outcomes     []outcome    // by value ID
 	lowHalves    []truncation // by value ID: the truncations to I32 that pushTruncation has made
 }
+
+// maxDepth bounds how far any rule looks into the arguments of a value.
+const maxDepth = 6
 
 // maxSteps is the most values that are folded on behalf of one. It ends any chain of rules, so a rule must
 // emit only what is valid as it stands.
@@ -32,7 +39,7 @@ func (f *function) startFolding(scope *ir.DomTree) *folder {
 	s := &f.folder
 	s.scope = scope
 	s.numbered.reset()
-	clear(s.known)
+	s.ranges.Reset(scope)
 	clear(s.outcomes)
 	clear(s.lowHalves)
 	return s
@@ -59,11 +66,16 @@ func (s *folder) place(v *ir.Value) *ir.Value {
 	return v
 }
 
+// reopen empties b to be filled again, and returns the values that it held.
+func (s *folder) reopen(b *ir.Block) []*ir.Value {
+	s.queue, s.ranges.OpenEnd = append(s.queue[:0], b.Values...), b.Terminator()
+	s.Block, b.Values = b, b.Values[:0]
+	return s.queue
+}
+
 // rewriteBlock offers each value of b to rewrite, which may emit a replacement in its place and return it.
 func (s *folder) rewriteBlock(b *ir.Block, rewrite func(*ir.Value) *ir.Value) {
-	s.scratch.queue = append(s.scratch.queue[:0], b.Values...)
-	s.Block, b.Values = b, b.Values[:0]
-	for _, v := range s.scratch.queue {
+	for _, v := range s.reopen(b) {
 		v.ResolveArgs()
 		s.Pos = v.Pos
 		if replacement := rewrite(v); replacement != nil {
@@ -92,7 +104,8 @@ func (s *folder) foldWithinLimit(v *ir.Value) *ir.Value {
 	if s.depth == 0 {
 		s.steps = 0
 	}
-	if s.steps++; s.steps > maxSteps {
+	s.steps++
+	if s.steps > maxSteps {
 		return nil
 	}
 	s.depth++
@@ -115,24 +128,26 @@ func (s *folder) fold(v *ir.Value) *ir.Value {
 		s.uncastOperands(v)
 	}
 	switch {
-	case op < ir.OpAdd:
-		return nil
-	case op <= ir.OpPopCount:
+	case op.In(ir.ClassInt):
 		return s.foldInt(v)
-	case op <= ir.OpRoundToEven:
+	case op.In(ir.ClassFloat):
 		return s.foldFloat(v)
 	case op.IsCompare():
 		return s.foldCompare(v)
 	case op == ir.OpSelect:
 		return s.foldSelect(v)
-	case op <= ir.OpIntToPtr:
+	case op.In(ir.ClassConversion):
 		return s.foldConversion(v)
-	case op <= ir.OpMaskBits:
+	case op.In(ir.ClassLaneMove | ir.ClassMaskReduction):
 		return s.foldLanes(v)
-	case op <= ir.OpScatter:
-		return s.foldMemory(v)
-	case op <= ir.OpImageFormat:
+	case op == ir.OpPtrAdd:
+		return s.foldPtrAdd(v, v.Args[0], v.Args[1], int64(v.Aux))
+	case op.In(ir.ClassAccess | ir.ClassAtomic | ir.ClassLaneAccess):
+		return s.foldAccess(v)
+	case op.In(ir.ClassRangeQuery):
 		return s.foldQuery(v)
+	case op == ir.OpImageFormat:
+		return s.knownFormat(v.Args[0], maxImageChoices)
 	case op == ir.OpInSpace:
 		return s.foldSpaceTest(v)
 	}
@@ -143,11 +158,10 @@ func (s *folder) fold(v *ir.Value) *ir.Value {
 func (s *folder) foldConstants(v *ir.Value) *ir.Value {
 	uniform := true
 	for _, arg := range v.Args {
-		if !isLiteral(arg) {
-			if uniform = false; !isLiteralVector(arg) {
-				return nil
-			}
+		if !isLiteral(arg) && !isLiteralVector(arg) {
+			return nil
 		}
+		uniform = uniform && isLiteral(arg)
 	}
 	lane := func(i int) uint64 {
 		var bits [3]uint64

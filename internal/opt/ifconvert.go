@@ -19,7 +19,7 @@ func (f *function) speculationCost(b *ir.Block) int {
 	cost := 0
 	for _, v := range b.Values[:len(b.Values)-1] {
 		switch {
-		case isDivision(v):
+		case v.Op.In(ir.ClassDivision):
 			cost += pick(v.Args[1].IsConst(), 4, never)
 		case v.Op == ir.OpFDiv || v.Op == ir.OpSqrt:
 			cost += 8

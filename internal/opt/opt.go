@@ -20,14 +20,11 @@ import (
 type Launch struct {
 	LocalSize    [3]int // 0 where unknown, as it must be if the range ends inside a group
 	ZeroOffset   bool   // every global offset is 0
-	SmallRange   bool   // no global ID or size exceeds MaxSmallRange, so queries become I32 and a sign extension
+	SmallRange   bool   // no global ID or size exceeds analysis.MaxSmallRange, so queries become I32 and a sign extension
 	SmallObjects bool   // no argument points into more than ir.MaxSmallObject bytes
 	Disjoint     bool   // no two buffer arguments overlap
 	Known        []KnownArg
 }
-
-// MaxSmallRange leaves room to add a constant or a local ID to a 32-bit global ID without a wrap.
-const MaxSmallRange = 1<<31 - 1<<28
 
 // KnownArg gives the value of a sampler argument or the format of an image argument.
 type KnownArg struct {

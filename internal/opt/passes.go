@@ -115,7 +115,6 @@ type function struct {
 	// scratch is storage that one pass leaves to the next, since allocation is most of their cost.
 	scratch struct {
 		variables variables
-		queue     []*ir.Value
 		live      []bool
 	}
 
@@ -127,6 +126,7 @@ type function struct {
 func newFunction(f *ir.Func, p *program, form form) *function {
 	fn := &function{Func: p.analyses.Of(f), program: p, form: form, changes: 1}
 	fn.folder = folder{function: fn, Builder: ir.Builder{Func: f, Place: fn.folder.place}}
+	fn.folder.ranges.Geometry = &p.analyses.Geometry
 	return fn
 }
 

@@ -47,6 +47,7 @@ const countLimit = 1 << 15
 
 func newProgram(kernel *ir.Func, launch Launch, instruments *pass.Instruments) *program {
 	p := &program{launch: launch, kernel: kernel, instruments: instruments}
+	p.analyses.Geometry = analysis.Geometry{LocalSize: launch.LocalSize, ZeroOffset: launch.ZeroOffset, SmallRange: launch.SmallRange}
 	p.summary(kernel).copies = 1
 	for _, caller := range slices.Backward(p.order) {
 		copies := 1

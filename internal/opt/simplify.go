@@ -89,9 +89,7 @@ func (s *simplifier) simplifyBlock(b *ir.Block) {
 	if len(b.Preds) == 1 && len(b.Preds[0].Succs) == 2 {
 		s.assume(b.Preds[0].Terminator().Args[0], outcome{b, b.Preds[0].Succs[0] == b}, maxDepth)
 	}
-	s.scratch.queue = append(s.scratch.queue[:0], b.Values...)
-	s.Block, b.Values = b, b.Values[:0]
-	for _, v := range s.scratch.queue {
+	for _, v := range s.reopen(b) {
 		v.ResolveArgs()
 		s.Pos = v.Pos
 		var result *ir.Value
