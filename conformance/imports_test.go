@@ -27,7 +27,7 @@ var floors = map[string][]string{
 		"target | pages",
 		"abi",
 	},
-	"exec/internal/spmd": {".", "rewrite widen group", "plan", "regions kernel shape", "rule"},
+	"exec/internal/spmd": {".", "rewrite | group", "widen", "plan", "regions", "kernel", "shape | rule"},
 	"internal":           {"opt | coverage", "analysis | inspect", "ir | debugging", "pass | feature | khr | process"},
 }
 

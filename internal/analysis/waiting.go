@@ -1,6 +1,10 @@
 package analysis
 
-import "github.com/weftcl/weft/internal/ir"
+import (
+	"slices"
+
+	"github.com/weftcl/weft/internal/ir"
+)
 
 // Waiting for another work-item. Work-items that step together cannot wait for each other: one that has taken a lock
 // and left the loop stands still until the rest have left too. They would spin for ever or, if the loop limits its
@@ -58,6 +62,25 @@ func (f *Func) WaitsInAnyKernel(loop *ir.Loop) Waiting {
 		return NeverWaits
 	}
 	return (&Waits{readsSignal: map[*Func]bool{}}).Of(f, loop)
+}
+
+// ObservesInCycle reports whether a cycle in the call tree has an observation of some kind: Observes or ObservesGlobal.
+// Nothing can wait without one, and this much can be told before optimization.
+func (f *Func) ObservesInCycle(kind Effects) bool {
+	return f.Effects().Has(kind) && slices.ContainsFunc(f.CallTree(), func(callee *ir.Func) bool {
+		g := f.Program.Of(callee)
+		return g.Effects().Has(kind) && ir.Any(g.Values, func(v *ir.Value) bool {
+			return (g.Loops().Irreducible || g.Loops().Of(v.Block) != nil) && g.EffectsOf(v).Has(kind)
+		})
+	})
+}
+
+// Worst returns the worst answer for any cycle in the call tree.
+func (w *Waits) Worst() (worst Waiting) {
+	for _, f := range w.kernel.CallTree() {
+		worst = max(worst, w.In(w.kernel.Program.Of(f)))
+	}
+	return worst
 }
 
 // In returns the worst answer for the cycles of one function.

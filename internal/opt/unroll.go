@@ -34,9 +34,8 @@ func unroll(f *function) bool {
 	freeing := loopsThatFreeArrays(f)
 	waits, nested := make([]bool, len(nest.Loops)), make([]bool, len(nest.Loops))
 	var chosen []unrolling
-	observers := observers{}
 	for _, loop := range nest.Loops {
-		if !waits[loop.Index] && !observers.mayRetry(nest, loop) {
+		if !waits[loop.Index] && f.WaitsInAnyKernel(loop) == analysis.NeverWaits {
 			if u := f.planUnrolling(loop, freeing[loop.Index], nested[loop.Index]); u.Test != nil {
 				chosen, waits[loop.Index] = append(chosen, u), true
 			}

@@ -124,11 +124,11 @@ func chooseRegions(c *compilation) {
 	for _, body := range c.planner.Bodies {
 		switch r := body.Source; {
 		case body.Mode == plan.Interleaved:
-			c.k.Remark(r.Pos(), fmt.Sprintf("%d work-items are interleaved", body.Width))
+			c.k.Remark(r.Func.Pos, fmt.Sprintf("%d work-items are interleaved", body.Width))
 		case c.k.Has(r.Func, analysis.NeedsLockstep):
-			c.k.Remark(r.Pos(), fmt.Sprintf("%d work-items run as SIMD lanes, in sub-groups of %d", body.Width, ir.SubGroupSize))
+			c.k.Remark(r.Func.Pos, fmt.Sprintf("%d work-items run as SIMD lanes, in sub-groups of %d", body.Width, ir.SubGroupSize))
 		case body.Mode == plan.Lanes:
-			c.k.Remark(r.Pos(), fmt.Sprintf("%d work-items run as SIMD lanes", body.Width))
+			c.k.Remark(r.Func.Pos, fmt.Sprintf("%d work-items run as SIMD lanes", body.Width))
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package regions
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weftcl/weft/internal/ir"
@@ -9,59 +10,74 @@ import (
 // extractor copies a region out of the kernel. A value that crosses a barrier becomes a variable, as it
 // may both come in from the last region and be computed anew in this one.
 type extractor struct {
-	cut       *cut
-	out       *ir.Builder
-	region    *Region
-	values    []*ir.Value // by the kernel's IDs; stale until this region defines them
+	cut    *cut
+	region *Region
+	out    *ir.Builder
+	copier *ir.Copier // shared by all regions, so its copies are stale until this one defines them
+
+	order     []instance // in reverse postorder
+	places    map[instance]int
+	copies    map[*ir.Block]int // of each block of the kernel
+	nest      *ir.LoopNest      // the kernel's, if the region is merged
 	imported  map[*ir.Value]*ir.Value
 	variables map[*ir.Value]*ir.Var
-	phis      map[*ir.Value]*ir.Var
-	blocks    map[instance]*ir.Block
 	cells     map[*ir.Value]*ir.Value
-	copies    map[*ir.Block]int  // of each block of the kernel
 	needed    map[*ir.Value]bool // what the region uses or may hand on
 	// made holds the numbered values that the region defines, and wanted those that it needs.
 	made, wanted valueSet
-	nest         *ir.LoopNest // the kernel's, if the region is merged
 }
 
-func (c *cut) extract(r *Region, values []*ir.Value) {
+func (c *cut) extract(r *Region, copier *ir.Copier) {
 	r.Func = ir.NewFunc(c.source.Name, ir.Void)
 	r.Func.Pos, r.TracksAlive = c.source.Pos, c.tracksAlive
 	x := &extractor{
-		cut: c, out: ir.NewBuilder(r.Func.NewBlock()), region: r, values: values, imported: map[*ir.Value]*ir.Value{},
-		variables: map[*ir.Value]*ir.Var{}, phis: map[*ir.Value]*ir.Var{},
-		blocks: map[instance]*ir.Block{}, cells: map[*ir.Value]*ir.Value{}, copies: map[*ir.Block]int{}, needed: map[*ir.Value]bool{},
+		cut: c, region: r, out: ir.NewBuilder(r.Func.NewBlock()), copier: copier,
+		places: map[instance]int{}, copies: map[*ir.Block]int{}, imported: map[*ir.Value]*ir.Value{},
+		variables: map[*ir.Value]*ir.Var{}, cells: map[*ir.Value]*ir.Value{}, needed: map[*ir.Value]bool{},
 		made: valueSet{}, wanted: valueSet{},
 	}
+	copier.Builder, copier.CopyHooks = x.out, ir.CopyHooks{Value: x.copyValue, Operand: x.form, Begin: x.assignPhis, Route: x.route}
 	for _, param := range c.source.Params {
-		x.values[param.ID] = r.Func.AddParam(param.Type)
+		copier.Define(param, 0, r.Func.AddParam(param.Type))
 	}
 	if r.isMerged() {
 		x.nest = ir.Loops(ir.Dominators(c.source))
 	}
-	order := x.survey()
+	blocks := x.survey()
+	if r.Number > 1 {
+		r.Func.Pos = cmp.Or(firstPosition(blocks), r.Func.Pos)
+	}
 	x.passReturned()
-	x.findCrossing(order)
-	x.resumeAt(r.starts)
-	for _, b := range order {
-		x.copyBlock(b)
+	x.findCrossing()
+	for _, exit := range copier.Copy(blocks, x.resumeAt(r.starts)...) {
+		x.out.Block = exit.From
+		x.leave(c.resumes[exit.To])
 	}
 	x.out.Finish()
 }
 
-// survey returns the region's blocks in reverse postorder, and finds its successors.
-func (x *extractor) survey() []instance {
-	var order []instance
+func firstPosition(blocks []*ir.Block) *ir.Pos {
+	for _, b := range blocks {
+		for _, v := range b.Values {
+			if v.Pos != nil && v.Op != ir.OpPhi && v.Op != ir.OpJump {
+				return v.Pos
+			}
+		}
+	}
+	return nil
+}
+
+// survey finds the region's instances and its successors, and returns the block of each instance.
+func (x *extractor) survey() (blocks []*ir.Block) {
 	follows := map[*Region]bool{}
 	var visit func(instance)
 	visit = func(b instance) {
-		x.blocks[b] = nil
+		x.places[b] = ir.Outside
 		x.copies[b.Block]++
 		x.region.MayFinish = x.region.MayFinish || len(b.Succs) == 0
 		for _, succ := range slices.Backward(b.Succs) {
 			next := x.follow(b, succ)
-			_, visited := x.blocks[next]
+			_, visited := x.places[next]
 			switch stop := x.cut.resumes[succ]; {
 			case stop == nil && !visited:
 				visit(next)
@@ -69,20 +85,27 @@ func (x *extractor) survey() []instance {
 				x.region.Successors, follows[stop.region] = append(x.region.Successors, stop.region), true
 			}
 		}
-		order = append(order, b)
+		x.order = append(x.order, b)
 	}
 	for _, from := range slices.Backward(x.region.starts) {
 		visit(instance{Block: from.resume})
 	}
-	slices.Reverse(order)
-	for _, b := range order {
-		x.blocks[b] = x.out.AddBlock()
-		x.blocks[b].Cold = b.Cold
-		for _, phi := range b.Phis() {
-			x.phis[phi] = ir.NewVar(phi.Type)
-		}
+	slices.Reverse(x.order)
+	for place, b := range x.order {
+		x.places[b], blocks = place, append(blocks, b.Block)
 	}
-	return order
+	return blocks
+}
+
+// route ends the region at every barrier, even one from which it starts.
+func (x *extractor) route(from int, to *ir.Block) int {
+	switch {
+	case from == ir.Outside:
+		return x.places[instance{Block: to}]
+	case x.cut.resumes[to] != nil:
+		return ir.Outside
+	}
+	return x.places[x.follow(x.order[from], to)]
 }
 
 func (x *extractor) slotOf(v *ir.Value) *ir.Value {
@@ -95,6 +118,7 @@ func (x *extractor) setAlive(alive uint64) {
 	}
 }
 
+// form returns what stands for a value of the kernel at this point of the region.
 func (x *extractor) form(v *ir.Value) *ir.Value {
 	switch {
 	case v.Block == nil && v.Op != ir.OpParam:
@@ -102,64 +126,43 @@ func (x *extractor) form(v *ir.Value) *ir.Value {
 	case x.variables[v] != nil:
 		return x.out.Read(x.variables[v])
 	}
-	return x.values[v.ID]
+	return x.copier.CopyOf(v, 0)
 }
 
 func (x *extractor) define(v, copied *ir.Value) {
-	x.values[v.ID] = copied
+	x.copier.Define(v, 0, copied)
 	if crossing := x.variables[v]; crossing != nil {
 		x.out.Assign(crossing, copied)
 	}
 }
 
-func (x *extractor) copyValue(v *ir.Value) *ir.Value {
-	if v.Op == ir.OpPhi {
-		return x.out.Read(x.phis[v])
+func (x *extractor) assignPhis(b *ir.Block, _ bool) {
+	for _, phi := range b.Phis() {
+		x.define(phi, x.copier.CopyOf(phi, 0))
 	}
-	var buffer [3]*ir.Value
-	args := buffer[:0]
-	for _, arg := range v.Args {
-		args = append(args, x.form(arg))
-	}
-	x.out.Pos = v.Pos
-	copied := x.out.EmitLike(v, v.Type, args...)
+}
+
+func (x *extractor) copyValue(v *ir.Value, item int) *ir.Value {
+	copied := x.out.Commit(x.copier.Duplicate(v, item))
 	if dense := x.cut.kernel.Program.LikelyDense; dense[v] {
 		dense[copied] = true
 	}
+	x.define(v, copied)
 	return copied
 }
 
-func (x *extractor) copyBlock(b instance) {
-	x.out.Block = x.blocks[b]
-	for _, v := range b.Values[:len(b.Values)-1] {
-		x.define(v, x.copyValue(v))
+// leave ends a path through the region: at a barrier, or with a return if that is nil.
+func (x *extractor) leave(at *barrier) {
+	switch {
+	case at != nil:
+		x.suspend(at)
+	case len(x.region.Successors) > 0:
+		x.setAlive(0)
 	}
-	switch end := b.Terminator(); {
-	case end.Op == ir.OpReturn:
-		if len(x.region.Successors) > 0 {
-			x.setAlive(0)
-		}
-		x.out.Return()
-	case x.cut.resumes[b.Succs[0]] != nil:
-		x.suspend(x.cut.resumes[b.Succs[0]])
-	case end.Op == ir.OpJump:
-		x.out.Jump(x.pass(b, b.Succs[0]))
-	default:
-		// A phi reads its variable on entry to its block, so setting those of both successors is harmless.
-		ifTrue, ifFalse := x.pass(b, b.Succs[0]), x.pass(b, b.Succs[1])
-		x.out.Branch(x.form(end.Args[0]), ifTrue, ifFalse)
-	}
+	x.out.Return()
 }
 
-// pass sets the phis at the end of an edge, and returns the block that it leads to in the region.
-func (x *extractor) pass(from instance, to *ir.Block) *ir.Block {
-	for _, phi := range to.Phis() {
-		x.out.Assign(x.phis[phi], x.form(phi.Args[to.PredIndex(from.Block)]))
-	}
-	return x.blocks[x.follow(from, to)]
-}
-
-// suspend saves what this region may have changed of the state at a barrier, and returns.
+// suspend saves what this region may have changed of the state at a barrier.
 func (x *extractor) suspend(at *barrier) {
 	if x.region.Number == 1 {
 		x.setAlive(1)
@@ -179,7 +182,6 @@ func (x *extractor) suspend(at *barrier) {
 	if x.region.HasChoice() {
 		x.out.Store(x.cell(Next), x.out.ConstInt(ir.I32, int64(at.region.Number)))
 	}
-	x.out.Return()
 }
 
 func (x *extractor) cell(v *ir.Value) *ir.Value {

@@ -157,17 +157,17 @@ func (x *extractor) follow(from instance, to *ir.Block) instance {
 	return instance{Block: to}
 }
 
-// resumeAt goes on from the one of some barriers at which the group stopped, which it finds by halving.
-func (x *extractor) resumeAt(starts []*barrier) {
+// resumeAt restores the state of the one of some barriers at which the group stopped, which it finds by halving.
+// It returns an edge for each.
+func (x *extractor) resumeAt(starts []*barrier) []ir.Edge {
 	if len(starts) == 1 {
 		x.restore(starts[0])
-		x.out.Jump(x.blocks[instance{Block: starts[0].resume}])
-		return
+		return []ir.Edge{{From: x.out.Block, To: starts[0].resume}}
 	}
 	half := len(starts) / 2
 	later := x.out.AddBlock()
 	x.out.LeaveUnless(x.out.BinaryInt(ir.OpSLt, x.importOf(nextEntry), int64(starts[half].entry)), later)
-	x.resumeAt(starts[:half])
+	entries := x.resumeAt(starts[:half])
 	x.out.Block = later
-	x.resumeAt(starts[half:])
+	return append(entries, x.resumeAt(starts[half:])...)
 }

@@ -20,8 +20,8 @@ import (
 // Region is the code of one work-item from the kernel's start, or from a barrier, to the next barriers.
 // It takes the kernel's parameters, then its imports, then pointers to the cells for its exports.
 type Region struct {
-	Func   *ir.Func
-	Number int // from 1
+	Func   *ir.Func // its position is where it starts
+	Number int      // from 1
 	// Imports and Exports name shared values of the kernel, each of which the group keeps in a cell.
 	Imports, Exports []*ir.Value
 	Successors       []*Region
@@ -41,16 +41,6 @@ func (r *Region) HasChoice() bool {
 	return len(r.Successors) > 1 || r.MayFinish && len(r.Successors) > 0
 }
 
-// Pos returns where the region starts in the source.
-func (r *Region) Pos() *ir.Pos {
-	for v := range r.Func.Values {
-		if r.Number > 1 && v.Pos != nil && v.Block != r.Func.Entry() {
-			return v.Pos
-		}
-	}
-	return r.Func.Pos
-}
-
 // Large is the number of values past which a region is dear to copy.
 const Large = 2500
 
@@ -61,9 +51,9 @@ func Cut(k *kernel.Kernel) []*Region {
 	}
 	c := findBarriers(k)
 	regions := c.assignRegions()
-	values := make([]*ir.Value, k.Func.NumValues())
+	copier := ir.NewCopier(nil, k.Func, 1)
 	for _, r := range regions {
-		c.extract(r, values)
+		c.extract(r, copier)
 		opt.Promote(r.Func, k.Instruments) // for its removal of the state that the region does not use
 		k.Normalize(r.Func, k.Has(r.Func, analysis.NeedsLockstep))
 	}

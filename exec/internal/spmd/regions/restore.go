@@ -20,8 +20,8 @@ func (x *extractor) passReturned() {
 
 // findCrossing notes which of the values that come in are needed, and makes variables of all that the region
 // defines in several places. A value that only passes through stays where it was saved.
-func (x *extractor) findCrossing(order []instance) {
-	for _, b := range order {
+func (x *extractor) findCrossing() {
+	for _, b := range x.order {
 		for _, v := range b.Values {
 			x.cut.add(x.made, v)
 			x.need(v)
@@ -90,5 +90,5 @@ func (x *extractor) recompute(v *ir.Value, restored map[*ir.Value]bool) {
 	for _, arg := range v.Args {
 		x.recompute(arg, restored)
 	}
-	x.define(v, x.copyValue(v))
+	x.copier.CopyValue(v)
 }

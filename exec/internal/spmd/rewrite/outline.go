@@ -67,9 +67,9 @@ func outline(f *ir.Func, outliners []*outliner) (callees []*ir.Func) {
 			o.bridges = append(o.bridges, exit.from.SplitEdge(exit.to))
 		}
 	}
-	dom, twins := ir.Dominators(f), f.NewTwins()
+	dom, copier := ir.Dominators(f), ir.NewCopier(nil, f, 1)
 	for _, o := range outliners {
-		callees = append(callees, o.copyLoop(dom, twins))
+		callees = append(callees, o.copyLoop(dom, copier))
 	}
 	moved := map[*ir.Block]bool{}
 	for i, o := range outliners {
@@ -83,33 +83,30 @@ func outline(f *ir.Func, outliners []*outliner) (callees []*ir.Func) {
 	return callees
 }
 
-func (o *outliner) copyLoop(dom *ir.DomTree, twins ir.Twins) *ir.Func {
+func (o *outliner) copyLoop(dom *ir.DomTree, copier *ir.Copier) *ir.Func {
 	callee := ir.NewFunc("loop", ir.I64.Vector(1+len(o.results)))
-	for _, b := range o.loop.Blocks {
-		for _, v := range b.Values {
-			for _, arg := range v.Args {
-				twins.Values[arg.ID] = nil // a constant may have a twin in another loop's function
-			}
+	b := ir.NewBuilder(callee.NewBlock())
+	form := func(v *ir.Value) *ir.Value {
+		if v.Block == nil && v.Op != ir.OpParam {
+			return callee.Import(v) // its copy may be that in another loop's function
 		}
+		return copier.CopyOf(v, 0)
 	}
+	copier.Builder, copier.Operand = b, form
 	for _, x := range o.args {
-		twins.Values[x.ID] = callee.AddParam(x.Type)
+		copier.Define(x, 0, callee.AddParam(x.Type))
 	}
-	for _, b := range append([]*ir.Block{o.loop.Preheader()}, o.bridges...) {
-		twins.Blocks[b.ID] = callee.NewBlock()
+	entry := ir.Edge{From: b.Block, To: o.loop.Header}
+	for _, phi := range o.loop.Header.Phis() {
+		entry.Args = append(entry.Args, form(o.loop.Initial(phi)))
 	}
-	twins.Copy(callee, o.loop.Blocks)
-	callee.Entry().Append(callee.NewValue(ir.OpJump, ir.Void))
-	callee.Entry().Succs = twins.Of(o.loop.Preheader().Succs)
-
-	for i, bridge := range o.bridges {
-		b := ir.NewBuilder(twins.Blocks[bridge.ID])
-		b.Block.Preds = twins.Of(bridge.Preds)
-		packed := []*ir.Value{b.ConstInt(ir.I64, int64(i))}
+	for _, exit := range copier.Copy(o.loop.Blocks, entry) {
+		b.Join([]ir.Edge{exit}, false)
+		packed := []*ir.Value{b.ConstInt(ir.I64, int64(slices.Index(o.bridges, exit.To)))}
 		for _, v := range o.results {
 			bits := b.Undef(ir.I64)
-			if dom.Dominates(v.Block, bridge) {
-				bits = b.Convert(ir.OpZExt, ir.I64, b.Convert(ir.OpBitcast, asInt(v.Type), twins.Values[v.ID]))
+			if dom.Dominates(v.Block, exit.To) {
+				bits = b.Convert(ir.OpZExt, ir.I64, b.Convert(ir.OpBitcast, asInt(v.Type), form(v)))
 			}
 			packed = append(packed, bits)
 		}
