@@ -43,7 +43,7 @@ b2:
 // verdictOn damages the entry of crowded after a pass, and returns what the verifier says of that.
 func verdictOn(t *testing.T, on *target.Target, after string, damage func(*mir.Func)) (verdict error) {
 	codegen.Inspect(t, after, func(f *mir.Func) {
-		if f.Name == "f" {
+		if f.Source.Name == "f" {
 			require.NoError(t, f.Verify())
 			damage(f)
 			panic(f.Verify()) // later passes could not cope

@@ -115,14 +115,16 @@ func (s *selector) packedOp(v *ir.Value, laneBytes int) x86.Op {
 	if op.In(ir.ClassShift) && (!v.Args[1].IsConst() || v.Args[1].Aux >= uint64(8*laneBytes)) {
 		return 0
 	}
-	fit := func(signed bool) bool {
-		return s.ranges.Of(v.Args[0], signed).Fits(8*laneBytes, signed) && s.ranges.Of(v.Args[len(v.Args)-1], signed).Fits(8*laneBytes, signed)
+	if op.In(ir.ClassArithmetic|ir.ClassBitwise) || op == ir.OpShl { // high bits never reach low ones
+		return packedOps[op][laneBytes]
 	}
+	lane, x, y := [...]ir.Type{1: ir.I8, 2: ir.I16}[laneBytes], s.Range(v.Args[0]), s.Range(v.Args[len(v.Args)-1])
+	fitsSigned, fitsUnsigned := x.Fits(lane) && y.Fits(lane), x.FitsUnsigned(lane) && y.FitsUnsigned(lane)
+	isSigned := unsignedOps[op] != 0 || op == ir.OpAbs
 	switch {
-	case op.In(ir.ClassArithmetic | ir.ClassBitwise), op == ir.OpShl: // high bits never reach low ones
-	case unsignedOps[op] != 0 && fit(false):
+	case unsignedOps[op] != 0 && fitsUnsigned:
 		op = unsignedOps[op]
-	case !fit(split.IsSigned(op)):
+	case isSigned && !fitsSigned, !isSigned && !fitsUnsigned:
 		return 0
 	}
 	return packedOps[op][laneBytes]

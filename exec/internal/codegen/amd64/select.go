@@ -4,7 +4,6 @@ import (
 	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
 	"github.com/weftcl/weft/exec/internal/codegen/backend"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
-	"github.com/weftcl/weft/exec/internal/codegen/split"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -17,14 +16,13 @@ type selector struct {
 	transposed map[square]square
 	extracted  map[mir.Value]int // how many lanes of a register have become scalars
 	packings   map[packing][]mir.Value
-	ranges     split.Ranges
 }
 
 // Select translates f, consuming it.
 func (im *Image) Select(f *ir.Func) (*mir.Func, error) {
 	s := &selector{
 		Level: im.level, transposed: map[square]square{}, extracted: map[mir.Value]int{},
-		packings: map[packing][]mir.Value{}, ranges: split.Ranges{},
+		packings: map[packing][]mir.Value{},
 	}
 	selected, err := s.Select(im.Image, s, f)
 	s.sizeLiterals()

@@ -120,9 +120,8 @@ func (s *selector) multiplyNarrow(x, y mir.Value, t ir.Type, size uint8) mir.Val
 }
 
 func (s *selector) multiplyWide(left, right *ir.Value, part int, size uint8) mir.Value {
-	fitsSigned := func(v *ir.Value) bool { return isSmall(v) || v.Op == ir.OpSExt }
 	x, y := s.Parts(left)[part], s.Parts(right)[part]
-	if fitsSigned(left) && fitsSigned(right) {
+	if s.Range(left).Fits(ir.I32) && s.Range(right).Fits(ir.I32) {
 		return s.op(x86.VPMULDQ, size, x, y)
 	}
 	if s.evex && max(s.laneSignificantBits(x, split.Wide), s.laneSignificantBits(y, split.Wide)) > 32 {

@@ -94,16 +94,13 @@ func (s *selector) rotateLanes(x mir.Value, count int64, size int) mir.Value {
 
 // multiplyWide works by halves, since no instruction multiplies wide lanes.
 func (s *selector) multiplyWide(left, right *ir.Value, part int) mir.Value {
-	fits := func(v *ir.Value, extension ir.Op) bool {
-		return v.Op == extension && !v.Args[0].Type.IsBool() || v.IsConst() && v.Aux < 1<<31
-	}
 	x, y := s.Parts(left)[part], s.Parts(right)[part]
 	lowX, lowY := s.narrowed(x, split.Narrow), s.narrowed(y, split.Narrow)
-	if fits(left, ir.OpSExt) && fits(right, ir.OpSExt) {
+	if s.Range(left).Fits(ir.I32) && s.Range(right).Fits(ir.I32) {
 		return s.op(a64.VSMULL, split.Narrow, lowX, lowY)
 	}
 	product := s.op(a64.VUMULL, split.Narrow, lowX, lowY)
-	if fits(left, ir.OpZExt) && fits(right, ir.OpZExt) {
+	if s.Range(left).FitsUnsigned(ir.I32) && s.Range(right).FitsUnsigned(ir.I32) {
 		return product
 	}
 	cross := s.op(a64.UADDLP, split.Narrow, s.op(a64.VMUL, split.Narrow, x, s.op(a64.REV64, split.Narrow, y)))

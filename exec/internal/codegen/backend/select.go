@@ -8,6 +8,7 @@ import (
 	"github.com/weftcl/weft/exec/internal/codegen/expand"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
 	"github.com/weftcl/weft/exec/internal/codegen/split"
+	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -85,6 +86,9 @@ func (s *Selector) survey(f *ir.Func) {
 
 // Uses returns how many arguments v is.
 func (s *Selector) Uses(v *ir.Value) int32 { return s.uses[v.ID] }
+
+// Range returns what is known of every lane of an integer.
+func (s *Selector) Range(v *ir.Value) analysis.Range { return s.Source.Ranges().Of(v) }
 
 // IsSigned reports whether something extends the sign of v, so that a load had better do it.
 func (s *Selector) IsSigned(v *ir.Value) bool { return s.signed[v.ID] }

@@ -132,8 +132,9 @@ func (e *expander) divide(v *ir.Value) *ir.Value {
 	case t.IsVector() && t.Bits() == 64:
 		return e.laneByLane(v)
 	case t.IsVector():
+		small := e.ranges.Of(x).FitsUnsigned(ir.I16) && e.ranges.Of(y).FitsUnsigned(ir.I16)
 		y = e.choose(e.binaryInt(ir.OpEq, y, 0), one, y)
-		quotient := e.floatQuotient(signed, x, y, isExtended(x) && isExtended(v.Args[1]), v.Args[1].Op == ir.OpSplat)
+		quotient := e.floatQuotient(signed, x, y, small, v.Args[1].Op == ir.OpSplat)
 		if remainder {
 			return e.binary(ir.OpSub, x, e.binary(ir.OpMul, quotient, y))
 		}
@@ -148,9 +149,6 @@ func (e *expander) divide(v *ir.Value) *ir.Value {
 	}
 	return e.choose(e.binaryInt(ir.OpEq, y, -1), e.negate(x), result)
 }
-
-// isExtended reports whether the 32-bit x comes from at most 16 bits, with zeros above them.
-func isExtended(x *ir.Value) bool { return x.Op == ir.OpZExt || x.IsConst() && x.Aux < 1<<16 }
 
 // floatQuotient divides 32-bit integers. The rounded quotient of two integers that a format holds
 // with bits to spare never reaches the next integer, so truncating it is exact. Nor does the product with a

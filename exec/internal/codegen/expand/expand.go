@@ -17,6 +17,7 @@ package expand
 import (
 	"slices"
 
+	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -27,12 +28,13 @@ type Machine func(v *ir.Value) bool
 type expander struct {
 	*ir.Builder
 	native  Machine
+	ranges  analysis.Ranges
 	scratch [2]*ir.Value // allocas for a vector's lanes and for its indexes
 }
 
 // Func rewrites f, whose blocks must be in reverse postorder. New blocks go to the end.
 func Func(f *ir.Func, native Machine) {
-	e := &expander{Builder: ir.NewBuilder(f.Entry()), native: native}
+	e := &expander{Builder: ir.NewBuilder(f.Entry()), native: native, ranges: analysis.Ranges{Geometry: &analysis.Geometry{}}}
 	var values []*ir.Value
 	for _, b := range f.Blocks {
 		succs := b.Succs

@@ -25,12 +25,16 @@ func (e *expander) lookUp(a Access) *ir.Value {
 	if indexes.Op == ir.OpAdd && indexes.Args[1].IsConst() && indexes.Args[1].Aux < maxEntries<<10 {
 		indexes, first = indexes.Args[0], indexes.Args[1].Int()
 	}
-	bytes := int(min(bound(indexes), maxEntries)+1) * a.ElemSize()
+	highest := int64(maxEntries)
+	if r := e.ranges.Of(indexes); r.NonNegative() {
+		highest = min(r.High, maxEntries)
+	}
+	bytes := int(highest+1) * a.ElemSize()
 	// Code or slack follows every constant, so reading a little past one is harmless.
 	pointer, isSafe := a.Pointer(), false
 	if pointer.Op == ir.OpGlobal && pointer.Global().Space == ir.SpaceConstant && pointer.Global().Size <= int64(bytes) {
 		indexes, first, bytes, isSafe = a.Where(), 0, int(pointer.Global().Size), true
-	} else if bound(indexes) >= maxEntries {
+	} else if highest == maxEntries {
 		return nil
 	}
 	whole := e.variant(a, a.Type, nil)
@@ -60,18 +64,3 @@ func (e *expander) lookUp(a Access) *ir.Value {
 }
 
 const maxEntries = 1024
-
-// bound returns a number that no lane of x exceeds, read as unsigned.
-func bound(x *ir.Value) uint64 {
-	largest := x.Type.Wrap(^uint64(0))
-	switch {
-	case x.Op == ir.OpZExt:
-		return bound(x.Args[0])
-	case len(x.Args) != 2 || !x.Args[1].IsConst():
-	case x.Op == ir.OpAnd || x.Op == ir.OpUMin:
-		return x.Args[1].Aux
-	case x.Op == ir.OpLShr:
-		return largest >> (x.Args[1].Aux % uint64(x.Type.Bits()))
-	}
-	return largest
-}

@@ -14,11 +14,11 @@ import (
 func (f *Func) checkAllocation() error {
 	for _, b := range f.Blocks {
 		if err := f.checkCode(b); err != nil {
-			return fmt.Errorf("%s: %v: %w", f.Name, b, err)
+			return fmt.Errorf("%s: %v: %w", f.Source.Name, b, err)
 		}
 	}
 	if err := f.checkDataflow(); err != nil {
-		return fmt.Errorf("%s: %w", f.Name, err)
+		return fmt.Errorf("%s: %w", f.Source.Name, err)
 	}
 	return nil
 }

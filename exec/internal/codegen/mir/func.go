@@ -3,12 +3,13 @@ package mir
 import (
 	"slices"
 
+	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 )
 
 // Func is a function in machine IR. It has the control flow of the IR function that it comes from.
 type Func struct {
-	Name   string
+	Source *analysis.Func
 	Target *Target
 	// Blocks has each block after its dominators, and the blocks of a loop together.
 	Blocks    []*Block
@@ -17,7 +18,6 @@ type Func struct {
 	// The bytes that each area of the frame takes.
 	LocalBytes, SpillBytes, OutgoingBytes int64
 
-	dom      *ir.DomTree
 	bySource []*Block
 	uses     []int32 // by value, as Prune counted them
 }
@@ -74,11 +74,11 @@ const (
 func NewFunc(target *Target, source *ir.Func) *Func {
 	splitEdges(source)
 	f := &Func{
-		Name: source.Name, Target: target, dom: ir.Dominators(source),
+		Source: new(analysis.Program).Of(source), Target: target,
 		Insts: make([]Inst, 1, guessSize(source)), Positions: []*ir.Pos{nil},
 		Blocks: make([]*Block, 0, len(source.Blocks)), bySource: make([]*Block, source.NumBlocks()),
 	}
-	f.addBlocks(make([]Block, len(source.Blocks)), f.dom.Order, ir.Loops(f.dom), nil, nil)
+	f.addBlocks(make([]Block, len(source.Blocks)), f.Source.Dominators().Order, f.Source.Loops(), nil, nil)
 	edges := make([]*Block, 0, 4*len(f.Blocks))
 	translate := func(blocks []*ir.Block) []*Block {
 		for _, b := range blocks {
@@ -123,7 +123,7 @@ func (f *Func) addBlocks(storage []Block, order []*ir.Block, nest *ir.LoopNest, 
 			*block = Block{Index: int32(len(f.Blocks)), Source: b, Loop: loop}
 			f.Blocks, f.bySource[b.ID] = append(f.Blocks, block), block
 		case inner.Header == b && inner.Parent == source:
-			child := &Loop{Parent: loop, Before: f.BlockOf(f.dom.Parent(b)), Innermost: true}
+			child := &Loop{Parent: loop, Before: f.BlockOf(f.Source.Dominators().Parent(b)), Innermost: true}
 			f.addBlocks(storage, inner.Blocks, nest, inner, child)
 			child.Header, child.Last = f.BlockOf(b), f.Blocks[len(f.Blocks)-1]
 			if loop != nil && !b.Cold {
@@ -149,7 +149,9 @@ func (b *Block) estimateFrequency() {
 func (f *Func) BlockOf(source *ir.Block) *Block { return f.bySource[source.ID] }
 
 // Dominates reports whether every path to b passes a.
-func (f *Func) Dominates(a, b *Block) bool { return a == b || f.dom.Dominates(a.Source, b.Source) }
+func (f *Func) Dominates(a, b *Block) bool {
+	return a == b || f.Source.Dominators().Dominates(a.Source, b.Source)
+}
 
 // Info describes the opcode of an instruction other than a Phi.
 func (f *Func) Info(in *Inst) *OpInfo { return &f.Target.Ops[in.Op] }

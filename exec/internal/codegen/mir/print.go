@@ -14,7 +14,7 @@ import (
 //	  v7 = vaddps.32 v5, [v1 + v4*4 + 32]
 func (f *Func) String() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "func @%s for %v {\n", f.Name, f.Target.Description)
+	fmt.Fprintf(&text, "func @%s for %v {\n", f.Source.Name, f.Target.Description)
 	for v := range Value(len(f.Insts)) {
 		if f.Insts[v].Is(Constant) && !f.isAllocated() {
 			fmt.Fprintf(&text, "  %s\n", f.instText(v))

@@ -12,7 +12,7 @@ func (f *Func) Verify() error {
 	for _, check := range []func(*Block) error{c.register, c.edges, c.instructions} {
 		for _, b := range f.Blocks {
 			if err := check(b); err != nil {
-				return fmt.Errorf("%s: %v: %w", f.Name, b, err)
+				return fmt.Errorf("%s: %v: %w", f.Source.Name, b, err)
 			}
 		}
 	}
