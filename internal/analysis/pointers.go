@@ -15,14 +15,16 @@ import (
 //	%q = select %c, %p, %b                       a root, through which %a and %b escape
 //
 // The search starts from the hope that every phi stays within one root and one address space, and gives that up where
-// two meet. The uses of all pointers are then gathered at their roots.
+// two meet. The uses of the pointers into each alloca are then gathered there.
 
 // Pointers knows where the pointers of a function come from, and where they go.
 type Pointers struct {
 	isValid bool
 	derived []*ir.Value
 	origins []origin // by value ID; zero for any but a derived pointer
-	uses    []Uses   // by the ID of a root
+	uses    []Uses   // by the ID of an alloca
+	// lookedAhead is set if a pointer was derived from one that had not been reached, so that the search must go round again.
+	lookedAhead bool
 }
 
 type origin struct {
@@ -34,7 +36,7 @@ type origin struct {
 	hasSpace bool
 }
 
-// Uses is a set of ways in which a function uses a root and the pointers that are derived from it.
+// Uses is a set of ways in which a function uses an alloca and the pointers whose root it is.
 type Uses uint8
 
 // The uses.
@@ -54,8 +56,10 @@ func (u Uses) Has(others Uses) bool { return u&others != 0 }
 
 // IsDerived reports whether v is a pointer that is computed from those among its arguments.
 func IsDerived(v *ir.Value) bool {
-	return v.Type.IsPtr() && (isStep(v) || v.Op == ir.OpPhi || v.Op == ir.OpSelect)
+	return v.Type.IsPtr() && (isStep(v) || isMerge(v))
 }
+
+func isMerge(v *ir.Value) bool { return v.Op == ir.OpPhi || v.Op == ir.OpSelect }
 
 // isStep reports whether the pointer v is derived from its first argument alone.
 func isStep(v *ir.Value) bool { return v.Op == ir.OpPtrAdd || v.Op == ir.OpBitcast }
@@ -66,13 +70,21 @@ func (f *Func) Pointers() *Pointers {
 	if p.isValid {
 		return p
 	}
-	*p = Pointers{isValid: true, derived: p.derived[:0], origins: ir.Zeroed(p.origins, f.NumValues()), uses: ir.Zeroed(p.uses, f.NumValues())}
+	*p = Pointers{isValid: true, derived: p.derived[:0], origins: ir.Zeroed(p.origins, f.NumValues()), uses: p.uses[:0]}
+	p.findOrigins(f.Func)
+	if f.HasAllocas() {
+		p.findUses(f.Func)
+	}
+	return p
+}
+
+func (p *Pointers) findOrigins(f *ir.Func) {
 	for v := range f.Values {
 		if IsDerived(v) {
-			p.derived = append(p.derived, v)
+			p.derived, p.origins[v.ID] = append(p.derived, v), p.derive(v)
 		}
 	}
-	for changed := true; changed; {
+	for changed := p.lookedAhead; changed; {
 		changed = false
 		for _, v := range p.derived {
 			if o := p.derive(v); o != p.origins[v.ID] {
@@ -80,15 +92,20 @@ func (f *Func) Pointers() *Pointers {
 			}
 		}
 	}
+}
+
+func (p *Pointers) findUses(f *ir.Func) {
+	p.uses = ir.Zeroed(p.uses, f.NumValues())
 	for v := range f.Values {
 		for i, arg := range v.Args {
-			if arg.Type.IsPtr() {
-				root := p.Root(arg)
+			if !arg.Type.IsPtr() {
+				continue
+			}
+			if root := p.Root(arg); root.Op == ir.OpAlloca {
 				p.uses[root.ID] |= p.useBy(v, i, root)
 			}
 		}
 	}
-	return p
 }
 
 // Root is Pointers.Root, but spares the analysis where a few steps lead to the root.
@@ -102,16 +119,13 @@ func (f *Func) Root(pointer *ir.Value) *ir.Value {
 	return pointer
 }
 
-// Derived returns the derived pointers, in the order of the blocks.
-func (p *Pointers) Derived() []*ir.Value { return p.derived }
-
 // Root returns the root of a pointer. One that is newer than the analysis is its own.
 func (p *Pointers) Root(pointer *ir.Value) *ir.Value {
 	root, _ := p.Place(pointer)
 	return root
 }
 
-// Place returns the root of a pointer, and the bytes between them if the root is not Indexed.
+// Place returns the root of a pointer, and the bytes between them. Those mean nothing in an alloca that is Indexed.
 func (p *Pointers) Place(pointer *ir.Value) (root *ir.Value, offset int64) {
 	if int(pointer.ID) < len(p.origins) && p.origins[pointer.ID].root != nil {
 		return p.origins[pointer.ID].root, p.origins[pointer.ID].offset
@@ -127,16 +141,17 @@ func (p *Pointers) Space(pointer *ir.Value) ir.Space {
 	return pointer.Type.Space
 }
 
-// Uses returns the uses of a root. One that is newer than the analysis escapes.
-func (p *Pointers) Uses(root *ir.Value) Uses {
-	if int(root.ID) < len(p.uses) {
-		return p.uses[root.ID]
+// Uses returns the uses of an alloca. One that is newer than the analysis escapes.
+func (p *Pointers) Uses(alloca *ir.Value) Uses {
+	if int(alloca.ID) < len(p.uses) {
+		return p.uses[alloca.ID]
 	}
 	return Escapes
 }
 
 func (p *Pointers) originOf(pointer *ir.Value) origin {
 	if IsDerived(pointer) {
+		p.lookedAhead = p.lookedAhead || p.origins[pointer.ID].root == nil
 		return p.origins[pointer.ID]
 	}
 	isNull := pointer.Op == ir.OpUndef || pointer.IsInt(0)
@@ -144,7 +159,7 @@ func (p *Pointers) originOf(pointer *ir.Value) origin {
 }
 
 func (p *Pointers) derive(v *ir.Value) origin {
-	if !isStep(v) {
+	if isMerge(v) {
 		return p.merge(v)
 	}
 	from := v.Args[0]
@@ -199,7 +214,7 @@ func (p *Pointers) merge(v *ir.Value) origin {
 func (p *Pointers) useBy(v *ir.Value, i int, root *ir.Value) Uses {
 	switch {
 	case IsDerived(v) && p.origins[v.ID].root == root:
-		return when(p.origins[v.ID].varies, Indexed) | when(!isStep(v), Merged)
+		return when(p.origins[v.ID].varies, Indexed) | when(isMerge(v), Merged)
 	case isAccessThrough(v, i):
 		return when(readsThrough(v, i), Read) | when(writesThrough(v, i), Written) | when(v.Flags&ir.Volatile != 0, Volatilely)
 	case v.Op.IsCompare():

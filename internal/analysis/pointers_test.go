@@ -12,16 +12,16 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
-// A root is described by its uses, any other pointer by its place, and a generic one also by its space.
+// An alloca is described by its uses, any other pointer by its place, and a generic one also by its space.
 func TestPointers(t *testing.T) {
 	checkAnnotations(t, "testdata/pointers.ir", &analysis.Program{}, func(line annotated) string {
 		pointers := line.Pointers()
 		root, offset := pointers.Place(line.value)
 		assert.Same(t, root, line.Root(line.value))
 		answer := line.nameOf(root)
-		if root == line.value {
+		if line.value.Op == ir.OpAlloca {
 			answer = flagNames(uint64(pointers.Uses(root)), "Read Written Volatilely Indexed Merged Compared Escapes")
-		} else if !pointers.Uses(root).Has(analysis.Indexed) {
+		} else if root != line.value && (root.Op != ir.OpAlloca || !pointers.Uses(root).Has(analysis.Indexed)) {
 			answer += fmt.Sprintf("%+d", offset)
 		}
 		if line.value.Type.Space == ir.SpaceGeneric {

@@ -74,6 +74,11 @@ func (f *Func) Values(yield func(*Value) bool) {
 	}
 }
 
+// HasAllocas reports whether the function has private variables in memory.
+func (f *Func) HasAllocas() bool {
+	return len(f.Blocks) > 0 && slices.ContainsFunc(f.Entry().Values, func(v *Value) bool { return v.Op == OpAlloca })
+}
+
 // NumValues bounds the IDs of the values, for tables indexed by them.
 func (f *Func) NumValues() int { return int(f.numValues) }
 

@@ -42,7 +42,12 @@ type boundsFinder struct {
 }
 
 func markInBounds(f *function) bool {
-	derived := f.Pointers().Derived()
+	var derived []*ir.Value
+	for v := range f.Values {
+		if analysis.IsDerived(v) {
+			derived = append(derived, v)
+		}
+	}
 	if !slices.ContainsFunc(derived, isUnmarkedStep) {
 		return false
 	}

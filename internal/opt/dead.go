@@ -13,8 +13,8 @@ func removeDeadCode(f *function) bool {
 	live := f.scratch.live
 	work := make([]*ir.Value, 0, 64)
 	for root := range f.Values {
-		isPureCall := root.Op == ir.OpCall && !f.EffectsOf(root).Has(beyondPrivate|analysis.TouchesCallers)
-		if isPureCall || !root.HasEffects() && !root.Op.Is(ir.Hint) {
+		isKept := root.HasEffects() || root.Op.Is(ir.Hint)
+		if !isKept || root.Op == ir.OpCall && f.isPureCall(root) {
 			continue
 		}
 		live[root.ID] = true
@@ -36,6 +36,11 @@ func removeDeadCode(f *function) bool {
 	return changed
 }
 
+// isPureCall reports whether a call does nothing but compute its result.
+func (f *function) isPureCall(call *ir.Value) bool {
+	return !f.EffectsOf(call).Has(beyondPrivate | analysis.TouchesCallers)
+}
+
 // sweep is Func.Sweep, but keeps what it drops for the folder to use again.
 func (f *function) sweep() {
 	for _, b := range f.Blocks {
@@ -44,7 +49,6 @@ func (f *function) sweep() {
 			return v.Op == ir.OpCopy || v.Op == ir.OpInvalid
 		})
 	}
-	f.ValuesChanged()
 }
 
 // drop takes values that nothing will use out of b, and reports whether there were any.

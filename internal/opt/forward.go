@@ -150,7 +150,7 @@ func removeDeadStores(f *function) bool {
 
 // forwardCopies reads constant data, or a kernel's aggregate argument, in place of a private copy that is never written.
 func forwardCopies(f *function) bool {
-	if !f.hasAllocas() {
+	if !f.HasAllocas() {
 		return false
 	}
 	vars, changed := f.variables(), false

@@ -157,12 +157,12 @@ func (f *function) runPass(p passID) {
 		return
 	}
 	if passes[p].run(f) {
+		f.ValuesChanged()
 		f.changes++
 		if !passes[p].again {
 			f.upToDate[p] = f.changes
 		}
 	}
-	f.ValuesChanged() // a pass may reuse values, or reorder arguments, without counting that as a change
 	f.program.instruments.After(passes[p].name, f.Func.Func)
 }
 

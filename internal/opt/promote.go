@@ -17,11 +17,11 @@ type promoter struct {
 }
 
 func promote(f *function) bool {
-	changed := f.hasAllocas() && f.LimitFanIn()
+	changed := f.HasAllocas() && f.LimitFanIn()
 	if changed {
 		f.edgesChanged()
 	}
-	for f.hasAllocas() {
+	for f.HasAllocas() {
 		vars := f.variables()
 		if !vars.split() {
 			break
@@ -33,6 +33,7 @@ func promote(f *function) bool {
 		}
 		p.renamer.Rename(func(b *ir.Block) { p.rewriteBlock(b, p.rewrite) })
 		f.sweep()
+		f.ValuesChanged()
 		changed = true
 		// A variable whose address was kept in another may have come free.
 		if !vars.holdsAddresses {

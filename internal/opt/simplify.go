@@ -37,6 +37,7 @@ func simplify(f *function) bool {
 		f.edgesChanged()
 	}
 	f.sweep()
+	f.ValuesChanged() // even if all that the folder did was to set flags and reorder arguments
 	return s.changed || decided
 }
 

@@ -116,7 +116,7 @@ func (c *loopCopier) unroll(u unrolling, stay *ir.Block) {
 func loopsThatFreeArrays(f *function) []bool {
 	nest := f.Loops()
 	freeing := make([]bool, len(nest.Loops))
-	if !f.hasAllocas() {
+	if !f.HasAllocas() {
 		return freeing
 	}
 	vars := f.variables()

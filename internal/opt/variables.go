@@ -263,7 +263,3 @@ func appendSlots(slots, shapes []slot) []slot {
 	}
 	return slots
 }
-
-func (f *function) hasAllocas() bool {
-	return slices.ContainsFunc(f.Entry().Values, func(v *ir.Value) bool { return v.Op == ir.OpAlloca })
-}
