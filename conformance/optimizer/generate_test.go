@@ -121,7 +121,7 @@ func (g *generator) statements(depth int) {
 			g.jump()
 		case choice < 8:
 			x := g.storable(g.value(g.anyType(), 3))
-			g.Store(g.address(x.Type.Size(), oneOf(g, g.slabs...)), x)
+			g.Store(g.address(x.Type.Size(), g.anySlab()), x)
 		case choice == 8:
 			g.bulk()
 		case choice == 9 && g.helpers != nil:
@@ -158,11 +158,26 @@ func (g *generator) bulk() {
 	}
 }
 
+// anySlab may leave the choice to run time.
+func (g *generator) anySlab() *ir.Value {
+	if !g.indexing || !g.chance(10) {
+		return oneOf(g, g.slabs...)
+	}
+	generic := func() *ir.Value { return g.Bitcast(ir.Ptr(ir.SpaceGeneric), oneOf(g, g.slabs...)) }
+	return g.Select(g.value(ir.Bool, 1), generic(), generic())
+}
+
 func (g *generator) address(size int, slab *ir.Value) *ir.Value {
 	if g.chance(6) {
 		slab = g.Convert(ir.OpBitcast, ir.Ptr(ir.SpaceGeneric), slab)
 	}
-	slab = g.Offset(slab, int64(g.IntN(3)*oneOf(g, 1, 4, size, size)%64))
+	place := func() *ir.Value { return g.Offset(slab, int64(g.IntN(3)*oneOf(g, 1, 4, size, size)%64)) }
+	if g.indexing && g.chance(8) {
+		first, second := place(), place()
+		condition := oneOf(g, g.value(ir.Bool, 1), g.Binary(ir.OpULt, first, second))
+		return g.Select(condition, first, second)
+	}
+	slab = place()
 	if !g.indexing || !g.chance(3) {
 		return slab
 	}

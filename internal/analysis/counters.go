@@ -69,7 +69,8 @@ func (rs *Ranges) stepRange(sum *Recurrence, depth int) (step Range, isExact boo
 func (rs *Ranges) CountsWithoutWrapping(v *ir.Value, in *ir.Block) bool {
 	phi := v.Args[0]
 	isNext := func(arg *ir.Value) bool { return arg.Resolved() == v }
-	if v.Op != ir.OpAdd || phi.Op != ir.OpPhi || rs.dom == nil || !slices.ContainsFunc(phi.Args, isNext) {
+	addsToPhi := v.Op == ir.OpAdd && phi.Op == ir.OpPhi
+	if !addsToPhi || rs.dom == nil || !slices.ContainsFunc(phi.Args, isNext) {
 		return false
 	}
 	_, fits := rs.nextCount(phi, in, rs.Of(v.Args[1]), maxDepth)

@@ -48,7 +48,8 @@ func (op AtomicOp) Eval(t Type, old, x uint64) uint64 {
 		widen := func(bits uint64) uint64 { return Eval(OpHalfToF, F32, I16, bits, 0, 0) }
 		return Eval(OpFToHalf, I16, F32, op.Eval(I32, widen(old), widen(x)), 0, 0)
 	case op >= AtomicFAdd:
-		if t = floatOfSize(t); op != AtomicFAdd && evalCompare(OpFNe, t, old, old) {
+		t = floatOfSize(t)
+		if op != AtomicFAdd && evalCompare(OpFNe, t, old, old) {
 			return x
 		}
 	}
@@ -132,5 +133,5 @@ func (v *Value) Ordering() (Ordering, bool) {
 // IsAtomic reports whether v is an atomic load, store or update.
 func (v *Value) IsAtomic() bool {
 	_, ordered := v.Ordering()
-	return v.Op == OpAtomic || v.Op == OpCmpXchg || ordered && v.Op != OpFence
+	return v.Op.In(ClassAtomic) || ordered && v.Op != OpFence
 }

@@ -222,7 +222,7 @@ func (p *printer) aux(v *Value) {
 		p.printf(" [%s]", atomicNames[v.Aux])
 	case v.Op == OpCombine && Combination(v.Aux).Op() < NumOps:
 		p.printf(" [%s %d]", Combination(v.Aux).Op(), Combination(v.Aux).Span())
-	case v.Aux != defaultAux(v) || v.Op == OpExtract || v.Op == OpInsert || v.Op == OpInSpace || v.Op.In(ClassRangeQuery):
+	case v.Aux != defaultAux(v), v.Op == OpExtract, v.Op == OpInsert, v.Op == OpInSpace, v.Op.In(ClassRangeQuery):
 		p.printf(" [%d]", v.Aux)
 	}
 }

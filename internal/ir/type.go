@@ -120,6 +120,13 @@ func (t Type) IsFloat() bool { return t.Kind == KindF32 || t.Kind == KindF64 }
 // IsPtr reports whether t is a pointer.
 func (t Type) IsPtr() bool { return t.Kind == KindPtr }
 
+func (t Type) isValid() bool {
+	if t.IsPtr() {
+		return t.Lanes == 1
+	}
+	return t.Space == 0 && (t.Kind == KindVoid) == (t.Lanes == 0)
+}
+
 // Wrap keeps the bits that fit one lane.
 func (t Type) Wrap(bits uint64) uint64 { return bits & (^uint64(0) >> (64 - t.Bits())) }
 

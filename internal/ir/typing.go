@@ -119,7 +119,8 @@ func validAccess(v *Value, args [4]Type) bool {
 	case OpMemCopy:
 		return t == Void && operand.IsPtr()
 	case OpAtomic:
-		return (t == I32 || t == I64 || t == I16 && !AtomicOp(v.Aux).Combines()) && operand == t && v.Aux <= uint64(AtomicFMax)
+		isWord, isHalf := t == I32 || t == I64, t == I16 && !AtomicOp(v.Aux).Combines()
+		return (isWord || isHalf) && operand == t && v.Aux <= uint64(AtomicFMax)
 	case OpCmpXchg:
 		return (t == I32 || t == I64) && allOfType(v.Args[1:], t)
 	}

@@ -128,10 +128,11 @@ func (c *verifier) operation(v *Value) error {
 			return fmt.Errorf("argument %d does not dominate its use", i)
 		}
 	}
-	if t := v.Type; (t.Kind == KindVoid) != (t.Lanes == 0) || t.IsPtr() && t.IsVector() || !t.IsPtr() && t.Space != 0 {
+	if !v.Type.isValid() {
 		return errors.New("malformed type")
 	}
-	if v.Flags&InBounds != 0 && v.Op != OpPtrAdd || v.Flags&Stable != 0 && v.Op != OpCall && !v.Op.Is(Reads) {
+	strayInBounds, strayStable := v.Flags&InBounds != 0 && v.Op != OpPtrAdd, v.Flags&Stable != 0 && !v.Op.Is(Reads)
+	if strayInBounds || strayStable {
 		return errors.New("a flag of another operation")
 	}
 	if !wellTyped(v) {

@@ -58,7 +58,8 @@ func (a *aliases) isApart(object, other *ir.Value) bool {
 		return named || other.Op == ir.OpParam || a.isHidden(object)
 	case object.Op == ir.OpGlobal:
 		// Only a pointer of unknown extent, which rules out Disjoint, can be the address of a variable.
-		return named || a.kernelArg(other) != nil && (object.Type.Space != ir.SpaceGlobal || a.program.launch.Disjoint)
+		isInNoArgument := object.Type.Space != ir.SpaceGlobal || a.program.launch.Disjoint
+		return named || isInNoArgument && a.kernelArg(other) != nil
 	case arg != nil && other.Op == ir.OpParam:
 		return arg.Kind != ir.ArgBuffer || arg.Restrict || a.program.launch.Disjoint
 	}

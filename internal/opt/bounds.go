@@ -114,7 +114,8 @@ func (b *boundsFinder) isSmallObject(pointer *ir.Value) bool {
 		holder := b.kernelArg(b.Root(pointer.Args[0]))
 		return holder != nil && holder.Kind == ir.ArgImage && b.program.launch.SmallObjects
 	}
-	return isLiteral(pointer) || pointer.Op.Is(ir.Query) || b.kernelArg(pointer) != nil && b.program.launch.SmallObjects
+	isSmallArgument := b.kernelArg(pointer) != nil && b.program.launch.SmallObjects
+	return isSmallArgument || isLiteral(pointer) || pointer.Op.Is(ir.Query)
 }
 
 func (b *boundsFinder) flowForward(v *ir.Value) {
@@ -163,6 +164,9 @@ const maxSafeAddend = (1<<31 - ir.MaxSmallObject) / 2
 
 // markIndexSums finds the sums that could wrap only by putting an access outside its object: those that serve as
 // nothing but indexes in bounds, and of which one term is small. It comes last, as a new use would spoil that.
+//
+//	%j  = add i32 %i, %lid            becomes add.nsw
+//	%at = ptradd.inbounds %a, %j
 func markIndexSums(f *function) bool {
 	s, uses, marked := f.startFolding(f.Dominators()), f.countUses(), false
 	isSmall := func(v *ir.Value) bool {
@@ -174,7 +178,9 @@ func markIndexSums(f *function) bool {
 			continue
 		}
 		sum := step.Args[1]
-		if uses[sum.ID]--; uses[sum.ID] == 0 && sum.Op == ir.OpAdd && sum.Flags == 0 && slices.ContainsFunc(sum.Args, isSmall) {
+		uses[sum.ID]--
+		isUnprovedSum := sum.Op == ir.OpAdd && sum.Flags == 0
+		if isUnprovedSum && uses[sum.ID] == 0 && slices.ContainsFunc(sum.Args, isSmall) {
 			sum.Flags, marked = ir.NoSignedWrap, true
 		}
 	}

@@ -7,7 +7,13 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
-// removeDeadCode keeps hints, the values with effects, and all that they depend on.
+// Dead code. Hints and values with effects are live, unless they are calls that only compute a result, and so is all that
+// a live value uses. The rest goes, with cycles of phis that only feed each other:
+//
+//	%n = phi entry: 0, loop: %m
+//	%m = add %n, 1                 =>     store %p, %x
+//	store %p, %x
+
 func removeDeadCode(f *function) bool {
 	f.scratch.live = ir.Zeroed(f.scratch.live, f.NumValues())
 	live := f.scratch.live

@@ -8,6 +8,13 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
+// Division. One by a constant becomes a multiplication by its reciprocal (Granlund and Montgomery 1994), one by a variable
+// power of two becomes a shift or a mask, and a remainder is taken from a quotient that is needed anyway. The pass runs
+// late, since a division tells more about its result than its expansion does.
+//
+//	%q = udiv i32 %x, 3     =>     %h = umulhi i32 %x, 0xaaaaaaab
+//	                               %q = lshr i32 %h, 1
+
 // division names the quotient of a division or of a remainder.
 type division struct {
 	op   ir.Op
@@ -18,8 +25,6 @@ func divisionOf(v *ir.Value) division {
 	return division{pick(v.Op == ir.OpSDiv || v.Op == ir.OpSRem, ir.OpSDiv, ir.OpUDiv), v.Args[0].Resolved(), v.Args[1].Resolved()}
 }
 
-// expandDivisions multiplies by the reciprocals of constants (Granlund and Montgomery 1994), and takes a remainder from
-// a quotient that is needed anyway. It runs late, since a division tells more about its result than its expansion does.
 func expandDivisions(f *function) bool {
 	var blocks []*ir.Block
 	quotients, byOneBit := map[division]bool{}, map[*ir.Value]bool{}

@@ -6,6 +6,14 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
+// Flow simplification. A block takes in the successor that only it jumps to, a branch skips a block that only jumps, and a
+// phi that merges one value becomes that value. After each change the block before is tried again, so a nest of branches
+// collapses in one run:
+//
+//	a: branch %c -> b, d
+//	b: jump -> c             =>     a: branch %c -> c, d
+//	c: ...                          c: ...
+
 // flow rewrites the graph around one block at a time. A block that it empties has no values, and no edges.
 type flow struct {
 	*function
@@ -14,14 +22,7 @@ type flow struct {
 	changed   bool
 }
 
-// simplifyFlow joins blocks and bypasses empty ones.
 func simplifyFlow(f *function) bool { return (&flow{function: f}).run() }
-
-// convertBranches also turns small branches into selects and logic.
-func convertBranches(f *function) bool {
-	f.Loops() // headers stay headers, so the nest serves while edges change
-	return (&flow{function: f, speculate: true}).run()
-}
 
 func (w *flow) run() bool {
 	for _, b := range w.Blocks {
@@ -33,20 +34,22 @@ func (w *flow) run() bool {
 	if w.changed {
 		w.edgesChanged()
 	}
-	if w.removeTrivialPhis() || w.changed {
+	changed := w.removeTrivialPhis() || w.changed
+	if changed {
 		w.sweep()
-		return true
 	}
-	return false
+	return changed
 }
 
 func (w *flow) improve(b *ir.Block) bool {
 	improved := false
-	for w.absorbSuccessor(b) || w.bypassSuccessor(b) || w.speculate && (w.convertDiamond(b) || w.mergeConditions(b)) {
+	for w.tidy(b) || w.speculate && w.convert(b) {
 		improved, w.changed = true, true
 	}
 	return improved
 }
+
+func (w *flow) tidy(b *ir.Block) bool { return w.absorbSuccessor(b) || w.bypassSuccessor(b) }
 
 // removeTrivialPhis replaces the phis that have one argument besides themselves.
 func (w *flow) removeTrivialPhis() bool {

@@ -101,7 +101,8 @@ func (s *folder) foldMask(x, mask *ir.Value) *ir.Value {
 func (s *folder) splitDigits(sum *ir.Value) (low, high *ir.Value, room int) {
 	for i := 0; i < 2 && sum.Op == ir.OpAdd && !sum.Args[1].IsConst(); i++ {
 		low, high = sum.Args[i], sum.Args[1-i]
-		if room = bits.Len64(s.ranges.Of(low).Ones()); room <= s.ranges.Of(high).TrailingZeros() && room < sum.Type.Bits() {
+		room = bits.Len64(s.ranges.Of(low).Ones())
+		if room <= s.ranges.Of(high).TrailingZeros() && room < sum.Type.Bits() {
 			return low, high, room
 		}
 	}
@@ -118,10 +119,13 @@ func (s *folder) foldRotation(v, left, right *ir.Value) *ir.Value {
 	}
 	up, down, width := left.Args[1], right.Args[1], uint64(v.Type.Bits())
 	completes := func(a, b *ir.Value) bool {
-		return a.Op == ir.OpSub && a.Args[1] == b && a.Args[0].IsConst() && a.Args[0].Aux%width == 0
+		subtractsB := a.Op == ir.OpSub && a.Args[1] == b
+		return subtractsB && a.Args[0].IsConst() && a.Args[0].Aux%width == 0
 	}
+	byConstant := up.IsConst() && down.IsConst() && up.Aux+down.Aux == width
 	// A variable count may be 0, and then only Or gives the value back.
-	if up.IsConst() && down.IsConst() && up.Aux+down.Aux == width || v.Op == ir.OpOr && (completes(up, down) || completes(down, up)) {
+	byVariable := v.Op == ir.OpOr && (completes(up, down) || completes(down, up))
+	if byConstant || byVariable {
 		return s.Binary(ir.OpRotL, left.Args[0], up)
 	}
 	return nil

@@ -72,8 +72,9 @@ func (s *folder) strict(less ir.Op, x, y *ir.Value) *ir.Value {
 }
 
 func (s *folder) foldUnsigned(v, x, y *ir.Value) *ir.Value {
-	switch orEqual := v.Op == ir.OpULe; {
-	case orEqual && (x.IsInt(0) || y.IsInt(-1)), !orEqual && (y.IsInt(0) || x.IsInt(-1)):
+	orEqual, neverAbove, neverBelow := v.Op == ir.OpULe, x.IsInt(0) || y.IsInt(-1), y.IsInt(0) || x.IsInt(-1)
+	switch {
+	case pick(orEqual, neverAbove, neverBelow):
 		return s.truth(v.Type, orEqual)
 	case s.ranges.Of(x).NonNegative() && s.ranges.Of(y).NonNegative():
 		return s.Binary(pick(orEqual, ir.OpSLe, ir.OpSLt), x, y)
@@ -92,7 +93,8 @@ func asChoice(v *ir.Value) (condition *ir.Value, ifTrue, ifFalse uint64) {
 	switch {
 	case isExtension(v) && v.Args[0].Type.IsBool():
 		return v.Args[0], ir.Eval(v.Op, v.Type, ir.Bool, 1, 0, 0), 0
-	case v.Op == ir.OpSelect && v.Args[1].IsConst() && v.Args[2].IsConst() && v.Args[0].Type.Lanes == v.Type.Lanes:
+	case v.Op != ir.OpSelect || v.Args[0].Type.Lanes != v.Type.Lanes:
+	case v.Args[1].IsConst() && v.Args[2].IsConst():
 		return v.Args[0], v.Args[1].Aux, v.Args[2].Aux
 	}
 	return nil, 0, 0
@@ -103,12 +105,13 @@ func (s *folder) compareChoice(v, x, y *ir.Value) *ir.Value {
 	p, x1, x0 := asChoice(x)
 	q, y1, y0 := asChoice(y)
 	result := func(a, b uint64) *ir.Value { return s.Const(v.Type, ir.Eval(v.Op, v.Type, x.Type, a, b, 0)) }
+	sameChoices := x1 == y1 && x0 == y0 && x1 != x0
 	switch {
 	case p != nil && y.IsConst():
 		return s.Select(p, result(x1, y.Aux), result(x0, y.Aux))
 	case q != nil && x.IsConst():
 		return s.Select(q, result(x.Aux, y1), result(x.Aux, y0))
-	case p == nil || q == nil || x1 != y1 || x0 != y0 || x1 == x0:
+	case p == nil || q == nil || !sameChoices:
 	case v.Op == ir.OpNe:
 		return s.Binary(ir.OpXor, p, q)
 	case v.Op == ir.OpEq:
@@ -134,19 +137,17 @@ func (s *folder) compareOffsets(v, x, y *ir.Value) *ir.Value {
 }
 
 func (s *folder) foldEquality(op ir.Op, x, y *ir.Value) *ir.Value {
-	if !y.IsConst() {
-		return nil
-	}
 	switch {
-	case (x.Op == ir.OpSub || x.Op == ir.OpXor) && y.IsInt(0):
+	case !y.IsInt(0):
+	case x.Op == ir.OpSub || x.Op == ir.OpXor:
 		return s.Binary(op, x.Args[0], x.Args[1])
-	case x.Op == ir.OpSRem && y.IsInt(0) && x.Args[1].IsConst() && isPowerOfTwo(x.Args[1].Aux):
+	case x.Op == ir.OpSRem && x.Args[1].IsConst() && isPowerOfTwo(x.Args[1].Aux):
 		return s.Binary(op, s.BinaryInt(ir.OpAnd, x.Args[0], x.Args[1].Int()-1), y)
 	}
 	return nil
 }
 
-// opposite returns the negation of a comparison that has one: any but FLt and FLe.
+// opposite returns the negation of a comparison that has one.
 func (s *folder) opposite(compare *ir.Value) *ir.Value {
 	op := [...]ir.Op{
 		ir.OpEq: ir.OpNe, ir.OpNe: ir.OpEq, ir.OpFEq: ir.OpFNe, ir.OpFNe: ir.OpFEq,
@@ -174,15 +175,17 @@ func (s *folder) foldSelect(v *ir.Value) *ir.Value {
 		return nil
 	case v.Type.IsBool():
 		return s.selectTruth(condition, x, y)
-	case v.Type.IsInt() && y.IsInt(0) && (x.IsInt(1) || x.IsInt(-1)):
+	case v.Type.IsInt() && y.IsInt(0) && isWidenedTrue(x):
 		return s.Emit(pick(x.IsInt(1), ir.OpZExt, ir.OpSExt), v.Type, condition)
-	case v.Type.IsInt() && x.IsInt(0) && (y.IsInt(1) || y.IsInt(-1)):
+	case v.Type.IsInt() && x.IsInt(0) && isWidenedTrue(y):
 		return s.Emit(pick(y.IsInt(1), ir.OpZExt, ir.OpSExt), v.Type, s.Not(condition))
 	case condition.Op.IsCompare() && !v.Type.IsPtr() && condition.Args[0].Type == v.Type:
 		return s.selectByOrder(condition, x, y)
 	}
 	return s.selectWidened(condition, x, y)
 }
+
+func isWidenedTrue(v *ir.Value) bool { return v.IsInt(1) || v.IsInt(-1) }
 
 func (s *folder) selectTruth(condition, x, y *ir.Value) *ir.Value {
 	switch {
@@ -235,17 +238,19 @@ func (s *folder) selectByOrder(test, x, y *ir.Value) *ir.Value {
 	}
 	// A strict comparison with a constant also stands for a loose one with its neighbour.
 	strict := test.Op == ir.OpSLt || test.Op == ir.OpULt
-	isA := func(v *ir.Value) bool { return v == a || strict && a.IsConst() && v.IsInt(a.Int()+1) }
-	isB := func(v *ir.Value) bool { return v == b || strict && b.IsConst() && v.IsInt(b.Int()-1) }
+	isNeighbour := func(v, of *ir.Value, step int64) bool { return strict && of.IsConst() && v.IsInt(of.Int()+step) }
+	isA := func(v *ir.Value) bool { return v == a || isNeighbour(v, a, 1) }
+	isB := func(v *ir.Value) bool { return v == b || isNeighbour(v, b, -1) }
+	testsNegative, testsPositive := b.IsInt(0) || b.IsInt(1), a.IsInt(0) || a.IsInt(-1)
 	negates := func(v, of *ir.Value) bool { return test.Op == ir.OpSLt && isNegation(v) && v.Args[1] == of }
 	switch {
 	case isA(x) && isB(y):
 		return s.Binary(least, x, y)
 	case isB(x) && isA(y):
 		return s.Binary(greatest, x, y)
-	case y == a && negates(x, a) && (b.IsInt(0) || b.IsInt(1)):
+	case y == a && negates(x, a) && testsNegative:
 		return s.Emit(ir.OpAbs, a.Type, a)
-	case x == b && negates(y, b) && (a.IsInt(0) || a.IsInt(-1)):
+	case x == b && negates(y, b) && testsPositive:
 		return s.Emit(ir.OpAbs, b.Type, b)
 	}
 	return s.selectWidened(test, x, y)

@@ -73,14 +73,18 @@ func (s *folder) foldExtension(v, x *ir.Value) *ir.Value {
 	return nil
 }
 
+func hasLow32AtHand(v *ir.Value) bool {
+	return v.Type.Kind == ir.KindI64 && (v.IsConst() || isExtension(v))
+}
+
 // isWidened reports whether the I64 v is the sign extension of 32 bits that cost nothing to get.
 func (s *folder) isWidened(v *ir.Value) bool {
-	return v.Type.Kind == ir.KindI64 && (v.IsConst() || isExtension(v)) && s.ranges.Of(v).Fits(ir.I32)
+	return hasLow32AtHand(v) && s.ranges.Of(v).Fits(ir.I32)
 }
 
 // isZeroWidened reports whether the I64 v is the zero extension of 32 bits that cost nothing to get.
 func (s *folder) isZeroWidened(v *ir.Value) bool {
-	return v.Type.Kind == ir.KindI64 && (v.IsConst() || isExtension(v)) && s.ranges.Of(v).FitsUnsigned(ir.I32)
+	return hasLow32AtHand(v) && s.ranges.Of(v).FitsUnsigned(ir.I32)
 }
 
 // narrowed does an I64 operation in 32 bits, if its arguments come from there and its result, whose range is r, fits.

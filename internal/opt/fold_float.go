@@ -47,8 +47,10 @@ func (s *folder) foldFloat(v *ir.Value) *ir.Value {
 }
 
 func (s *folder) foldFloatSum(v, x, y *ir.Value) *ir.Value {
-	switch adds := v.Op == ir.OpFAdd; {
-	case adds && (addsNothing(y) || isFloat(y, 0) && isFromInt(x)), !adds && isFloat(y, 0):
+	adds := v.Op == ir.OpFAdd
+	keepsSignOfZero := !adds || isFromInt(x) // -0 + 0 is 0
+	switch {
+	case adds && addsNothing(y), isFloat(y, 0) && keepsSignOfZero:
 		return x
 	case y.Op == ir.OpFNeg:
 		return s.Binary(pick(adds, ir.OpFSub, ir.OpFAdd), x, y.Args[0])

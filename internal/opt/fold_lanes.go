@@ -101,7 +101,9 @@ func (s *folder) foldExtract(t ir.Type, x *ir.Value, first int) *ir.Value {
 		}
 	case ir.OpBitcast, ir.OpSExt, ir.OpZExt:
 		// Look through the conversion for a lane that is already at hand as a scalar.
-		if from := x.Args[0]; from.Type.Lanes == x.Type.Lanes && lanes == 1 && (from.Op == ir.OpConcat || from.Op == ir.OpSplat) {
+		from := x.Args[0]
+		isFromScalars := from.Op == ir.OpConcat || from.Op == ir.OpSplat
+		if isFromScalars && lanes == 1 && from.Type.Lanes == x.Type.Lanes {
 			return s.Emit(x.Op, t, s.Extract(from, first, 1))
 		}
 	}
@@ -126,15 +128,18 @@ func (s *folder) extractParts(parts []*ir.Value, first, lanes int) *ir.Value {
 
 // foldInsert turns a vector whose lanes are all at hand into a Concat.
 func (s *folder) foldInsert(x, scalar *ir.Value, lane int) *ir.Value {
-	switch lanes := x.Type.Len(); {
+	lanes := x.Type.Len()
+	isOfScalars := isLiteral(x) || x.Op == ir.OpConcat && len(x.Args) == lanes
+	switch {
 	case scalar.Op == ir.OpUndef, scalar.Op == ir.OpExtract && scalar.Args[0] == x && int(scalar.Aux) == lane:
 		return x
 	case x.Op == ir.OpInsert && int(x.Aux) == lane:
 		return s.EmitAux(ir.OpInsert, x.Type, x.Aux, x.Args[0], scalar)
-	case s.form != vectorized && (isLiteral(x) || x.Op == ir.OpConcat && len(x.Args) == lanes || overwritesAll(x, lane)):
+	case s.form != vectorized && (isOfScalars || overwritesAll(x, lane)):
 		parts := make([]*ir.Value, lanes)
 		for i := range parts {
-			if parts[i] = scalar; i != lane {
+			parts[i] = scalar
+			if i != lane {
 				parts[i] = s.Extract(x, i, 1)
 			}
 		}

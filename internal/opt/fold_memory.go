@@ -41,7 +41,8 @@ func (s *folder) foldConstantLoad(v *ir.Value) *ir.Value {
 		return nil
 	}
 	g, size := base.Global(), int64(v.Type.Size())
-	if g.Space != ir.SpaceConstant || g.Declared || offset < 0 || offset > g.Size-size {
+	isKnown, isInside := g.Space == ir.SpaceConstant && !g.Declared, offset >= 0 && offset <= g.Size-size
+	if !isKnown || !isInside {
 		return nil
 	}
 	for _, r := range g.Relocs {
@@ -62,18 +63,18 @@ func (s *folder) foldPtrAdd(v, p, index *ir.Value, scale int64) *ir.Value {
 		return s.Bitcast(v.Type, add(from, index))
 	}
 	base, offset := analysis.SplitOffset(p)
-	inBounds := v.Flags&ir.InBounds != 0
+	inBounds, countsBytes := v.Flags&ir.InBounds != 0, scale == 1 && index.Type == ir.I64
 	switch {
 	case index.IsInt(0):
 		return p
-	case index.IsConst() && (base != p || scale != 1 || index.Type != ir.I64):
+	case index.IsConst() && (base != p || !countsBytes):
 		return s.Offset(base, offset+index.Int()*scale)
 	case index.IsConst():
 		v.Flags = 0 // so that equal offsets are one value
 		return nil
 	case base != p && s.form != vectorized:
 		return s.Offset(add(base, index), offset)
-	case index.Type == ir.I64 && (s.isWidened(index) || inBounds && isAllWidened(index)):
+	case s.isWidened(index), inBounds && isAllWidened(index):
 		return add(p, s.low32(index))
 	}
 	if rest, constant := s.splitIndex(index, scale, inBounds); constant != 0 {
@@ -83,6 +84,9 @@ func (s *folder) foldPtrAdd(v, p, index *ir.Value, scale int64) *ir.Value {
 }
 
 func isAllWidened(index *ir.Value) bool {
+	if index.Type != ir.I64 {
+		return false
+	}
 	_, others := countLeaves(index, maxDepth)
 	return others == 0
 }
@@ -91,11 +95,13 @@ func isAllWidened(index *ir.Value) bool {
 func (s *folder) splitIndex(index *ir.Value, scale int64, inBounds bool) (rest *ir.Value, constant int64) {
 	isNear := func(n int64) bool { return magnitude(n) <= maxSplitOffset/uint64(scale) }
 	if s.form != vectorized && (index.Type == ir.I64 || inBounds) {
-		if constant = index.Type.Signed(constantTerm(index, maxDepth)); constant != 0 && isNear(constant) {
+		constant = index.Type.Signed(constantTerm(index, maxDepth))
+		if constant != 0 && isNear(constant) {
 			return s.withoutConstantTerm(index, maxDepth), constant
 		}
 	}
-	if x, c, ok := withConst(index, ir.OpAdd); ok && (index.Flags&ir.NoSignedWrap != 0 || index.Type == ir.I64) && isNear(c.Int()) {
+	wrapsAsPointersDo := index.Flags&ir.NoSignedWrap != 0 || index.Type == ir.I64
+	if x, c, ok := withConst(index, ir.OpAdd); ok && wrapsAsPointersDo && isNear(c.Int()) {
 		return x, c.Int()
 	}
 	return index, 0
@@ -103,7 +109,8 @@ func (s *folder) splitIndex(index *ir.Value, scale int64, inBounds bool) (rest *
 
 // isLinear reports whether v is a sum, a difference or a constant multiple.
 func isLinear(v *ir.Value) bool {
-	return v.Op == ir.OpAdd || v.Op == ir.OpSub || (v.Op == ir.OpMul || v.Op == ir.OpShl) && v.Args[1].IsConst()
+	isMultiple := (v.Op == ir.OpMul || v.Op == ir.OpShl) && v.Args[1].IsConst()
+	return isMultiple || v.Op == ir.OpAdd || v.Op == ir.OpSub
 }
 
 // constantTerm returns what the linear expression v comes to when its variables are zero.

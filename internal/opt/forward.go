@@ -3,9 +3,15 @@ package opt
 import (
 	"slices"
 
-	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 )
+
+// Load forwarding. A walk down the dominator tree keeps a list of what some locations hold, from the stores and loads that
+// it has passed. A write drops what it may overlap, and a join drops what any path to it may write. A load of bytes that
+// are on the list becomes the value, or a part of it:
+//
+//	store %p, %pair                 store %p, %pair
+//	%y = load f32 (%p + 4)    =>    %y = extract f32 %pair [1]
 
 // These keep the passes over memory linear: they forget what is older, or farther.
 const (
@@ -13,13 +19,20 @@ const (
 	maxSearched   = 256 // blocks and writes
 )
 
+// withRoom forgets the oldest quarter of a list that has reached maxRemembered.
+func withRoom[T any](list []T) []T {
+	if len(list) == maxRemembered {
+		return slices.Delete(list, 0, maxRemembered/4)
+	}
+	return list
+}
+
 // content is what a location is known to hold.
 type content struct {
 	location
 	value *ir.Value // nil for zeros
 }
 
-// forwarder replaces a load by what an earlier access, in a dominator, put there or found there.
 type forwarder struct {
 	*folder
 	memory  *aliases
@@ -53,7 +66,8 @@ func (w *forwarder) visit(b *ir.Block) {
 	}
 	known, children := w.known, w.Dominators().Children(b)
 	for i, child := range children {
-		if w.known = known; i < len(children)-1 {
+		w.known = known
+		if i < len(children)-1 {
 			w.known = slices.Clone(known)
 		}
 		w.visit(child)
@@ -65,10 +79,12 @@ func (w *forwarder) forgetOnTheWayTo(join *ir.Block) {
 	w.seen[w.Dominators().Parent(join).ID] = join
 	for work, budget := slices.Clone(join.Preds), maxSearched; len(work) > 0 && len(w.known) > 0; {
 		b := work[len(work)-1]
-		if work = work[:len(work)-1]; w.seen[b.ID] == join {
+		work = work[:len(work)-1]
+		if w.seen[b.ID] == join {
 			continue
 		}
-		if budget -= len(b.Preds) + len(w.writes[b.ID]); budget < 0 {
+		budget -= len(b.Preds) + len(w.writes[b.ID])
+		if budget < 0 {
 			w.known = nil
 			return
 		}
@@ -85,10 +101,7 @@ func (w *forwarder) forget(write *ir.Value) {
 }
 
 func (w *forwarder) remember(v, value *ir.Value) {
-	if len(w.known) == maxRemembered {
-		w.known = slices.Delete(w.known, 0, maxRemembered/4)
-	}
-	w.known = append(w.known, content{w.memory.target(v), value})
+	w.known = append(withRoom(w.known), content{w.memory.target(v), value})
 }
 
 func (w *forwarder) forward(v *ir.Value) *ir.Value {
@@ -115,68 +128,4 @@ func (w *forwarder) forward(v *ir.Value) *ir.Value {
 		return w.Const(v.Type, 0)
 	}
 	return nil
-}
-
-// removeDeadStores drops writes that a later one in their block covers, and those to variables that nothing reads.
-func removeDeadStores(f *function) bool {
-	memory, changed := findAliases(f), false
-	var covered []location
-	for _, b := range f.Blocks {
-		covered = covered[:0]
-		for _, v := range slices.Backward(b.Values) {
-			if isPlainAccess(v) && v.Op != ir.OpLoad {
-				l := memory.target(v)
-				unread := memory.isHidden(l.object) && !memory.pointers.Uses(l.object).Has(analysis.Read)
-				if unread || slices.ContainsFunc(covered, func(later location) bool { return later.covers(l) }) {
-					v.Remove()
-					changed = true
-					continue
-				}
-				if len(covered) == maxRemembered {
-					covered = slices.Delete(covered, 0, maxRemembered/4)
-				}
-				covered = append(covered, l)
-			}
-			if v.Op.Is(ir.Reads) || v.Flags&ir.Volatile != 0 {
-				covered = slices.DeleteFunc(covered, func(l location) bool { return memory.mayRead(v, l) })
-			}
-		}
-	}
-	if changed {
-		f.sweep()
-	}
-	return changed
-}
-
-// forwardCopies reads constant data, or a kernel's aggregate argument, in place of a private copy that is never written.
-func forwardCopies(f *function) bool {
-	if !f.HasAllocas() {
-		return false
-	}
-	vars, changed := f.variables(), false
-	s := f.startFolding(nil)
-	s.rewriteBlock(f.Entry(), func(v *ir.Value) *ir.Value {
-		if v.Op != ir.OpAlloca {
-			return nil
-		}
-		variable := vars.placeOf(v).variable
-		fill := variable.lastWrite
-		if variable.uses.Has(beyondAccesses) || variable.writes != 1 {
-			return nil
-		}
-		if fill.Op != ir.OpMemCopy || fill.Args[0] != v || fill.AccessSize() != v.Variable().Size {
-			return nil
-		}
-		source, offset := analysis.SplitOffset(fill.Args[1])
-		arg := f.kernelArg(source)
-		isReadOnly := source.Type.Space == ir.SpaceConstant || arg != nil && arg.Kind == ir.ArgAggregate
-		if source.Block != nil || !isReadOnly {
-			return nil
-		}
-		fill.Remove()
-		changed = true
-		return s.Bitcast(v.Type, s.Offset(source, offset))
-	})
-	f.sweep()
-	return changed
 }

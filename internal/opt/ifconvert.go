@@ -7,8 +7,22 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
+// If-conversion. While the flow is simplified (see flow.go), a branch whose arms are cheap, and safe to run on any path,
+// runs them both and selects the results. Two branches that share a target, as those of && and || do, become one:
+//
+//	      branch %c -> then, join
+//	then: %y = add %x, 1                      =>     %y = add %x, 1
+//	join: %z = phi then: %y, entry: %x               %z = select %c, %y, %x
+
 // speculationBudget is the cost of the operations and selects that may stand in for one branch.
 const speculationBudget = 12
+
+func convertBranches(f *function) bool {
+	f.Loops() // headers stay headers, so the nest serves while edges change
+	return (&flow{function: f, speculate: true}).run()
+}
+
+func (w *flow) convert(b *ir.Block) bool { return w.convertDiamond(b) || w.mergeConditions(b) }
 
 // speculationCost returns the cost of running b whether or not it is needed. It exceeds the budget if b must not run so.
 func (f *function) speculationCost(b *ir.Block) int {
@@ -119,7 +133,8 @@ func mergeEdges(b *ir.Block, condition *ir.Value, join, ifTrue, ifFalse *ir.Bloc
 // mergeConditions makes one branch of two that share a target, as those of && and || do.
 func (w *flow) mergeConditions(b *ir.Block) bool {
 	for i, second := range b.Succs {
-		if len(b.Succs) != 2 || len(second.Preds) != 1 || len(second.Succs) != 2 || isUnlikely(b, second) {
+		isSecondTest := len(b.Succs) == 2 && len(second.Preds) == 1 && len(second.Succs) == 2
+		if !isSecondTest || isUnlikely(b, second) {
 			continue
 		}
 		shared := b.Succs[1-i]

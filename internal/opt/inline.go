@@ -7,6 +7,12 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
+// Inlining. A function is built by copying its source through the folder, and its callees from the top down. So each is
+// copied knowing its constant arguments, and one that only dead code calls is never looked at:
+//
+//	int pick(int k, int x) { return k ? x : slow(x); }
+//	... pick(1, y) ...                                      =>     ... y ...
+
 // The budgets of inlining, in operations. A real call is dear in vector code, where no register survives it
 // and an array that it is given must stay in memory, so they are generous.
 const (
@@ -17,8 +23,6 @@ const (
 	crowdedSize   = 200000 // a function this large takes in only what it must, and what is tiny
 )
 
-// inliner builds a function by copying its source, and its callees from the top down, so that each is
-// copied knowing its constant arguments, and one that only dead code calls is never looked at.
 type inliner struct {
 	*folder
 	hooks     ir.CopyHooks

@@ -58,10 +58,14 @@ func hashValue(v *ir.Value) uint64 {
 	return hash >> 32
 }
 
-// equalValues tells values apart by their flags too: dropping a flag would undo what was concluded from it.
+// sameOperation tells values apart by their flags too: dropping a flag would undo what was concluded from it.
+func sameOperation(a, b *ir.Value) bool {
+	return a.Op == b.Op && a.Type == b.Type && a.Aux == b.Aux && a.Flags == b.Flags
+}
+
 func equalValues(a, b *ir.Value) bool {
 	switch {
-	case a.Op != b.Op || a.Type != b.Type || a.Aux != b.Aux || a.Flags != b.Flags:
+	case !sameOperation(a, b):
 		return false
 	case a.Op == ir.OpShuffle && !slices.Equal(a.Pattern(), b.Pattern()):
 		return false

@@ -17,7 +17,10 @@ type promoter struct {
 }
 
 func promote(f *function) bool {
-	changed := f.HasAllocas() && f.LimitFanIn()
+	if !f.HasAllocas() {
+		return false
+	}
+	changed := f.LimitFanIn()
 	if changed {
 		f.edgesChanged()
 	}

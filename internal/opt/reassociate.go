@@ -6,6 +6,11 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
+// Reassociation. A chain of one associative integer operation is taken apart, and its operands are sorted by the depth of the
+// loop in which they vary. The constants then fold, and the invariant links can be hoisted:
+//
+//	for (i ...) (i + a) + b     =>     for (i ...) (a + b) + i
+
 // maxOperands is the most operands of a chain that are regrouped at once.
 const maxOperands = 16
 
@@ -16,7 +21,6 @@ type operand struct {
 	depth   int // of the innermost loop in which it varies, or -1 for a constant
 }
 
-// reassociator brings together the constant and the invariant operands of integer chains, to be folded and hoisted.
 type reassociator struct {
 	*folder
 	uses     []int32
@@ -32,8 +36,10 @@ func reassociate(f *function) bool {
 	r := reassociator{folder: f.startFolding(nil), uses: f.countUses(), interior: make([]bool, f.NumValues())}
 	nest, chains := f.Loops(), make([]bool, f.NumBlocks())
 	for v := range f.Values {
+		op := r.chainOp(v)
 		for _, arg := range v.Args {
-			if op := r.chainOp(v); op != ir.OpInvalid && r.chainOp(arg) == op && r.uses[arg.ID] == 1 && nest.Of(arg.Block) == nest.Of(v.Block) {
+			isLink := op != ir.OpInvalid && r.chainOp(arg) == op
+			if isLink && r.uses[arg.ID] == 1 && nest.Of(arg.Block) == nest.Of(v.Block) {
 				r.interior[arg.ID], chains[v.Block.ID] = true, true
 			}
 		}

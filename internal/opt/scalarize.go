@@ -6,7 +6,13 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
-// scalarizer gives every vector a scalar for each lane.
+// Scalarization. Every explicit vector gets a scalar for each lane, so that the vectorizer can give all its lanes to
+// work-items. Moves between lanes then cost nothing. A vector stays whole only where it meets memory, a call or a return:
+//
+//	%v = load f32x2 %p              %v = load f32x2 %p
+//	%w = fadd f32x2 %v, %v    =>    %x = extract %v [0]; %y = extract %v [1]
+//	store %p, %w                    store %p, (concat (fadd %x, %x), (fadd %y, %y))
+
 type scalarizer struct {
 	*folder
 	lanes [][]*ir.Value // by value ID

@@ -6,8 +6,14 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
-// simplifier sends every value through the folder again. It ignores the edges that decided branches do not
-// take, so a constant crosses any number of joins in one run.
+// Simplification. A walk down the dominator tree sends every value through the folder again, which now also knows the ranges
+// of phis and the outcomes of the branches above. It ignores the edges that decided branches do not take, so a constant
+// crosses any number of joins in one run:
+//
+//	      branch true -> a, b
+//	join: %k = phi a: 2, b: %x        =>     %y = shl %n, 1
+//	      %y = mul %n, %k
+
 type simplifier struct {
 	*folder
 	visits  []visit // by block ID
@@ -116,7 +122,8 @@ func (s *simplifier) assume(condition *ir.Value, o outcome, depth int) {
 	if known := ir.Entry(&s.outcomes, condition.ID); known.within == nil || !s.scope.Dominates(known.within, o.within) {
 		*known = o
 	}
-	if depth > 0 && (condition.Op == ir.OpAnd && o.truth || condition.Op == ir.OpOr && !o.truth) {
+	decidesParts := condition.Op == pick(o.truth, ir.OpAnd, ir.OpOr)
+	if decidesParts && depth > 0 {
 		s.assume(condition.Args[0], o, depth/2)
 		s.assume(condition.Args[1], o, depth/2)
 	}
@@ -159,7 +166,9 @@ func (s *simplifier) foldPhi(phi *ir.Value) *ir.Value {
 	switch {
 	case only == nil:
 		return s.Undef(phi.Type)
-	case only.Block == nil || s.visits[only.Block.ID] == visitedLive && (!partial || s.sees(only.Block)):
+	case only.Block == nil:
+		return only
+	case s.visits[only.Block.ID] == visitedLive && (!partial || s.sees(only.Block)):
 		return only
 	}
 	return nil

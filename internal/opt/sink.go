@@ -6,8 +6,13 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
-// sinkStores makes one store of those that end several paths to a join and go to the same address. In vector
-// code that is one plain store in place of several masked ones, and the paths often become selects.
+// Store sinking. Stores that end several paths to a join, and go to the same address, become one at the join. In vector code
+// that is one plain store in place of several masked ones, and the paths often become selects:
+//
+//	a:    store %p, %x             a:
+//	b:    store %p, %y      =>     b:
+//	join:                          join: store %p, (phi a: %x, b: %y)
+
 func sinkStores(f *function) bool {
 	nest, changed := f.Loops(), false
 	for _, join := range f.Blocks {
@@ -47,7 +52,7 @@ func finalStore(b *ir.Block) *ir.Value {
 func matchingStores(join *ir.Block) (preds []*ir.Block, stores []*ir.Value) {
 	for _, pred := range slices.Backward(join.Preds) {
 		store := finalStore(pred)
-		if store != nil && (stores == nil || store.Args[1].Type == stores[0].Args[1].Type && computesSame(store.Args[0], stores[0].Args[0], maxDepth)) {
+		if store != nil && (stores == nil || writesSameBytes(store, stores[0])) {
 			preds, stores = append(preds, pred), append(stores, store)
 		}
 	}
@@ -56,10 +61,14 @@ func matchingStores(join *ir.Block) (preds []*ir.Block, stores []*ir.Value) {
 	return preds, stores
 }
 
+func writesSameBytes(store, other *ir.Value) bool {
+	return store.Args[1].Type == other.Args[1].Type && computesSame(store.Args[0], other.Args[0], maxDepth)
+}
+
 func computesSame(x, y *ir.Value, depth int) bool {
-	return x == y || depth > 0 && x.Op == y.Op && x.Type == y.Type && x.Aux == y.Aux && x.Flags == y.Flags &&
-		(x.Op.Is(ir.Lanewise) || x.Op == ir.OpPtrAdd) &&
-		slices.EqualFunc(x.Args, y.Args, func(x, y *ir.Value) bool { return computesSame(x, y, depth-1) })
+	canRepeat := depth > 0 && (x.Op.Is(ir.Lanewise) || x.Op == ir.OpPtrAdd)
+	sameArgs := func(x, y *ir.Value) bool { return computesSame(x, y, depth-1) }
+	return x == y || canRepeat && sameOperation(x, y) && slices.EqualFunc(x.Args, y.Args, sameArgs)
 }
 
 // sinkInto replaces the stores, one for each predecessor, by one at the start of join.

@@ -3,19 +3,23 @@ package opt
 import (
 	"slices"
 
+	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 )
 
-// Generic pointers get their address spaces back. The folder keeps casts outermost, so a space is lost
-// only where pointers meet, in a phi or a select, or pass to a function that stays a call.
+// Address spaces. Generic pointers get theirs back. The folder keeps casts outermost, so a space is lost only where pointers
+// meet, in a phi or a select, or pass to a function that stays a call. A pointer whose sources all agree gets a twin in
+// their space, and becomes a cast of that:
+//
+//	%p = select ptr.generic %c, (bitcast %a), (bitcast %b)     =>     %q = select ptr.local %c, %a, %b
+//	                                                                  %p = bitcast ptr.generic %q
 
 func isGeneric(v *ir.Value) bool { return v.Type == ir.Ptr(ir.SpaceGeneric) }
 
 func passesPointers(v *ir.Value) bool {
-	return isGeneric(v) && (v.Op == ir.OpPhi || v.Op == ir.OpSelect || v.Op == ir.OpPtrAdd && !isLiteral(v.Args[0]))
+	return isGeneric(v) && analysis.IsDerived(v) && v.Op != ir.OpBitcast
 }
 
-// inferSpaces gives each such pointer a twin in its own space, and makes the original a cast of the twin.
 func inferSpaces(f *function) bool {
 	var pointers []*ir.Value
 	for v := range f.Values {

@@ -13,6 +13,13 @@ import (
 // An interval is a set of code that control can pass through without a barrier. A load is stable if nothing in
 // its interval may write its object. Other groups are anywhere in the kernel, so in global memory every write counts.
 // There the host and other kernels may write too, which is seen by a volatile load or after a synchronization.
+//
+//	store (@tile + %id), %x
+//	barrier
+//	%a = load @tile              becomes load.stable, as nothing writes the tile until the next barrier
+//	barrier
+//	%b = load @tile              stays, as an earlier work-item may have made the store below
+//	store (@tile + %id), %b
 
 // interval is a node of a union-find forest. Its root holds the facts.
 type interval struct {
@@ -54,7 +61,8 @@ func markStableLoads(f *function) bool {
 	}
 	marked := false
 	for v := range f.Values {
-		if v.Op == ir.OpLoad && s.isStable(v) || v.Op == ir.OpCall && !f.EffectsOf(v).Has(beyondPrivate) {
+		isPrivateCall := v.Op == ir.OpCall && !f.EffectsOf(v).Has(beyondPrivate)
+		if isPrivateCall || v.Op == ir.OpLoad && s.isStable(v) {
 			v.Flags, marked = v.Flags|ir.Stable, true
 		}
 	}
@@ -66,7 +74,8 @@ func findIntervals(f *function) []*interval {
 	for _, b := range f.Blocks {
 		current := &starts[b.ID]
 		for _, v := range b.Values {
-			if byValue[v.ID] = current; v.Op == ir.OpBarrier {
+			byValue[v.ID] = current
+			if v.Op == ir.OpBarrier {
 				current = &interval{}
 			}
 		}

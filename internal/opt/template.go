@@ -85,13 +85,15 @@ func (t *template) local(v *ir.Value) *local {
 
 // noteUse records that the local is argument i of v. Uses come in reverse postorder.
 func (l *local) noteUse(v *ir.Value, i int, dom *ir.DomTree) {
-	if v.Op != ir.OpLoad && v.Op != ir.OpStore || i > 0 || !isPlainAccess(v) {
+	isLoadedOrStored := i == 0 && (v.Op == ir.OpLoad || v.Op == ir.OpStore)
+	if !isLoadedOrStored || !isPlainAccess(v) {
 		l.kind = localMemory
 		return
 	}
 	t := accessType(v)
 	if l.t == ir.Void {
-		if l.t = t; v.Op == ir.OpStore {
+		l.t = t
+		if v.Op == ir.OpStore {
 			l.storedIn = v.Block
 		}
 	}

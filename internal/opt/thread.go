@@ -3,30 +3,37 @@ package opt
 import (
 	"slices"
 
+	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 )
 
-// threadJumps finds the blocks that only branch on a phi, and sends the predecessors that bring a constant
-// straight to where it leads. Nothing is duplicated, and loop headers are left alone, so no cycle gains an entry.
-// With sub-groups so are whole loops: a shortcut to an exit could take a block out of its loop, and it would
-// then meet the work-items of other iterations.
+// Jump threading. Where a block only branches on a phi, the predecessors that bring a constant go straight to where it leads:
+//
+//	a:    jump -> test                              a:    jump -> yes
+//	test: %c = phi a: true, b: %d          =>       test: %c = phi b: %d
+//	      branch %c -> yes, no                            branch %c -> yes, no
+//
+// Nothing is duplicated, and loop headers are left alone, so no cycle gains an entry. With sub-groups so are whole loops: a
+// shortcut to an exit could take a block out of its loop, and it would then meet the work-items of other iterations.
+
 func threadJumps(f *function) bool {
 	var uses []int32
 	changed, converges := false, false
 	for _, b := range f.Blocks {
-		phi := b.Values[0]
-		if len(b.Values) != 2 || len(b.Succs) != 2 || phi.Op != ir.OpPhi || b.Values[1].Args[0] != phi {
+		if !onlyBranchesOnPhi(b) {
 			continue
 		}
 		if uses == nil {
-			uses, converges = f.countUses(), f.usesSubGroups()
+			uses, converges = f.countUses(), f.Effects().Has(analysis.NeedsLockstep)
 		}
-		if nest := f.Loops(); uses[phi.ID] > 1 || nest.Irreducible || nest.IsHeader(b) || converges && nest.Of(b) != nil {
+		phi, nest := b.Values[0], f.Loops()
+		mustStay := nest.Irreducible || nest.IsHeader(b) || converges && nest.Of(b) != nil
+		if mustStay || uses[phi.ID] > 1 {
 			continue
 		}
 		for i := len(b.Preds) - 1; i >= 0 && len(b.Preds) > 1; i-- {
 			if pred, arg := b.Preds[i], phi.Args[i]; arg.IsConst() {
-				if target := b.Succs[1-arg.Aux]; !slices.Contains(pred.Succs, target) && !f.Loops().IsHeader(target) {
+				if target := b.Succs[1-arg.Aux]; !slices.Contains(pred.Succs, target) && !nest.IsHeader(target) {
 					redirect(pred, b, target)
 					changed = true
 				}
@@ -39,13 +46,9 @@ func threadJumps(f *function) bool {
 	return changed
 }
 
-func (f *function) usesSubGroups() bool {
-	for v := range f.Values {
-		if v.Op.Is(ir.Lockstep) {
-			return true
-		}
-	}
-	return false
+func onlyBranchesOnPhi(b *ir.Block) bool {
+	isPhiAndBranch := len(b.Values) == 2 && b.Values[0].Op == ir.OpPhi && len(b.Succs) == 2
+	return isPhiAndBranch && b.Values[1].Args[0] == b.Values[0]
 }
 
 // redirect makes pred skip b, and enter its successor target with the values that b would have brought.

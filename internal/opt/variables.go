@@ -43,7 +43,8 @@ type variable struct {
 // isPromoted allows a volatile integer that is set once and that nothing else can reach, which only steers some
 // GPU's compiler.
 func (v *variable) isPromoted() bool {
-	return v.isInSight() && !v.pinned && (!v.uses.Has(analysis.Volatilely) || v.writes == 1)
+	staysVolatile := v.uses.Has(analysis.Volatilely) && v.writes != 1
+	return v.isInSight() && !v.pinned && !staysVolatile
 }
 
 // isInSight reports whether the address goes only into accesses at constant offsets.
@@ -105,7 +106,8 @@ func (vars *variables) placeOf(v *ir.Value) place {
 
 func accessesWholeInteger(v *ir.Value) bool {
 	t := accessType(v)
-	return t.IsInt() && !t.IsVector() && v.Args[0].Op == ir.OpAlloca && v.Args[0].Variable().Size == int64(t.Size())
+	isWhole := v.Args[0].Op == ir.OpAlloca && v.Args[0].Variable().Size == int64(t.Size())
+	return isWhole && t.IsInt() && !t.IsVector()
 }
 
 // accessType returns the type that v loads or stores, and Void for any other access.
