@@ -117,14 +117,6 @@ func (v *Value) MayBePrivate() bool {
 	return v.Type.IsPtr() && (v.Type.Space == SpacePrivate || v.Type.Space == SpaceGeneric)
 }
 
-// Root returns the pointer from which v is derived by arithmetic and casts alone.
-func (v *Value) Root() *Value {
-	for v.Op == OpPtrAdd || v.Op == OpBitcast {
-		v = v.Args[0]
-	}
-	return v
-}
-
 // Callee returns the target of an OpCall or an OpChild.
 func (v *Value) Callee() *Func { return v.Sym.(*Func) }
 
