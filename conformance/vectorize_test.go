@@ -9,7 +9,6 @@ import (
 
 	"github.com/weftcl/weft/clc"
 	"github.com/weftcl/weft/conformance/internal/kerneltest"
-	"github.com/weftcl/weft/exec"
 )
 
 // Each body is run in every mode on a 32 by 16 range in groups of 16 by 8, with n = 32. Its remarks and
@@ -45,6 +44,26 @@ var vectorizerCases = []struct{ name, body, has, lacks string }{
 		`uint h = i;
 		for (int k = 0; k < n; k++) { for (int r = 0; r < 30; r++) h = rotate(h * 31 + r, 5u); if (h % 8 == 0 && atomic_inc(out) > 9999) break; }
 		out[1 + i] = h;`,
+		"SIMD lanes", "may wait",
+	},
+	{
+		"tree walk that appends its hits",
+		"for (int node = i % 7; node < 50; node += in[node] + 1) if (in[node + 1] == x % 11 && atomic_inc(out) < 0) out[1] = node;",
+		"SIMD lanes", "may wait",
+	},
+	{
+		"atomic in a loop that halves its counter",
+		"float s = i; for (int k = 1 << n / 4; k > 0; k >>= 1) { s = exp(-s); if (s > 9 && atomic_inc(out) < 4) out[1] = 1; } out[2 + i] = s * 8;",
+		"SIMD lanes", "may wait",
+	},
+	{
+		"search through a volatile table",
+		"volatile global const int *marks = in; int at = 0; while (marks[at] < i % 11) at++; out[i] = exp(at * 0.5f) * sin(i * 1.0f);",
+		"SIMD lanes", "may wait",
+	},
+	{
+		"queue of jobs",
+		"for (int job; (job = atomic_inc((global int *)in)) < 700;) out[job] = exp(job * 0.01f) * sin(job * 1.0f);",
 		"SIMD lanes", "may wait",
 	},
 	{"lock with a limit", "for (int k = 0; k < n; k++) if (!atomic_xchg(out + i, 1)) { out[512 + i] = k + 1; break; }", "may wait", "run as SIMD"},
@@ -191,11 +210,17 @@ var vectorizerCases = []struct{ name, body, has, lacks string }{
 	},
 }
 
+func caseKernel(name, body string) corpusKernel {
+	return corpusKernel{name, `// global: 32 16
+		// local: 16 8
+		kernel void k(global const int *in, global int *out, int n) {
+		int x = get_global_id(0), y = get_global_id(1), i = y * n + x;` + body + "}"}
+}
+
 func TestVectorizer(t *testing.T) {
 	for _, c := range vectorizerCases {
 		t.Run(c.name, func(t *testing.T) {
-			program, err := clc.Build([]byte(`kernel void k(global const int *in, global int *out, int n) {
-				int x = get_global_id(0), y = get_global_id(1), i = y * n + x;`+c.body+"}"), "")
+			program, err := clc.Build([]byte(caseKernel(c.name, c.body).source), "")
 			require.NoError(t, err)
 			in := make([]int32, 4096)
 			for i := range in {
@@ -204,13 +229,7 @@ func TestVectorizer(t *testing.T) {
 			launch := kerneltest.Launch{Module: program.Module(), Global: []uint64{32, 16}, Local: []uint64{16, 8}}
 			launch.Compare(t, in, make([]int32, 16*512), int32(32))
 
-			t.Setenv("WEFT_ISA", "avx2") // the decisions depend on the registers
-			config, err := exec.ConfigFromEnv()
-			require.NoError(t, err)
-			executor := exec.New(config)
-			defer executor.Close()
-			listing, err := executor.Load(program.Module()).Kernel("k").Listing(&exec.Launch{Dims: 2, Global: [3]uint64{32, 16}, Local: [3]uint64{16, 8}})
-			require.NoError(t, err)
+			listing := listFor(t, caseKernel(c.name, c.body), "avx2") // the decisions depend on the registers
 			text := strings.Join(listing.Remarks, "\n") + "\n" + listing.Vector
 			assert.Contains(t, text, c.has)
 			for unwanted := range strings.SplitSeq(c.lacks, "|") {

@@ -28,7 +28,7 @@ func contend(t *testing.T, body string, check func(mode kerneltest.Mode, o []int
 	require.NoError(t, err)
 	launch := kerneltest.Launch{Module: program.Module(), Global: []uint64{contenders}, Local: []uint64{contenders}}
 	for _, mode := range kerneltest.Modes() {
-		o := make([]int32, 16)
+		o := make([]int32, 16+contenders)
 		_, err := launch.Try(mode, o)
 		require.NoError(t, err, mode)
 		check(mode, o)
@@ -37,16 +37,19 @@ func contend(t *testing.T, body string, check func(mode kerneltest.Mode, o []int
 
 func TestWaitsWithALimitLoseNothing(t *testing.T) {
 	for name, body := range map[string]string{
-		"break":         "for (int t = 0; t < 100000; t++) if (!atomic_xchg(lock, 1)) { COUNT; atomic_xchg(lock, 0); break; }",
-		"few tries":     "for (int t = 0; t < 4; t++) if (!atomic_cmpxchg(lock, 0, 1)) { COUNT; atomic_xchg(lock, 0); break; }",
-		"return":        "for (int t = 1000; t > 0; t--) if (!(atomic_or(lock, 1) & 1)) { COUNT; atomic_and(lock, 0); return; }",
-		"flag":          "bool got = false; for (int t = 0; t < 100; t++) if (!got) got = !atomic_xchg(lock, 1); if (got) { COUNT; atomic_xchg(lock, 0); }",
-		"call":          "int t = 0; while (t < 1000 && !try_lock(lock)) t++; if (t < 1000) { COUNT; atomic_xchg(lock, 0); }",
-		"out parameter": "bool got = false; for (int t = 0; t < 1000 && !got; t++) attempt(lock, &got); if (got) { COUNT; atomic_xchg(lock, 0); }",
-		"semaphore":     "for (int t = 0; t < 1000; t++) { if (atomic_inc(lock) == 0) { COUNT; atomic_dec(lock); break; } atomic_dec(lock); }",
-		"ring of locks": "for (int t = 0; t < 1000; t++) if (!atomic_xchg(lock + t % 2, 1)) { atomic_inc(o); atomic_xchg(lock + t % 2, 0); break; }",
-		"turns":         "for (int t = 0; t < 1000; t++) if (*(volatile global int *)o == i) { COUNT; break; }",
-		"turns by call": "while (peek(o) != i) ; COUNT;",
+		"break":                     "for (int t = 0; t < 100000; t++) if (!atomic_xchg(lock, 1)) { COUNT; atomic_xchg(lock, 0); break; }",
+		"few tries":                 "for (int t = 0; t < 4; t++) if (!atomic_cmpxchg(lock, 0, 1)) { COUNT; atomic_xchg(lock, 0); break; }",
+		"return":                    "for (int t = 1000; t > 0; t--) if (!(atomic_or(lock, 1) & 1)) { COUNT; atomic_and(lock, 0); return; }",
+		"flag":                      "bool got = false; for (int t = 0; t < 100; t++) if (!got) got = !atomic_xchg(lock, 1); if (got) { COUNT; atomic_xchg(lock, 0); }",
+		"call":                      "int t = 0; while (t < 1000 && !try_lock(lock)) t++; if (t < 1000) { COUNT; atomic_xchg(lock, 0); }",
+		"out parameter":             "bool got = false; for (int t = 0; t < 1000 && !got; t++) attempt(lock, &got); if (got) { COUNT; atomic_xchg(lock, 0); }",
+		"semaphore":                 "for (int t = 0; t < 1000; t++) { if (atomic_inc(lock) == 0) { COUNT; atomic_dec(lock); break; } atomic_dec(lock); }",
+		"ring of locks":             "for (int t = 0; t < 1000; t++) if (!atomic_xchg(lock + t % 2, 1)) { atomic_inc(o); atomic_xchg(lock + t % 2, 0); break; }",
+		"turns":                     "for (int t = 0; t < 1000; t++) if (*(volatile global int *)o == i) { COUNT; break; }",
+		"flag in memory":            "global int *mine = o + 16 + i; while (!*mine) if (!atomic_xchg(lock, 1)) *mine = 1; COUNT; atomic_xchg(lock, 0);",
+		"count that a store resets": "while (atomic_inc(lock) != 0) ; COUNT; o[get_group_id(0) + 1] = 0;",
+		"all flags in turn":         "volatile global int *done = o + 16; for (int at = 0; at < i;) at += done[at]; COUNT; done[i] = 1;",
+		"turns by call":             "while (peek(o) != i) ; COUNT;",
 
 		"ticket with back-off":    "int mine = atomic_inc(lock); for (int t = 0; t < 1000 && *word != mine; t++) { BACK_OFF } if (*word == mine) { COUNT; atomic_inc(word); }",
 		"ticket read by adding":   "int mine = atomic_inc(lock); for (int t = 0; t < 9; t++) { if (atomic_add(word, 0) == mine) { COUNT; *word = mine + 1; break; } BACK_OFF }",

@@ -7,6 +7,7 @@ import (
 	"github.com/weftcl/weft/exec/internal/interp"
 	"github.com/weftcl/weft/exec/internal/native"
 	"github.com/weftcl/weft/exec/internal/spmd"
+	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/opt"
 	"github.com/weftcl/weft/internal/pass"
@@ -35,13 +36,11 @@ func (k *Kernel) compile(key variantKey, listing *Listing) (compiled, error) {
 	if key.Stage == Optimized {
 		return compiled{ir: f}, nil
 	}
-	given, err := key.givenPlan()
-	if err != nil {
+	options := spmd.Options{Launch: spmd.Launch{LocalSize: key.LocalSize, AnyShape: key.anyShape}, Target: e.target(), Instruments: e.instruments}
+	if err := key.steer(&options); err != nil {
 		return compiled{}, k.errorf(ErrInvalidLaunch, "%v", err)
 	}
-	group := spmd.Vectorize(f, spmd.Options{
-		Launch: spmd.Launch{LocalSize: key.LocalSize, AnyShape: key.anyShape}, Plan: given, Target: e.target(), Instruments: e.instruments,
-	})
+	group := spmd.Vectorize(f, options)
 	listing.addGroup(group)
 	f, group.Func = group.Func, nil // a variant keeps the group, and should not keep its IR
 	if key.Stage == Vectorized {
@@ -91,9 +90,22 @@ func (k *Kernel) translate(v *variant, f *ir.Func) (err error) {
 	if v.program, err = interp.TranslatePinned(f, k.variables.addresses); err != nil {
 		return k.errorf(ErrCompiler, "%v", err)
 	}
-	// Locks are recognized in optimized code, as for the JIT, so that the engines agree on them.
-	if !v.runsGroups() && v.program.MayWait() && spmd.TakesTurns(opt.Kernel(k.survey().expanded, opt.Launch{}, nil)) {
+	if !v.runsGroups() && k.takesTurns() {
 		v.program.TakeTurns()
 	}
 	return nil
+}
+
+// takesTurns reports whether the work-items wait for each other, as at a lock. That is recognized in optimized code,
+// as for the JIT, so that the engines agree on it.
+func (k *Kernel) takesTurns() bool {
+	if !k.survey().observesInLoop {
+		return false
+	}
+	f := opt.Kernel(k.survey().expanded, opt.Launch{}, nil)
+	for _, callee := range f.CallTree() {
+		ir.Loops(ir.Dominators(callee)).Canonicalize()
+	}
+	var analyses analysis.Program
+	return analyses.Of(f).Waits().Worst() == analysis.AwaitsSignal
 }

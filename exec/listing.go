@@ -14,6 +14,7 @@ import (
 type Listing struct {
 	Facts     opt.Launch // what the code assumes
 	Optimized string     // the IR of one work-item
+	Plan      string     // the vectorizer's choices
 	Vector    string     // the IR that runs work-groups
 	Assembly  string
 	Width     int      // the most work-items that run together
@@ -77,7 +78,7 @@ func (l *Listing) addGroup(group *spmd.Group) {
 	if l == nil {
 		return
 	}
-	l.Vector, l.Width = textOf(group.Func), group.Width
+	l.Plan, l.Vector, l.Width = group.Plan.String(), textOf(group.Func), group.Width
 	for _, remark := range group.Remarks {
 		l.Remarks = append(l.Remarks, l.placed(remark.Pos, remark.Text))
 	}

@@ -26,11 +26,14 @@ type survey struct {
 	// mayWait is set if a loop might spin on what another work-group does. OpenCL does not promise
 	// that this works, but applications expect it to when there are no more groups than cores.
 	mayWait bool
+	// observesInLoop is set if one might spin on what any other work-item does.
+	observesInLoop bool
 }
 
 func surveyKernel(kernel *ir.Func) *survey {
 	var analyses analysis.Program
-	tree, effects := kernel.CallTree(), analyses.Of(kernel).Effects()
+	known := analyses.Of(kernel)
+	tree, effects := kernel.CallTree(), known.Effects()
 	s := &survey{
 		enqueues: effects.Has(analysis.Enqueues), lockstep: effects.Has(analysis.NeedsLockstep),
 		findsPointers: slices.ContainsFunc(tree, findsPointers),
@@ -40,7 +43,8 @@ func surveyKernel(kernel *ir.Func) *survey {
 	s.argOffsets, s.argsEnd = abi.ArgOffsets(kernel.Kernel)
 	hasLocalArg := slices.ContainsFunc(kernel.Kernel.Args, func(arg ir.Arg) bool { return arg.Kind == ir.ArgLocal })
 	s.cooperates = effects.Has(analysis.WaitsAtBarrier) || s.localBytes > 0 || hasLocalArg
-	s.mayWait = effects.Has(analysis.ObservesGlobal) && slices.ContainsFunc(tree, hasLoop)
+	s.mayWait = known.ObservesInCycle(analysis.ObservesGlobal)
+	s.observesInLoop = known.ObservesInCycle(analysis.Observes)
 	return s
 }
 
@@ -76,12 +80,4 @@ func privateBytes(tree []*ir.Func) int64 {
 		stacks[f] = own + callees
 	}
 	return stacks[tree[len(tree)-1]]
-}
-
-func hasLoop(f *ir.Func) bool {
-	if len(f.Blocks) == 0 {
-		return false
-	}
-	nest := ir.Loops(ir.Dominators(f))
-	return len(nest.Loops) > 0 || nest.Irreducible
 }

@@ -14,6 +14,7 @@ import (
 // stages picks each form of a kernel that --emit can print, other than the front end's.
 var stages = map[string]func(*exec.Listing) string{
 	"opt":    func(l *exec.Listing) string { return l.Optimized },
+	"plan":   func(l *exec.Listing) string { return l.Plan },
 	"vector": func(l *exec.Listing) string { return l.Vector },
 	"asm":    func(l *exec.Listing) string { return l.Assembly },
 }
@@ -36,15 +37,15 @@ func buildCommand() *cobra.Command {
 	}
 	flags.register(cmd)
 	cmd.Flags().IntSliceVarP(&flags.global, "global", "g", nil, "the number of work-items, as `X[,Y[,Z]]` (default: many whole work-groups)")
-	cmd.Flags().StringVar(&flags.emit, "emit", "", "print a `STAGE`: ir (from the front end), opt, vector or asm")
+	cmd.Flags().StringVar(&flags.emit, "emit", "", "print a `STAGE`: ir (from the front end), opt, plan, vector or asm")
 	cmd.Flags().BoolVar(&flags.remarks, "remarks", false, "say by source line how each kernel was vectorized")
-	completeFlag(cmd, "emit", cobra.FixedCompletions([]string{"ir", "opt", "vector", "asm"}, cobra.ShellCompDirectiveNoFileComp))
+	completeFlag(cmd, "emit", cobra.FixedCompletions([]string{"ir", "opt", "plan", "vector", "asm"}, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 
 func (f *buildFlags) run(cmd *cobra.Command, path string) error {
 	if f.emit != "" && f.emit != "ir" && stages[f.emit] == nil {
-		return fmt.Errorf("--emit takes ir, opt, vector or asm, not %q", f.emit)
+		return fmt.Errorf("--emit takes ir, opt, plan, vector or asm, not %q", f.emit)
 	}
 	if err := errors.Join(checkSizes("global", f.global), checkSizes("local", f.local)); err != nil {
 		return err

@@ -17,7 +17,7 @@ import (
 
 func TestBuildPrintsEachStage(t *testing.T) {
 	for want, flag := range map[string]string{
-		"alloca": "--emit=ir", "fma f32 ": "--emit=opt", "fma f32x": "--emit=vector", `\b(vfmadd\w+|fmla) `: "--emit=asm", "SIMD lanes": "--remarks",
+		"alloca": "--emit=ir", "fma f32 ": "--emit=opt", `(?m)^region lanes width=`: "--emit=plan", "fma f32x": "--emit=vector", `\b(vfmadd\w+|fmla) `: "--emit=asm", "SIMD lanes": "--remarks",
 	} {
 		_, stdout, stderr := weft(t, "build", examples+"saxpy.cl", "--local", "64", flag)
 		assert.Regexp(t, want, stdout, stderr)

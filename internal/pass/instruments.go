@@ -17,6 +17,7 @@ const All = "all"
 type Info struct {
 	Name     string
 	Optional bool // the code is right without it, so it may be skipped
+	Rule     bool // it is no pass, but a heuristic that passes consult
 }
 
 // Unit is what a pass works on: a function in IR or in machine IR.

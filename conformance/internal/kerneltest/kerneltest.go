@@ -37,6 +37,9 @@ type Mode struct {
 	Listing *exec.Listing
 }
 
+// Targets names those for which the vectorizer can plan on any machine.
+var Targets = []string{"avx2", "avx512", "neon"}
+
 // Reference interprets the unoptimized IR.
 var Reference = Mode{Engine: exec.Interpreter}
 
@@ -44,6 +47,8 @@ func (m Mode) String() string {
 	switch {
 	case m.Plan != "":
 		return fmt.Sprintf("jit by the plan %q", m.Plan)
+	case m.Target != "":
+		return "vectorized-for-" + m.Target
 	case m.Stage == exec.Optimized:
 		return "optimized"
 	case m.Stage == exec.Vectorized:
@@ -62,6 +67,9 @@ func Modes() []Mode {
 	modes, widths := []Mode{{Engine: exec.Interpreter, Tuning: exec.Tuning{Stage: exec.Optimized}}}, []int{1, 4, 8, 16, 32, 64, 0}
 	for _, width := range widths {
 		modes = append(modes, Mode{Engine: exec.Interpreter, Tuning: exec.Tuning{Stage: exec.Vectorized, Width: width}})
+	}
+	for _, target := range Targets {
+		modes = append(modes, Mode{Engine: exec.Interpreter, Tuning: exec.Tuning{Stage: exec.Vectorized, Target: target}})
 	}
 	for _, width := range widths {
 		modes = append(modes, Mode{Engine: exec.JIT, Tuning: exec.Tuning{Width: width}})

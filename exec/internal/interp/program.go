@@ -121,22 +121,6 @@ func TranslatePinned(f *ir.Func, pinned map[*ir.Global]uint64) (*Program, error)
 	return p, nil
 }
 
-// MayWait reports whether a loop has an atomic operation, a volatile read or a call that might make one.
-func (p *Program) MayWait() bool {
-	reads := func(in *inst) bool { return in.value != nil && (in.op == ir.OpCall || isSpin(in.value)) }
-	lastRead := int32(-1)
-	for i := 0; p.maySpin && i < len(p.code); i++ {
-		in := &p.code[i]
-		if reads(in) {
-			lastRead = in.pc
-		}
-		if in.op != ir.OpCall && slices.ContainsFunc(in.edges, func(e edge) bool { return e.pc <= lastRead }) {
-			return true
-		}
-	}
-	return false
-}
-
 func isSpin(v *ir.Value) bool { return v.IsAtomic() || v.Op == ir.OpLoad && v.Flags&ir.Volatile != 0 }
 
 // TakeTurns makes work-items run one at a time, unless they form sub-groups. One that has taken a lock then gives it

@@ -15,12 +15,9 @@
 package spmd
 
 import (
-	"slices"
-
 	"github.com/weftcl/weft/exec/internal/spmd/kernel"
 	"github.com/weftcl/weft/exec/internal/spmd/plan"
 	"github.com/weftcl/weft/exec/internal/target"
-	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/pass"
 )
@@ -75,15 +72,4 @@ func Vectorize(f *ir.Func, options Options) *Group {
 		group.Width = max(group.Width, r.Width)
 	}
 	return group
-}
-
-// TakesTurns consumes an optimized kernel, and reports whether its work-items wait for each other, as at a lock.
-func TakesTurns(f *ir.Func) bool {
-	k := kernel.New(f, kernel.Launch{}, nil, nil)
-	tree := f.CallTree()
-	for _, callee := range tree {
-		k.Normalize(callee, false)
-	}
-	waits := k.Analyses(f).Waits()
-	return slices.ContainsFunc(tree, func(f *ir.Func) bool { return waits.In(k.Analyses(f)) == analysis.AwaitsSignal })
 }

@@ -11,7 +11,7 @@ import (
 
 // The text form has a line for the kernel, then one for each region:
 //
-//	kernel across lanes width=64 transposed
+//	kernel across width=64 lanes transposed
 //	region lanes width=32 wide streams
 
 var (

@@ -66,7 +66,7 @@ var names = [numRules]string{
 // Infos describes the rules as optional passes, which is how instruments know them.
 func Infos() (infos []pass.Info) {
 	for _, name := range names {
-		infos = append(infos, pass.Info{Name: name, Optional: true})
+		infos = append(infos, pass.Info{Name: name, Optional: true, Rule: true})
 	}
 	return infos
 }
