@@ -18,8 +18,8 @@ func (f *Func) OnlyRetries(loop *ir.Loop) bool {
 	isOutOfPlace := func(v *ir.Value) bool {
 		accesses := v.Op == ir.OpLoad || v.Op == ir.OpCmpXchg || v.Op == ir.OpFence
 		computes := v.Op == ir.OpPhi || v.Op.Is(ir.Pure|ir.Terminator) && !v.Op.Is(ir.Lockstep)
-		hasVectors := isVector(v) || slices.ContainsFunc(v.Args, isVector)
-		return !accesses && !computes || hasVectors || f.Loops().Of(v.Block) != loop
+		isPlain, hasVectors := accesses || computes, isVector(v) || slices.ContainsFunc(v.Args, isVector)
+		return !isPlain || hasVectors || f.Loops().Of(v.Block) != loop
 	}
 	if !loop.IsSimple() || ir.Any(loop.Values, isOutOfPlace) {
 		return false
@@ -37,7 +37,7 @@ func (f *Func) OnlyRetries(loop *ir.Loop) bool {
 
 // failedSwap returns the compare-and-swap that has failed if the condition has the given truth, or nil.
 func failedSwap(condition *ir.Value, truth bool) *ir.Value {
-	if condition.Op == ir.OpNe && truth || condition.Op == ir.OpEq && !truth {
+	if condition.Op.In(ir.ClassEquality) && truth == (condition.Op == ir.OpNe) {
 		for i, arg := range condition.Args {
 			if arg.Op == ir.OpCmpXchg && arg.Args[1] == condition.Args[1-i] {
 				return arg

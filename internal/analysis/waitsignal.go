@@ -40,7 +40,9 @@ func changeBy(v *ir.Value) change {
 	case update != ir.AtomicAdd:
 		return replaced
 	}
-	if amount := v.Args[1]; amount.IsConst() && amount.Int() < 0 || amount.Op == ir.OpSub && amount.Args[0].IsInt(0) {
+	amount := v.Args[1]
+	isNegative, isNegation := amount.IsConst() && amount.Int() < 0, amount.Op == ir.OpSub && amount.Args[0].IsInt(0)
+	if isNegative || isNegation {
 		return lowered
 	}
 	return raised
@@ -171,7 +173,8 @@ func (l *waitingLoop) awaitsSignal() bool {
 	}
 	// A loop that makes all its tries still waits if it remembers having taken a lock, or acts when its ticket comes up.
 	t := l.trace(func(v *ir.Value) bool { return awaited[v] })
-	return t.decidesRetry || t.remembers && claims || t.steers && takesTurn
+	remembersLock, actsInTurn := t.remembers && claims, t.steers && takesTurn
+	return t.decidesRetry || remembersLock || actsInTurn
 }
 
 func (l *waitingLoop) mayAwait(v *ir.Value, testedAlike bool) bool {

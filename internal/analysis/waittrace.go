@@ -65,7 +65,8 @@ func (t *observationTrace) traceBlock(b *ir.Block) {
 		t.blocks[b], t.changed = control|branch, true
 	}
 	t.steers = t.steers || branch != 0
-	t.decidesRetry = t.decidesRetry || branch&onEarlierIteration != 0 || l.ExitFrom(b) != nil && t.blocks[b] != 0
+	decidesExit := l.ExitFrom(b) != nil && t.blocks[b] != 0
+	t.decidesRetry = t.decidesRetry || decidesExit || branch&onEarlierIteration != 0
 }
 
 // noteOutcome records where v may keep an outcome for a later iteration. In a counted loop, only a place that does not

@@ -74,7 +74,7 @@ func onKernel(run func(*kernel.Kernel)) func(*compilation) {
 func usesLanes(c *compilation) bool { return c.plan.Lanes }
 
 func mayHaveTiles(c *compilation) bool {
-	return c.plan.Lanes && c.k.HasBarriers && c.k.Rules.Has(rule.PrefetchTiles)
+	return c.plan.Lanes && c.k.HasBarriers && c.k.Target.Prefetches && c.k.Rules.Has(rule.PrefetchTiles)
 }
 
 func normalize(c *compilation) {

@@ -40,7 +40,8 @@ func (r *regionPlanner) findBound() *Bound {
 // boundFrom returns the bound that follows if the condition has the given truth.
 func boundFrom(condition *ir.Value, truth bool, position *ir.Value) *Bound {
 	op := condition.Op
-	if op == ir.OpAnd && truth || op == ir.OpOr && !truth {
+	allHold, noneHolds := op == ir.OpAnd && truth, op == ir.OpOr && !truth
+	if allHold || noneHolds {
 		if found := boundFrom(condition.Args[0], truth, position); found != nil {
 			return found
 		}
@@ -59,7 +60,7 @@ func boundFrom(condition *ir.Value, truth bool, position *ir.Value) *Bound {
 	case !truth:
 		x, limit, found.Inclusive = limit, x, !found.Inclusive
 	}
-	if x.Op == ir.OpSExt || x.Op == ir.OpZExt {
+	if isExtension(x) {
 		x = x.Args[0]
 	}
 	isInput := func(v *ir.Value) bool { return v.Block == nil && v != position }

@@ -111,10 +111,7 @@ func (m model) laneSlots(t ir.Type, width int) float64 {
 
 // slotsPerRegister allows for the lower rate of operations on the widest registers.
 func (m model) slotsPerRegister(bytes int) float64 {
-	if min(bytes, m.target.VectorBytes) > m.target.Core.FullRateBytes {
-		return float64(m.target.Core.VectorIssue) / float64(m.target.Core.WideVectorIssue)
-	}
-	return 1
+	return float64(m.target.Core.VectorIssue) / float64(m.target.Core.VectorRate(min(bytes, m.target.VectorBytes)))
 }
 
 func (m model) costInLanes(v *ir.Value, width int) float64 {

@@ -28,7 +28,8 @@ type measure func(*ir.Value) int
 // laneSize is the measure for a unit of so many lanes.
 func (m model) laneSize(width int) measure {
 	return func(v *ir.Value) int {
-		if !m.shapes.Of(v).IsVarying() || v.Op == ir.OpPtrAdd || v.Type.IsBool() && m.target.CheapMasks {
+		isInMaskRegister := v.Type.IsBool() && m.target.CheapMasks
+		if !m.shapes.Of(v).IsVarying() || v.Op == ir.OpPtrAdd || isInMaskRegister {
 			return 0
 		}
 		return m.registersFor(v.Type, width)
@@ -154,8 +155,8 @@ func (m model) isIrregular(v *ir.Value) bool {
 // hide more of its latency, whereas lanes that walk along rows of their own would only crowd the cache.
 func (m model) chasesLanes(v *ir.Value, loop *ir.Loop, depth int) bool {
 	return depth > 0 && slices.ContainsFunc(v.Args, func(arg *ir.Value) bool {
-		return loop.Defines(arg) && m.shapes.Of(arg).IsVarying() &&
-			(!arg.Op.Is(ir.Pure) || m.chasesLanes(arg, loop, depth-1))
+		variesHere := loop.Defines(arg) && m.shapes.Of(arg).IsVarying()
+		return variesHere && (!arg.Op.Is(ir.Pure) || m.chasesLanes(arg, loop, depth-1))
 	})
 }
 

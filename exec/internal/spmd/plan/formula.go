@@ -10,8 +10,11 @@ import (
 const maxFormulaDepth = 4
 
 func isFormula(v *ir.Value, depth int, isInput func(*ir.Value) bool) bool {
-	return isInput(v) || depth > 0 && v.Block != nil && v.Op.Is(ir.Pure) &&
-		!slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !isFormula(arg, depth-1, isInput) })
+	if isInput(v) {
+		return true
+	}
+	isComputed := v.Block != nil && v.Op.Is(ir.Pure)
+	return isComputed && depth > 0 && !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !isFormula(arg, depth-1, isInput) })
 }
 
 // Evaluate emits a formula. The function gives what stands for an input, and nil for any other value.

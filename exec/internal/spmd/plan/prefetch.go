@@ -26,6 +26,9 @@ type Prefetches struct {
 }
 
 func (r *regionPlanner) findPrefetches(b *Body, wanted Region) {
+	if !r.k.Target.Prefetches {
+		return
+	}
 	hasTiles := ir.Any(r.f.Values, func(v *ir.Value) bool { return v.Op == ir.OpPrefetch })
 	switch {
 	case !wanted.Streams || hasTiles:

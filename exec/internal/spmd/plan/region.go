@@ -35,8 +35,12 @@ func (p *Planner) ChooseRegions(all []*regions.Region) {
 		body := r.legal(wanted)
 		p.Bodies, p.Plan.Regions = append(p.Bodies, body), append(p.Plan.Regions, body.Region)
 	}
-	if p.k.Walk == kernel.WalkAcross && p.k.KnowsLocalSize() {
-		p.Plan.ShortSpans = p.given == nil && p.prefersShortSpans() || p.given != nil && p.given.ShortSpans
+	switch {
+	case p.k.Walk != kernel.WalkAcross || !p.k.KnowsLocalSize():
+	case p.given != nil:
+		p.Plan.ShortSpans = p.given.ShortSpans
+	default:
+		p.Plan.ShortSpans = p.prefersShortSpans()
 	}
 }
 
@@ -75,7 +79,8 @@ func (r *regionPlanner) guessable(mode Mode) []bool {
 	avoidsBorders := mode == Lanes && hasShortRows && k.Rules.Has(rule.GroupBorder)
 	guessable := shape.Guessable(k.Analyses(r.f))
 	for v := range r.f.Values {
-		if mode == Interleaved && !v.Op.IsCompare() || avoidsBorders && r.findsGroupBorder(v) {
+		needsLanes := mode == Interleaved && !v.Op.IsCompare()
+		if needsLanes || avoidsBorders && r.findsGroupBorder(v) {
 			guessable[v.ID] = false
 		}
 	}
@@ -85,12 +90,14 @@ func (r *regionPlanner) guessable(mode Mode) []bool {
 // findsGroupBorder reports whether v compares or clamps a local ID, give or take a constant.
 func (r *regionPlanner) findsGroupBorder(v *ir.Value) bool {
 	return v.Op.In(ir.ClassCompare|ir.ClassMinMax) && slices.ContainsFunc(v.Args, func(x *ir.Value) bool {
-		for x.Op == ir.OpSExt || x.Op == ir.OpZExt || x.Op == ir.OpAdd && x.Args[1].IsConst() {
+		for isExtension(x) || x.Op == ir.OpAdd && x.Args[1].IsConst() {
 			x = x.Args[0]
 		}
 		return x == r.k.Input(r.f, kernel.Position)
 	})
 }
+
+func isExtension(v *ir.Value) bool { return v.Op == ir.OpSExt || v.Op == ir.OpZExt }
 
 func (r *regionPlanner) loops() *ir.LoopNest { return r.k.Analyses(r.f).Loops() }
 

@@ -24,10 +24,11 @@ func (p *Planner) bestWalk() kernel.Walk {
 	k := p.k
 	row, rows, independent := k.LocalSize[0], k.NumRows(), p.groupsMayMingle()
 	short, isColumn := row > 0 && row < BaseWidth, row == 1 && rows >= BaseWidth
+	hasShortRows, fillsLanesAcross := short && rows > 1, independent && (short || !p.asksForItsGroup())
 	switch {
-	case short && rows > 1 && (!independent || isColumn) && k.Rules.Has(rule.WalkFlat):
+	case hasShortRows && (!independent || isColumn) && k.Rules.Has(rule.WalkFlat):
 		return kernel.WalkFlat
-	case independent && (short || !p.asksForItsGroup()) && k.Rules.Has(rule.WalkAcross):
+	case fillsLanesAcross && k.Rules.Has(rule.WalkAcross):
 		return kernel.WalkAcross
 	}
 	return kernel.WalkRows
@@ -42,10 +43,15 @@ func (p *Planner) legalWalk(wanted kernel.Walk) kernel.Walk {
 		return kernel.WalkRows
 	case needsLinearOrder:
 		return kernel.WalkFlat
-	case wanted == kernel.WalkAcross && (!p.groupsMayMingle() || !k.KnowsLocalSize() && p.asksForItsGroup()):
+	case wanted == kernel.WalkAcross && !p.mayWalkAcross():
 		return kernel.WalkRows
 	}
 	return wanted
+}
+
+// mayWalkAcross also asks that a work-item can still be told its group.
+func (p *Planner) mayWalkAcross() bool {
+	return p.groupsMayMingle() && (p.k.KnowsLocalSize() || !p.asksForItsGroup())
 }
 
 // groupsMayMingle reports whether the work-items of a group share nothing that others must not see.
@@ -57,8 +63,8 @@ func (p *Planner) groupsMayMingle() bool {
 // asksForItsGroup reports whether the kernel can tell where its group ends in dimension 0.
 func (p *Planner) asksForItsGroup() bool {
 	return ir.Any(p.k.Func.Values, func(v *ir.Value) bool {
-		tells := v.Op == ir.OpLocalID || v.Op == ir.OpGroupID || v.Op == ir.OpLocalSize && !p.k.KnowsLocalSize()
-		return tells && v.Aux == 0
+		isID, isOwnSize := v.Op == ir.OpLocalID || v.Op == ir.OpGroupID, v.Op == ir.OpLocalSize && !p.k.KnowsLocalSize()
+		return (isID || isOwnSize) && v.Aux == 0
 	})
 }
 

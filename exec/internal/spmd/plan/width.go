@@ -29,8 +29,11 @@ func (m model) units(d demand) int {
 	if d.divergent && m.target.CheapMasks {
 		wanted = min(wanted, 2) // masks have few registers of their own
 	}
+	if d.narrow {
+		return 1
+	}
 	units := maxUnits
-	for units > 1 && (units*need+spare > m.target.VectorRegisters || units > wanted || d.narrow) {
+	for units > 1 && (units*need+spare > m.target.VectorRegisters || units > wanted) {
 		units /= 2
 	}
 	return units

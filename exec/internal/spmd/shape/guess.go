@@ -45,7 +45,8 @@ func Steering(f *ir.Func) []bool {
 	steers := make([]bool, f.NumValues())
 	var mark func(*ir.Value)
 	mark = func(v *ir.Value) {
-		if steers[v.ID] || v.Type.IsFloat() || !v.Op.Is(ir.Pure) && v.Op != ir.OpPhi {
+		isComputed := v.Op.Is(ir.Pure) || v.Op == ir.OpPhi
+		if steers[v.ID] || v.Type.IsFloat() || !isComputed {
 			return
 		}
 		steers[v.ID] = true
@@ -152,7 +153,7 @@ func (a *Analysis) looksLikeLowBits(mask *ir.Value) bool {
 	if mask.IsConst() {
 		return mask.Aux&(mask.Aux+1) == 0 && mask.Aux >= uint64(a.Width-1)
 	}
-	return mask.Op == ir.OpAdd && mask.Args[1].IsInt(-1) || mask.Op == ir.OpSub && mask.Args[1].IsInt(1)
+	return mask.Op == ir.OpAdd && mask.Args[1].IsInt(-1) // as the optimizer spells n - 1
 }
 
 // singlesOutLeader reports whether x is a local ID: equality with one holds somewhere in every group.

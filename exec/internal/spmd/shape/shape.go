@@ -35,7 +35,8 @@ var (
 
 // Affine returns the shape of a value of type t that has a stride.
 func Affine(t ir.Type, stride int64, exact ir.Flags) Shape {
-	if stride = t.Signed(uint64(stride)); stride == 0 {
+	stride = t.Signed(uint64(stride))
+	if stride == 0 {
 		return Uniform
 	}
 	return Shape{kind: kindAffine, Stride: stride, Exact: exact}

@@ -85,7 +85,8 @@ func (p *Program) variantFor(f *ir.Func, want *variant) *variant {
 
 // serves reports whether a call that would like the other variant can use this one.
 func (v *variant) serves(other *variant) bool {
-	return v.width == other.width && (v.masked || !other.masked) &&
+	takesItsLanes := v.width == other.width && (v.masked || !other.masked)
+	return takesItsLanes &&
 		slices.EqualFunc(v.params, other.params, func(have, want shape.Shape) bool { return have.Join(want) == have })
 }
 

@@ -91,6 +91,7 @@ func (w *widener) storeStrided(v, first *ir.Value, stride int64, data *ir.Value)
 	}
 	t := v.Args[1].Type
 	dense := stride == int64(t.Size()) && !t.IsVector()
+	isInterleaved := w.source.Func.Root(v.Args[0]).Op == ir.OpAlloca && !w.source.Arg(v, 0).IsVarying()
 	switch {
 	case w.isPlain(stride, t):
 		like(v, w.out.Store(first, data))
@@ -99,7 +100,7 @@ func (w *widener) storeStrided(v, first *ir.Value, stride int64, data *ir.Value)
 	case dense && w.k.Target.CheapMasks:
 		w.k.Remark(v.Pos, "store is masked")
 		storeLanes(w.mask)
-	case dense && w.source.Func.Root(v.Args[0]).Op == ir.OpAlloca && !w.source.Arg(v, 0).IsVarying() && w.k.Rules.Has(rule.OwnSlots):
+	case dense && isInterleaved && w.k.Rules.Has(rule.OwnSlots):
 		// Every lane owns its part of interleaved private memory, so it can be rewritten whole.
 		w.out.Store(first, w.out.Select(w.mask, data, w.out.Load(data.Type, first)))
 	case !w.k.Rules.Has(rule.FullMaskTest):
