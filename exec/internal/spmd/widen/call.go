@@ -69,7 +69,8 @@ func (p *Program) variantFor(f *ir.Func, want *variant) *variant {
 		want.params, want.masked = slices.Repeat([]shape.Shape{shape.Varying}, len(f.Params)), true
 	}
 	p.variants[f] = append(p.variants[f], want)
-	want.Func = ir.NewFunc(fmt.Sprintf("%s.%d", f.Name, len(p.variants[f])), WideType(f.Result, want.width))
+	p.named[f.Name]++
+	want.Func = ir.NewFunc(fmt.Sprintf("%s.%d", f.Name, p.named[f.Name]), WideType(f.Result, want.width))
 	for i, param := range f.Params {
 		want.AddParam(formType(param.Type, want.params[i], want.width))
 	}

@@ -22,11 +22,12 @@ type Program struct {
 	k        *kernel.Kernel
 	scalars  map[*ir.Func]*ir.Func
 	variants map[*ir.Func][]*variant
+	named    map[string]int // counts variants by name, which the optimizer's copies of a function share
 }
 
 // New returns a program for a kernel whose call tree is normalized.
 func New(k *kernel.Kernel) *Program {
-	return &Program{k: k, scalars: map[*ir.Func]*ir.Func{}, variants: map[*ir.Func][]*variant{}}
+	return &Program{k: k, scalars: map[*ir.Func]*ir.Func{}, variants: map[*ir.Func][]*variant{}, named: map[string]int{}}
 }
 
 // Body is a function as it is to be emitted.
