@@ -35,7 +35,7 @@ const (
 )
 
 const (
-	maxStepDepth = 6 // bounds the work, and the code that a pass repeats to compute the first value
+	maxStepDepth = 8 // bounds the work, and the code that a pass repeats to compute the first value
 	maxTerms     = 8
 )
 
@@ -108,7 +108,7 @@ func (f *Func) stepOfOperation(v *ir.Value, loop *ir.Loop, depth int) (Step, Pre
 	case ir.OpTrunc:
 		x, precision := arg(0)
 		return x, min(precision, Modular)
-	case ir.OpBitcast:
+	case ir.OpBitcast, ir.OpIntToPtr:
 		if v.Type.IsPtr() {
 			return arg(0)
 		}
@@ -133,7 +133,7 @@ func signExtended(p Precision) Precision {
 
 // shifted returns the step of a shift by a constant, from that of its first argument.
 func shifted(shift *ir.Value, s Step, precision Precision) (Step, Precision) {
-	count := shift.Args[1].Aux % uint64(shift.Type.Bits())
+	count := shiftCount(shift)
 	if shift.Op == ir.OpShl {
 		return s.scaled(1 << count), min(precision, precisionOf(shift))
 	}
@@ -145,6 +145,14 @@ func shifted(shift *ir.Value, s Step, precision Precision) (Step, Precision) {
 		quotient[i].Factor >>= count
 	}
 	return quotient, min(precision, Approximate)
+}
+
+func shiftCount(shift *ir.Value) uint64 { return shift.Args[1].Aux % uint64(shift.Type.Bits()) }
+
+// has reports whether some term has the invariants of t.
+func (s Step) has(t Term) bool {
+	_, found := slices.BinarySearchFunc(s, t, compareTerms)
+	return found
 }
 
 func (s Step) scaled(factor int64) (product Step) {

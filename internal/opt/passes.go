@@ -25,6 +25,7 @@ const (
 	passHoist
 	passRotate
 	passRegisters
+	passIndvars
 	passReassociate
 	passDivide
 	passScalarize
@@ -57,6 +58,7 @@ var passes = [numPasses]struct {
 	passHoist:       {name: "hoist", run: hoist},
 	passRotate:      {name: "rotate", run: rotate},
 	passRegisters:   {name: "registers", run: keepInRegisters, again: true},
+	passIndvars:     {name: "indvars", run: canonicalizeIndvars},
 	passReassociate: {name: "reassociate", run: reassociate},
 	passDivide:      {name: "divide", run: expandDivisions},
 	passScalarize:   {name: "scalarize", run: scalarize, required: true},
@@ -90,6 +92,8 @@ var (
 		{3, []passID{passHoist, passReassociate, passDeadCode, passHoist, passRegisters, passRotate, passPromote}},
 		{1, []passID{passLoads, passDeadStores, passSink}},
 		{3, []passID{passBounds, passSimplify, passDeadCode, passIfConvert}},
+		{1, []passID{passIndvars, passDeadCode}},
+		{3, []passID{passSimplify, passDeadCode, passBounds, passIfConvert}},
 		{1, []passID{passDeadCode, passIndexSums, passStable}},
 	}
 	promotePasses   = []stage{{1, []passID{passPromote, passDeadCode}}}

@@ -19,6 +19,9 @@ func stagesNamed(t *testing.T, name string) ([]stage, form) {
 	if name == "cleanup" {
 		return cleanupPasses, vectorized
 	}
+	if name == "indvars" {
+		return []stage{{1, []passID{passIndvars}}, {2, []passID{passDeadCode, passSimplify, passFlow}}}, explicitVectors
+	}
 	for p := range numPasses {
 		if passes[p].name == name {
 			return []stage{{1, []passID{p, passPromote, passDeadCode, passFlow}}}, pick(p == passScalarize, scalarsOnly, explicitVectors)

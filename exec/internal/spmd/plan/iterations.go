@@ -1,10 +1,12 @@
 package plan
 
 import (
+	"math"
 	"slices"
 
 	"github.com/weftcl/weft/exec/internal/spmd/rule"
 	"github.com/weftcl/weft/exec/internal/spmd/shape"
+	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -14,26 +16,31 @@ import (
 const (
 	// IterationLanes is how many iterations run together.
 	IterationLanes = 16
-	// maxStretches bounds the pairs that are tested for overlap.
-	maxStretches = 8
 	// shortLoopLoss is how much dearer than lanes of work-items it may be to have none, if a loop proves short.
-	shortLoopLoss = 1.5
+	// A long loop gains more than that.
+	shortLoopLoss = 3
 )
 
-// IterationLoop is `for (; counter < limit; counter++)` with no other branch. Its other phis are reductions.
+// IterationLoop is `for (; counter < limit; counter++)` with no other branch, which is the form that the optimizer
+// gives a counted loop. The test may also be <=, and anywhere in the header. Its other phis are reductions.
 type IterationLoop struct {
-	Loop       *ir.Loop
-	Counter    *ir.Value
-	TestsLast  bool // so that it always runs once
-	Reductions []*ir.Value
-	Accesses   []*ir.Value
+	Loop    *ir.Loop
+	Counter *ir.Value
+	Exit    analysis.CountedExit
+	// Lead is how far ahead of the counter the value is that the exit tests.
+	Lead       int64
+	Reductions []*analysis.Recurrence
+	Stretches  []Stretch
+	WrapTests  []WrapTest
+	// Reversed is set if the lanes take the iterations from last to first, so as to go up in memory.
+	Reversed bool
 
-	// Iteration is one of them, as a function of the counter, a pointer to each reduction, and the Invariants.
+	// Iteration is one of them, as a function of the counter, the address in each stretch, a pointer to each
+	// reduction, and the Invariants.
 	Iteration  *shape.Analysis
 	Invariants []*ir.Value
 
-	values []*ir.Value             // but phis and terminators
-	copies map[*ir.Value]*ir.Value // in Iteration
+	isLong bool
 }
 
 // findIterationLoops reports whether there are hottest loops, and all of them could have their iterations as lanes.
@@ -57,7 +64,8 @@ func (p *Planner) findIterationLoops() bool {
 func (p *Planner) prefersIterations(e estimate) bool {
 	mayBeShort := p.k.GroupSize() == 1 || e.alone <= shortLoopLoss*e.inLanes
 	isUnsuited := func(c *IterationLoop) bool {
-		return !slices.ContainsFunc(c.Accesses, e.isIrregular) || !c.isLong() && !mayBeShort
+		savesGathers := slices.ContainsFunc(c.Stretches, func(s Stretch) bool { return e.isIrregular(s.Access) })
+		return !savesGathers || !c.isLong && !mayBeShort
 	}
 	return p.k.Rules.Has(rule.IterationLanes) && p.findIterationLoops() && !slices.ContainsFunc(p.IterationLoops, isUnsuited)
 }
@@ -65,117 +73,98 @@ func (p *Planner) prefersIterations(e estimate) bool {
 // Test returns the comparison of the counter with its limit.
 func (c *IterationLoop) Test() *ir.Value { return c.Loop.Header.Terminator().Args[0] }
 
-func (c *IterationLoop) isLong() bool {
-	first, limit := c.Loop.Initial(c.Counter), c.Test().Args[1]
-	return first.IsConst() && limit.IsConst() && limit.Int()-first.Int() >= 4*IterationLanes
+// Direction returns what the counter gains from one lane to the next.
+func (c *IterationLoop) Direction() int64 {
+	if c.Reversed {
+		return -1
+	}
+	return 1
 }
 
 func (p *Planner) asIterationLoop(loop *ir.Loop) *IterationLoop {
-	header, body, phis := loop.Header, loop.Latch(), loop.Header.Phis()
-	if len(loop.Blocks) != 2 || len(header.Succs) != 2 || header.Succs[0] != body {
+	f := p.k.Analyses(p.k.Func)
+	if len(loop.Blocks) != 2 || !f.IsCounted(loop) {
 		return nil
 	}
-	c := &IterationLoop{Loop: loop, TestsLast: len(body.Values) == 1}
-	c.values = slices.Concat(header.Values[len(phis):len(header.Values)-1], body.Values[:len(body.Values)-1])
-	test := c.Test()
-	if test.Op != ir.OpSLt && test.Op != ir.OpULt || loop.Defines(test.Args[1]) {
+	exit := f.CountedExits(loop)[0]
+	step, lead, _ := exit.ConstantStep()
+	countsUp := step == 1 && exit.Relation == analysis.Below && exit.Tested.Type.IsInt() && exit.Extension == ir.OpInvalid
+	if !countsUp || loop.Defines(exit.Limit) {
 		return nil
 	}
-	at := slices.IndexFunc(phis, func(phi *ir.Value) bool {
-		next := loop.Next(phi)
-		isTested := c.TestsLast && test.Args[0] == next || test.Args[0] == phi && len(header.Values) == len(phis)+2
-		return isTested && next.Op == ir.OpAdd && next.Args[0] == phi && next.Args[1].IsInt(1)
-	})
-	if at < 0 {
+	c := &IterationLoop{Loop: loop, Counter: exit.Counter.Phi, Exit: exit, Lead: lead}
+	for _, phi := range loop.Header.Phis() {
+		if phi != c.Counter {
+			c.Reductions = append(c.Reductions, f.ReductionOf(phi))
+		}
+	}
+	if slices.Contains(c.Reductions, nil) || ir.Any(loop.Values, func(v *ir.Value) bool { return !c.admit(f, v) }) {
 		return nil
 	}
-	c.Counter = phis[at]
-	c.Reductions = slices.DeleteFunc(slices.Clone(phis), func(phi *ir.Value) bool { return phi == c.Counter })
-	if slices.ContainsFunc(c.Reductions, func(phi *ir.Value) bool { return !c.reduces(phi) }) || !c.outline(p.k.Program) {
-		return nil
-	}
+	count, _ := f.TripCount(loop, math.MaxInt)
+	c.isLong, c.Reversed = count.Trips >= 4*IterationLanes, c.walksDown()
+	c.outline(p.k.Program)
 	return c
 }
 
-func (c *IterationLoop) uses(v *ir.Value) (n int) {
-	for _, user := range slices.Concat(c.Loop.Header.Values, c.Loop.Latch().Values) {
-		for _, arg := range user.Args {
-			if arg == v {
-				n++
-			}
-		}
+// admit reports whether v only computes on scalars, or goes through a stretch of memory.
+func (c *IterationLoop) admit(f *analysis.Func, v *ir.Value) bool {
+	isVector := func(v *ir.Value) bool { return v.Type.IsVector() }
+	switch {
+	case isVector(v) || slices.ContainsFunc(v.Args, isVector):
+		return false
+	case v.Op == ir.OpLoad || v.Op == ir.OpStore:
+		return v.Flags&ir.Volatile == 0 && !v.DataType().IsPtr() && c.addStretch(f, v)
 	}
-	return n
+	return v.Op == ir.OpPhi || v.Op.Is(ir.Pure|ir.Terminator)
 }
 
-// reduces reports whether a phi only collects integers, in a way that does not depend on their order.
-func (c *IterationLoop) reduces(phi *ir.Value) bool {
-	next := c.Loop.Next(phi)
-	_, hasIdentity := ir.Identity(next.Op, phi.Type)
-	return hasIdentity && phi.Type.IsInt() && slices.Contains(next.Args, phi) && c.uses(phi) == 1 && c.uses(next) == 1
-}
-
-// outline builds the Iteration, and reports whether it only computes and walks through memory element by element.
-func (c *IterationLoop) outline(program *shape.Program) bool {
-	f := ir.NewFunc("iteration", ir.Void, c.Counter.Type)
+// outline builds the Iteration.
+func (c *IterationLoop) outline(program *shape.Program) {
+	f := ir.NewFunc("iteration", ir.Void)
 	b := ir.NewBuilder(f.NewBlock())
-	c.copies = map[*ir.Value]*ir.Value{c.Counter: f.Params[0]}
-	shapes := []shape.Shape{shape.Affine(c.Counter.Type, 1, ir.NoUnsignedWrap)}
-	if c.Test().Op == ir.OpSLt {
-		shapes[0].Exact = ir.NoSignedWrap
+	var shapes []shape.Shape
+	param := func(t ir.Type, stride int64) *ir.Value {
+		shapes = append(shapes, shape.Affine(t, stride, 0))
+		return f.AddParam(t)
 	}
-	for _, phi := range c.Reductions {
-		partial := f.AddParam(ir.Ptr(ir.SpacePrivate))
-		c.copies[phi] = b.Load(phi.Type, partial)
-		shapes = append(shapes, shape.Affine(partial.Type, int64(phi.Type.Size()), 0))
+	direction := c.Direction()
+	copies, addresses := map[*ir.Value]*ir.Value{c.Counter: param(c.Counter.Type, direction)}, map[*ir.Value]*ir.Value{}
+	for _, s := range c.Stretches {
+		addresses[s.Access] = param(s.Pointer().Type, s.Stride*direction)
 	}
-	for _, v := range c.values {
-		if (v.Op == ir.OpLoad || v.Op == ir.OpStore) && v.Flags&ir.Volatile == 0 && !v.DataType().IsPtr() {
-			c.Accesses = append(c.Accesses, v)
-		} else if !v.Op.Is(ir.Pure) {
-			return false
+	partials := make([]*ir.Value, len(c.Reductions))
+	for i, r := range c.Reductions {
+		partials[i] = param(ir.Ptr(ir.SpacePrivate), int64(r.Phi.Type.Size()))
+		copies[r.Phi] = b.Load(r.Phi.Type, partials[i])
+	}
+	copyOf := func(v *ir.Value) *ir.Value {
+		switch {
+		case copies[v] != nil:
+		case v.IsConst():
+			copies[v] = f.Import(v)
+		default:
+			copies[v], c.Invariants = param(v.Type, 0), append(c.Invariants, v)
+		}
+		return copies[v]
+	}
+	for v := range c.Loop.Values {
+		if v.Op == ir.OpPhi || v.Op.Is(ir.Terminator) {
+			continue
 		}
 		args := make([]*ir.Value, len(v.Args))
 		for i, arg := range v.Args {
-			switch {
-			case arg.Type.IsVector() || v.Type.IsVector():
-				return false
-			case c.copies[arg] != nil:
-			case arg.IsConst():
-				c.copies[arg] = f.Import(arg)
-			default:
-				c.copies[arg], c.Invariants, shapes = f.AddParam(arg.Type), append(c.Invariants, arg), append(shapes, shape.Uniform)
-			}
-			args[i] = c.copies[arg]
+			args[i] = copyOf(arg)
+		}
+		if address := addresses[v]; address != nil {
+			args[0] = address
 		}
 		b.Pos = v.Pos
-		c.copies[v] = b.EmitLike(v, v.Type, args...)
+		copies[v] = b.EmitLike(v, v.Type, args...)
 	}
-	for i, phi := range c.Reductions {
-		b.Store(f.Params[1+i], c.copies[c.Loop.Next(phi)])
+	for i, r := range c.Reductions {
+		b.Store(partials[i], copies[r.Next])
 	}
 	b.Return()
 	c.Iteration = program.Analyze(f, shape.Lanes{Width: IterationLanes, Params: shapes})
-	isInput := func(v *ir.Value) bool { return c.AtStart(v) != nil }
-	return len(c.Accesses) <= maxStretches && !slices.ContainsFunc(c.Accesses, func(v *ir.Value) bool {
-		address := c.AddressShape(v)
-		walks := !address.IsVarying() && address.Stride == int64(v.DataType().Size())
-		return !walks && (v.Op == ir.OpStore || !address.IsUniform()) || !isFormula(v.Args[0], 2*maxFormulaDepth, isInput)
-	})
-}
-
-// AddressShape returns how the address of an access moves from one iteration to the next.
-func (c *IterationLoop) AddressShape(access *ir.Value) shape.Shape {
-	return c.Iteration.Arg(c.copies[access], 0)
-}
-
-// AtStart returns what the counter or an invariant is in the first iteration, and nil for any other value.
-func (c *IterationLoop) AtStart(v *ir.Value) *ir.Value {
-	switch {
-	case v == c.Counter:
-		return c.Loop.Initial(v)
-	case !c.Loop.Defines(v):
-		return v
-	}
-	return nil
 }

@@ -1,0 +1,162 @@
+package conformance
+
+import (
+	"encoding/binary"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/weftcl/weft/clc"
+	"github.com/weftcl/weft/conformance/internal/kerneltest"
+	"github.com/weftcl/weft/exec"
+)
+
+// A spelling runs BODY for the n elements of in and out from first on, in which IN and OUT stand for them.
+type spelling struct{ loop, in, out string }
+
+func indexed(loop, index string) spelling {
+	return spelling{loop, "in[" + index + "]", "out[" + index + "]"}
+}
+
+// spellings returns the ways to write one loop. The first is the plainest.
+func spellings() (all []spelling) {
+	for _, t := range []string{"int", "uint", "size_t"} {
+		for _, s := range []spelling{
+			indexed("for (T k = 0; k < n; k++) BODY", "first + k"),
+			indexed("for (T k = 0; k != n; k++) BODY", "first + k"),
+			indexed("for (T k = 0; k <= n - 1; k++) BODY", "first + k"),
+			indexed("for (T k = 1; n >= k; ++k) BODY", "first + k - 1"),
+			indexed("for (T k = n; k > 0; k--) BODY", "first + k - 1"),
+			indexed("for (T k = n; k--;) BODY", "first + k"),
+			indexed("for (T k = first; k < (T)first + n; k++) BODY", "k"),
+			indexed("for (T k = first; k != (T)first + n; k++) BODY", "k"),
+			indexed("for (T k = first, left = n; left; left--, k++) BODY", "k"),
+			indexed("T k = 0; while (k++ < n) BODY", "first + k - 1"),
+			indexed("T k = 0; do BODY while (++k < n);", "first + k"),
+			indexed("T k = n; do BODY while (--k);", "first + k - 1"),
+			indexed("for (T k = 0;; k++) { if (k == n) break; BODY }", "first + k"),
+			{"for (T k = 0; k < n; k++) BODY", "(in + first)[k]", "(out + first)[k]"},
+			{"for (T k = 0; k != n; k++) BODY", "(in + first)[k]", "(out + first)[k]"},
+			{"POINTERS(first); for (T k = 0; k < n; k++, p++, q++) BODY", "*p", "*q"},
+		} {
+			all = append(all, spelling{"typedef " + t + " T; " + s.loop, s.in, s.out})
+		}
+	}
+	return append(all,
+		indexed("for (int k = n - 1; k >= 0; k--) BODY", "first + k"),
+		indexed("for (int k = 0; k < (size_t)n; k++) BODY", "first + k"),
+		spelling{"for (int k = n - 1; k >= 0; k--) BODY", "(in + first)[k]", "(out + first)[k]"},
+		spelling{"POINTERS(first); for (global const E *end = p + n; p != end; p++, q++) BODY", "*p", "*q"},
+		spelling{"POINTERS(first); for (global const E *end = p + n; p < end; p++, q++) BODY", "*p", "*q"},
+		spelling{"POINTERS(first); for (; p <= in + first + n - 1; p++, q++) BODY", "*p", "*q"},
+		spelling{"POINTERS(first); global const E *end = p + n; do BODY while (q++, ++p != end);", "*p", "*q"},
+		spelling{"POINTERS(first) ; p += n, q += n; for (; p != in + first; p--, q--) BODY", "p[-1]", "q[-1]"},
+	)
+}
+
+// Each job has a place for the LOOP, and does not depend on the order of its iterations.
+var spelledJobs = []struct{ name, element, code, body string }{
+	{"row sum of ints", "int", "int first = i * n, sum = 0; LOOP out[i] = sum;", "sum += IN;"},
+	{"row sum of floats", "float", "int first = i * n; float sum = 0; LOOP out[i] = sum;", "sum += IN;"},
+	{"a stretch for each work-item", "float", "int first = i * n; LOOP", "OUT = 2 * IN + 1;"},
+	{"rows of a sparse matrix", "int", "int first = in[i] * 3, sum = 0; n = in[i + 1] + 1; LOOP out[i] = sum;", "sum += IN;"},
+	{"sliding window", "float", "int first = i; float sum = 0; LOOP out[i] = sum;", "sum += IN;"},
+	{"one row for all", "float", "int first = 7; float most = 0; LOOP out[i] = most;", "most = fmax(most, IN * i);"},
+	{
+		"atomics", "int", "int first = i; LOOP",
+		"{ uint h = IN; for (int r = 0; r < 40; r++) h = rotate(h * 31 + r, 5u); if (h % 8 == 0 && atomic_inc(out) < 0) out[1] = 1; }",
+	},
+	{
+		"barriers", "int", "local int tile[16]; int l = get_local_id(0), first = get_group_id(0) * n, sum = 0; LOOP out[i] = sum;",
+		"{ tile[l] = IN * l; barrier(CLK_LOCAL_MEM_FENCE); sum += tile[15 - l]; barrier(CLK_LOCAL_MEM_FENCE); }",
+	},
+}
+
+func spelledSource(element, code, body string, s spelling) []byte {
+	body = strings.NewReplacer("IN", s.in, "OUT", s.out).Replace(body)
+	code = strings.Replace(code, "LOOP", "{ "+strings.Replace(s.loop, "BODY", body, 1)+" }", 1)
+	return fmt.Appendf(nil, `typedef %s E;
+		#define POINTERS(at) global const E *p = in + at; global E *q = out + at
+		kernel void k(global const E *in, global E *out, int n) { int i = get_global_id(0); %s }`, element, code)
+}
+
+var remarkPosition = regexp.MustCompile(`^\S*:\d+(:\d+)?: `)
+
+// spelledRun returns the vectorizer's remarks without their positions, and the output.
+func spelledRun[E int32 | float32](t *testing.T, source []byte, mode kerneltest.Mode) (remarks []string, out []E) {
+	const items, n = 64, 53
+	program, err := clc.Build(source, "")
+	require.NoError(t, err)
+	in, out := make([]E, items*n), make([]E, items*n)
+	for i := range in {
+		in[i] = E(i * 7 % 41)
+	}
+	mode.Listing = new(exec.Listing)
+	_, err = kerneltest.Launch{Module: program.Module(), Global: []uint64{items}, Local: []uint64{16}}.Try(mode, in, out, int32(n))
+	require.NoError(t, err)
+	for _, remark := range mode.Listing.Remarks {
+		if !strings.Contains(remark, "spilled") { // that is no part of the plan
+			remarks = append(remarks, remarkPosition.ReplaceAllString(remark, ""))
+		}
+	}
+	slices.Sort(remarks)
+	return slices.Compact(remarks), out
+}
+
+func checkSpellings[E int32 | float32](t *testing.T, source func(spelling) []byte) {
+	all, compiled := spellings(), kerneltest.Mode{Engine: exec.JIT}
+	_, want := spelledRun[E](t, source(all[0]), kerneltest.Reference)
+	wantRemarks, _ := spelledRun[E](t, source(all[0]), compiled)
+	require.NotEmpty(t, wantRemarks)
+	for _, s := range all {
+		remarks, got := spelledRun[E](t, source(s), compiled)
+		assert.True(t, slices.Equal(want, got), "wrong result of %v", s)
+		assert.Equal(t, wantRemarks, remarks, s)
+	}
+}
+
+func TestSpellingsOfALoopGetOnePlan(t *testing.T) {
+	for _, job := range spelledJobs {
+		t.Run(job.name, func(t *testing.T) {
+			source := func(s spelling) []byte { return spelledSource(job.element, job.code, job.body, s) }
+			if job.element == "int" {
+				checkSpellings[int32](t, source)
+			} else {
+				checkSpellings[float32](t, source)
+			}
+		})
+	}
+}
+
+// BenchmarkSpellings times each job in each spelling, on one thread.
+func BenchmarkSpellings(b *testing.B) {
+	const elements, n = 1 << 18, 500
+	for _, job := range spelledJobs {
+		for i, s := range spellings() {
+			b.Run(fmt.Sprint(job.name, "/", i), func(b *testing.B) {
+				program, err := clc.Build(spelledSource(job.element, job.code, job.body, s), "")
+				require.NoError(b, err)
+				executor := exec.New(exec.Config{Engine: exec.JIT, Threads: 1})
+				defer executor.Close()
+				launch := exec.Launch{Dims: 1, Global: [3]uint64{512}, Local: [3]uint64{16}}
+				for range 2 {
+					memory, err := exec.Allocate(4 * elements)
+					require.NoError(b, err)
+					defer memory.Free()
+					launch.Args = append(launch.Args, exec.BufferArg(memory))
+				}
+				launch.Args = append(launch.Args, exec.ValueArg(binary.LittleEndian.AppendUint32(nil, n)))
+				kernel := executor.Load(program.Module()).Kernel("k")
+				require.NoError(b, kernel.Run(b.Context(), &launch))
+				for b.Loop() {
+					require.NoError(b, kernel.Run(b.Context(), &launch))
+				}
+			})
+		}
+	}
+}

@@ -1,0 +1,335 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/weftcl/weft/internal/analysis"
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// Canonical induction variables. A counted loop gets a new counter that goes up by one from zero, and is tested with
+// < against the number of trips. Every variable that moves evenly is then computed from that counter:
+//
+//	for (p = a + row*n, end = p + n; p != end; p++)          for (i = 0; i < n; i++)
+//		sum += *p;                                   =>          sum += (a + row*n)[i];
+//
+// All work-items share the new counter, and often the count too, though each had a pointer and an end of its own. And
+// the vectorizer need know only one spelling of a loop. The count is exact for every input; see count.go.
+//
+// A loop is left as it is unless it walks through memory and stands to gain, since its own counter carries what its
+// test has proved. So is a loop around a barrier, whose variables the vectorizer splits itself.
+
+// indvarLoop is the plan for one loop.
+type indvarLoop struct {
+	*ir.Loop
+	variables []*analysis.Recurrence // to be computed from the new counter
+	count     *loopCount             // nil if the loop keeps its tests
+	// movesTest is set if a test at the bottom goes to the top, and isGuarded if the first test stays before the loop.
+	movesTest, isGuarded bool
+}
+
+type indvars struct {
+	*function
+	// These are by value ID, and made when first needed.
+	perWorkItem []bool // is seen to differ between work-items
+	outlives    []bool // is used after its loop
+	// afterLoop gives what stands for a value of a loop once that has ended.
+	afterLoop map[*ir.Value]*ir.Value
+}
+
+func canonicalizeIndvars(f *function) bool {
+	p := indvars{function: f}
+	if !slices.ContainsFunc(f.Loops().Loops, func(loop *ir.Loop) bool { return p.plan(loop) != nil }) {
+		return false
+	}
+	nest := f.canonicalLoops()
+	p = indvars{function: f, afterLoop: map[*ir.Value]*ir.Value{}}
+	var plans []*indvarLoop
+	for _, loop := range nest.Loops {
+		if l := p.plan(loop); l != nil {
+			plans = append(plans, l)
+		}
+	}
+	for _, l := range plans {
+		p.rewrite(l)
+	}
+	p.mendUsesAfterLoops(nest)
+	f.sweep()
+	f.edgesChanged()
+	return true
+}
+
+// plan returns nil for a loop that is to stay as it is.
+func (p *indvars) plan(loop *ir.Loop) *indvarLoop {
+	if loop.Header.Cold || !p.IsCounted(loop) {
+		return nil
+	}
+	l, exits := &indvarLoop{Loop: loop}, p.CountedExits(loop)
+	for i := range exits {
+		if l.count == nil {
+			l.count = p.findCount(&exits[i], loop)
+		}
+	}
+	for _, phi := range loop.Header.Phis() {
+		r := p.RecurrenceOf(phi)
+		keepsItsTest := slices.ContainsFunc(exits, func(e analysis.CountedExit) bool { return e.Counter == r && !l.replacesTestOf(r) })
+		if movesEvenly(r, loop) && !keepsItsTest {
+			l.variables = append(l.variables, r)
+		}
+	}
+	if len(l.variables) == 0 {
+		return nil
+	}
+	walk := p.walkOf(l)
+	if walk == staysPut {
+		return nil
+	}
+	l.movesTest = walk == streams && l.testsLast() && p.carriesOnlyReductions(l)
+	l.isGuarded = p.gainsByGuard(l)
+	if l.movesTest || l.isGuarded || walk == streams && !l.isPlain() || p.sharesVariable(l) {
+		return l
+	}
+	return nil
+}
+
+func (l *indvarLoop) replacesTestOf(r *analysis.Recurrence) bool {
+	return l.count != nil && l.count.Counter == r
+}
+
+// movesEvenly reports whether r only adds values from outside the loop.
+func movesEvenly(r *analysis.Recurrence, loop *ir.Loop) bool {
+	if r == nil || r.Op != ir.OpAdd || r.Phi.Type.IsVector() {
+		return false
+	}
+	return !slices.ContainsFunc(r.Updates, func(u analysis.Update) bool { return loop.Defines(u.Operand()) })
+}
+
+// walk is how a loop goes through memory.
+type walk uint8
+
+const (
+	staysPut walk = iota // or holds a barrier
+	strides
+	streams // element by element, with a count and no branch, so that its iterations may become lanes
+)
+
+// shortTrips is too few iterations to fill the lanes of a vector.
+const shortTrips = 15
+
+func (p *indvars) walkOf(l *indvarLoop) (w walk) {
+	isStraight := l.count != nil && l.count.Block == l.Header && len(l.Blocks) <= 2 && l.NumExits() == 1
+	if _, isShort := p.TripCount(l.Loop, shortTrips); isShort {
+		isStraight = false
+	}
+	if slices.ContainsFunc(l.variables, func(r *analysis.Recurrence) bool { return r.Phi.Type.IsPtr() }) {
+		w = strides
+	}
+	for v := range l.Values {
+		if v.Op == ir.OpBarrier {
+			return staysPut
+		}
+		isAccess := v.Op == ir.OpLoad || v.Op == ir.OpStore
+		if !isAccess || w == streams || w == strides && !isStraight {
+			continue
+		}
+		step, _ := p.StepOf(v.Args[0], l.Loop)
+		bytes, _ := step.Constant()
+		switch element := pick(v.Op == ir.OpStore, v.Args[len(v.Args)-1], v).Type; {
+		case isStraight && magnitude(bytes) == uint64(element.Size()):
+			w = streams
+		case len(step) > 0:
+			w = strides
+		}
+	}
+	return w
+}
+
+// testsLast reports whether a straight loop does all its work before its test.
+func (l *indvarLoop) testsLast() bool { return l.Latch() == l.Header || len(l.Latch().Values) == 1 }
+
+// isPlain reports whether the counter is the only variable, and already counts up to its limit.
+func (l *indvarLoop) isPlain() bool { return len(l.variables) == 1 && l.count.isPlain() }
+
+// sharesVariable reports whether work-items have a variable of their own that could follow from a shared counter.
+func (p *indvars) sharesVariable(l *indvarLoop) bool {
+	return slices.ContainsFunc(l.variables, func(r *analysis.Recurrence) bool {
+		isPlainCounter := l.replacesTestOf(r) && l.count.isPlain()
+		return !isPlainCounter && p.isPerWorkItem(r.Start)
+	})
+}
+
+// carriesOnlyReductions reports whether a loop's other phis are reductions, and only next values outlive it.
+func (p *indvars) carriesOnlyReductions(l *indvarLoop) bool {
+	phis := l.Header.Phis()
+	for _, phi := range phis {
+		if !slices.Contains(l.variables, p.RecurrenceOf(phi)) && p.ReductionOf(phi) == nil {
+			return false
+		}
+	}
+	for v := range l.Values {
+		if p.outlivesItsLoop(v) && !slices.ContainsFunc(phis, func(phi *ir.Value) bool { return l.Next(phi) == v }) {
+			return false
+		}
+	}
+	return true
+}
+
+// gainsByGuard reports whether work-items that differ in their start may agree on the count, once those that
+// fail the first test have gone round the loop. In `for (k = first; k < first + n; k++)` the limit may wrap for some.
+func (p *indvars) gainsByGuard(l *indvarLoop) bool {
+	if l.count == nil || !l.count.cancelsIfEntered() || l.count.Block != l.Header || l.NumExits() > 1 {
+		return false
+	}
+	test := l.Header.Terminator().Args[0]
+	onlyTests := len(l.Header.Values) == len(l.Header.Phis())+2 && test.Block == l.Header && !p.outlivesItsLoop(test)
+	isInnermost := !slices.ContainsFunc(l.Blocks, func(b *ir.Block) bool { return p.Loops().Of(b) != l.Loop })
+	isOwn := func(t analysis.Term) bool { return slices.ContainsFunc(t.Invariants, p.isPerWorkItem) }
+	return onlyTests && isInnermost && p.isPerWorkItem(l.count.Counter.Start) && !slices.ContainsFunc(l.count.distance, isOwn)
+}
+
+// isPerWorkItem is a guess, which ignores control flow and takes the parameters of a helper to differ.
+func (p *indvars) isPerWorkItem(v *ir.Value) bool {
+	if v.IsConst() {
+		return false
+	}
+	if p.perWorkItem == nil {
+		p.perWorkItem = make([]bool, p.NumValues())
+		for _, param := range p.Params {
+			p.perWorkItem[param.ID] = p.Kernel == nil
+		}
+		for v := range p.Values {
+			tellsApart := v.Op == ir.OpGlobalID || v.Op == ir.OpLocalID || v.Op == ir.OpLane || v.Op.In(ir.ClassAtomic)
+			p.perWorkItem[v.ID] = tellsApart || slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return p.perWorkItem[arg.ID] })
+		}
+	}
+	return p.perWorkItem[v.ID]
+}
+
+func (p *indvars) outlivesItsLoop(v *ir.Value) bool {
+	if p.outlives == nil {
+		p.outlives = make([]bool, p.NumValues())
+		for user := range p.Values {
+			for _, arg := range user.Args {
+				p.outlives[arg.ID] = p.outlives[arg.ID] || isAfterLoopOf(p.Loops(), arg, user)
+			}
+		}
+	}
+	return p.outlives[v.ID]
+}
+
+func isAfterLoopOf(nest *ir.LoopNest, v, user *ir.Value) bool {
+	loop := nest.Of(v.Block)
+	return loop != nil && !loop.Defines(user)
+}
+
+// rewrite carries out a plan. It leaves the folding to the passes that follow.
+func (p *indvars) rewrite(l *indvarLoop) {
+	before := ir.NewBuilder(l.Preheader())
+	counterType, trips := ir.I64, (*ir.Value)(nil)
+	if l.count != nil {
+		before.Pos = l.count.Block.Terminator().Args[0].Pos
+		trips = l.emitTrips(before)
+		counterType = trips.Type
+	}
+	switch {
+	case l.isGuarded:
+		p.guard(l, l.count.emitFirstTest(before))
+	case l.movesTest:
+		p.moveWorkBehindTest(l)
+	}
+	counter := l.NewPhi(p.Const(counterType, 0))
+	next := ir.NewBuilder(l.Latch()).BinaryInt(ir.OpAdd, counter, 1)
+	next.Flags = ir.NoUnsignedWrap
+	l.SetNext(counter, next)
+	if trips != nil {
+		l.replaceTest(counter, trips)
+	}
+	l.deriveVariables(before, counter)
+}
+
+func (l *indvarLoop) emitTrips(before *ir.Builder) *ir.Value {
+	switch {
+	case l.isGuarded:
+		return l.count.emitIfEntered(before)
+	case l.movesTest:
+		return l.count.emitPlusOne(before)
+	}
+	return l.count.emit(before)
+}
+
+// guard lets those that fail the first test go straight to the exit, with the initial values.
+func (p *indvars) guard(l *indvarLoop, enters *ir.Value) {
+	before, join := l.Preheader(), l.Header.SplitEdge(l.ExitFrom(l.Header))
+	before.SplitEdge(l.Header)
+	before.Terminator().Reset(ir.OpBranch, enters)
+	before.AddEdge(join)
+	before.SplitEdge(join).Cold = true
+	for _, phi := range l.Header.Phis() {
+		p.afterLoop[phi] = join.NewPhi(phi.Type, phi, l.Initial(phi))
+	}
+}
+
+// moveWorkBehindTest empties the header into the latch. What was a next value at the exit is then a phi.
+func (p *indvars) moveWorkBehindTest(l *indvarLoop) {
+	phis, end := l.Header.Phis(), l.Header.Terminator()
+	for _, v := range l.Header.Values[len(phis) : len(l.Header.Values)-1] {
+		l.Latch().Append(v)
+	}
+	l.Header.Values = append(l.Header.Phis(), end)
+	for _, phi := range phis {
+		p.afterLoop[l.Next(phi)] = phi
+	}
+}
+
+func (p *indvars) mendUsesAfterLoops(nest *ir.LoopNest) {
+	if len(p.afterLoop) == 0 {
+		return
+	}
+	for user := range p.Values {
+		for i, arg := range user.Args {
+			if final := p.afterLoop[arg]; final != nil && final != user && isAfterLoopOf(nest, arg, user) {
+				user.Args[i] = final
+			}
+		}
+	}
+}
+
+func (l *indvarLoop) replaceTest(counter, trips *ir.Value) {
+	b := ir.NewBuilder(l.count.Block)
+	branch := b.Block.Terminator()
+	b.Pos = branch.Args[0].Pos
+	branch.Args[0] = b.Binary(ir.OpULt, counter, trips)
+	if !l.Contains(b.Block.Succs[0]) {
+		slices.Reverse(b.Block.Succs)
+	}
+}
+
+// deriveVariables replaces each variable by start + counter*step, at the top of the header.
+func (l *indvarLoop) deriveVariables(before *ir.Builder, counter *ir.Value) {
+	phis, top := l.Header.Phis(), ir.NewBuilder(l.Header)
+	rest := l.Header.Values[len(phis):]
+	l.Header.Values = phis
+	for _, r := range l.variables {
+		top.Pos = r.Next.Pos
+		r.Phi.ReplaceWith(valueAfter(top, before, r, counter))
+	}
+	l.Header.Values = append(l.Header.Values, rest...)
+}
+
+// valueAfter emits what a variable is after some trips. Its step is computed before the loop.
+func valueAfter(b, before *ir.Builder, r *analysis.Recurrence, trips *ir.Value) *ir.Value {
+	isPointer := r.Phi.Type.IsPtr()
+	t := pick(isPointer, ir.I64, r.Phi.Type)
+	trips = b.Resize(ir.OpZExt, t, trips)
+	step := before.Const(t, 0)
+	for _, u := range r.Updates {
+		step = before.Binary(ir.OpAdd, step, before.BinaryInt(ir.OpMul, before.Convert(ir.OpSExt, t, u.Operand()), u.Scale()))
+	}
+	if !isPointer {
+		return b.Binary(ir.OpAdd, r.Start, b.Binary(ir.OpMul, trips, step))
+	}
+	if bytes, _ := r.ConstantStep(); bytes > 0 && bytes <= maxSplitOffset {
+		return b.PtrAdd(r.Start, trips, bytes)
+	}
+	return b.PtrAdd(r.Start, b.Binary(ir.OpMul, trips, step), 1)
+}
