@@ -14,6 +14,7 @@ import (
 	"github.com/weftcl/weft/exec"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/opt"
+	"github.com/weftcl/weft/internal/pass"
 )
 
 // census counts the programs that reach each thing.
@@ -34,6 +35,7 @@ func TestProgramsReachTheCompiler(t *testing.T) {
 		}
 		require.NoError(t, err, p.Source())
 		reached := launchesReached(p, listing.Facts)
+		reached["a loop that gets a new counter"] = p.features.has(countedLoops) && dependsOnPass(t, p, listing, "indvars")
 		for _, f := range listing.Interpreted.CallTree() {
 			for v := range f.Values {
 				if v.Op == ir.OpCall {
@@ -55,6 +57,15 @@ func TestProgramsReachTheCompiler(t *testing.T) {
 		t.Log(count, what)
 		assert.True(t, count >= fewest || !hasRoom && strings.HasPrefix(what, "large"), "only %d programs reach: %s", count, what)
 	}
+}
+
+// dependsOnPass reports whether the optimizer makes something else of a program without one of its passes.
+func dependsOnPass(t *testing.T, p *Program, with *exec.Listing, name string) bool {
+	mode := kerneltest.Mode{Engine: exec.Interpreter, Tuning: exec.Tuning{Stage: exec.Optimized}, Listing: &exec.Listing{}}
+	mode.Instruments = &pass.Instruments{Skip: []string{name}}
+	_, err := Trial{Modes: []kerneltest.Mode{mode}}.Run(p)
+	require.NoError(t, err, p.Source())
+	return mode.Listing.Optimized != with.Optimized
 }
 
 func launchesReached(p *Program, facts opt.Launch) map[string]bool {
