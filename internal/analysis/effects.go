@@ -91,6 +91,9 @@ func (s *effectSummary) forget() {
 
 // EffectsOf returns those of one of the function's values.
 func (f *Func) EffectsOf(v *ir.Value) Effects {
+	if v.Op.In(ir.ClassInt | ir.ClassFloat | ir.ClassResize | ir.ClassLaneMove) { // most values
+		return 0
+	}
 	effects := operationEffects[v.Op] | when(v.Op.Is(ir.Lockstep), NeedsLockstep) | when(v.Op.Is(ir.Query), QueriesLaunch)
 	for i, arg := range v.Args {
 		if arg.Type.IsPtr() {

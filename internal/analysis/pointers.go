@@ -250,12 +250,12 @@ func SplitOffset(v *ir.Value) (base *ir.Value, offset int64) {
 
 // SplitOffsetBelow is SplitOffset, but stops at a constant whose magnitude reaches the limit.
 func SplitOffsetBelow(v *ir.Value, limit int64) (base *ir.Value, offset int64) {
-	for AddendScale(v) != 0 && v.Args[1].IsConst() {
+	for scale := AddendScale(v); scale != 0 && v.Args[1].IsConst(); scale = AddendScale(v) {
 		addend := v.Args[1].Int()
 		if max(addend, -addend) >= limit {
 			break
 		}
-		v, offset = v.Args[0], offset+addend*AddendScale(v)
+		v, offset = v.Args[0], offset+addend*scale
 	}
 	return v, offset
 }

@@ -64,14 +64,10 @@ func (p *promoter) noteAccesses() {
 	}
 }
 
-// rewrite returns what replaces v if it addresses or accesses a promoted variable.
+// rewrite returns what replaces v if it accesses a promoted variable.
 func (p *promoter) rewrite(v *ir.Value) *ir.Value {
-	if p.promoted(v).variable != nil {
-		// Accesses still find their variable by this value, so it is left for dead code removal.
-		return nil
-	}
-	if len(v.Args) == 0 {
-		return nil
+	if !v.Op.In(ir.ClassAccess) {
+		return nil // accesses still find their variables by the addresses, so those are left for dead code removal
 	}
 	target := p.promoted(v.Args[0])
 	switch {
