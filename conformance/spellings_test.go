@@ -108,8 +108,8 @@ func spelledRun[E int32 | float32](t *testing.T, source []byte, mode kerneltest.
 	return slices.Compact(remarks), out
 }
 
-func checkSpellings[E int32 | float32](t *testing.T, source func(spelling) []byte) {
-	all, compiled := spellings(), kerneltest.Mode{Engine: exec.JIT}
+func checkSpellings[E int32 | float32](t *testing.T, all []spelling, source func(spelling) []byte) {
+	compiled := kerneltest.Mode{Engine: exec.JIT}
 	_, want := spelledRun[E](t, source(all[0]), kerneltest.Reference)
 	wantRemarks, _ := spelledRun[E](t, source(all[0]), compiled)
 	require.NotEmpty(t, wantRemarks)
@@ -125,10 +125,59 @@ func TestSpellingsOfALoopGetOnePlan(t *testing.T) {
 		t.Run(job.name, func(t *testing.T) {
 			source := func(s spelling) []byte { return spelledSource(job.element, job.code, job.body, s) }
 			if job.element == "int" {
-				checkSpellings[int32](t, source)
+				checkSpellings[int32](t, spellings(), source)
 			} else {
-				checkSpellings[float32](t, source)
+				checkSpellings[float32](t, spellings(), source)
 			}
+		})
+	}
+}
+
+// These loops do not go through one stretch, and so have spellings of their own. The first is the plainest.
+var spelledKernels = map[string]struct {
+	code  string
+	loops []string
+}{
+	"grid-stride loop": {"int size = get_global_size(0), all = n * size; E sum = 0; LOOP out[i] = sum;", []string{
+		"for (int k = i; k < all; k += size) sum += in[k];",
+		"for (uint k = i; k <= all - 1; k += size) sum += in[k];",
+		"for (size_t k = get_global_id(0); k < all; k += get_global_size(0)) sum += in[k];",
+		"for (int k = i; k != i + all; k += size) sum += in[k];",
+		"for (int k = all - size + i; k >= 0; k -= size) sum += in[k];",
+		"int k = i; do sum += in[k]; while ((k += size) < all);",
+		"for (global const E *p = in + i; p < in + all; p += size) sum += *p;",
+	}},
+	"matrix product": {"int row = get_group_id(0), column = get_local_id(0); E sum = 0; LOOP out[i] = sum;", []string{
+		"for (int k = 0; k < n; k++) sum += in[row * n + k] * in[k * n + column];",
+		"for (uint k = 0; k != n; k++) sum += in[row * n + k] * in[k * n + column];",
+		"for (size_t k = n; k--;) sum += in[row * n + k] * in[k * n + column];",
+		"for (int a = row * n, b = column; a < (row + 1) * n; a++, b += n) sum += in[a] * in[b];",
+		"for (global const E *a = in + row * n, *end = a + n, *b = in + column; a != end; a++, b += n) sum += *a * *b;",
+		"global const E *a = in + row * n, *b = in + column; int k = n; do sum += *a++ * *b, b += n; while (--k);",
+	}},
+	"rows between two products": {"E sum = 0; LOOP out[i] = sum;", []string{
+		"for (int k = 0; k < n; k++) sum += in[i * n + k];",
+		"for (int k = i * n; k < (i + 1) * n; k++) sum += in[k];",
+		"for (int k = i * n; k != (i + 1) * n; k++) sum += in[k];",
+	}},
+	"reduction with barriers": {
+		`#define STEP { barrier(CLK_LOCAL_MEM_FENCE); if (l < s) part[l] += part[l + s]; }
+		local E part[16]; int l = get_local_id(0); part[l] = in[i]; LOOP if (l == 0) out[i] = part[0];`,
+		[]string{
+			"for (int s = 8; s > 0; s >>= 1) STEP", "for (uint s = 8; s != 0; s /= 2) STEP", "for (size_t s = 8; s >= 1; s >>= 1) STEP",
+			"for (int s = 16; s >>= 1;) STEP", "for (int k = 4; k--;) { int s = 1 << k; STEP }",
+		},
+	},
+}
+
+func TestSpellingsOfAKernelGetOnePlan(t *testing.T) {
+	for name, kernel := range spelledKernels {
+		t.Run(name, func(t *testing.T) {
+			var all []spelling
+			for _, loop := range kernel.loops {
+				all = append(all, spelling{loop: loop})
+			}
+			checkSpellings[float32](t, all, func(s spelling) []byte { return spelledSource("float", "\n"+kernel.code, "", s) })
 		})
 	}
 }

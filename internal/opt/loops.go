@@ -23,63 +23,55 @@ func edgeInto(loop *ir.Loop) ir.Edge {
 	return e
 }
 
-// newVariable returns an alloca for a value of type t, which the next promotion removes.
-func (f *function) newVariable(t ir.Type) *ir.Value {
-	size := int64(storedType(t).Size())
-	return ir.NewBuilder(f.Entry()).Alloca(&ir.Variable{Size: size, Align: 1})
+// loopBody is what the passes over loops need to know of one.
+type loopBody struct {
+	*ir.Loop
+	*function
+	memory     *aliases    // nil in vectorized code, where work-items share an arena
+	accesses   []*ir.Value // all that touches memory
+	writes     []*ir.Value
+	hasBarrier bool
 }
 
-func storedType(t ir.Type) ir.Type { return pick(t.IsBool(), ir.I8.Like(t), t) }
-
-// routeThroughMemory prepares regions to be copied: a value that is defined in one and used outside it gets
-// stored to a variable, and loaded where it is used. The region of a block is given by its ID, and is 0 for none.
-func (f *function) routeThroughMemory(regions []int32) {
-	variables := make([]*ir.Value, f.NumValues())
-	var routed []*ir.Value
-	load := func(build *ir.Builder, v *ir.Value) *ir.Value {
-		if variables[v.ID] == nil {
-			variables[v.ID], routed = f.newVariable(v.Type), append(routed, v)
+// loopBodies yields the loops, inner ones first, but not those around a barrier: the vectorizer runs the work-items
+// innermost there, so whatever left such a loop would have to be kept in memory for each of them.
+func (f *function) loopBodies(yield func(*loopBody) bool) {
+	if len(f.Loops().Loops) == 0 {
+		return
+	}
+	loops := f.canonicalLoops().Loops
+	body := loopBody{function: f}
+	if f.form != vectorized {
+		body.memory = findAliases(f)
+	}
+	for _, loop := range loops {
+		body.Loop = loop
+		body.accesses, body.writes, body.hasBarrier = body.accesses[:0], body.writes[:0], false
+		for v := range loop.Values {
+			body.note(v)
 		}
-		x := build.Load(storedType(v.Type), variables[v.ID])
-		if v.Type.IsBool() {
-			return build.BinaryInt(ir.OpNe, x, 0)
+		if !body.hasBarrier && !yield(&body) {
+			return
 		}
-		return x
-	}
-	leaves := func(v *ir.Value, to *ir.Block) bool {
-		return int(v.ID) < len(variables) && v.Block != nil && regions[v.Block.ID] != 0 && regions[v.Block.ID] != regions[to.ID]
-	}
-	for _, b := range f.Blocks[1:] {
-		rebuild(b, func(build *ir.Builder, v *ir.Value) {
-			for i, arg := range v.Args {
-				if v.Op != ir.OpPhi && leaves(arg, b) {
-					v.Args[i] = load(build, arg)
-				}
-			}
-			b.Values = append(b.Values, v)
-		})
-	}
-	for _, b := range f.Blocks {
-		for _, phi := range b.Phis() {
-			for i, arg := range phi.Args {
-				if leaves(arg, b.Preds[i]) {
-					phi.Args[i] = load(ir.NewBuilder(b.Preds[i]), arg)
-				}
-			}
-		}
-	}
-	// No use is in the block of its definition, so the store may wait until the end of that.
-	for _, v := range routed {
-		build := ir.NewBuilder(v.Block)
-		build.Store(variables[v.ID], build.Convert(ir.OpZExt, storedType(v.Type), v))
 	}
 }
 
-// rebuild empties b and hands each of its values to add, which puts it back with whatever goes before it.
-func rebuild(b *ir.Block, add func(*ir.Builder, *ir.Value)) {
-	values, build := b.Values, ir.NewBuilder(b)
-	b.Values = make([]*ir.Value, 0, len(values))
-	for _, v := range values {
-		add(build, v)
+func (l *loopBody) note(v *ir.Value) {
+	if touchesMemory(v) {
+		l.accesses, l.hasBarrier = append(l.accesses, v), l.hasBarrier || v.Op == ir.OpBarrier
+		if writesMemory(v) {
+			l.writes = append(l.writes, v)
+		}
 	}
+}
+
+// lastCertain returns the last block that the first iteration is sure to reach, if it does not leave at ignored.
+func (l *loopBody) lastCertain(ignored *ir.Block) *ir.Block {
+	last := l.Latch()
+	for b := range l.Exits {
+		if b != ignored {
+			last = l.Dominators().Common(last, b)
+		}
+	}
+	return last
 }

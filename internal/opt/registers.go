@@ -6,15 +6,26 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
+// Scalar promotion. Where a loop is sure to store to one location, and reaches it in no other way, the location is
+// loaded before the loop and stored once, on each way out. In between it is a variable, which promotion makes a phi:
+//
+//	do c[i] += a[k];                   t = c[i];
+//	while (++k < n);             =>    do t += a[k]; while (++k < n);
+//	                                   c[i] = t;
+
 // isKeepable reports whether v is a store to a fixed location that nothing else in the loop touches but
 // loads and stores of just the same bytes.
 func (l *loopBody) isKeepable(v *ir.Value) bool {
-	if v.Op != ir.OpStore || !isPlainAccess(v) || l.varies(v.Args[0]) || len(l.accesses) > maxSearched {
+	storesToOnePlace := v.Op == ir.OpStore && isPlainAccess(v) && !l.Defines(v.Args[0])
+	if !storesToOnePlace || len(l.accesses) > maxSearched {
 		return false
 	}
 	at := l.memory.target(v)
 	return !slices.ContainsFunc(l.accesses, func(other *ir.Value) bool {
-		return !l.isAccessAt(other, at) && (l.memory.mayRead(other, at) || writesMemory(other) && l.memory.mayWrite(other, at))
+		if l.isAccessAt(other, at) {
+			return false
+		}
+		return l.memory.mayRead(other, at) || writesMemory(other) && l.memory.mayWrite(other, at)
 	})
 }
 
@@ -22,7 +33,6 @@ func (l *loopBody) isAccessAt(v *ir.Value, at location) bool {
 	return (v.Op == ir.OpLoad || v.Op == ir.OpStore) && isPlainAccess(v) && l.memory.target(v) == at
 }
 
-// keepInRegisters loads a location before a loop that is sure to store to it, and stores it once, on the way out.
 func keepInRegisters(f *function) bool {
 	stale := map[*ir.Loop]bool{} // the loops with new blocks, which wait for the next run
 	for l := range f.loopBodies {
@@ -60,10 +70,8 @@ func (l *loopBody) keep(store *ir.Value) {
 		build := ir.Builder{Func: b.Func, Block: b, Pos: store.Pos}
 		build.EmitAux(ir.OpStore, ir.Void, store.Aux, to, build.EmitAux(ir.OpLoad, t, store.Aux, from))
 	}
-	move(l.preheader, variable, pointer)
-	for _, b := range l.Blocks {
-		if exit := l.ExitFrom(b); exit != nil {
-			move(b.SplitEdge(exit), pointer, variable)
-		}
+	move(l.Preheader(), variable, pointer)
+	for from, to := range l.Exits {
+		move(from.SplitEdge(to), pointer, variable)
 	}
 }

@@ -6,11 +6,16 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
+// Loop rotation. A copy of a loop's test goes in front of it, so that the body is sure to run once the loop is entered:
+//
+//	for (; k < n; k++)                 if (k < n)
+//		c[i] += a[k];            =>        do c[i] += a[k]; while (++k < n);
+//
+// That is done only where it lets an access leave the loop, since a test at the top is the easier one to analyse.
+
 // maxRotated is the most values in a header that rotation copies.
 const maxRotated = 32
 
-// rotate copies a loop's test in front of it, so that the body is sure to run once the loop is entered. It does so
-// only where that lets an access leave the loop, since a test at the top is the easier one to analyse.
 func rotate(f *function) bool {
 	var chosen []*ir.Loop
 	for l := range f.loopBodies {
@@ -50,6 +55,7 @@ func (l *loopBody) gainsByRotation() bool {
 	}
 	last := l.lastCertain(header)
 	return slices.ContainsFunc(l.accesses, func(v *ir.Value) bool {
-		return v.Block != header && l.Loops().Of(v.Block) == l.Loop && l.Dominators().Dominates(v.Block, last) && (l.isInvariantLoad(v) || l.isKeepable(v))
+		runsOnceEntered := v.Block != header && l.Loops().Of(v.Block) == l.Loop && l.Dominators().Dominates(v.Block, last)
+		return runsOnceEntered && (l.isInvariantLoad(v) || l.isKeepable(v))
 	})
 }

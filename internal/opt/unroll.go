@@ -5,6 +5,15 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
+// Full unrolling. A loop with a constant trip count that fits its budget is copied through the folder once for each
+// iteration, with its test decided. The counter is a constant in each copy, which may turn a private array into values:
+//
+//	for (k = 0; k < 2; k++)            sum += t[0];
+//		sum += t[k];             =>    sum += t[1];
+//
+// A loop waits for the run of the pass after that of its inner loops. One that may wait for another work-item stays,
+// since the vectorizer can only recognize that as a loop.
+
 // The limits of unrolling, in operations after it unless they say otherwise.
 const (
 	unrollBudget    = 400    // for any innermost loop
@@ -25,23 +34,22 @@ type unrolling struct {
 	analysis.TripCount
 }
 
-// unroll fully unrolls loops with constant trip counts. A loop waits for the run after that of its inner loops.
 func unroll(f *function) bool {
 	if len(f.Loops().Loops) == 0 || f.Loops().Irreducible {
 		return false
 	}
 	nest := f.canonicalLoops()
 	freeing := loopsThatFreeArrays(f)
-	waits, nested := make([]bool, len(nest.Loops)), make([]bool, len(nest.Loops))
+	deferred, nested := make([]bool, len(nest.Loops)), make([]bool, len(nest.Loops))
 	var chosen []unrolling
 	for _, loop := range nest.Loops {
-		if !waits[loop.Index] && f.WaitsInAnyKernel(loop) == analysis.NeverWaits {
+		if !deferred[loop.Index] && f.WaitsInAnyKernel(loop) == analysis.NeverWaits {
 			if u := f.planUnrolling(loop, freeing[loop.Index], nested[loop.Index]); u.Test != nil {
-				chosen, waits[loop.Index] = append(chosen, u), true
+				chosen, deferred[loop.Index] = append(chosen, u), true
 			}
 		}
 		if outer := loop.Parent; outer != nil {
-			waits[outer.Index], nested[outer.Index] = waits[outer.Index] || waits[loop.Index], true
+			deferred[outer.Index], nested[outer.Index] = deferred[outer.Index] || deferred[loop.Index], true
 		}
 	}
 	if chosen == nil {
@@ -62,18 +70,23 @@ func unroll(f *function) bool {
 	return true
 }
 
+// copiedSize returns what a copy of v counts for. Phis, jumps and constant offsets fold away.
+func copiedSize(v *ir.Value) int {
+	switch {
+	case v.Op == ir.OpPhi, v.Op == ir.OpJump, v.Op == ir.OpPtrAdd && v.Args[1].IsConst():
+		return 0
+	case v.Op == ir.OpPrintRecord:
+		return 1 + printSize
+	}
+	return 1 + v.Type.Size()/32
+}
+
 func (f *function) planUnrolling(loop *ir.Loop, freesArray, nested bool) unrolling {
 	size, barriers, calls := 1, false, false
-	for _, b := range loop.Blocks {
-		for _, v := range b.Values {
-			if v.Op != ir.OpPhi && v.Op != ir.OpJump && (v.Op != ir.OpPtrAdd || !v.Args[1].IsConst()) {
-				size += 1 + v.Type.Size()/32
-			}
-			if v.Op == ir.OpPrintRecord {
-				size += printSize
-			}
-			barriers, calls = barriers || v.Op == ir.OpBarrier, calls || v.Op == ir.OpCall && !b.Cold
-		}
+	for v := range loop.Values {
+		size += copiedSize(v)
+		barriers = barriers || v.Op == ir.OpBarrier
+		calls = calls || v.Op == ir.OpCall && !v.Block.Cold
 	}
 	var limit int
 	wish := int(loop.Header.Unroll)
@@ -127,7 +140,8 @@ func loopsThatFreeArrays(f *function) []bool {
 	var found []indexing
 	for v := range f.Values {
 		array := vars.placeOf(v).variable
-		if v.Op != ir.OpPtrAdd || array == nil || array.uses.Has(beyondAccesses) || array.alloca.Variable().Size > eagerArrayBytes {
+		mayBecomeValues := array != nil && !array.uses.Has(beyondAccesses) && array.alloca.Variable().Size <= eagerArrayBytes
+		if v.Op != ir.OpPtrAdd || !mayBecomeValues {
 			continue
 		}
 		loops, decided := f.LoopsDeciding(v.Args[1])
