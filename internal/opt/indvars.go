@@ -14,10 +14,11 @@ import (
 //		sum += *p;                                   =>          sum += (a + row*n)[i];
 //
 // All work-items share the new counter, and often the count too, though each had a pointer and an end of its own. And
-// the vectorizer need know only one spelling of a loop. The count is exact for every input; see count.go.
+// the vectorizer need know only one spelling of a loop. The count is exact for every input; see indvars_count.go.
 //
 // A loop is left as it is unless it walks through memory and stands to gain, since its own counter carries what its
-// test has proved. So is a loop around a barrier, whose variables the vectorizer splits itself.
+// test has proved. One that counts up with < or <= and has no other variable is canonical enough. A loop around a
+// barrier is always left, since the vectorizer splits its variables itself.
 
 // indvarLoop is the plan for one loop.
 type indvarLoop struct {
@@ -64,32 +65,37 @@ func (p *indvars) plan(loop *ir.Loop) *indvarLoop {
 	if loop.Header.Cold || !p.IsCounted(loop) {
 		return nil
 	}
-	l, exits := &indvarLoop{Loop: loop}, p.CountedExits(loop)
-	for i := range exits {
-		if l.count == nil {
-			l.count = p.findCount(&exits[i], loop)
-		}
-	}
-	for _, phi := range loop.Header.Phis() {
-		r := p.RecurrenceOf(phi)
-		keepsItsTest := slices.ContainsFunc(exits, func(e analysis.CountedExit) bool { return e.Counter == r && !l.replacesTestOf(r) })
-		if movesEvenly(r, loop) && !keepsItsTest {
-			l.variables = append(l.variables, r)
-		}
-	}
+	l := p.findVariables(loop)
 	if len(l.variables) == 0 {
 		return nil
 	}
-	walk := p.walkOf(l)
-	if walk == staysPut {
+	l.isGuarded = p.gainsByGuard(l)
+	sharesMore := l.isGuarded || p.sharesVariable(l)
+	isSpelledOddly := l.count != nil && !l.isPlain()
+	if !sharesMore && !isSpelledOddly && !l.testsLast() {
 		return nil
 	}
+	walk := p.walkOf(l)
 	l.movesTest = walk == streams && l.testsLast() && p.carriesOnlyReductions(l)
-	l.isGuarded = p.gainsByGuard(l)
-	if l.movesTest || l.isGuarded || walk == streams && !l.isPlain() || p.sharesVariable(l) {
-		return l
+	gainsLanes := l.movesTest || walk == streams && isSpelledOddly
+	return pick(gainsLanes || sharesMore && walk != staysPut, l, nil)
+}
+
+// findVariables finds the count of a loop, and the variables that could follow from a new counter. The counter of an
+// exit that has no count is not among them.
+func (p *indvars) findVariables(loop *ir.Loop) *indvarLoop {
+	l, exits := &indvarLoop{Loop: loop}, p.CountedExits(loop)
+	for i := 0; i < len(exits) && l.count == nil; i++ {
+		l.count = p.findCount(&exits[i], loop)
 	}
-	return nil
+	for _, phi := range loop.Header.Phis() {
+		r := p.RecurrenceOf(phi)
+		isTested := slices.ContainsFunc(exits, func(e analysis.CountedExit) bool { return e.Counter == r })
+		if movesEvenly(r, loop) && (!isTested || l.replacesTestOf(r)) {
+			l.variables = append(l.variables, r)
+		}
+	}
+	return l
 }
 
 func (l *indvarLoop) replacesTestOf(r *analysis.Recurrence) bool {
@@ -117,10 +123,8 @@ const (
 const shortTrips = 15
 
 func (p *indvars) walkOf(l *indvarLoop) (w walk) {
-	isStraight := l.count != nil && l.count.Block == l.Header && len(l.Blocks) <= 2 && l.NumExits() == 1
-	if _, isShort := p.TripCount(l.Loop, shortTrips); isShort {
-		isStraight = false
-	}
+	_, isShort := p.TripCount(l.Loop, shortTrips)
+	mayStream := l.isStraight() && !isShort
 	if slices.ContainsFunc(l.variables, func(r *analysis.Recurrence) bool { return r.Phi.Type.IsPtr() }) {
 		w = strides
 	}
@@ -129,13 +133,14 @@ func (p *indvars) walkOf(l *indvarLoop) (w walk) {
 			return staysPut
 		}
 		isAccess := v.Op == ir.OpLoad || v.Op == ir.OpStore
-		if !isAccess || w == streams || w == strides && !isStraight {
+		isSettled := w == streams || w == strides && !mayStream
+		if !isAccess || isSettled {
 			continue
 		}
 		step, _ := p.StepOf(v.Args[0], l.Loop)
 		bytes, _ := step.Constant()
-		switch element := pick(v.Op == ir.OpStore, v.Args[len(v.Args)-1], v).Type; {
-		case isStraight && magnitude(bytes) == uint64(element.Size()):
+		switch {
+		case mayStream && magnitude(bytes) == uint64(v.DataType().Size()):
 			w = streams
 		case len(step) > 0:
 			w = strides
@@ -144,8 +149,15 @@ func (p *indvars) walkOf(l *indvarLoop) (w walk) {
 	return w
 }
 
-// testsLast reports whether a straight loop does all its work before its test.
-func (l *indvarLoop) testsLast() bool { return l.Latch() == l.Header || len(l.Latch().Values) == 1 }
+// isStraight reports whether the only branch of a loop is a test with a count, in its header.
+func (l *indvarLoop) isStraight() bool {
+	return l.count != nil && l.count.Block == l.Header && len(l.Blocks) <= 2 && l.NumExits() == 1
+}
+
+// testsLast reports whether a loop is straight, and does all its work before its test.
+func (l *indvarLoop) testsLast() bool {
+	return l.isStraight() && (l.Latch() == l.Header || len(l.Latch().Values) == 1)
+}
 
 // isPlain reports whether the counter is the only variable, and already counts up to its limit.
 func (l *indvarLoop) isPlain() bool { return len(l.variables) == 1 && l.count.isPlain() }
@@ -220,116 +232,4 @@ func (p *indvars) outlivesItsLoop(v *ir.Value) bool {
 func isAfterLoopOf(nest *ir.LoopNest, v, user *ir.Value) bool {
 	loop := nest.Of(v.Block)
 	return loop != nil && !loop.Defines(user)
-}
-
-// rewrite carries out a plan. It leaves the folding to the passes that follow.
-func (p *indvars) rewrite(l *indvarLoop) {
-	before := ir.NewBuilder(l.Preheader())
-	counterType, trips := ir.I64, (*ir.Value)(nil)
-	if l.count != nil {
-		before.Pos = l.count.Block.Terminator().Args[0].Pos
-		trips = l.emitTrips(before)
-		counterType = trips.Type
-	}
-	switch {
-	case l.isGuarded:
-		p.guard(l, l.count.emitFirstTest(before))
-	case l.movesTest:
-		p.moveWorkBehindTest(l)
-	}
-	counter := l.NewPhi(p.Const(counterType, 0))
-	next := ir.NewBuilder(l.Latch()).BinaryInt(ir.OpAdd, counter, 1)
-	next.Flags = ir.NoUnsignedWrap
-	l.SetNext(counter, next)
-	if trips != nil {
-		l.replaceTest(counter, trips)
-	}
-	l.deriveVariables(before, counter)
-}
-
-func (l *indvarLoop) emitTrips(before *ir.Builder) *ir.Value {
-	switch {
-	case l.isGuarded:
-		return l.count.emitIfEntered(before)
-	case l.movesTest:
-		return l.count.emitPlusOne(before)
-	}
-	return l.count.emit(before)
-}
-
-// guard lets those that fail the first test go straight to the exit, with the initial values.
-func (p *indvars) guard(l *indvarLoop, enters *ir.Value) {
-	before, join := l.Preheader(), l.Header.SplitEdge(l.ExitFrom(l.Header))
-	before.SplitEdge(l.Header)
-	before.Terminator().Reset(ir.OpBranch, enters)
-	before.AddEdge(join)
-	before.SplitEdge(join).Cold = true
-	for _, phi := range l.Header.Phis() {
-		p.afterLoop[phi] = join.NewPhi(phi.Type, phi, l.Initial(phi))
-	}
-}
-
-// moveWorkBehindTest empties the header into the latch. What was a next value at the exit is then a phi.
-func (p *indvars) moveWorkBehindTest(l *indvarLoop) {
-	phis, end := l.Header.Phis(), l.Header.Terminator()
-	for _, v := range l.Header.Values[len(phis) : len(l.Header.Values)-1] {
-		l.Latch().Append(v)
-	}
-	l.Header.Values = append(l.Header.Phis(), end)
-	for _, phi := range phis {
-		p.afterLoop[l.Next(phi)] = phi
-	}
-}
-
-func (p *indvars) mendUsesAfterLoops(nest *ir.LoopNest) {
-	if len(p.afterLoop) == 0 {
-		return
-	}
-	for user := range p.Values {
-		for i, arg := range user.Args {
-			if final := p.afterLoop[arg]; final != nil && final != user && isAfterLoopOf(nest, arg, user) {
-				user.Args[i] = final
-			}
-		}
-	}
-}
-
-func (l *indvarLoop) replaceTest(counter, trips *ir.Value) {
-	b := ir.NewBuilder(l.count.Block)
-	branch := b.Block.Terminator()
-	b.Pos = branch.Args[0].Pos
-	branch.Args[0] = b.Binary(ir.OpULt, counter, trips)
-	if !l.Contains(b.Block.Succs[0]) {
-		slices.Reverse(b.Block.Succs)
-	}
-}
-
-// deriveVariables replaces each variable by start + counter*step, at the top of the header.
-func (l *indvarLoop) deriveVariables(before *ir.Builder, counter *ir.Value) {
-	phis, top := l.Header.Phis(), ir.NewBuilder(l.Header)
-	rest := l.Header.Values[len(phis):]
-	l.Header.Values = phis
-	for _, r := range l.variables {
-		top.Pos = r.Next.Pos
-		r.Phi.ReplaceWith(valueAfter(top, before, r, counter))
-	}
-	l.Header.Values = append(l.Header.Values, rest...)
-}
-
-// valueAfter emits what a variable is after some trips. Its step is computed before the loop.
-func valueAfter(b, before *ir.Builder, r *analysis.Recurrence, trips *ir.Value) *ir.Value {
-	isPointer := r.Phi.Type.IsPtr()
-	t := pick(isPointer, ir.I64, r.Phi.Type)
-	trips = b.Resize(ir.OpZExt, t, trips)
-	step := before.Const(t, 0)
-	for _, u := range r.Updates {
-		step = before.Binary(ir.OpAdd, step, before.BinaryInt(ir.OpMul, before.Convert(ir.OpSExt, t, u.Operand()), u.Scale()))
-	}
-	if !isPointer {
-		return b.Binary(ir.OpAdd, r.Start, b.Binary(ir.OpMul, trips, step))
-	}
-	if bytes, _ := r.ConstantStep(); bytes > 0 && bytes <= maxSplitOffset {
-		return b.PtrAdd(r.Start, trips, bytes)
-	}
-	return b.PtrAdd(r.Start, b.Binary(ir.OpMul, trips, step), 1)
 }
