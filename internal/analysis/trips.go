@@ -44,12 +44,10 @@ func (f *Func) TripCount(loop *ir.Loop, limit int) (least TripCount, found bool)
 
 // dividedTrips counts the steps from one small constant to another, if the counter gets there without wrapping.
 func (f *Func) dividedTrips(loop *ir.Loop, test *ir.Block) (TripCount, bool) {
-	exits := f.CountedExits(loop)
-	at := slices.IndexFunc(exits, func(exit CountedExit) bool { return exit.Block == test })
-	if at < 0 {
+	exit, isCounted := f.countedExitAt(test, loop)
+	if !isCounted {
 		return TripCount{}, false
 	}
-	exit := &exits[at]
 	step, lead, ok := exit.ConstantStep()
 	if !ok || step == 0 || !exit.Counter.Start.IsConst() || !exit.Limit.IsConst() {
 		return TripCount{}, false
