@@ -91,7 +91,8 @@ func (f *Func) countedExitAt(b *ir.Block, loop *ir.Loop) (CountedExit, bool) {
 		}
 		exit.Signed = test.Op == ir.OpSLt || test.Op == ir.OpSLe
 		exit.OrEqual = (test.Op == ir.OpSLe || test.Op == ir.OpULe) == staysIfTrue
-		if exit.Relation = Above; (side == 0) == staysIfTrue {
+		exit.Relation = Above
+		if (side == 0) == staysIfTrue {
 			exit.Relation = Below
 		}
 		return exit, true
@@ -147,7 +148,8 @@ func (f *Func) isFixed(v *ir.Value, loop *ir.Loop, depth int) bool {
 // the first test finds it.
 func (e *CountedExit) ConstantStep() (step, lead int64, ok bool) {
 	step, ok = e.Counter.ConstantStep()
-	if lead = e.Offset; e.AfterStep {
+	lead = e.Offset
+	if e.AfterStep {
 		lead += step
 	}
 	return step, e.Tested.Type.Signed(uint64(lead)), ok

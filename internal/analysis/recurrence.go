@@ -40,7 +40,8 @@ const maxChainSearch = 64
 // It needs no loops and follows replacements, so it also serves while a function is being rewritten.
 func RecurrenceThrough(phi, next *ir.Value) (r Recurrence, ok bool) {
 	r = Recurrence{Phi: phi, Next: next.Resolved()}
-	if r.Op = chainOp(r.Next); r.Op == ir.OpInvalid {
+	r.Op = chainOp(r.Next)
+	if r.Op == ir.OpInvalid {
 		return r, false
 	}
 	budget := maxChainSearch
@@ -66,7 +67,8 @@ func (r *Recurrence) findChain(v *ir.Value, budget *int) bool {
 	if v == r.Phi {
 		return true
 	}
-	if *budget--; *budget < 0 || chainOp(v) != r.Op {
+	*budget--
+	if *budget < 0 || chainOp(v) != r.Op {
 		return false
 	}
 	for i, arg := range v.Args {

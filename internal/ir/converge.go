@@ -44,7 +44,8 @@ func cycleHeadedBy(dom *DomTree, head *Block) []*Block {
 		reached := map[*Block]bool{}
 		for work := []*Block{head}; len(work) > 0; {
 			b := work[len(work)-1]
-			if work = work[:len(work)-1]; !reached[b] && mayPass(b) {
+			work = work[:len(work)-1]
+			if !reached[b] && mayPass(b) {
 				reached[b], work = true, append(work, neighbours(b)...)
 			}
 		}

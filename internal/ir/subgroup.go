@@ -86,7 +86,8 @@ func validSubGroupOp(v *Value, x, y Type) bool {
 		op, span := Combination(v.Aux).Op(), Combination(v.Aux).Span()
 		_, ok := Identity(op, t)
 		isCluster, isScan := span > 0 && span <= SubGroupSize && span&(span-1) == 0, span > SubGroupSize && span <= SpanExclusive
-		return ok && isNumber && x == t && t.IsFloat() == op.In(ClassFloat) && (isCluster || isScan)
+		suitsType := isNumber && x == t && t.IsFloat() == op.In(ClassFloat)
+		return ok && suitsType && (isCluster || isScan)
 	}
 	return t == Void
 }

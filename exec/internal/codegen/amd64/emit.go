@@ -249,7 +249,7 @@ func (e *emitter) idiom(p *mir.Placed, dst x86.Reg, args [3]x86.Reg, at x86.Addr
 		} else {
 			e.addAt(x86.LEA, p.Size, x86.Address{Base: args[0], Index: args[1], Scale: 1}, 0, dst, x86.Memory)
 		}
-	case (op == x86.POPCNT || op == x86.LZCNT || op == x86.TZCNT) && dst != args[0] && args[0] != x86.Memory:
+	case countsBits(op) && dst != args[0] && args[0] != x86.Memory:
 		// These wait for the old value of their result on some processors.
 		e.add(x86.XOR, 4, dst, dst)
 		e.add(op, p.Size, dst, args[0])
@@ -258,3 +258,5 @@ func (e *emitter) idiom(p *mir.Placed, dst x86.Reg, args [3]x86.Reg, at x86.Addr
 	}
 	return true
 }
+
+func countsBits(op x86.Op) bool { return op == x86.POPCNT || op == x86.LZCNT || op == x86.TZCNT }

@@ -129,41 +129,38 @@ func (c *IterationLoop) outline(program *shape.Program) {
 		return f.AddParam(t)
 	}
 	direction := c.Direction()
-	copies, addresses := map[*ir.Value]*ir.Value{c.Counter: param(c.Counter.Type, direction)}, map[*ir.Value]*ir.Value{}
+	copier, addresses := ir.NewCopier(b, c.Loop.Header.Func, 1), map[*ir.Value]*ir.Value{}
+	copier.Define(c.Counter, 0, param(c.Counter.Type, direction))
 	for _, s := range c.Stretches {
 		addresses[s.Access] = param(s.Pointer().Type, s.Stride*direction)
 	}
 	partials := make([]*ir.Value, len(c.Reductions))
 	for i, r := range c.Reductions {
 		partials[i] = param(ir.Ptr(ir.SpacePrivate), int64(r.Phi.Type.Size()))
-		copies[r.Phi] = b.Load(r.Phi.Type, partials[i])
+		copier.Define(r.Phi, 0, b.Load(r.Phi.Type, partials[i]))
 	}
-	copyOf := func(v *ir.Value) *ir.Value {
-		switch {
-		case copies[v] != nil:
-		case v.IsConst():
-			copies[v] = f.Import(v)
-		default:
-			copies[v], c.Invariants = param(v.Type, 0), append(c.Invariants, v)
+	copier.Operand = func(v *ir.Value) *ir.Value {
+		isNewInvariant := !c.Loop.Defines(v) && copier.CopyOf(v, 0) == v
+		if isNewInvariant {
+			copier.Define(v, 0, param(v.Type, 0))
+			c.Invariants = append(c.Invariants, v)
 		}
-		return copies[v]
+		return nil
+	}
+	copier.Value = func(v *ir.Value, item int) *ir.Value {
+		draft := copier.Duplicate(v, item)
+		if address := addresses[v]; address != nil {
+			draft.Args[0] = address
+		}
+		return b.Commit(draft)
 	}
 	for v := range c.Loop.Values {
-		if v.Op == ir.OpPhi || v.Op.Is(ir.Terminator) {
-			continue
+		if v.Op != ir.OpPhi && !v.Op.Is(ir.Terminator) {
+			copier.CopyValue(v)
 		}
-		args := make([]*ir.Value, len(v.Args))
-		for i, arg := range v.Args {
-			args[i] = copyOf(arg)
-		}
-		if address := addresses[v]; address != nil {
-			args[0] = address
-		}
-		b.Pos = v.Pos
-		copies[v] = b.EmitLike(v, v.Type, args...)
 	}
 	for i, r := range c.Reductions {
-		b.Store(partials[i], copies[r.Next])
+		b.Store(partials[i], copier.CopyOf(r.Next, 0))
 	}
 	b.Return()
 	c.Iteration = program.Analyze(f, shape.Lanes{Width: IterationLanes, Params: shapes})

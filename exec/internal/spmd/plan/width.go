@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"github.com/weftcl/weft/exec/internal/spmd/rule"
 	"github.com/weftcl/weft/exec/internal/spmd/shape"
 	"github.com/weftcl/weft/internal/ir"
 )
@@ -62,11 +61,6 @@ func (m model) widthFor(loop *ir.Loop) int {
 	// More lanes make such accesses no cheaper, and their rows crowd each other out of the cache.
 	if d.narrow && 2*d.irregular > d.size {
 		return BaseWidth
-	}
-	// Half a unit of 64-bit values still fills the registers, and spills fewer.
-	mayHalve := unit > BaseWidth && d.need() > m.target.VectorRegisters && m.rules.Has(rule.HalfRegisters)
-	if mayHalve && 3*m.demandOf(loop, m.laneSize(unit/2)).need() <= 2*d.need() {
-		return unit / 2
 	}
 	return m.units(d) * unit
 }

@@ -26,7 +26,6 @@ const (
 	LargeRegion                 // a large region has only the general body
 	FitRows                     // the width suits the length of a row
 	NarrowIrregular             // gathers and scatters keep the width down
-	HalfRegisters               // 64-bit values that would spill halve the width
 	OneSubGroup                 // the lanes are one sub-group, if more would steer worse
 	Columns                     // a group whose rows share cache lines is visited column by column
 	ShortSpans                  // few groups are walked at a time, if their rows share data
@@ -55,7 +54,7 @@ var names = [numRules]string{
 	SpillCost: "spill-cost", IterationLanes: "iteration-lanes", Strips: "strips", PrivateRoom: "private-room",
 	Interleave: "interleave", RunOnce: "run-once", Bound: "bound", LeaderOnly: "leader-only", Guess: "guess",
 	GroupBorder: "group-border", KeepGuesses: "keep-guesses", LargeRegion: "large-region", FitRows: "fit-rows",
-	NarrowIrregular: "narrow-irregular", HalfRegisters: "half-registers", OneSubGroup: "one-sub-group",
+	NarrowIrregular: "narrow-irregular", OneSubGroup: "one-sub-group",
 	Columns: "columns", ShortSpans: "short-spans", PrefetchStreams: "prefetch-streams", PrefetchLoops: "prefetch-loops",
 	PrefetchTiles: "prefetch-tiles", InterleavePrivate: "interleave-private", SplitInductions: "split-inductions",
 	Recompute: "recompute", SharedTails: "shared-tails", LoopTests: "loop-tests", LikelyDense: "likely-dense",

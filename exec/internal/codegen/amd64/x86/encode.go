@@ -134,7 +134,8 @@ func (in *Inst) needsEVEX(r *row, f fields) bool {
 	if r.encoding&evex == 0 {
 		return false
 	}
-	return r.encoding&vex == 0 || in.Size == 64 || in.Mask != 0 || in.Address.Broadcast || (f.reg|f.rm|f.vvvv)&16 != 0
+	usesNewRegisters := in.Size == 64 || in.Mask != 0 || (f.reg|f.rm|f.vvvv)&16 != 0
+	return r.encoding&vex == 0 || usesNewRegisters || in.Address.Broadcast
 }
 
 func (in *Inst) appendEVEX(code []byte, e encoding, f fields) []byte {
