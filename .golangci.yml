@@ -11,7 +11,7 @@ linters:
     gocognit:
       min-complexity: 31
     gocritic:
-      disabled-checks: [appendAssign]
+      disabled-checks: [appendAssign, ifElseChain, mapKey, underef, unlambda]
       enabled-checks: [initClause]
     revive:
       rules:

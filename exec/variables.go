@@ -65,7 +65,8 @@ func (vs *variables) retain() error {
 func (vs *variables) release() {
 	vs.mu.Lock()
 	defer vs.mu.Unlock()
-	if vs.users--; vs.users == 0 {
+	vs.users--
+	if vs.users == 0 {
 		vs.block.Free()
 	}
 }

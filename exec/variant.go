@@ -121,7 +121,8 @@ func (v *variant) release() {
 	if v.users.Add(-1) > 0 {
 		return
 	}
-	if v.variables.release(); v.code != nil {
+	v.variables.release()
+	if v.code != nil {
 		v.code.Free()
 	}
 }

@@ -208,7 +208,8 @@ func (g *generator) conditional(depth int) {
 	visible := len(g.pool)
 	g.branch(arms[0], arms[1])
 	for _, arm := range arms {
-		if g.enter(arm, visible); g.chance(2) {
+		g.enter(arm, visible)
+		if g.chance(2) {
 			g.statements(depth)
 		}
 		g.Store(result, g.value(ir.I8, g.IntN(2)))

@@ -19,7 +19,8 @@ func census(f *ir.Func) map[string]int {
 	counts := map[string]int{"loop": len(nest.Loops)}
 	for _, b := range f.Blocks {
 		for _, v := range b.Values {
-			if counts[v.Op.String()]++; nest.Of(b) != nil {
+			counts[v.Op.String()]++
+			if nest.Of(b) != nil {
 				counts["loop."+v.Op.String()]++
 			}
 		}

@@ -75,7 +75,8 @@ func (f *File) SortedBranches() []Branch {
 type Ratio struct{ Ran, All int }
 
 func (r *Ratio) count(times uint64) {
-	if r.All++; times > 0 {
+	r.All++
+	if times > 0 {
 		r.Ran++
 	}
 }

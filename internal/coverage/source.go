@@ -66,7 +66,8 @@ func locate(file *ir.File, copies string, candidates func() []string) *source {
 			s.lineStarts = append(s.lineStarts, i+1)
 		}
 	}
-	if s.matchNamed(file.Name); len(s.parts) > 0 || len(bytes.TrimSpace(s.text)) == 0 {
+	s.matchNamed(file.Name)
+	if len(s.parts) > 0 || len(bytes.TrimSpace(s.text)) == 0 {
 		return s
 	}
 	for _, path := range candidates() {
@@ -114,7 +115,8 @@ func (s *source) matchContained(name string) {
 func kernelFiles() (paths []string) {
 	budget := 20000
 	_ = filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error { // which passes over what it cannot read
-		switch budget--; {
+		budget--
+		switch {
 		case err != nil:
 		case budget == 0:
 			return fs.SkipAll

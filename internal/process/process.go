@@ -23,7 +23,7 @@ func Warn(words ...any) { _, _ = io.WriteString(Stderr, "weft: "+fmt.Sprintln(wo
 // Print writes to Stderr, where a failure has nobody to be told to.
 func Print(format string, args ...any) { _, _ = fmt.Fprintf(Stderr, format, args...) }
 
-// SayAtExit, unless nil, replaces the text that goes to standard error when the process exits. A Go program has no
+// SayAtExit replaces, unless nil, the text that goes to standard error when the process exits. A Go program has no
 // such moment.
 var SayAtExit func(text string)
 
@@ -37,14 +37,14 @@ type FaultRouter interface {
 // Faults is nil where Go's runtime has the system's handlers.
 var Faults FaultRouter
 
-// Yield, unless nil, offers the core to another thread. It is set where the thread that waits for a launch takes no
+// Yield offers the core to another thread, unless nil. It is set where the thread that waits for a launch takes no
 // part in it, and so needs a core when it ends.
 var Yield func()
 
 // ErrOutOfMemory means that the system refused an allocation, or is about to.
 var ErrOutOfMemory = errors.New("out of memory")
 
-// HeapIsFull, unless nil, reports whether Go's heap is near a size beyond which it cannot grow.
+// HeapIsFull reports, unless nil, whether Go's heap is near a size beyond which it cannot grow.
 var HeapIsFull func() bool
 
 // CheckHeap panics with ErrOutOfMemory while that can still be recovered from, which Go's own failure cannot.

@@ -65,7 +65,8 @@ func compare(t testing.TB, got, want int, problem string, describe func(i int) s
 	wrong := 0
 	for i := range got {
 		if text := describe(i); text != "" {
-			if wrong++; wrong <= shown {
+			wrong++
+			if wrong <= shown {
 				fmt.Fprintf(&list, "\n[%d] %s", i, text)
 			}
 		}

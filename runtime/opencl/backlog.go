@@ -163,7 +163,8 @@ func (q *Queue) spreadFault(faulty *command) {
 // doomUntilBarrier dooms the commands from c to the next barrier, and reports whether there is one.
 func (q *Queue) doomUntilBarrier(c *command, failure *Error) bool {
 	for ; c != nil; c = c.next {
-		if c.doom(failure); c.kind == khr.COMMAND_BARRIER {
+		c.doom(failure)
+		if c.kind == khr.COMMAND_BARRIER {
 			return true
 		}
 	}

@@ -77,8 +77,11 @@ func (s *scheduler) releaseDependents(e *Event) {
 		c := e.dependents.command
 		if failure != nil {
 			c.doom(failure)
-		} else if e.dependents.cut(); c.blockers == 0 {
-			c.queue.unblock(c)
+		} else {
+			e.dependents.cut()
+			if c.blockers == 0 {
+				c.queue.unblock(c)
+			}
 		}
 		if c.blockers == 0 && c.queue != e.queue { // whoever ran the command looks at its own queue again
 			s.start(c.queue)

@@ -91,7 +91,8 @@ func (e *Event) stampEnd() { e.stamp(khr.PROFILING_COMMAND_END) }
 // stampComplete notes that all is done.
 func (e *Event) stampComplete() {
 	const end, complete = khr.PROFILING_COMMAND_END - khr.PROFILING_COMMAND_QUEUED, khr.PROFILING_COMMAND_COMPLETE - khr.PROFILING_COMMAND_QUEUED
-	if e.stamp(khr.PROFILING_COMMAND_COMPLETE); e != nil && e.times[end] == 0 {
+	e.stamp(khr.PROFILING_COMMAND_COMPLETE)
+	if e != nil && e.times[end] == 0 {
 		e.times[end] = e.times[complete]
 	}
 }

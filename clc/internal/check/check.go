@@ -93,7 +93,8 @@ func Check(log *source.Log, names *token.Table, stream token.Stream, options Opt
 			return c.unit()
 		}
 		parsed := len(log.Diagnostics)
-		if c.statement(declaration); parsed > first {
+		c.statement(declaration)
+		if parsed > first {
 			c.sortDiagnostics(first)
 		}
 	}

@@ -38,7 +38,8 @@ func spelled(n arity, spell func(f *formula, args []typed.Expr) typed.Expr) form
 // spelledFor is spelled for a built-in whose parameters all have type t.
 func spelledFor(t *types.Type, n arity, spell func(f *formula, args []typed.Expr) typed.Expr) form {
 	return spelled(n, func(f *formula, args []typed.Expr) typed.Expr {
-		if f.convertAll(args, t); anyInvalid(args) {
+		f.convertAll(args, t)
+		if anyInvalid(args) {
 			return invalid
 		}
 		return spell(f, args)

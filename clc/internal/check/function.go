@@ -111,7 +111,8 @@ func (c *checker) functionBody(fn *typed.Func, t *types.Type, step *syntax.Step,
 	for i, param := range t.Params {
 		name := step.Params[i].Declarator.Name
 		v := &typed.Var{Name: c.text(name.Symbol), Type: c.inSpace(param, types.Private), Pos: name.Pos(), Align: param.Align()}
-		if c.requireSize(v); c.inLibrary {
+		c.requireSize(v)
+		if c.inLibrary {
 			v.Value = c.library.texts[fn].value(i, name)
 		}
 		if fn.Params[i] = c.allocate(v); name.Symbol != token.None {

@@ -93,7 +93,8 @@ func Merge(log *source.Log, modules []*ir.Module) *ir.Module {
 		// Private functions of several modules may share a name, which listings could not tell apart.
 		name := s.name()
 		if _, taken := chosen[name]; !s.external() && s.function != nil {
-			if seen[name]++; taken || seen[name] > 1 {
+			seen[name]++
+			if taken || seen[name] > 1 {
 				name += "." + strconv.Itoa(seen[name])
 			}
 		}

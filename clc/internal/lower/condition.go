@@ -54,7 +54,8 @@ func (b *function) truth(e typed.Expr) *ir.Value {
 func (b *function) logical(e *typed.Binary) *ir.Value {
 	if e.T.IsVector() || isCheap(e.Y) {
 		x, y := b.truth(e.X), b.truth(e.Y)
-		if b.at(e.At); e.Op == token.AndAnd {
+		b.at(e.At)
+		if e.Op == token.AndAnd {
 			return b.Binary(ir.OpAnd, x, y)
 		}
 		return b.Binary(ir.OpOr, x, y)
@@ -140,7 +141,8 @@ func (b *function) conditional(e *typed.Conditional) *ir.Value {
 		return b.Select(condition, x, y)
 	}
 	var record *ir.Value
-	if b.at(e.At); e.T.IsRecord() {
+	b.at(e.At)
+	if e.T.IsRecord() {
 		record = b.temporary(e.T)
 	}
 	blocks, end := [2]*ir.Block{b.NewBlock(), b.NewBlock()}, b.NewBlock()
@@ -155,7 +157,8 @@ func (b *function) conditional(e *typed.Conditional) *ir.Value {
 		b.Jump(end)
 	}
 	b.Block = end
-	if b.at(e.At); record != nil || e.T.IsVoid() {
+	b.at(e.At)
+	if record != nil || e.T.IsVoid() {
 		return record
 	}
 	return b.Emit(ir.OpPhi, e.T.IR(), results[:]...)
@@ -169,7 +172,8 @@ func isCheap(e typed.Expr) bool {
 }
 
 func spend(e typed.Expr, budget *int) bool {
-	if *budget--; *budget < 0 || e.Type().Quals&types.Volatile != 0 {
+	*budget--
+	if *budget < 0 || e.Type().Quals&types.Volatile != 0 {
 		return false
 	}
 	switch e := e.(type) {

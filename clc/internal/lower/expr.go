@@ -77,7 +77,8 @@ func (b *function) value(e typed.Expr) *ir.Value {
 	case *typed.Expect:
 		return b.value(e.X)
 	case *typed.Sequence:
-		if b.statement(e.Body); e.X != nil {
+		b.statement(e.Body)
+		if e.X != nil {
 			return b.value(e.X)
 		}
 		return nil
@@ -95,7 +96,8 @@ func (b *function) values(list []typed.Expr) []*ir.Value {
 
 func (b *function) read(e typed.Expr) *ir.Value {
 	p := b.place(e)
-	if b.at(e.Pos()); e.Type().IsRecord() || e.Type().IsVoid() {
+	b.at(e.Pos())
+	if e.Type().IsRecord() || e.Type().IsVoid() {
 		return p.address
 	}
 	return b.load(p)
@@ -123,7 +125,8 @@ func (b *function) convert(e *typed.Convert) *ir.Value {
 		return b.truth(e.X)
 	}
 	x := b.value(e.X)
-	if b.at(e.At); e.T.IsVoid() {
+	b.at(e.At)
+	if e.T.IsVoid() {
 		return nil
 	}
 	return typed.ConvertValue(b.machine(), x, e.X.Type(), e.T)
@@ -149,7 +152,8 @@ func (b *function) reinterpret(e *typed.Reinterpret) *ir.Value {
 
 func (b *function) vector(e *typed.Vector) *ir.Value {
 	parts := b.values(e.Parts)
-	if b.at(e.At); len(parts) == 1 {
+	b.at(e.At)
+	if len(parts) == 1 {
 		return b.Splat(parts[0], int(e.T.Lanes))
 	}
 	return b.Concat(parts...)
@@ -200,7 +204,8 @@ func (b *function) fuse(e *typed.Binary) *ir.Value {
 	} else {
 		return nil
 	}
-	if b.at(e.At); negateProduct {
+	b.at(e.At)
+	if negateProduct {
 		x = b.Unary(ir.OpFNeg, x)
 	}
 	if negateAddend {
@@ -234,7 +239,8 @@ func (b *function) distance(e *typed.Distance) *ir.Value {
 func (b *function) assign(e *typed.Assign) *ir.Value {
 	x := b.value(e.X)
 	p := b.place(e.Target)
-	if b.at(e.At); e.T.IsRecord() {
+	b.at(e.At)
+	if e.T.IsRecord() {
 		b.copy(p.address, x, e.T.Size())
 	} else {
 		b.store(p, x)
@@ -245,7 +251,8 @@ func (b *function) assign(e *typed.Assign) *ir.Value {
 func (b *function) update(e *typed.Update) *ir.Value {
 	x := b.value(e.X)
 	b.at(e.At)
-	if b.store(b.updated.place, x); e.Postfix {
+	b.store(b.updated.place, x)
+	if e.Postfix {
 		return b.updated.old
 	}
 	return x
@@ -254,7 +261,8 @@ func (b *function) update(e *typed.Update) *ir.Value {
 // call puts a struct or union result into result, or into a temporary if that is nil.
 func (b *function) call(e *typed.Call, result *ir.Value) *ir.Value {
 	args := make([]*ir.Value, 0, len(e.Args)+1)
-	if b.at(e.At); e.T.IsRecord() {
+	b.at(e.At)
+	if e.T.IsRecord() {
 		if result == nil {
 			result = b.temporary(e.T)
 		}
@@ -278,7 +286,8 @@ func (b *function) call(e *typed.Call, result *ir.Value) *ir.Value {
 
 func (b *function) intrinsic(e *typed.Intrinsic) *ir.Value {
 	args := b.values(e.Args)
-	if b.at(e.At); e.Op == ir.OpCopy {
+	b.at(e.At)
+	if e.Op == ir.OpCopy {
 		return args[0]
 	}
 	v := b.EmitAux(e.Op, e.T.IR(), e.Aux, args...)

@@ -39,7 +39,8 @@ func (l *lowerer) body(fn *typed.Func, f *ir.Func) []callSite {
 	}
 	for i, incoming := range f.Params[len(f.Params)-len(fn.Params):] {
 		param := fn.Params[i]
-		switch b.at(param.Pos); {
+		b.at(param.Pos)
+		switch {
 		case b.needsNoMemory(param):
 			b.bound[param.ID] = incoming
 		case param.Type.IsRecord():

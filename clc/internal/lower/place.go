@@ -73,7 +73,8 @@ func (b *function) place(e typed.Expr) place {
 	case *typed.Lane:
 		p := b.place(e.X)
 		index := b.value(e.Index)
-		if b.at(e.At); (p.shared() || p.t.Lanes > maxPickedLanes) && p.lanes == nil {
+		b.at(e.At)
+		if (p.shared() || p.t.Lanes > maxPickedLanes) && p.lanes == nil {
 			return p.part(b.PtrAdd(p.address, index, e.T.Size()), e.T.Size(), e.T)
 		}
 		p.index = index

@@ -106,7 +106,8 @@ func (b *function) loop(s *typed.Loop) {
 	if s.Post != nil {
 		b.value(s.Post)
 	}
-	if b.at(s.Pos); s.TestLast {
+	b.at(s.Pos)
+	if s.TestLast {
 		b.branch(s.Cond, header, end)
 	} else {
 		b.Jump(header)
@@ -179,7 +180,8 @@ func (b *function) returnFrom(s *typed.Return) {
 	case b.Result != ir.Void:
 		result = b.Undef(b.Result)
 	}
-	if b.at(s.Pos); b.Result == ir.Void {
+	b.at(s.Pos)
+	if b.Result == ir.Void {
 		b.Return()
 	} else {
 		b.Return(result)

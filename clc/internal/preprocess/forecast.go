@@ -149,7 +149,8 @@ func splitArguments(parts []part) (arguments [][]part, rest []part) {
 		case p.isToken(token.Comma) && depth == 1:
 			arguments, start = append(arguments, parts[start:i]), i+1
 		case p.isToken(token.RParen):
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return append(arguments, parts[start:i]), parts[i+1:]
 			}
 		}

@@ -52,7 +52,8 @@ func (p *Preprocessor) continueGroup(pos source.Pos, directive string) (skip boo
 	g := &in.groups[len(in.groups)-1]
 	if directive == "endif" {
 		p.expectLineEnd(directive)
-		if in.skipLine(); g.guard != token.None && !in.skipBlank() {
+		in.skipLine()
+		if g.guard != token.None && !in.skipBlank() {
 			in.header.guard = g.guard
 		}
 		in.groups = in.groups[:len(in.groups)-1]

@@ -59,7 +59,8 @@ func (p *Preprocessor) enter(h *header, searched int, includedAt source.Pos) {
 	if len(p.inputs) > MaxIncludeDepth {
 		p.fatalf(includedAt, "#include is nested deeper than the limit of %d", MaxIncludeDepth)
 	}
-	if p.entered++; p.entered > MaxIncludes {
+	p.entered++
+	if p.entered > MaxIncludes {
 		p.fatalf(includedAt, "the program includes more than the limit of %d files", MaxIncludes)
 	}
 	p.push(&input{lexer: p.newLexer(h.content, h.text, includedAt), header: h, searched: searched})

@@ -196,7 +196,8 @@ func (p *Preprocessor) addParts(m *macro, body []token.Token, what string) bool 
 		case tok.Kind == token.Hash && p.startsOptional(m, body[i+1:]):
 			next.use, i = useOptionalStringified, i+1
 		case tok.Kind == token.Hash && m.isFunction:
-			if i++; i == len(body) || m.paramIndex(body[i]) < 0 {
+			i++
+			if i == len(body) || m.paramIndex(body[i]) < 0 {
 				p.log.Errorf(tok.Pos, "'#' is not followed by a macro parameter")
 				return false
 			}

@@ -81,7 +81,8 @@ func computedMacro(name string) *macro {
 	case "__FILE__", "__FILE_NAME__":
 		return &macro{compute: func(p *Preprocessor, use token.Token) token.Token {
 			file := p.place(use.Pos).Name
-			if p.spend(use.Pos, len(file)); name == "__FILE_NAME__" {
+			p.spend(use.Pos, len(file))
+			if name == "__FILE_NAME__" {
 				file = file[strings.LastIndexAny(file, `/\`)+1:]
 			}
 			return makeToken(p.names, token.String, `"`+escape(file)+`"`)

@@ -245,7 +245,8 @@ func (p *Preprocessor) refuseExpansion(pos source.Pos) {
 
 // descend counts one level of recursion against MaxNesting. The caller decrements p.nesting afterwards.
 func (p *Preprocessor) descend(pos source.Pos, what string) {
-	if p.nesting++; p.nesting > MaxNesting {
+	p.nesting++
+	if p.nesting > MaxNesting {
 		p.fatalf(pos, "%s nested deeper than the limit of %d", what, MaxNesting)
 	}
 }

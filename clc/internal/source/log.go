@@ -66,7 +66,8 @@ func (l *Log) Warnf(pos Pos, format string, args ...any) *Diagnostic {
 }
 
 func (l *Log) add(severity Severity, limit int, pos Pos, format string, args []any) *Diagnostic {
-	if l.counts[severity]++; l.counts[severity] > limit {
+	l.counts[severity]++
+	if l.counts[severity] > limit {
 		return nil
 	}
 	d := &Diagnostic{Severity: severity, Pos: pos, Message: fmt.Sprintf(format, args...)}

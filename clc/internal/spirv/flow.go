@@ -50,7 +50,8 @@ func (f *function) jump(to *ir.Block) {
 }
 
 func (f *function) branch(condition *ir.Value, ifTrue, ifFalse *ir.Block) {
-	if f.noteOrigin(); ifTrue == ifFalse {
+	f.noteOrigin()
+	if ifTrue == ifFalse {
 		f.Jump(ifTrue)
 	} else {
 		f.Branch(condition, ifTrue, ifFalse)

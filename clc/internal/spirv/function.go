@@ -82,12 +82,14 @@ func (r *reader) declareFunction() {
 		if r.after(r.at) == len(r.words) {
 			r.failf("the module ends inside a function")
 		}
-		switch r.seek(r.after(r.at)); r.opcode(r.at) {
+		r.seek(r.after(r.at))
+		switch r.opcode(r.at) {
 		case opFunctionParameter:
 			r.declareParameter(fn)
 		case opLabel:
 			l := &label{at: r.at, owner: fn}
-			if r.define(r.entity(), l); fn.first == nil {
+			r.define(r.entity(), l)
+			if fn.first == nil {
 				fn.first = l
 			}
 		case opLine:

@@ -20,7 +20,8 @@ func (r *reader) addKernels() {
 	}
 	modes, taken := r.executionModes(), map[string]bool{}
 	for _, at := range r.entryPoints {
-		if r.seek(at); r.word() != kernelModel {
+		r.seek(at)
+		if r.word() != kernelModel {
 			r.failf("the execution model must be Kernel")
 		}
 		fn, name := read[*routine](r, "a function"), r.string()

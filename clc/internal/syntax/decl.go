@@ -136,7 +136,8 @@ func (p *Parser) suffix(d *Declarator) Step {
 	open := p.next()
 	step := Step{At: At(open.Pos), Kind: open.Kind}
 	if open.Kind == token.LBracket {
-		if p.qualifiers(&step.Qualifiers, d); p.tok.Kind != token.RBracket {
+		p.qualifiers(&step.Qualifiers, d)
+		if p.tok.Kind != token.RBracket {
 			step.Len = p.assignment()
 		}
 		p.close(open)

@@ -239,7 +239,8 @@ func (p *Parser) skipInside(stop token.Kind) func(fault int) {
 
 // enter counts one level of recursion; leave undoes it.
 func (p *Parser) enter() {
-	if p.depth++; p.depth > MaxNesting {
+	p.depth++
+	if p.depth > MaxNesting {
 		p.fail("the source nests more than %d levels deep", MaxNesting)
 	}
 }

@@ -264,7 +264,8 @@ func (p *Parser) enum() *Enum {
 	}
 	for more := true; more && p.tok.Kind != token.RBrace; more = p.accept(token.Comma) {
 		enumerator := Enumerator{Name: p.name()}
-		if p.attributes(nil); p.accept(token.Assign) {
+		p.attributes(nil)
+		if p.accept(token.Assign) {
 			enumerator.Value = p.conditional()
 		}
 		p.declare(enumerator.Symbol, valueName)

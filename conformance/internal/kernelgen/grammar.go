@@ -64,7 +64,8 @@ func newGrammar(rules []rule) *grammar {
 		}
 		for _, form := range forms {
 			p := &production{rule: r, index: g.productions, form: form, needs: r.needs | needsOfForm(form), weight: r.weight / float64(len(forms))}
-			if g.productions++; r.class != statement && r.compose == nil && !placeholder.MatchString(form) {
+			g.productions++
+			if r.class != statement && r.compose == nil && !placeholder.MatchString(form) {
 				c.leaves = append(c.leaves, p)
 			} else {
 				c.compounds = append(c.compounds, p)

@@ -27,7 +27,8 @@ func (p *Program) reduceLaunch(interesting func() bool) (shrunk bool) {
 		func() { p.FarBytes, p.FarRoute = 0, "" }, // if far is in use, the reference fails
 	} {
 		original := p.Launch
-		if simplify(); p.Launch != original && interesting() {
+		simplify()
+		if p.Launch != original && interesting() {
 			shrunk = true
 		} else {
 			p.Launch = original

@@ -77,7 +77,8 @@ func (r *region) judge(at int64) (next int64) {
 	if differing = append(differing, packed...); differing == nil || r.holdsDefaultNaN(at, origin) {
 		return at + 1
 	}
-	if v.differences++; v.differences == 1 {
+	v.differences++
+	if v.differences == 1 {
 		p := differing[0]
 		jit, interpreted := r.bits(p.start, p.leaf.Size)
 		v.firstDifference = fmt.Sprintf("%s%s is %s on the JIT and %s on the interpreter",

@@ -76,7 +76,8 @@ func (l *Launch) End() (disturbed bool) {
 func (l *Launch) Agree() {
 	l.log.mu.Lock()
 	defer l.log.unlock()
-	if l.countCompared(); l.history.compared == 1 {
+	l.countCompared()
+	if l.history.compared == 1 {
 		say("kernel %s: the engines agree in launch %d", l.kernel, l.number)
 	}
 }
@@ -87,7 +88,8 @@ func (l *Launch) Differ(ndRange string, details []string) {
 	defer l.log.unlock()
 	l.countCompared()
 	l.log.totals.differing++
-	if l.history.differing++; l.history.differing == 1 {
+	l.history.differing++
+	if l.history.differing == 1 {
 		say("kernel %s: the engines DIFFER in launch %d (number %d of this kernel), with %s\n    %s",
 			l.kernel, l.number, l.numberInKernel, ndRange, strings.Join(details, "\n    "))
 	}
@@ -95,7 +97,8 @@ func (l *Launch) Differ(ndRange string, details []string) {
 
 func (l *Launch) countCompared() {
 	l.log.totals.compared++
-	if l.history.compared++; l.history.compared == 1 {
+	l.history.compared++
+	if l.history.compared == 1 {
 		l.log.totals.kernels++
 	}
 }

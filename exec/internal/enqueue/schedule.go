@@ -118,7 +118,8 @@ func (s *Schedule) perform(c *command, run func(*Kernel) error) error {
 func (s *Schedule) finish(e *event, status int32) {
 	for ; e != nil; e = e.outer {
 		e.status = min(e.status, status)
-		if e.pending--; e.pending > 0 {
+		e.pending--
+		if e.pending > 0 {
 			return
 		}
 		s.complete(e)
@@ -137,7 +138,8 @@ func (s *Schedule) complete(e *event) {
 	}
 	for _, c := range e.waiters {
 		c.status = min(c.status, e.status)
-		if c.waits--; c.waits == 0 {
+		c.waits--
+		if c.waits == 0 {
 			s.ready = append(s.ready, c)
 		}
 	}

@@ -112,7 +112,8 @@ func (c *class) take(stride int) (s *slab, index int32, used bool, err error) {
 		index = s.fresh
 		s.fresh++
 	}
-	if s.live++; s.full(stride) {
+	s.live++
+	if s.full(stride) {
 		c.open = c.open[:len(c.open)-1]
 	}
 	return s, index, used, nil
@@ -140,7 +141,8 @@ func (s *slab) give(index int32, stride int) {
 		c.open = append(c.open, s)
 	}
 	s.free = append(s.free, index)
-	if s.live--; s.live == 0 && len(c.open) > 1 {
+	s.live--
+	if s.live == 0 && len(c.open) > 1 {
 		c.open = slices.DeleteFunc(c.open, func(other *slab) bool { return other == s })
 		unmap(s.whole)
 	}

@@ -132,7 +132,8 @@ func (p *Pool[S]) serve(w *worker[S]) {
 		} else if w.stale.Swap(false) {
 			p.release(&state)
 		} else if !p.spin(func() bool { return hasNews() || makeWay() }) {
-			if w.asleep.Store(true); !hasNews() {
+			w.asleep.Store(true)
+			if !hasNews() {
 				<-w.alarm
 			}
 			w.asleep.Store(false)

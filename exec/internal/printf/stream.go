@@ -52,7 +52,8 @@ func (s *Stream) Print(address uint64, memory abi.Memory) int32 {
 	}
 	p.stream, p.memory, p.args = s, memory, p.all[1:]
 	p.print(memory.String(p.all[0].lane(0), math.MaxInt))
-	if p.handOver(); p.failed {
+	p.handOver()
+	if p.failed {
 		return -1
 	}
 	return 0

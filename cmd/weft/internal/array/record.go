@@ -69,7 +69,8 @@ func arrangeByName(numbers []number, from reflect.Type, to *ir.Layout, path stri
 	var missing, extra []string
 	for _, member := range wanted {
 		field, ok := byName[member.Name]
-		if delete(byName, member.Name); !ok {
+		delete(byName, member.Name)
+		if !ok {
 			missing = append(missing, path+member.Name)
 			continue
 		}

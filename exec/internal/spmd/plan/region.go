@@ -191,7 +191,7 @@ func (r *regionPlanner) legal(wanted Region) *Body {
 
 func (r *regionPlanner) useLanes(b *Body, width int, wide bool) {
 	b.Mode, b.Width, b.Wide = Lanes, min(width, r.Plan.MaxWidth), wide
-	if b.Width > MaxMasked && !(wide && isPlainArithmetic(r.shapes(Lanes, b.Width))) {
+	if b.Width > MaxMasked && (!wide || !isPlainArithmetic(r.shapes(Lanes, b.Width))) {
 		b.Width = MaxMasked
 	}
 	if wide {

@@ -78,7 +78,7 @@ func (p *Program) variantFor(f *ir.Func, want *variant) *variant {
 	if want.masked {
 		mask = want.AddParam(WideType(ir.Bool, want.width))
 	}
-	e := ir.NewBuilder(want.Func.NewBlock())
+	e := ir.NewBuilder(want.NewBlock())
 	shapes := p.k.Program.Analyze(f, shape.Lanes{Width: want.width, Params: want.params})
 	returnAndFinish(e, p.Lanes(e, Body{Shapes: shapes}, want.Params, mask))
 	return want
