@@ -82,7 +82,7 @@ func listTuned(t *testing.T, k corpusKernel, tuning exec.Tuning, skipped ...stri
 	return listing
 }
 
-// decisions returns the plan, and a count of the accesses that it came to, which shows the choices of widening.
+// decisions returns the plan, and a count of the accesses and tests of masks that it came to, which shows the choices of widening.
 func decisions(listing *exec.Listing) string {
 	counts, indexes := map[string]int{}, map[*ir.Value]bool{}
 	for _, f := range listing.Interpreted.CallTree() {
@@ -91,12 +91,13 @@ func decisions(listing *exec.Listing) string {
 				indexes[v.Args[1]] = true
 				counts["index vectors"] = len(indexes)
 			}
-			if v.Op.In(ir.ClassLaneAccess|ir.ClassAtomic) || v.Op == ir.OpPrefetch || v.Op.In(ir.ClassAccess) && v.DataType().IsVector() {
+			isVectorAccess := v.Op.In(ir.ClassAccess) && v.DataType().IsVector()
+			if v.Op.In(ir.ClassLaneAccess|ir.ClassAtomic|ir.ClassMaskReduction) || v.Op == ir.OpPrefetch || isVectorAccess {
 				counts[v.Op.String()]++
 			}
 		}
 	}
-	text := listing.Plan + "accesses:"
+	text := listing.Plan + "code:"
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		text += fmt.Sprintf(" %d %s,", counts[name], name)
 	}

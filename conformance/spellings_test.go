@@ -35,6 +35,8 @@ func spellings() (all []spelling) {
 			indexed("for (T k = n; k--;) BODY", "first + k"),
 			indexed("for (T k = first; k < (T)first + n; k++) BODY", "k"),
 			indexed("for (T k = first; k != (T)first + n; k++) BODY", "k"),
+			indexed("for (T k = first; k <= (T)first + n - 1; k++) BODY", "k"),
+			indexed("for (T k = 0; k < n; k++) BODY", "first + n - 1 - k"),
 			indexed("for (T k = first, left = n; left; left--, k++) BODY", "k"),
 			indexed("T k = 0; while (k++ < n) BODY", "first + k - 1"),
 			indexed("T k = 0; do BODY while (++k < n);", "first + k"),
@@ -49,6 +51,8 @@ func spellings() (all []spelling) {
 	}
 	return append(all,
 		indexed("for (int k = n - 1; k >= 0; k--) BODY", "first + k"),
+		indexed("for (int k = first + n - 1; k >= first; k--) BODY", "k"),
+		spelling{"POINTERS(first); for (global const E *end = in + (first + n); p < end; p++, q++) BODY", "*p", "*q"},
 		indexed("for (int k = 0; k < (size_t)n; k++) BODY", "first + k"),
 		spelling{"for (int k = n - 1; k >= 0; k--) BODY", "(in + first)[k]", "(out + first)[k]"},
 		spelling{"POINTERS(first); for (global const E *end = p + n; p != end; p++, q++) BODY", "*p", "*q"},
@@ -85,9 +89,9 @@ func spelledSource(element, code, body string, s spelling) []byte {
 		kernel void k(global const E *in, global E *out, int n) { int i = get_global_id(0); %s }`, element, code)
 }
 
-var remarkPosition = regexp.MustCompile(`^\S*:\d+(:\d+)?: `)
+var remarkPosition, minorChoice = regexp.MustCompile(`^\S*:\d+(:\d+)?: `), regexp.MustCompile(` streams| ahead|region once.*\n`)
 
-// spelledRun returns the vectorizer's remarks without their positions, and the output.
+// spelledRun returns the vectorizer's plan but for prefetching and the regions that run once, its remarks without their positions, and the output.
 func spelledRun[E int32 | float32](t *testing.T, source []byte, mode kerneltest.Mode) (remarks []string, out []E) {
 	const items, n = 64, 53
 	program, err := clc.Build(source, "")
@@ -99,6 +103,7 @@ func spelledRun[E int32 | float32](t *testing.T, source []byte, mode kerneltest.
 	mode.Listing = new(exec.Listing)
 	_, err = kerneltest.Launch{Module: program.Module(), Global: []uint64{items}, Local: []uint64{16}}.Try(mode, in, out, int32(n))
 	require.NoError(t, err)
+	remarks = strings.Split(minorChoice.ReplaceAllString(mode.Listing.Plan, ""), "\n")
 	for _, remark := range mode.Listing.Remarks {
 		if !strings.Contains(remark, "spilled") { // that is no part of the plan
 			remarks = append(remarks, remarkPosition.ReplaceAllString(remark, ""))

@@ -167,6 +167,16 @@ var vectorizerCases = []struct{ name, body, has, lacks string }{
 		"iterations of this loop", "is a gather",
 	},
 	{
+		"rows with an inclusive limit",
+		"float s = 0; for (int k = i * (n / 8); k <= i * (n / 8) + n - 1; k++) s += exp(in[k] * 0.125f); out[i] = as_int(s);",
+		"SIMD lanes", "is masked",
+	},
+	{
+		"counts that differ in the last run of lanes",
+		"float s = 0; for (int k = 0; k < min(n / 4, 4060 - i * (n / 4)); k++) s += exp(in[i * (n / 4) + k] * 0.125f); out[i] = as_int(s);",
+		"SIMD lanes", "is masked",
+	},
+	{
 		"a sum of floats keeps its order",
 		"float s = 0; for (int k = 0; k < 100; k++) s += in[i * 7 + k] * 0.37f; out[i] = as_int(s);",
 		"work-items", "iterations of this loop",

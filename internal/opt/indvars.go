@@ -165,9 +165,18 @@ func (l *indvarLoop) isPlain() bool { return len(l.variables) == 1 && l.count.is
 // sharesVariable reports whether work-items have a variable of their own that could follow from a shared counter.
 func (p *indvars) sharesVariable(l *indvarLoop) bool {
 	return slices.ContainsFunc(l.variables, func(r *analysis.Recurrence) bool {
-		isPlainCounter := l.replacesTestOf(r) && l.count.isPlain()
+		isPlainCounter := l.replacesTestOf(r) && l.count.isPlain() && !p.mayShareInclusiveCount(l.count)
 		return !isPlainCounter && p.isPerWorkItem(r.Start)
 	})
+}
+
+// mayShareInclusiveCount reports whether work-items agree on the count of a test with <=, unless their limits wrap.
+func (p *indvars) mayShareInclusiveCount(c *loopCount) bool {
+	return c.OrEqual && c.cancels && !slices.ContainsFunc(c.distance, p.isOwnTerm)
+}
+
+func (p *indvars) isOwnTerm(t analysis.Term) bool {
+	return slices.ContainsFunc(t.Invariants, p.isPerWorkItem)
 }
 
 // carriesOnlyReductions reports whether a loop's other phis are reductions, and only next values outlive it.
@@ -195,8 +204,7 @@ func (p *indvars) gainsByGuard(l *indvarLoop) bool {
 	test := l.Header.Terminator().Args[0]
 	onlyTests := len(l.Header.Values) == len(l.Header.Phis())+2 && test.Block == l.Header && !p.outlivesItsLoop(test)
 	isInnermost := !slices.ContainsFunc(l.Blocks, func(b *ir.Block) bool { return p.Loops().Of(b) != l.Loop })
-	isOwn := func(t analysis.Term) bool { return slices.ContainsFunc(t.Invariants, p.isPerWorkItem) }
-	return onlyTests && isInnermost && p.isPerWorkItem(l.count.Counter.Start) && !slices.ContainsFunc(l.count.distance, isOwn)
+	return onlyTests && isInnermost && p.isPerWorkItem(l.count.Counter.Start) && !slices.ContainsFunc(l.count.distance, p.isOwnTerm)
 }
 
 // isPerWorkItem is a guess, which ignores control flow and takes the parameters of a helper to differ.

@@ -11,11 +11,15 @@ var countedRules = []rule{
 	{class: "edge", weight: 1, forms: []string{
 		"0", "0", "1", "gid", "(40 * gid)", "(gid - 20)", "(INT_MAX - (int)(n & 31))", "(INT_MAX - (gid & 63))", "(INT_MIN + (gid & 31))",
 		"(UINT_MAX - (gid & 63))", "(LONG_MAX - (gid & 63))", "(LONG_MIN + (n & 31))", "(long)(int)a",
+		"(gid * (n % 50))", "(INT_MAX - 700 + gid * (n % 50))", "(UINT_MAX - 700 + gid * (n % 50))",
 	}},
 	{class: "few", weight: 1, forms: []string{"(n % 39)", "(38 - n % 5)", "(a % 39)", "(gid % 39)", "38", "(n & 1)"}},
 	{class: "row", weight: 1, forms: []string{"in", "in + gid", "in + (gid & 63) * (n % 50)", "in + b % 2048"}},
 	{class: "walk", weight: 1, forms: []string{"typedef int T; T from = gid, count = n % 39; global const uint *row = in + 1;"}},
 	{class: "walk", weight: 1, forms: []string{"typedef <counter> T; T from = <edge>, count = <few>; global const uint *row = <row> + 1;"}},
+	{class: "walk", weight: 1, forms: []string{ // the lanes' counts agree, until a limit wraps
+		"typedef <counter> T; T from = INT_MAX - 700 + gid * (n % 50), count = n % 39; global const uint *row = <row> + 1;",
+	}},
 	{class: "visit", weight: 1, forms: []string{
 		"u1 += row[k - from];", "u3 = max(u3, row[k - from] ^ (uint)k);", "l0 -= row[40 - (k - from)] + k;", "u0 = u0 * 3 + row[k - from];",
 		"own[k - from] += row[k - from];", "shifted[k - from] = own[k - from] * 3 + k;", "own[39 - (k - from)] ^= row[k - from];",

@@ -36,6 +36,7 @@ func TestProgramsReachTheCompiler(t *testing.T) {
 		require.NoError(t, err, p.Source())
 		reached := launchesReached(p, listing.Facts)
 		reached["a loop that gets a new counter"] = p.features.has(countedLoops) && dependsOnPass(t, p, listing, "indvars")
+		reached["a guess that trip counts agree"] = p.features.has(countedLoops) && dependsOnPass(t, p, listing, "equal-trips")
 		for _, f := range listing.Interpreted.CallTree() {
 			for v := range f.Values {
 				if v.Op == ir.OpCall {

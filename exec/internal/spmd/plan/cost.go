@@ -35,7 +35,7 @@ type estimate struct {
 func (p *Planner) estimate(t kernel.Traversal) estimate {
 	f := p.k.Func
 	lanes := p.k.LanesAlong(f, t.Axis(0), BaseWidth)
-	lanes.Guessable = steeringIndexes(f)
+	lanes.Guessable, lanes.LikelyEqual = steeringIndexes(f), p.likelyEqual(f)
 	e := estimate{model: p.model(p.k.Program.Analyze(f, lanes)), traversal: t}
 	width := p.fitToRows(t, e.target.Lanes(), BaseWidth)
 	for _, b := range e.shapes.Order.Blocks {

@@ -65,7 +65,7 @@ func (r *regionPlanner) rowsShareLines(wide *shape.Analysis) bool {
 		}
 		if down == nil {
 			lanes := k.LanesAlong(r.f, 1, BaseWidth)
-			lanes.Guessable = wide.Guessable
+			lanes.Guessable, lanes.LikelyEqual = wide.Guessable, wide.LikelyEqual
 			down = k.Program.Analyze(r.f, lanes)
 		}
 		address := down.Arg(v, 0)

@@ -65,6 +65,9 @@ func (r *regionPlanner) shapes(mode Mode, width int) *shape.Analysis {
 		if mode != Scalar && r.k.Rules.Has(rule.Guess) {
 			lanes.Guessable = r.guessable(mode)
 		}
+		if mode == Lanes {
+			lanes.LikelyEqual = r.likelyEqual(r.f)
+		}
 		r.analyses[key] = r.k.Program.Analyze(r.f, lanes)
 	}
 	return r.analyses[key]

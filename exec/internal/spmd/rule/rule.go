@@ -21,7 +21,8 @@ const (
 	Bound                       // a region visits only the work-items that its first test lets in
 	LeaderOnly                  // a region that only the first work-item enters takes no lanes
 	Guess                       // the wide body guesses shapes
-	GroupBorder                 // but not at the borders of a small group
+	EqualTrips                  // and that work-items make the same number of trips through a loop
+	GroupBorder                 // it guesses nothing at the borders of a small group
 	KeepGuesses                 // the width stops where a guess would be lost
 	LargeRegion                 // a large region has only the general body
 	FitRows                     // the width suits the length of a row
@@ -53,7 +54,7 @@ var names = [numRules]string{
 	WalkAcross: "walk-across", WalkFlat: "walk-flat", Transpose: "lanes-down", WholeVectors: "whole-vectors",
 	SpillCost: "spill-cost", IterationLanes: "iteration-lanes", Strips: "strips", PrivateRoom: "private-room",
 	Interleave: "interleave", RunOnce: "run-once", Bound: "bound", LeaderOnly: "leader-only", Guess: "guess",
-	GroupBorder: "group-border", KeepGuesses: "keep-guesses", LargeRegion: "large-region", FitRows: "fit-rows",
+	EqualTrips: "equal-trips", GroupBorder: "group-border", KeepGuesses: "keep-guesses", LargeRegion: "large-region", FitRows: "fit-rows",
 	NarrowIrregular: "narrow-irregular", OneSubGroup: "one-sub-group",
 	Columns: "columns", ShortSpans: "short-spans", PrefetchStreams: "prefetch-streams", PrefetchLoops: "prefetch-loops",
 	PrefetchTiles: "prefetch-tiles", InterleavePrivate: "interleave-private", SplitInductions: "split-inductions",

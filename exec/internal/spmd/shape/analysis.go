@@ -45,6 +45,8 @@ type Lanes struct {
 	Params []Shape
 	// Guessable marks, by ID, the values whose shape may be guessed. It is nil where code cannot be restarted.
 	Guessable []bool
+	// LikelyEqual holds varying integers and conditions on which the lanes may be guessed to agree.
+	LikelyEqual map[*ir.Value]bool
 	// InTurn is set if the lanes stand for work-items that do not all run at once.
 	InTurn bool
 }

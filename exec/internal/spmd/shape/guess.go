@@ -67,11 +67,22 @@ func (a *Analysis) IsGuess(v *ir.Value) bool {
 	return a.mayGuess(v) && a.guessed[v.ID] && !a.Of(v).IsVarying()
 }
 
+// HasVaryingArg reports whether any argument of v is varying.
+func (a *Analysis) HasVaryingArg(v *ir.Value) bool {
+	for i := range v.Args {
+		if a.Arg(v, i).IsVarying() {
+			return true
+		}
+	}
+	return false
+}
+
 func (a *Analysis) mayGuess(v *ir.Value) bool { return a.Guessable != nil && a.Guessable[v.ID] }
 
 // guessAgreement returns the shape of an operation on a varying value.
 func (a *Analysis) guessAgreement(v *ir.Value) Shape {
-	if v.Op != ir.OpNe || !a.mayGuess(v) || !a.Program.LikelyUniform[v] {
+	isLikely := a.LikelyEqual[v] || v.Op == ir.OpNe && a.Program.LikelyUniform[v]
+	if !a.mayGuess(v) || !isLikely {
 		return Varying
 	}
 	a.guessed[v.ID] = true

@@ -78,7 +78,11 @@ func (w *widener) withoutUniformAddends(base, step *ir.Value) laneAddress {
 	index, scale := step.Args[1], int64(step.Aux)
 	same, rest := w.uniformAddend(index)
 	for ; same != nil && (index.Type == ir.I64 || index.Flags&ir.NoSignedWrap != 0); same, rest = w.uniformAddend(index) {
-		base, index = w.out.PtrAdd(base, w.scalar(same), scale), rest
+		addend := w.scalar(same)
+		if index.Op == ir.OpSub {
+			addend = w.out.Binary(ir.OpSub, w.out.Const(ir.I64, 0), w.out.Convert(ir.OpSExt, ir.I64, addend))
+		}
+		base, index = w.out.PtrAdd(base, addend, scale), rest
 	}
 	loop := w.source.Loops.Of(w.block)
 	restIsInvariant := same != nil && loop != nil && !loop.Defines(rest)
@@ -89,18 +93,19 @@ func (w *widener) withoutUniformAddends(base, step *ir.Value) laneAddress {
 	lanes := w.vector(rest)
 	first := w.out.Extract(lanes, 0, 1)
 	return laneAddress{
-		base:  kernel.Element(w.out, base, w.out.Binary(ir.OpAdd, first, w.scalar(same)), scale),
+		base:  kernel.Element(w.out, base, w.out.Binary(index.Op, first, w.scalar(same)), scale),
 		index: w.out.Binary(ir.OpSub, lanes, w.out.Splat(first, w.width)), scale: scale,
 	}
 }
 
-// uniformAddend splits a sum into a uniform addend and the rest, or returns nil.
+// uniformAddend splits a sum into a uniform addend, or a difference into a uniform subtrahend, and the rest, or returns nil.
 func (w *widener) uniformAddend(index *ir.Value) (same, rest *ir.Value) {
-	if index.Op != ir.OpAdd || w.source.Leaves(index, w.block) {
+	isSum := index.Op == ir.OpAdd || index.Op == ir.OpSub
+	if !isSum || w.source.Leaves(index, w.block) {
 		return nil, nil
 	}
 	for i, arg := range index.Args {
-		if w.source.At(arg, w.block).IsUniform() {
+		if (i == 1 || index.Op == ir.OpAdd) && w.source.At(arg, w.block).IsUniform() {
 			return arg, index.Args[1-i]
 		}
 	}

@@ -5,9 +5,14 @@ import "github.com/weftcl/weft/internal/ir"
 // A guess of package shape becomes a condition on the first and the last lane. The conditions are gathered, and tested
 // together before anything that a wrong guess could harm.
 
-// checkAgreement returns the one answer that all lanes are required to give to a comparison.
+// checkAgreement returns the one result that all lanes are required to have.
 func (w *widener) checkAgreement(v *ir.Value) *ir.Value {
 	answers := w.onAllLanes(v)
+	if !v.Type.IsBool() {
+		first := w.out.Extract(answers, 0, 1)
+		w.require(w.out.Emit(ir.OpAll, ir.Bool, w.out.Binary(ir.OpEq, answers, w.out.Splat(first, w.width))))
+		return first
+	}
 	all := w.out.Emit(ir.OpAll, ir.Bool, answers)
 	w.require(w.out.Binary(ir.OpOr, all, w.out.Not(w.out.Emit(ir.OpAny, ir.Bool, answers))))
 	return all

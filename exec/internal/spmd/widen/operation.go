@@ -51,7 +51,7 @@ func (w *widener) emitValue(v *ir.Value) *ir.Value {
 
 // onFirstLane emits an affine value, or an effect that is the same for every lane.
 func (w *widener) onFirstLane(v *ir.Value) *ir.Value {
-	if w.source.IsGuess(v) && w.source.Arg(v, 0).IsVarying() {
+	if w.source.IsGuess(v) && w.source.HasVaryingArg(v) {
 		return w.checkAgreement(v)
 	}
 	var buffer [3]*ir.Value
