@@ -165,6 +165,12 @@ var spelledKernels = map[string]struct {
 		"for (int k = i * n; k < (i + 1) * n; k++) sum += in[k];",
 		"for (int k = i * n; k != (i + 1) * n; k++) sum += in[k];",
 	}},
+	"search of a row": {"E at = 0; LOOP out[i] = at;", []string{
+		"for (int k = 0; k < n; k++) if (in[i * n + k] == 7) { at = 1; break; }",
+		"for (int k = i * n; k < (i + 1) * n; k++) if (in[k] == 7) { at = 1; break; }",
+		"for (int k = i * n; k <= i * n + n - 1; k++) if (in[k] == 7) { at = 1; break; }",
+		"for (global const E *p = in + i * n; p != in + (i + 1) * n; p++) if (*p == 7) { at = 1; break; }",
+	}},
 	"reduction with barriers": {
 		`#define STEP { barrier(CLK_LOCAL_MEM_FENCE); if (l < s) part[l] += part[l + s]; }
 		local E part[16]; int l = get_local_id(0); part[l] = in[i]; LOOP if (l == 0) out[i] = part[0];`,

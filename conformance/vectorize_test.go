@@ -27,14 +27,14 @@ var vectorizerCases = []struct{ name, body, has, lacks string }{
 	{"atomic in a counted loop", "for (int k = 0; k < in[3]; k++) if (in[i] * (i + k) % 997 * k * k % 13 == 1 && atomic_inc(out) < 0) out[1] = 1;", "SIMD lanes", "may wait"},
 	{
 		"search that checks a flag in passing",
-		`volatile global int *found = out; uint h = i;
+		`volatile global int *found = (global int *)in; uint h = i;
 		for (int k = 0; k < n && !*found; k++) for (int r = 0; r < 30; r++) h = rotate(h * 31 + r, 5u);
 		out[1 + i] = h;`,
 		"SIMD lanes", "may wait",
 	},
 	{
 		"search that raises its flag",
-		`volatile global int *found = out; uint h = i;
+		`volatile global int *found = (global int *)in; uint h = i;
 		for (int k = 0; k < n && !*found; k++) { for (int r = 0; r < 30; r++) h = rotate(h * 31 + r, 5u); if (h == 77) { *found = 1; break; } }
 		out[1 + i] = h;`,
 		"SIMD lanes", "may wait",
@@ -64,6 +64,14 @@ var vectorizerCases = []struct{ name, body, has, lacks string }{
 	{
 		"queue of jobs",
 		"for (int job; (job = atomic_inc((global int *)in)) < 700;) out[job] = exp(job * 0.01f) * sin(job * 1.0f);",
+		"SIMD lanes", "may wait",
+	},
+	{
+		"maximum through volatile local memory",
+		`volatile local int t[16 * 8 + 8]; int me = get_local_id(1) * 16 + get_local_id(0); t[me] = 1; t[me + 8] = 1;
+		barrier(CLK_LOCAL_MEM_FENCE);
+		for (int s = 8; s > 0; s >>= 1) if (t[me] < t[me + s]) t[me] = t[me + s];
+		out[i] = exp(t[me] * 0.5f) * sin(i * 1.0f);`,
 		"SIMD lanes", "may wait",
 	},
 	{"lock with a limit", "for (int k = 0; k < n; k++) if (!atomic_xchg(out + i, 1)) { out[512 + i] = k + 1; break; }", "may wait", "run as SIMD"},

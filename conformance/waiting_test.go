@@ -8,6 +8,7 @@ import (
 
 	"github.com/weftcl/weft/clc"
 	"github.com/weftcl/weft/conformance/internal/kerneltest"
+	"github.com/weftcl/weft/exec"
 )
 
 const contenders = 200
@@ -49,6 +50,10 @@ func TestWaitsWithALimitLoseNothing(t *testing.T) {
 		"flag in memory":            "global int *mine = o + 16 + i; while (!*mine) if (!atomic_xchg(lock, 1)) *mine = 1; COUNT; atomic_xchg(lock, 0);",
 		"count that a store resets": "while (atomic_inc(lock) != 0) ; COUNT; o[get_group_id(0) + 1] = 0;",
 		"all flags in turn":         "volatile global int *done = o + 16; for (int at = 0; at < i;) at += done[at]; COUNT; done[i] = 1;",
+		"flag set by an atomic":     "global int *mine = o + 16 + i; while (!*mine) if (!atomic_xchg(lock, 1)) atomic_inc(mine); COUNT; atomic_xchg(lock, 0);",
+		"owner read plainly":        "while (*lock != i + 1) atomic_cmpxchg(lock, 0, i + 1); COUNT; atomic_xchg(lock, 0);",
+		"semaphore of unknown sign": "int back = o[9] - 1; while (atomic_inc(lock)) atomic_add(lock, back); COUNT; atomic_add(lock, back);",
+		"chain of plain stores":     "int t = 1000; if (i) for (; t != 0; t--) { if (atomic_add(o + 15 + i, 0)) break; BACK_OFF } if (t) { COUNT; o[16 + i] = 1; }",
 		"turns by call":             "while (peek(o) != i) ; COUNT;",
 
 		"ticket with back-off":    "int mine = atomic_inc(lock); for (int t = 0; t < 1000 && *word != mine; t++) { BACK_OFF } if (*word == mine) { COUNT; atomic_inc(word); }",
@@ -69,6 +74,21 @@ func TestWaitsWithALimitLoseNothing(t *testing.T) {
 			contend(t, body, func(mode kerneltest.Mode, o []int32) { assert.EqualValues(t, contenders, o[0], mode) })
 		})
 	}
+}
+
+func TestAFlagMayComeBackThroughAnotherArgument(t *testing.T) {
+	program, err := clc.Build([]byte(`kernel void k(global int *lock, global int *set, global const int *get) {
+		int i = get_local_id(0);
+		while (!get[i]) if (!atomic_xchg(lock, 1)) set[i] = 1;
+		((volatile global int *)lock)[1] += 1;
+		atomic_xchg(lock, 0);
+	}`), "")
+	require.NoError(t, err)
+	launch := kerneltest.Launch{Module: program.Module(), Global: []uint64{contenders}, Local: []uint64{contenders}}
+	lock, flags := make([]int32, 2), exec.BufferArg(exec.Borrow(make([]byte, 4*contenders)))
+	_, err = launch.Try(kerneltest.Mode{Engine: exec.JIT}, lock, flags, flags)
+	require.NoError(t, err)
+	assert.EqualValues(t, contenders, lock[1])
 }
 
 // Each body leaves in `mine` what it saw of memory that the others change. That is summed before and after a barrier.

@@ -36,7 +36,8 @@ func (k *Kernel) compile(key variantKey, listing *Listing) (compiled, error) {
 	if key.Stage == Optimized {
 		return compiled{ir: f}, nil
 	}
-	options := spmd.Options{Launch: spmd.Launch{LocalSize: key.LocalSize, AnyShape: key.anyShape}, Target: e.target(), Instruments: e.instruments}
+	launch := spmd.Launch{LocalSize: key.LocalSize, AnyShape: key.anyShape, Disjoint: key.Disjoint}
+	options := spmd.Options{Launch: launch, Target: e.target(), Instruments: e.instruments}
 	if err := key.steer(&options); err != nil {
 		return compiled{}, k.errorf(ErrInvalidLaunch, "%v", err)
 	}
@@ -107,5 +108,6 @@ func (k *Kernel) takesTurns() bool {
 		ir.Loops(ir.Dominators(callee)).Canonicalize()
 	}
 	var analyses analysis.Program
-	return analyses.Of(f).Waits().Worst() == analysis.AwaitsSignal
+	// One variant serves all launches here. Its work-items give way when they spin, so buffers that overlap cannot hang it.
+	return analyses.Of(f).Waits(true).Worst() == analysis.AwaitsSignal
 }

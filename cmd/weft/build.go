@@ -91,6 +91,9 @@ func (f *buildFlags) list(cmd *cobra.Command, config exec.Config, module *ir.Mod
 		if err != nil {
 			return err
 		}
+		if f.emit == "plan" { // the other stages name their kernel themselves
+			text.WriteString("// " + kernel.Name + "\n")
+		}
 		if stage := stages[f.emit]; stage != nil {
 			text.WriteString(stage(listing))
 		}

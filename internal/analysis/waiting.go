@@ -39,16 +39,18 @@ const maxPollingSize = 64
 
 // Waits tells which loops of a kernel, and of the functions that it calls, wait. Those loops must be canonical.
 type Waits struct {
-	kernel  *Func    // nil if unknown, and then any word may change in any way
-	classes *Classes // which stand for objects
+	program  *Program
+	disjoint bool     // no two of the kernel's buffers overlap
+	kernel   *Func    // nil if unknown, and then any word may change in any way
+	classes  *Classes // which stand for objects
 	// latest holds when each kind of write may last happen, as a place in the kernel's BlockOrder.
 	latest      map[write]int
 	readsSignal map[*Func]bool
 }
 
-// Waits analyses the call tree of a kernel as it is now.
-func (f *Func) Waits() *Waits {
-	w := &Waits{kernel: f, latest: map[write]int{}, readsSignal: map[*Func]bool{}}
+// Waits analyses the call tree of a kernel as it is now, given whether its buffers are sure not to overlap.
+func (f *Func) Waits(disjoint bool) *Waits {
+	w := &Waits{program: f.Program, disjoint: disjoint, kernel: f, latest: map[write]int{}, readsSignal: map[*Func]bool{}}
 	if f.Effects().Has(Observes) {
 		w.classes = f.PointerClasses()
 		w.findWrites()
@@ -61,7 +63,7 @@ func (f *Func) WaitsInAnyKernel(loop *ir.Loop) Waiting {
 	if !f.Effects().Has(Observes) {
 		return NeverWaits
 	}
-	return (&Waits{readsSignal: map[*Func]bool{}}).Of(f, loop)
+	return (&Waits{program: f.Program, readsSignal: map[*Func]bool{}}).Of(f, loop)
 }
 
 // ObservesInCycle reports whether a cycle in the call tree has an observation of some kind: Observes or ObservesGlobal.
@@ -78,7 +80,7 @@ func (f *Func) ObservesInCycle(kind Effects) bool {
 // Worst returns the worst answer for any cycle in the call tree.
 func (w *Waits) Worst() (worst Waiting) {
 	for _, f := range w.kernel.CallTree() {
-		worst = max(worst, w.In(w.kernel.Program.Of(f)))
+		worst = max(worst, w.In(w.program.Of(f)))
 	}
 	return worst
 }
@@ -150,12 +152,22 @@ func (l *waitingLoop) isScan(v *ir.Value) bool {
 	}
 	step, precision := l.f.StepOf(v.Args[0], l.Loop)
 	bytes, isConstant := step.Constant()
-	return precision != NoStep && isConstant && bytes != 0
+	moves := precision != NoStep && isConstant && bytes != 0
+	return moves && !l.hasNarrowIndex(v.Args[0], maxStepDepth)
+}
+
+// hasNarrowIndex reports whether v comes from an integer that may wrap while the address stays in its object.
+func (l *waitingLoop) hasNarrowIndex(v *ir.Value, depth int) bool {
+	if depth < 0 || l.f.IsInvariant(v, l.Loop) {
+		return false
+	}
+	return v.Type.Bits() < 32 || slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return l.hasNarrowIndex(arg, depth-1) })
 }
 
 // onlyGrows reports whether v adds a constant to a count that nothing moves any other way once the loop has begun.
 func (l *waitingLoop) onlyGrows(v *ir.Value) bool {
-	return isCount(v) && v.Args[1].IsConst() && !l.waits.isSignalled(v, l.start()) && !l.waits.isPlainlyWritten(v, l.start())
+	isSteadyCount := l.f.changeBy(v).counts() && v.Args[1].IsConst()
+	return isSteadyCount && !l.waits.isSignalled(v, l.start()) && !l.waits.isPlainlyWritten(v, l.start())
 }
 
 // start returns the place in the kernel's order from which writes may come after the loop has begun.

@@ -12,6 +12,6 @@ func TestWaiting(t *testing.T) {
 		analysis.NeverWaits: "never", analysis.Retries: "retries", analysis.MayWait: "may", analysis.AwaitsSignal: "awaits",
 	}
 	checkAnnotations(t, "testdata/waiting.ir", &analysis.Program{}, func(a annotated) string {
-		return words(names[a.Waits().Worst()], names[a.WaitsInAnyKernel(a.Loops().Loops[0])], wordIf(!a.ObservesInCycle(analysis.Observes), "blind"))
+		return words(names[a.Waits(true).Worst()], names[a.WaitsInAnyKernel(a.Loops().Loops[0])], wordIf(!a.ObservesInCycle(analysis.Observes), "blind"))
 	})
 }

@@ -27,7 +27,7 @@ const (
 	replaced
 )
 
-func changeBy(v *ir.Value) change {
+func (f *Func) changeBy(v *ir.Value) change {
 	update := ir.AtomicOp(v.Aux)
 	overwrites := v.Op == ir.OpStore || v.Op == ir.OpAtomic && update == ir.AtomicXchg
 	switch {
@@ -40,24 +40,28 @@ func changeBy(v *ir.Value) change {
 	case update != ir.AtomicAdd:
 		return replaced
 	}
-	amount := v.Args[1]
-	isNegative, isNegation := amount.IsConst() && amount.Int() < 0, amount.Op == ir.OpSub && amount.Args[0].IsInt(0)
-	if isNegative || isNegation {
+	switch amount := f.Ranges().Of(v.Args[1]); {
+	case amount.NonNegative():
+		return raised
+	case amount.High <= 0:
 		return lowered
 	}
-	return raised
+	return replaced
 }
 
-func isCount(v *ir.Value) bool { return changeBy(v) == raised || changeBy(v) == lowered }
+func (c change) counts() bool { return c == raised || c == lowered }
+
+func (w *Waits) changeBy(v *ir.Value) change { return w.program.Of(v.Block.Func).changeBy(v) }
 
 // write is a kind of write. An atomic or volatile one is known by its object, which is nil if it could be any.
-// A plain one counts as a signal only at the very address that is observed.
+// A plain one is also known by its address.
 type write struct {
 	change  change
 	object  *Class
 	address *ir.Value
-	// anywhere stands for all writes to any object, and plain for all plain writes to one.
-	anywhere, plain bool
+	// anywhere stands for the writes to all objects, plain for all plain writes to one, and indexed for those of them
+	// whose place in it is not constant.
+	anywhere, plain, indexed bool
 }
 
 func (w *Waits) findWrites() {
@@ -89,18 +93,27 @@ func (w *Waits) writesBy(v *ir.Value) []write {
 	if len(v.Addresses()) == 0 || !writesThrough(v, 0) || v.Args[0].Type.Space == ir.SpacePrivate {
 		return nil
 	}
-	c, object := changeBy(v), w.objectOf(v.Args[0])
+	c, object := w.changeBy(v), w.objectOf(v.Args[0])
 	if v.IsAtomic() || v.Flags&ir.Volatile != 0 {
 		return []write{{change: c, object: object}, {change: c, anywhere: true}}
 	}
-	return []write{{change: c, address: v.Args[0]}, {plain: true, object: object}, {plain: true, anywhere: true}}
+	writes := []write{{change: c, address: v.Args[0]}, {plain: true, object: object}, {plain: true, anywhere: true}}
+	if !w.isAtOneAddress(v) {
+		writes = append(writes, write{indexed: true, object: object}, write{indexed: true, anywhere: true})
+	}
+	return writes
 }
 
 func (w *Waits) objectOf(pointer *ir.Value) *Class {
 	if w.kernel == nil || w.classes.Of(pointer).Foreign {
 		return nil
 	}
-	return w.classes.Of(pointer)
+	class := w.classes.Of(pointer)
+	isBuffer := func(object *ir.Value) bool { return object.Op == ir.OpParam && object.Type.Space != ir.SpaceLocal }
+	if !w.disjoint && slices.ContainsFunc(class.Objects, isBuffer) {
+		return nil
+	}
+	return class
 }
 
 // happens reports whether a kind of write may be made to the object that v observes, at a place in the order or later.
@@ -122,11 +135,24 @@ func (w *Waits) isPlainlyWritten(v *ir.Value, from int) bool {
 	return w.happens(write{plain: true}, v, from)
 }
 
-// isSignalled reports any change, except that of a count which goes on the way that v moves it.
+// isSignalled reports any change, except that of a count which goes on the way that v moves it. A plain write
+// elsewhere in the object is taken to miss a count, which often heads the list that it counts.
 func (w *Waits) isSignalled(v *ir.Value, from int) bool {
+	own := w.changeBy(v)
+	if !own.counts() && w.mayBePlainlyHit(v, from) {
+		return true
+	}
 	return slices.ContainsFunc([]change{raised, lowered, cleared, replaced}, func(c change) bool {
-		return (c != changeBy(v) || !isCount(v)) && w.changes(c, v, from)
+		return (c != own || !c.counts()) && w.changes(c, v, from)
 	})
+}
+
+// mayBePlainlyHit reports whether a plain write through another pointer may reach the word that v observes.
+func (w *Waits) mayBePlainlyHit(v *ir.Value, from int) bool {
+	if w.isAtOneAddress(v) {
+		return w.happens(write{indexed: true}, v, from)
+	}
+	return w.isPlainlyWritten(v, from)
 }
 
 func (w *Waits) isTakenAndCleared(v *ir.Value, from int) bool {
@@ -178,14 +204,15 @@ func (l *waitingLoop) awaitsSignal() bool {
 }
 
 func (l *waitingLoop) mayAwait(v *ir.Value, testedAlike bool) bool {
-	w, from, reads := l.waits, l.start(), changeBy(v) == unchanged
+	w, from := l.waits, l.start()
 	if v.Op == ir.OpCall {
 		return w.mayReadSignal(l.f.Program.Of(v.Callee()))
 	}
-	if !isCount(v) && l.f.Advances(v.Args[0], l.Loop) {
+	reads := w.changeBy(v) == unchanged
+	if !w.changeBy(v).counts() && l.f.Advances(v.Args[0], l.Loop) {
 		return !reads && w.changes(cleared, v, from) // one of several locks, unlike a slot of a hash table, is given back
 	}
-	isCommonFlag := l.f == w.kernel && reads && testedAlike && isOneAddress(v.Args[0])
+	isCommonFlag := reads && testedAlike && w.isAtOneAddress(v)
 	if isCommonFlag && !w.isTakenAndCleared(v, from) {
 		// All lanes leave together when they see this flag, so they can only be waiting for one that never entered.
 		from = l.f.BlockOrder().LastBelow(l.Preheader()) + 1
@@ -220,8 +247,12 @@ func (l *waitingLoop) findTests() loopTests {
 	return tests
 }
 
-// isOneAddress reports whether a pointer in a kernel is plainly the same for all its work-items.
-func isOneAddress(pointer *ir.Value) bool {
+// isAtOneAddress reports whether an access is in the kernel itself, and plainly the same for all its work-items.
+func (w *Waits) isAtOneAddress(access *ir.Value) bool {
+	if w.kernel == nil || access.Block.Func != w.kernel.Func {
+		return false
+	}
+	pointer := access.Args[0]
 	for pointer.Op == ir.OpBitcast || pointer.Op == ir.OpPtrAdd && pointer.Args[1].IsConst() {
 		pointer = pointer.Args[0]
 	}

@@ -78,7 +78,7 @@ func (t *observationTrace) noteOutcome(v *ir.Value) {
 	}
 	var object *Class
 	switch effects := l.f.EffectsOf(v); {
-	case !effects.Has(WritesShared) || v.IsAtomic():
+	case !effects.Has(WritesShared):
 		return
 	case l.f.IsCounted(l.Loop) && (v.Op == ir.OpCall || !l.f.IsInvariant(v.Args[0], l.Loop)):
 		return
@@ -98,6 +98,8 @@ func (t *observationTrace) mayReadOutcome(v *ir.Value) bool {
 		return false
 	case v.Op == ir.OpCall:
 		return true
+	case t.loop.f.EffectsOf(v).Has(Observes): // if it mattered, it would be followed
+		return false
 	}
 	object := t.loop.waits.objectOf(v.Addresses()[len(v.Addresses())-1])
 	return object == nil || t.inObjects[nil] || t.inObjects[object]

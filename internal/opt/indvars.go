@@ -165,14 +165,14 @@ func (l *indvarLoop) isPlain() bool { return len(l.variables) == 1 && l.count.is
 // sharesVariable reports whether work-items have a variable of their own that could follow from a shared counter.
 func (p *indvars) sharesVariable(l *indvarLoop) bool {
 	return slices.ContainsFunc(l.variables, func(r *analysis.Recurrence) bool {
-		isPlainCounter := l.replacesTestOf(r) && l.count.isPlain() && !p.mayShareInclusiveCount(l.count)
+		isPlainCounter := l.replacesTestOf(r) && l.count.isPlain() && !p.mayShareCount(l.count)
 		return !isPlainCounter && p.isPerWorkItem(r.Start)
 	})
 }
 
-// mayShareInclusiveCount reports whether work-items agree on the count of a test with <=, unless their limits wrap.
-func (p *indvars) mayShareInclusiveCount(c *loopCount) bool {
-	return c.OrEqual && c.cancels && !slices.ContainsFunc(c.distance, p.isOwnTerm)
+// mayShareCount reports whether work-items agree on a count, unless their limits wrap.
+func (p *indvars) mayShareCount(c *loopCount) bool {
+	return c.cancels && !slices.ContainsFunc(c.distance, p.isOwnTerm)
 }
 
 func (p *indvars) isOwnTerm(t analysis.Term) bool {

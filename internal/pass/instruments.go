@@ -81,7 +81,7 @@ func (in *Instruments) Check(passes []Info) error {
 	}
 	var all, optional []string
 	for _, p := range passes {
-		if !slices.Contains(all, p.Name) {
+		if !p.Rule && !slices.Contains(all, p.Name) {
 			all = append(all, p.Name)
 		}
 		if p.Optional && !slices.Contains(optional, p.Name) {

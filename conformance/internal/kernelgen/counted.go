@@ -1,7 +1,8 @@
 package kernelgen
 
 // countedRules spell loops that walk through memory in all the ways that the optimizer brings to one. Each starts
-// with a <walk>, which declares the counter's type T, its start from, a count of at most 38, and a row to read.
+// with a <walk>, which declares the counter's type T, its start from, a count, and a row to read. The count is at most 36,
+// so that a walk through shifted, which may start 3 words into own, stays among the work-item's 40.
 //
 //	<visit>  a statement for the counter k, which is less than 40 away from the start
 //	<pass>   a statement for the pointers p, into the row, and q, into the work-item's own words
@@ -13,12 +14,12 @@ var countedRules = []rule{
 		"(UINT_MAX - (gid & 63))", "(LONG_MAX - (gid & 63))", "(LONG_MIN + (n & 31))", "(long)(int)a",
 		"(gid * (n % 50))", "(INT_MAX - 700 + gid * (n % 50))", "(UINT_MAX - 700 + gid * (n % 50))",
 	}},
-	{class: "few", weight: 1, forms: []string{"(n % 39)", "(38 - n % 5)", "(a % 39)", "(gid % 39)", "38", "(n & 1)"}},
+	{class: "few", weight: 1, forms: []string{"(n % 37)", "(36 - n % 5)", "(a % 37)", "(gid % 37)", "36", "(n & 1)"}},
 	{class: "row", weight: 1, forms: []string{"in", "in + gid", "in + (gid & 63) * (n % 50)", "in + b % 2048"}},
-	{class: "walk", weight: 1, forms: []string{"typedef int T; T from = gid, count = n % 39; global const uint *row = in + 1;"}},
+	{class: "walk", weight: 1, forms: []string{"typedef int T; T from = gid, count = n % 37; global const uint *row = in + 1;"}},
 	{class: "walk", weight: 1, forms: []string{"typedef <counter> T; T from = <edge>, count = <few>; global const uint *row = <row> + 1;"}},
 	{class: "walk", weight: 1, forms: []string{ // the lanes' counts agree, until a limit wraps
-		"typedef <counter> T; T from = INT_MAX - 700 + gid * (n % 50), count = n % 39; global const uint *row = <row> + 1;",
+		"typedef <counter> T; T from = INT_MAX - 700 + gid * (n % 50), count = n % 37; global const uint *row = <row> + 1;",
 	}},
 	{class: "visit", weight: 1, forms: []string{
 		"u1 += row[k - from];", "u3 = max(u3, row[k - from] ^ (uint)k);", "l0 -= row[40 - (k - from)] + k;", "u0 = u0 * 3 + row[k - from];",

@@ -60,13 +60,13 @@ func TestProgramsReachTheCompiler(t *testing.T) {
 	}
 }
 
-// dependsOnPass reports whether the optimizer makes something else of a program without one of its passes.
+// dependsOnPass reports whether the compiler makes something else of a program without one of its passes or rules.
 func dependsOnPass(t *testing.T, p *Program, with *exec.Listing, name string) bool {
-	mode := kerneltest.Mode{Engine: exec.Interpreter, Tuning: exec.Tuning{Stage: exec.Optimized}, Listing: &exec.Listing{}}
+	mode := kerneltest.Mode{Engine: exec.Interpreter, Tuning: exec.Tuning{Stage: exec.Vectorized}, Listing: &exec.Listing{}}
 	mode.Instruments = &pass.Instruments{Skip: []string{name}}
 	_, err := Trial{Modes: []kerneltest.Mode{mode}}.Run(p)
 	require.NoError(t, err, p.Source())
-	return mode.Listing.Optimized != with.Optimized
+	return mode.Listing.Vector != with.Vector
 }
 
 func launchesReached(p *Program, facts opt.Launch) map[string]bool {

@@ -56,6 +56,10 @@ func (p *Planner) findIterationLoops() bool {
 		}
 		found = append(found, c)
 	}
+	copier := ir.NewCopier(nil, p.k.Func, 1)
+	for _, c := range found {
+		c.outline(p.k.Program, copier)
+	}
 	p.IterationLoops = found
 	return found != nil
 }
@@ -103,7 +107,6 @@ func (p *Planner) asIterationLoop(loop *ir.Loop) *IterationLoop {
 	}
 	count, _ := f.TripCount(loop, math.MaxInt)
 	c.isLong, c.Reversed = count.Trips >= 4*IterationLanes, c.walksDown()
-	c.outline(p.k.Program)
 	return c
 }
 
@@ -120,7 +123,7 @@ func (c *IterationLoop) admit(f *analysis.Func, v *ir.Value) bool {
 }
 
 // outline builds the Iteration.
-func (c *IterationLoop) outline(program *shape.Program) {
+func (c *IterationLoop) outline(program *shape.Program, copier *ir.Copier) {
 	f := ir.NewFunc("iteration", ir.Void)
 	b := ir.NewBuilder(f.NewBlock())
 	var shapes []shape.Shape
@@ -129,7 +132,8 @@ func (c *IterationLoop) outline(program *shape.Program) {
 		return f.AddParam(t)
 	}
 	direction := c.Direction()
-	copier, addresses := ir.NewCopier(b, c.Loop.Header.Func, 1), map[*ir.Value]*ir.Value{}
+	addresses, outside := map[*ir.Value]*ir.Value{}, map[*ir.Value]*ir.Value{}
+	copier.Builder = b
 	copier.Define(c.Counter, 0, param(c.Counter.Type, direction))
 	for _, s := range c.Stretches {
 		addresses[s.Access] = param(s.Pointer().Type, s.Stride*direction)
@@ -140,12 +144,14 @@ func (c *IterationLoop) outline(program *shape.Program) {
 		copier.Define(r.Phi, 0, b.Load(r.Phi.Type, partials[i]))
 	}
 	copier.Operand = func(v *ir.Value) *ir.Value {
-		isNewInvariant := !c.Loop.Defines(v) && copier.CopyOf(v, 0) == v
-		if isNewInvariant {
-			copier.Define(v, 0, param(v.Type, 0))
-			c.Invariants = append(c.Invariants, v)
+		switch {
+		case c.Loop.Defines(v) || outside[v] != nil:
+		case v.IsConst():
+			outside[v] = f.Import(v)
+		default:
+			outside[v], c.Invariants = param(v.Type, 0), append(c.Invariants, v)
 		}
-		return nil
+		return outside[v]
 	}
 	copier.Value = func(v *ir.Value, item int) *ir.Value {
 		draft := copier.Duplicate(v, item)

@@ -32,7 +32,7 @@ func (p *Planner) ChooseStrategy() {
 
 // findObstacle says why work-items cannot step together, if they cannot.
 func (p *Planner) findObstacle() (reason string) {
-	waits := p.k.Analyses(p.k.Func).Waits()
+	waits := p.k.Analyses(p.k.Func).Waits(p.k.Disjoint)
 	for _, f := range p.k.Func.CallTree() {
 		switch known := p.k.Analyses(f); {
 		case known.Loops().Irreducible:

@@ -18,10 +18,12 @@ import (
 //	    a[k] = b[k] + 1;        =>         for (; k + 16 <= n; k += 16) a[k..k+16] = b[k..k+16] + 1;
 //	                                   for (; k < n; k++) a[k] = b[k] + 1;
 func WidenIterations(k *kernel.Kernel, loops []*plan.IterationLoop) {
+	b := ir.NewBuilder(k.Func.Entry())
 	for _, c := range loops {
-		emitVectorLoop(k, c)
+		emitVectorLoop(k, b, c)
 		k.Remark(c.Test().Pos, "iterations of this loop run as SIMD lanes")
 	}
+	b.Finish()
 	opt.Promote(k.Func, k.Instruments)
 	k.Changed(k.Func)
 }
@@ -37,11 +39,11 @@ type vectorLoop struct {
 	count, first, last *ir.Value
 }
 
-func emitVectorLoop(k *kernel.Kernel, c *plan.IterationLoop) {
+func emitVectorLoop(k *kernel.Kernel, b *ir.Builder, c *plan.IterationLoop) {
 	loop := c.Loop
 	before := loop.Preheader().SplitEdge(loop.Header)
 	after := before.SplitAt(0)
-	b := ir.NewBuilder(before)
+	b.Block = before
 	v := vectorLoop{IterationLoop: c, b: b, first: loop.Initial(c.Counter)}
 	b.LeaveUnless(v.countIterations(), after)
 	v.last = v.counterAfter(b.BinaryInt(ir.OpAdd, v.count, -1))
@@ -57,7 +59,6 @@ func emitVectorLoop(k *kernel.Kernel, c *plan.IterationLoop) {
 	for _, phi := range loop.Header.Phis() {
 		loop.SetInitial(phi, after.NewPhi(phi.Type, loop.Initial(phi), loop.Initial(phi), results[phi]))
 	}
-	b.Finish()
 }
 
 // countIterations sets the count to the whole vectors of iterations that pass the test, and returns whether there are any.
