@@ -18,7 +18,7 @@ var countedRules = []rule{
 	{class: "row", weight: 1, forms: []string{"in", "in + gid", "in + (gid & 63) * (n % 50)", "in + b % 2048"}},
 	{class: "walk", weight: 1, forms: []string{"typedef int T; T from = gid, count = n % 37; global const uint *row = in + 1;"}},
 	{class: "walk", weight: 1, forms: []string{"typedef <counter> T; T from = <edge>, count = <few>; global const uint *row = <row> + 1;"}},
-	{class: "walk", weight: 1, forms: []string{ // the lanes' counts agree, until a limit wraps
+	{class: "walk", weight: 2, forms: []string{ // the lanes' counts agree, until a limit wraps
 		"typedef <counter> T; T from = INT_MAX - 700 + gid * (n % 50), count = n % 37; global const uint *row = <row> + 1;",
 	}},
 	{class: "visit", weight: 1, forms: []string{
@@ -47,6 +47,11 @@ var countedRules = []rule{
 		"{ <walk> global const uint *p = row; global uint *q = own + count; do <pass> while (p++, q-- != own); }",
 		"{ <walk> global const uint *p = row; global uint *q = own; for (T k = 0; k < count; k += 2, p += n & 7, q++) { <pass> } }",
 		"{ <walk> global const uint *p = row; global uint *q = own; for (T k = from; k < from + count; k++, p++, q++) <pass> }",
+	}},
+	// Counts that agree between work-items, but for those whose limit wraps or is cut short.
+	{class: statement, needs: countedLoops | hasInput, weight: 4, forms: []string{
+		"{ int from = INT_MAX - 700 + gid * (n % 50), last = from + n % 37; if (last != INT_MAX) for (int k = from; k <= last; k++) u0 = u0 * 3 + in[k - from]; }",
+		"{ int from = gid * (n % 50), count = min((int)(n % 37), 900 - from); for (int k = 0; k < count; k++) u0 = u0 * 3 + in[from + k]; }",
 	}},
 	// Any start against any limit, so that counts are negative, huge or endless.
 	{class: statement, needs: countedLoops | hasInput | hasOutput, weight: 3, forms: []string{

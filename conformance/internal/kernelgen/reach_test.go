@@ -27,7 +27,7 @@ func TestProgramsReachTheCompiler(t *testing.T) {
 	counts, hasRoom := census{}, true
 	for seed := range uint64(programs) {
 		p, listing := Generate(seed), &exec.Listing{}
-		mode := kerneltest.Mode{Engine: exec.Interpreter, Tuning: exec.Tuning{Stage: exec.Vectorized}, Listing: listing}
+		mode := kerneltest.Mode{Engine: exec.Interpreter, Tuning: exec.Tuning{Stage: exec.Vectorized, Target: "avx2"}, Listing: listing}
 		_, err := Trial{Modes: []kerneltest.Mode{mode}}.Run(p)
 		if errors.Is(err, ErrNoRoom) {
 			hasRoom = false
@@ -62,7 +62,7 @@ func TestProgramsReachTheCompiler(t *testing.T) {
 
 // dependsOnPass reports whether the compiler makes something else of a program without one of its passes or rules.
 func dependsOnPass(t *testing.T, p *Program, with *exec.Listing, name string) bool {
-	mode := kerneltest.Mode{Engine: exec.Interpreter, Tuning: exec.Tuning{Stage: exec.Vectorized}, Listing: &exec.Listing{}}
+	mode := kerneltest.Mode{Engine: exec.Interpreter, Tuning: exec.Tuning{Stage: exec.Vectorized, Target: "avx2"}, Listing: &exec.Listing{}}
 	mode.Instruments = &pass.Instruments{Skip: []string{name}}
 	_, err := Trial{Modes: []kerneltest.Mode{mode}}.Run(p)
 	require.NoError(t, err, p.Source())

@@ -17,7 +17,7 @@ import (
 // The wide body guesses that they do, and then runs the loop without masks.
 
 // maxCountDepth bounds the arithmetic that is taken for a trip count.
-const maxCountDepth = 12
+const maxCountDepth = 32
 
 // likelyEqual returns the trip counts of f that are plain arithmetic on IDs, and the guards that rarely fail.
 func (p *Planner) likelyEqual(f *ir.Func) map[*ir.Value]bool {
