@@ -64,7 +64,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		`4000000000 is not a value of type int`:                                             {"run", two, "-k", "a", "n=4000000000"},
 		"two.cl:2:":                                                                         {"run", two, "-k", "b", "p=0"},
 		`there is no kernel "c"`:                                                            {"build", two, "-k", "c"},
-		"--emit takes ir, opt, plan, vector or":                                                   {"build", saxpy, "--emit", "llvm"},
+		"--emit takes ir, opt, plan, vector or":                                             {"build", saxpy, "--emit", "llvm"},
 		notFound.Error():                                                                    {"build", "missing.cl"},
 		"bad.cl:1:19: error: ":                                                              {"build", save(t, "bad.cl", "kernel void k() { nothing = 1; }")},
 		"git clone https://github.com/weftcl/weft && cd weft":                               {"exec", "--", "clinfo"},
