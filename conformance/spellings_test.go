@@ -208,6 +208,9 @@ func BenchmarkSpellings(b *testing.B) {
 					memory, err := exec.Allocate(4 * elements)
 					require.NoError(b, err)
 					defer memory.Free()
+					for at := 0; job.element == "int" && at < elements; at++ { // so that sparse rows have up to n elements
+						binary.LittleEndian.PutUint32(memory.Bytes()[4*at:], uint32(at*7919%n))
+					}
 					launch.Args = append(launch.Args, exec.BufferArg(memory))
 				}
 				launch.Args = append(launch.Args, exec.ValueArg(binary.LittleEndian.AppendUint32(nil, n)))
