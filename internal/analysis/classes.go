@@ -59,7 +59,7 @@ func (cs *Classes) Of(pointer *ir.Value) *Class {
 
 func (cs *Classes) newClass(pointer *ir.Value) *Class {
 	switch op := pointer.Op; {
-	case isStep(pointer):
+	case pointer.Op.IsPointerStep():
 		return cs.Of(pointer.Args[0])
 	case op == ir.OpAlloca:
 		return &Class{Objects: []*ir.Value{pointer}}

@@ -105,7 +105,7 @@ func (f *Func) EffectsOf(v *ir.Value) Effects {
 		return effects | f.Program.Of(v.Callee()).Effects()
 	}
 	for i, pointer := range v.Addresses() {
-		effects |= f.accessEffects(pointer, readsThrough(v, i), writesThrough(v, i))
+		effects |= f.accessEffects(pointer, readsThrough(v, i), WritesThrough(v, i))
 	}
 	if v.Op.In(ir.ClassAtomic) || v.Flags&ir.Volatile != 0 && len(v.Addresses()) > 0 {
 		effects |= volatileEffects(v)

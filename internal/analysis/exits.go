@@ -102,7 +102,7 @@ func (f *Func) countedExitAt(b *ir.Block, loop *ir.Loop) (CountedExit, bool) {
 
 // findCounter fills in how v comes from a counter of the loop, and reports whether it does.
 func (f *Func) findCounter(exit *CountedExit, v *ir.Value, loop *ir.Loop) bool {
-	if v.Op == ir.OpSExt || v.Op == ir.OpZExt {
+	if v.Op.IsExtension() {
 		exit.Extension, v = v.Op, v.Args[0]
 	}
 	exit.Tested = v

@@ -56,13 +56,10 @@ func (u Uses) Has(others Uses) bool { return u&others != 0 }
 
 // IsDerived reports whether v is a pointer that is computed from those among its arguments.
 func IsDerived(v *ir.Value) bool {
-	return v.Type.IsPtr() && (isStep(v) || isMerge(v))
+	return v.Type.IsPtr() && (v.Op.IsPointerStep() || isMerge(v))
 }
 
 func isMerge(v *ir.Value) bool { return v.Op == ir.OpPhi || v.Op == ir.OpSelect }
-
-// isStep reports whether the pointer v is derived from its first argument alone.
-func isStep(v *ir.Value) bool { return v.Op == ir.OpPtrAdd || v.Op == ir.OpBitcast }
 
 // Pointers returns the analysis of the function's pointers. The next one reuses its storage.
 func (f *Func) Pointers() *Pointers {
@@ -110,7 +107,7 @@ func (p *Pointers) findUses(f *ir.Func) {
 
 // Root is Pointers.Root, but spares the analysis where a few steps lead to the root.
 func (f *Func) Root(pointer *ir.Value) *ir.Value {
-	for steps := 0; steps < maxDepth && isStep(pointer); steps++ {
+	for steps := 0; steps < maxDepth && pointer.Op.IsPointerStep(); steps++ {
 		pointer = pointer.Args[0]
 	}
 	if IsDerived(pointer) {
@@ -216,7 +213,7 @@ func (p *Pointers) useBy(v *ir.Value, i int, root *ir.Value) Uses {
 	case IsDerived(v) && p.origins[v.ID].root == root:
 		return when(p.origins[v.ID].varies, Indexed) | when(isMerge(v), Merged)
 	case isAccessThrough(v, i):
-		return when(readsThrough(v, i), Read) | when(writesThrough(v, i), Written) | when(v.Flags&ir.Volatile != 0, Volatilely)
+		return when(readsThrough(v, i), Read) | when(WritesThrough(v, i), Written) | when(v.Flags&ir.Volatile != 0, Volatilely)
 	case v.Op.IsCompare():
 		return Compared
 	}
@@ -233,8 +230,8 @@ func readsThrough(v *ir.Value, i int) bool {
 	return v.Op.Is(ir.Reads) && (v.Op != ir.OpMemCopy || i == 1)
 }
 
-// writesThrough reports whether v writes memory at the address that is its argument i.
-func writesThrough(v *ir.Value, i int) bool { return v.Op.Is(ir.Effects) && i == 0 }
+// WritesThrough reports whether v writes memory at the address that is its argument i.
+func WritesThrough(v *ir.Value, i int) bool { return v.Op.Is(ir.Effects) && i == 0 }
 
 // ObservesPointer reports whether v may depend on the value of the pointer that is its argument i, or hand it on.
 func ObservesPointer(v *ir.Value, i int) bool {

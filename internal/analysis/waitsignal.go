@@ -90,7 +90,7 @@ func (w *Waits) lastRun(b *ir.Block) int {
 }
 
 func (w *Waits) writesBy(v *ir.Value) []write {
-	if len(v.Addresses()) == 0 || !writesThrough(v, 0) || v.Args[0].Type.Space == ir.SpacePrivate {
+	if len(v.Addresses()) == 0 || !WritesThrough(v, 0) || v.Args[0].Type.Space == ir.SpacePrivate {
 		return nil
 	}
 	c, object := w.changeBy(v), w.objectOf(v.Args[0])

@@ -395,3 +395,9 @@ func (op Op) In(classes Class) bool { return ops[op].class&classes != 0 }
 
 // IsCompare reports whether op is an integer or floating-point comparison.
 func (op Op) IsCompare() bool { return op.In(ClassCompare) }
+
+// IsExtension reports whether op widens an integer, with its sign or with zeros.
+func (op Op) IsExtension() bool { return op == OpSExt || op == OpZExt }
+
+// IsPointerStep reports whether a pointer that op yields is derived from its first argument alone.
+func (op Op) IsPointerStep() bool { return op == OpPtrAdd || op == OpBitcast }

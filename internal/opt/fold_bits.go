@@ -62,7 +62,7 @@ func absorb(op ir.Op, x, y *ir.Value) *ir.Value {
 
 // foldTruths does logic on conditions before they are widened to integers, not after.
 func (s *folder) foldTruths(v, x, y *ir.Value) *ir.Value {
-	if !isExtension(x) || !x.Args[0].Type.IsBool() {
+	if !x.Op.IsExtension() || !x.Args[0].Type.IsBool() {
 		return nil
 	}
 	condition := x.Args[0]

@@ -91,7 +91,7 @@ func (s *folder) foldUnsigned(v, x, y *ir.Value) *ir.Value {
 // asChoice matches a value that is one of two constants, by a condition with as many lanes.
 func asChoice(v *ir.Value) (condition *ir.Value, ifTrue, ifFalse uint64) {
 	switch {
-	case isExtension(v) && v.Args[0].Type.IsBool():
+	case v.Op.IsExtension() && v.Args[0].Type.IsBool():
 		return v.Args[0], ir.Eval(v.Op, v.Type, ir.Bool, 1, 0, 0), 0
 	case v.Op != ir.OpSelect || v.Args[0].Type.Lanes != v.Type.Lanes:
 	case v.Args[1].IsConst() && v.Args[2].IsConst():
@@ -203,8 +203,8 @@ func (s *folder) selectTruth(condition, x, y *ir.Value) *ir.Value {
 
 // selectWidened chooses between truth values before they are widened to integers.
 func (s *folder) selectWidened(condition, x, y *ir.Value) *ir.Value {
-	widened := pick(isExtension(x), x, y)
-	if !isExtension(widened) || !widened.Args[0].Type.IsBool() {
+	widened := pick(x.Op.IsExtension(), x, y)
+	if !widened.Op.IsExtension() || !widened.Args[0].Type.IsBool() {
 		return nil
 	}
 	narrow := func(v *ir.Value) *ir.Value {

@@ -41,7 +41,7 @@ func (s *folder) foldConversion(v *ir.Value) *ir.Value {
 
 func (s *folder) foldTrunc(t ir.Type, x *ir.Value) *ir.Value {
 	switch {
-	case isExtension(x) || x.Op == ir.OpTrunc:
+	case x.Op.IsExtension() || x.Op == ir.OpTrunc:
 		return s.Resize(x.Op, t, x.Args[0])
 	case x.Op == ir.OpAnd && x.Args[1].IsConst() && t.Wrap(^x.Args[1].Aux) == 0:
 		return s.Emit(ir.OpTrunc, t, x.Args[0])
@@ -74,7 +74,7 @@ func (s *folder) foldExtension(v, x *ir.Value) *ir.Value {
 }
 
 func hasLow32AtHand(v *ir.Value) bool {
-	return v.Type.Kind == ir.KindI64 && (v.IsConst() || isExtension(v))
+	return v.Type.Kind == ir.KindI64 && (v.IsConst() || v.Op.IsExtension())
 }
 
 // isWidened reports whether the I64 v is the sign extension of 32 bits that cost nothing to get.
@@ -90,7 +90,7 @@ func (s *folder) isZeroWidened(v *ir.Value) bool {
 // narrowed does an I64 operation in 32 bits, if its arguments come from there and its result, whose range is r, fits.
 func (s *folder) narrowed(v *ir.Value, r analysis.Range) *ir.Value {
 	x, y := v.Args[0], v.Args[1]
-	if v.Type.Kind != ir.KindI64 || !isExtension(x) && !isExtension(y) {
+	if v.Type.Kind != ir.KindI64 || !x.Op.IsExtension() && !y.Op.IsExtension() {
 		return nil
 	}
 	signed, unsigned := s.isWidened(x) && s.isWidened(y), s.isZeroWidened(x) && s.isZeroWidened(y)

@@ -106,7 +106,7 @@ func countLeaves(v *ir.Value, depth int) (extensions, others int) {
 	switch {
 	case v.IsConst():
 		return 0, 0
-	case isExtension(v):
+	case v.Op.IsExtension():
 		return 1, 0
 	case depth == 0 || !keepsLowBits(v):
 		return 0, 1

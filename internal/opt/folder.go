@@ -228,8 +228,6 @@ func isNot(v *ir.Value) bool { return v.Op == ir.OpXor && v.Args[1].IsInt(-1) }
 
 func isNegation(v *ir.Value) bool { return v.Op == ir.OpSub && v.Args[0].IsInt(0) }
 
-func isExtension(v *ir.Value) bool { return v.Op == ir.OpSExt || v.Op == ir.OpZExt }
-
 // otherArg returns the argument of the binary operation v that is not x, or nil if neither is x.
 func otherArg(v, x *ir.Value) *ir.Value {
 	switch x {

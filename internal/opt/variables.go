@@ -88,7 +88,7 @@ func (f *function) variables() *variables {
 		if v.Op.In(ir.ClassAccess) {
 			for i, pointer := range v.Addresses() {
 				if at := vars.placeOf(pointer); at.variable != nil {
-					vars.noteAccess(v, access{at, v.AccessSize(), writesThrough(v, i)})
+					vars.noteAccess(v, access{at, v.AccessSize(), analysis.WritesThrough(v, i)})
 				}
 			}
 		}
@@ -117,9 +117,6 @@ func accessType(v *ir.Value) ir.Type {
 	}
 	return v.Type
 }
-
-// writesThrough reports whether argument i is the address at which the access v writes.
-func writesThrough(v *ir.Value, i int) bool { return i == 0 && v.Op != ir.OpLoad }
 
 func isPlainAccess(v *ir.Value) bool { return v.Op.In(ir.ClassAccess) && v.Flags&ir.Volatile == 0 }
 
@@ -157,7 +154,7 @@ func (vars *variables) eachAccess(v *ir.Value, visit func(access)) {
 	}
 	for i := pick(v.Op == ir.OpMemCopy, 1, 0); i >= 0; i-- {
 		if at := vars.promoted(v.Args[i]); at.variable != nil {
-			visit(access{at, v.AccessSize(), writesThrough(v, i)})
+			visit(access{at, v.AccessSize(), analysis.WritesThrough(v, i)})
 		}
 	}
 }

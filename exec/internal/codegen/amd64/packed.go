@@ -131,7 +131,7 @@ func (s *selector) packedOp(v *ir.Value, laneBytes int) x86.Op {
 }
 
 func (s *selector) computePacked(v *ir.Value, shape split.Shape) []mir.Value {
-	switch extends := v.Op == ir.OpZExt || v.Op == ir.OpSExt; {
+	switch extends := v.Op.IsExtension(); {
 	case extends && v.Args[0].Type.ElemSize() < shape.LaneBytes:
 		return s.extendBytes(v.Args[0], shape, v.Op == ir.OpSExt)
 	case extends || v.Op == ir.OpTrunc:

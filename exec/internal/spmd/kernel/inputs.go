@@ -53,6 +53,9 @@ func (k *Kernel) Index(in Input) int { return k.NumArgs + int(in) }
 // Input returns a parameter of the kernel or of one of its regions.
 func (k *Kernel) Input(f *ir.Func, in Input) *ir.Value { return f.Params[k.Index(in)] }
 
+// Positions returns the parameters that say which work-item runs, one for each level of the walk.
+func (k *Kernel) Positions(f *ir.Func) []*ir.Value { return f.Params[k.Index(Position):][:3] }
+
 // LanesAlong describes lanes in which the position at one level of the walk is consecutive, for the kernel or a region.
 func (k *Kernel) LanesAlong(f *ir.Func, level, width int) shape.Lanes {
 	params := slices.Repeat([]shape.Shape{shape.Uniform}, len(f.Params))

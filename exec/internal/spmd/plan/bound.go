@@ -60,7 +60,7 @@ func boundFrom(condition *ir.Value, truth bool, position *ir.Value) *Bound {
 	case !truth:
 		x, limit, found.Inclusive = limit, x, !found.Inclusive
 	}
-	if isExtension(x) {
+	if x.Op.IsExtension() {
 		x = x.Args[0]
 	}
 	isInput := func(v *ir.Value) bool { return v.Block == nil && v != position }

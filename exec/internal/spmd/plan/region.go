@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/weftcl/weft/exec/internal/spmd/kernel"
 	"github.com/weftcl/weft/exec/internal/spmd/regions"
@@ -26,6 +27,7 @@ func (p *Planner) ChooseRegions(all []*regions.Region) {
 	for i, source := range all {
 		r := &regionPlanner{Planner: p, source: source, f: source.Func, analyses: map[analysisKey]*shape.Analysis{}}
 		r.lockstep = p.k.Has(r.f, analysis.NeedsLockstep)
+		r.bound = sync.OnceValue(r.findBound)
 		var wanted Region
 		if p.given == nil || len(p.given.Regions) == 0 {
 			wanted = r.best()
@@ -49,6 +51,7 @@ type regionPlanner struct {
 	source   *regions.Region
 	f        *ir.Func
 	lockstep bool
+	bound    func() *Bound
 	analyses map[analysisKey]*shape.Analysis
 }
 
@@ -93,14 +96,12 @@ func (r *regionPlanner) guessable(mode Mode) []bool {
 // findsGroupBorder reports whether v compares or clamps a local ID, give or take a constant.
 func (r *regionPlanner) findsGroupBorder(v *ir.Value) bool {
 	return v.Op.In(ir.ClassCompare|ir.ClassMinMax) && slices.ContainsFunc(v.Args, func(x *ir.Value) bool {
-		for isExtension(x) || x.Op == ir.OpAdd && x.Args[1].IsConst() {
+		for x.Op.IsExtension() || x.Op == ir.OpAdd && x.Args[1].IsConst() {
 			x = x.Args[0]
 		}
 		return x == r.k.Input(r.f, kernel.Position)
 	})
 }
-
-func isExtension(v *ir.Value) bool { return v.Op == ir.OpSExt || v.Op == ir.OpZExt }
 
 func (r *regionPlanner) loops() *ir.LoopNest { return r.k.Analyses(r.f).Loops() }
 
@@ -113,7 +114,7 @@ func (r *regionPlanner) best() Region {
 	if r.Plan.MaxWidth == 1 || r.loops().Irreducible {
 		return Region{Mode: Scalar}
 	}
-	bound := r.findBound()
+	bound := r.bound()
 	wanted := Region{Bounded: bound != nil && rules.Has(rule.Bound), Ahead: rules.Has(rule.PrefetchLoops)}
 	hasOnlyLeader := wanted.Bounded && bound.Limit.IsInt(0) && !r.lockstep && rules.Has(rule.LeaderOnly)
 	switch {
@@ -176,7 +177,7 @@ func (r *regionPlanner) legal(wanted Region) *Body {
 		return b
 	}
 	if wanted.Bounded {
-		b.Bound = r.findBound()
+		b.Bound = r.bound()
 		b.Bounded = b.Bound != nil
 	}
 	switch width := powerOfTwo(wanted.Width, maxWidth); {
@@ -207,7 +208,7 @@ func (r *regionPlanner) isSameForAll() bool {
 	if !r.k.HasBarriers || r.lockstep || r.k.Has(r.f, analysis.Unrepeatable) {
 		return false
 	}
-	positions := r.f.Params[r.k.Index(kernel.Position):][:3]
+	positions := r.k.Positions(r.f)
 	isPosition := func(v *ir.Value) bool { return slices.Contains(positions, v) }
 	return !ir.Any(r.f.Values, func(v *ir.Value) bool { return slices.ContainsFunc(v.Args, isPosition) })
 }

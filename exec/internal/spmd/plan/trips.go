@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/weftcl/weft/exec/internal/spmd/kernel"
 	"github.com/weftcl/weft/exec/internal/spmd/rule"
 	"github.com/weftcl/weft/internal/ir"
 )
@@ -25,7 +24,7 @@ func (p *Planner) likelyEqual(f *ir.Func) map[*ir.Value]bool {
 		return nil
 	}
 	known, values := p.k.Analyses(f), map[*ir.Value]bool{}
-	origins := origins{f.Params[p.k.Index(kernel.Position):][:3], map[*ir.Value]origin{}}
+	origins := origins{p.k.Positions(f), map[*ir.Value]origin{}}
 	for _, loop := range known.Loops().Loops {
 		for _, exit := range known.CountedExits(loop) {
 			isBeforeLoops := exit.Limit.Block != nil && known.Loops().Of(exit.Limit.Block) == nil

@@ -95,7 +95,7 @@ func (a *Analysis) guess(v *ir.Value) Shape {
 	if v.Type.IsVector() || !v.Args[0].Type.IsInt() && v.Op != ir.OpPtrAdd {
 		return Varying
 	}
-	if v.Op == ir.OpSExt || v.Op == ir.OpZExt {
+	if v.Op.IsExtension() {
 		return ifIndex(x, Affine(v.Type, x.Stride, 0))
 	}
 	if len(v.Args) != 2 {
@@ -169,7 +169,7 @@ func (a *Analysis) looksLikeLowBits(mask *ir.Value) bool {
 
 // singlesOutLeader reports whether x is a local ID: equality with one holds somewhere in every group.
 func singlesOutLeader(x *ir.Value) bool {
-	for x.Op == ir.OpSExt || x.Op == ir.OpZExt {
+	for x.Op.IsExtension() {
 		x = x.Args[0]
 	}
 	return x.Op == ir.OpParam

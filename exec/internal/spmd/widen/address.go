@@ -24,7 +24,7 @@ type addressTerm struct {
 func (w *widener) address(pointer *ir.Value) laneAddress {
 	var steps []*ir.Value
 	inBounds := isInBounds(pointer)
-	for isStep(pointer) && w.source.At(pointer, w.block).IsVarying() && !w.source.Leaves(pointer, w.block) {
+	for pointer.Op.IsPointerStep() && w.source.At(pointer, w.block).IsVarying() && !w.source.Leaves(pointer, w.block) {
 		if pointer.Op == ir.OpPtrAdd {
 			steps = append(steps, pointer)
 		}
@@ -60,11 +60,9 @@ func (w *widener) address(pointer *ir.Value) laneAddress {
 	return w.combine(base, terms, inBounds)
 }
 
-func isStep(pointer *ir.Value) bool { return pointer.Op == ir.OpPtrAdd || pointer.Op == ir.OpBitcast }
-
 // isInBounds reports whether every step from a pointer's root stays within a small object.
 func isInBounds(pointer *ir.Value) bool {
-	for ; isStep(pointer); pointer = pointer.Args[0] {
+	for ; pointer.Op.IsPointerStep(); pointer = pointer.Args[0] {
 		if pointer.Op == ir.OpPtrAdd && !pointer.Args[1].IsConst() && pointer.Flags&ir.InBounds == 0 {
 			return false
 		}
