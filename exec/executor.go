@@ -53,6 +53,7 @@ type Config struct {
 	Threads int
 	// Baseline keeps the JIT to AVX2 on a processor that has AVX-512.
 	Baseline bool
+	Plans    Plans
 	// Perf names generated code for Linux perf.
 	Perf bool
 	// Compare runs every launch on both engines, and reports where they differ.
@@ -61,7 +62,7 @@ type Config struct {
 	Instruments *pass.Instruments
 }
 
-// ConfigFromEnv reads WEFT_ENGINE, WEFT_THREADS, WEFT_ISA, WEFT_PERF and WEFT_DEBUG. Each may be unset or empty.
+// ConfigFromEnv reads WEFT_ENGINE, WEFT_THREADS, WEFT_ISA, WEFT_PLAN, WEFT_PERF and WEFT_DEBUG. Each may be unset or empty.
 func ConfigFromEnv() (Config, error) {
 	var c Config
 	switch name := os.Getenv("WEFT_ENGINE"); name {
@@ -97,13 +98,15 @@ func ConfigFromEnv() (Config, error) {
 		return Config{}, fmt.Errorf("WEFT_DEBUG: %w", err)
 	}
 	c.Compare, c.Instruments = debug.Compare, debug.Instruments
-	return c, nil
+	c.Plans, err = ParsePlans(os.Getenv("WEFT_PLAN"))
+	return c, err
 }
 
 // Executor runs launches.
 type Executor struct {
 	engine      Engine
 	baseline    bool
+	plans       Plans
 	perf        bool
 	instruments *pass.Instruments
 	reason      string
@@ -132,7 +135,7 @@ func New(c Config) *Executor {
 	e.threads = min(e.threads, cores.MaxThreads)
 	e.pool = pool.New(e.threads-1, (*workspace).free)
 	e.running = make(chan struct{}, max(e.threads, minConcurrentLaunches))
-	e.launches.Then = e.trim
+	e.launches.Then, e.plans = e.trim, c.Plans
 	if c.Compare {
 		e.comparisons = &compare.Log{}
 	}

@@ -70,7 +70,8 @@ func (r *run) describe(l *Launch) variantKey {
 		facts.SmallObjects, facts.Disjoint = false, false
 	}
 	r.known = facts.Known
-	return variantKey{facts, l.Tuning, r.chosenSize && h.GlobalSize[1] >= shortestColumn}
+	tuning := r.kernel.executor.plans.steer(l.Tuning, r.kernel.source.Name)
+	return variantKey{facts, tuning, r.chosenSize && h.GlobalSize[1] >= shortestColumn}
 }
 
 // generalize forgets the facts that can take many values.
