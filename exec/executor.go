@@ -51,9 +51,11 @@ type Config struct {
 	// Threads is how many threads share a launch. Zero means GOMAXPROCS, which follows the process's
 	// CPU affinity and its container's quota.
 	Threads int
-	// Baseline keeps the JIT to AVX2 on a processor that has AVX-512.
+	// Baseline keeps the JIT to the oldest processor that it supports: on x86-64, AVX2 and nothing optional.
 	Baseline bool
-	Plans    Plans
+	// Featureless keeps it from the optional features of the processor's instruction set, such as VNNI.
+	Featureless bool
+	Plans       Plans
 	// Perf names generated code for Linux perf.
 	Perf bool
 	// Compare runs every launch on both engines, and reports where they differ.
@@ -105,7 +107,7 @@ func ConfigFromEnv() (Config, error) {
 // Executor runs launches.
 type Executor struct {
 	engine      Engine
-	baseline    bool
+	processor   *target.Target
 	plans       Plans
 	perf        bool
 	instruments *pass.Instruments
@@ -123,7 +125,7 @@ type Executor struct {
 
 // New returns an executor. Its workers start with the first launch that needs them.
 func New(c Config) *Executor {
-	e := &Executor{engine: Interpreter, reason: "selected", threads: c.Threads, baseline: c.Baseline, perf: c.Perf, instruments: c.Instruments}
+	e := &Executor{engine: Interpreter, reason: "selected", threads: c.Threads, processor: c.target(), perf: c.Perf, instruments: c.Instruments}
 	if c.Engine == JIT {
 		if e.reason = native.Unsupported(); e.reason == "" {
 			e.engine = JIT
@@ -156,12 +158,18 @@ func (e *Executor) VectorBytes() int {
 	return e.target().VectorBytes
 }
 
-// target returns the best instruction set that the CPU has and the configuration allows.
-func (e *Executor) target() *target.Target {
-	if native.HasAVX512() && !e.baseline {
-		return target.AVX512
+func (e *Executor) target() *target.Target { return e.processor }
+
+// target returns the best instruction set that the CPU has and the configuration allows, with its features.
+func (c Config) target() *target.Target {
+	set := target.Baseline()
+	if native.HasAVX512() && !c.Baseline {
+		set = target.AVX512
 	}
-	return target.Baseline()
+	if c.Baseline || c.Featureless {
+		return set
+	}
+	return set.With(native.Features(set))
 }
 
 // Threads returns how many threads share a launch, the caller's among them.

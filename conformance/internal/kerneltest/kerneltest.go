@@ -30,6 +30,8 @@ type Mode struct {
 	Engine exec.Engine
 	// Baseline keeps to the oldest instruction set that the JIT has for this architecture.
 	Baseline bool
+	// Featureless keeps from the optional features of the processor's own instruction set.
+	Featureless bool
 	exec.Tuning
 	// Instruments, if not nil, take the place of those that verify every pass.
 	Instruments *pass.Instruments
@@ -55,6 +57,8 @@ func (m Mode) String() string {
 		return fmt.Sprint("vectorized-", m.Width)
 	case m.Baseline:
 		return fmt.Sprint("baseline-jit-", m.Width)
+	case m.Featureless:
+		return fmt.Sprint("featureless-jit-", m.Width)
 	case m.Engine == exec.JIT:
 		return fmt.Sprint("jit-", m.Width)
 	}
@@ -77,7 +81,7 @@ func Modes() []Mode {
 	for _, width := range []int{16, 0} {
 		modes = append(modes, Mode{Engine: exec.JIT, Baseline: true, Tuning: exec.Tuning{Width: width}})
 	}
-	return modes
+	return append(modes, Mode{Engine: exec.JIT, Featureless: true})
 }
 
 // Launch is a kernel and its range.
@@ -97,7 +101,9 @@ type Launch struct {
 // Try runs the launch, writes the buffers back to their slices, and returns what the kernel printed.
 func (l Launch) Try(mode Mode, args ...any) (printed string, err error) {
 	instruments := cmp.Or(mode.Instruments, &pass.Instruments{Verify: true})
-	executor := exec.New(exec.Config{Engine: mode.Engine, Baseline: mode.Baseline, Threads: l.Threads, Instruments: instruments})
+	executor := exec.New(exec.Config{
+		Engine: mode.Engine, Baseline: mode.Baseline, Featureless: mode.Featureless, Threads: l.Threads, Instruments: instruments,
+	})
 	defer executor.Close()
 	program := executor.Load(l.Module)
 	defer program.Close()

@@ -56,17 +56,21 @@ func canRun(isa *target.Target) bool {
 	return isa == target.Baseline() || isa == target.AVX512 && native.HasAVX512()
 }
 
-// onEachISA runs a test for each instruction set that the CPU has.
+// onEachISA runs a test for each instruction set that the CPU has, with its optional features.
 func onEachISA(t *testing.T, test func(b *bench)) {
 	for _, isa := range target.All {
 		if canRun(isa) {
-			t.Run(isa.Name, func(t *testing.T) {
-				b := newBench(t)
-				b.isa = isa
-				test(b)
-			})
+			runOn(t, isa.With(native.Features(isa)), test)
 		}
 	}
+}
+
+func runOn(t *testing.T, isa *target.Target, test func(b *bench)) {
+	t.Run(isa.ID(), func(t *testing.T) {
+		b := newBench(t)
+		b.isa = isa
+		test(b)
+	})
 }
 
 func guarded(t *testing.T) []byte {

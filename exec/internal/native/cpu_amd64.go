@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
+	"github.com/weftcl/weft/exec/internal/target"
 )
 
 // defaultMode is the MXCSR that rounds to nearest, keeps denormals and masks all exceptions.
@@ -40,8 +41,24 @@ func missingFeature() string { return lacking(false).String() }
 
 var hasAVX512 = sync.OnceValue(func() bool { return lacking(true) == 0 })
 
-// HasAVX512 reports whether the CPU can run all the instructions of AVX-512 that the code generator has.
+// HasAVX512 reports whether the CPU can run the target AVX512.
 func HasAVX512() bool { return hasAVX512() }
+
+// Features returns what the CPU has beyond an instruction set.
+func Features(set *target.Target) (features target.Features) {
+	x := &cpu.X86
+	for feature, present := range map[target.Features]bool{
+		target.DotProducts:  set == target.AVX512 && x.HasAVX512VNNI || set == target.AVX2 && x.HasAVXVNNI,
+		target.Multiply52:   x.HasAVX512IFMA,
+		target.PopCounts:    x.HasAVX512VPOPCNTDQ,
+		target.FunnelShifts: x.HasAVX512VBMI2,
+	} {
+		if present {
+			features |= feature
+		}
+	}
+	return features
+}
 
 // featureBits returns ECX of a leaf of CPUID.
 func featureBits(leaf uint32) uint32

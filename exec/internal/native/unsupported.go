@@ -2,13 +2,20 @@
 
 package native
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/weftcl/weft/exec/internal/target"
+)
 
 // Unsupported returns why generated code cannot run here.
 func Unsupported() string { return noJIT }
 
 // HasAVX512 reports false.
 func HasAVX512() bool { return false }
+
+// Features returns none.
+func Features(*target.Target) target.Features { return 0 }
 
 // Code is executable memory, which this platform never has.
 type Code struct{}

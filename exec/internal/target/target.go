@@ -32,6 +32,8 @@ type Target struct {
 	Latencies  Latencies
 	Costs      Costs
 	Caches     Caches
+	// Features are those of the optional ones that the processor has. The targets in All have none: see With.
+	Features, optional Features
 }
 
 // Core says how fast instructions start.
@@ -99,14 +101,17 @@ var (
 	AVX2 = &Target{
 		Name: "avx2", Architecture: AMD64, VectorBytes: 32, GeneralRegisters: 14, VectorRegisters: 16,
 		Prefetches: true, Core: core, Latencies: amd64Latencies, Costs: costs, Caches: caches,
+		optional: DotProducts,
 	}
 	AVX512 = &Target{
 		Name: "avx512", Architecture: AMD64, VectorBytes: 64, GeneralRegisters: 14, VectorRegisters: 32, MaskRegisters: 7,
 		CheapMasks: true, Prefetches: true, Core: core, Latencies: amd64Latencies, Costs: costs, Caches: caches,
+		optional: AllFeatures,
 	}
 	NEON = &Target{
 		Name: "neon", Architecture: ARM64, VectorBytes: 16, GeneralRegisters: 23, VectorRegisters: 32,
 		Core: core, Latencies: arm64Latencies, Costs: costs, Caches: caches,
+		optional: DotProducts,
 	}
 
 	All = []*Target{AVX2, AVX512, NEON}

@@ -16,7 +16,7 @@ type Image struct {
 
 // NewImage returns an image for funcs, which must be selected, and later emitted, in that order.
 func NewImage(funcs []*ir.Func, t *target.Target) *Image {
-	im := &Image{Image: backend.NewImage(tables[t](), funcs), level: levelOf(t)}
+	im := &Image{Image: backend.NewImage(tables(t), funcs), level: levelOf(t)}
 	im.asm.NewLabels(len(funcs))
 	return im
 }

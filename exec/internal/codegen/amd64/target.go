@@ -110,7 +110,7 @@ func opName(code mir.Opcode) string {
 	return op.Name() + [...]string{zeroing / variantOps: ".zero", merging / variantOps: ".merge"}[code/variantOps]
 }
 
-var tables = backend.Tables(target.AMD64, newTarget)
+var tables = backend.Tables(newTarget)
 
 func newTarget(description *target.Target) *backend.Target {
 	l := levelOf(description)

@@ -71,7 +71,7 @@ func opName(code mir.Opcode) string {
 	return fmt.Sprintf("%s:%d", op.Name(), 8*int(size))
 }
 
-var tables = backend.Tables(target.ARM64, newTarget)
+var tables = backend.Tables(newTarget)
 
 func newTarget(description *target.Target) *backend.Target {
 	t := &backend.Target{

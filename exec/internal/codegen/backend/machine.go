@@ -38,15 +38,18 @@ type Target struct {
 	Clock    mir.Opcode
 }
 
-// Tables returns, for each target of an architecture, a function that builds its Target on first use.
-func Tables(architecture target.Architecture, build func(*target.Target) *Target) map[*target.Target]func() *Target {
-	tables := map[*target.Target]func() *Target{}
-	for _, t := range target.All {
-		if t.Architecture == architecture {
-			tables[t] = sync.OnceValue(func() *Target { return build(t) })
+// Tables returns a function that gives the Target for a description, and builds it on first use.
+func Tables(build func(*target.Target) *Target) func(*target.Target) *Target {
+	var mu sync.Mutex
+	tables := map[*target.Target]*Target{}
+	return func(t *target.Target) *Target {
+		mu.Lock()
+		defer mu.Unlock()
+		if tables[t] == nil {
+			tables[t] = build(t)
 		}
+		return tables[t]
 	}
-	return tables
 }
 
 // Machine is the half of selection that knows the instructions.
