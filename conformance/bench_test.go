@@ -88,7 +88,7 @@ func uniformSlice[T byte | int32 | float32 | float64](random *rand.Rand, n int, 
 }
 
 func TestEnginesAgreeOnTheBenchmarks(t *testing.T) {
-	paths, err := filepath.Glob("testdata/bench/*.cl")
+	paths, err := filepath.Glob("testdata/bench/kernels/*.cl")
 	require.NoError(t, err)
 	runs := smallRuns()
 	require.Len(t, paths, len(runs))

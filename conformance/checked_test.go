@@ -14,7 +14,7 @@ import (
 
 func TestTheCheckerIsSilentOnTheBenchmarks(t *testing.T) {
 	for name, run := range smallRuns() {
-		source, err := os.ReadFile("testdata/bench/" + name + ".cl")
+		source, err := os.ReadFile("testdata/bench/kernels/" + name + ".cl")
 		require.NoError(t, err)
 		program, err := clc.Build(source, "")
 		require.NoError(t, err)

@@ -31,8 +31,10 @@ type corpusKernel struct{ name, source string }
 func corpus(t *testing.T) (kernels []corpusKernel) {
 	paths, err := filepath.Glob("testdata/*/*.cl")
 	require.NoError(t, err)
-	for _, path := range paths {
-		if folder := filepath.Base(filepath.Dir(path)); folder != "spirv" {
+	benchmarks, err := filepath.Glob("testdata/bench/*/*.cl")
+	require.NoError(t, err)
+	for _, path := range append(benchmarks, paths...) {
+		if folder := strings.Split(filepath.ToSlash(path), "/")[1]; folder != "spirv" {
 			source, err := os.ReadFile(path)
 			require.NoError(t, err)
 			kernels = append(kernels, corpusKernel{folder + "/" + strings.TrimSuffix(filepath.Base(path), ".cl"), string(source)})
@@ -124,6 +126,7 @@ func TestGoldenPlans(t *testing.T) {
 // TestEveryRuleShowsInTheGoldenPlans holds that no rule can be lost without failing TestGoldenPlans.
 func TestEveryRuleShowsInTheGoldenPlans(t *testing.T) {
 	kernels, usual := corpus(t), map[[2]string]string{}
+	slices.SortStableFunc(kernels, func(a, b corpusKernel) int { return len(a.source) - len(b.source) }) // the quick ones first
 	matters := func(rule string) bool {
 		for _, target := range kerneltest.Targets {
 			for _, k := range kernels {

@@ -54,7 +54,7 @@ func TestBenchmarksAsSPIRV(t *testing.T) {
 		require.NoError(t, err)
 		return small.args[small.output]
 	}
-	eachSPIRVForm(t, "testdata/bench/*.cl", "-cl-std=CL1.2", run, func(t *testing.T, want, got any) { require.Equal(t, want, got) })
+	eachSPIRVForm(t, "testdata/bench/kernels/*.cl", "-cl-std=CL1.2", run, func(t *testing.T, want, got any) { require.Equal(t, want, got) })
 }
 
 // The kernels use each instruction that clang makes of OpenCL C. record.h describes their output.

@@ -4,6 +4,7 @@ package main
 
 import (
 	"encoding/xml"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -37,24 +38,32 @@ func TestReportLeavesFailuresOutOfTheMeans(t *testing.T) {
 	times := func(run float64) figures { return figures{runTime: run, buildTime: 10 * run} }
 	r := report{
 		drivers: []driver{{name: "A|<"}, {name: "B"}, {name: "Weft"}},
-		kernels: []row{
-			{"one", []figures{times(4), times(2), times(1)}},
-			{"<two>", []figures{nil, times(16), times(2)}},
-			{"three", []figures{times(1), times(1), nil}},
-		},
 		latency: row{figures: make([]figures, 3)},
 	}
+	r.add("a/first", row{"one", []figures{times(4), times(2), times(1)}})
+	r.add("a/first", row{"<two>", []figures{nil, times(16), times(2)}})
+	r.add("a/first", row{"three", []figures{times(1), times(1), nil}})
+	r.add("b/second", row{"four", []figures{times(1), times(3), times(2)}})
+	assert.True(t, r.weftFailed())
 	tables := r.tables()
 	assert.Contains(t, tables, `| Against A\|< |`)
-	assert.Contains(t, tables, "| Run | 4.00x | 4.00x | 4.00x |\n")
+	assert.Contains(t, tables, "| Run, first | 4.00x | 4.00x | 4.00x | 2.00x (one) |\n")
+	assert.Contains(t, tables, "| Run, second | 0.50x | 1.50x | 0.50x | 0.50x (four) |\n")
 	assert.Contains(t, tables, "| <two> | failed | 16.0 | 2.00 | 8.00x | failed | 160 | 20.0 |\n")
 	assert.Contains(t, tables, "| three | 1.00 | 1.00 | failed | none |")
 
 	var chart struct {
-		Texts []string `xml:"text"`
+		Panels []struct {
+			Texts []string `xml:"text"`
+		} `xml:"g"`
 	}
 	require.NoError(t, xml.Unmarshal(r.chart(), &chart))
-	assert.Equal(t, []string{"<two>", "8.00x", "one", "2.00x"}, chart.Texts[len(chart.Texts)-4:])
+	require.Len(t, chart.Panels, 2)
+	axis := []string{"0.5x", "1x", "2x", "4x", "8x"}
+	assert.Equal(t, slices.Concat([]string{"first", "Geometric mean 4.00x, lowest 2.00x (one)"}, axis, []string{"<two>", "8.00x", "one", "2.00x"}),
+		chart.Panels[0].Texts)
+	assert.Equal(t, slices.Concat([]string{"second", "Geometric mean 0.50x, lowest 0.50x (four)"}, axis, []string{"four", "0.50x"}),
+		chart.Panels[1].Texts)
 }
 
 func TestScalingTakesEachMedianApart(t *testing.T) {

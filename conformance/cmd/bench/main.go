@@ -22,10 +22,16 @@ import (
 
 const measurementTimeout = 5 * time.Minute
 
+var ownSets = []string{"conformance/testdata/bench/applications", "conformance/testdata/bench/kernels"}
+
+// cachesOff makes every measurement compile its kernel.
+var cachesOff = []string{"POCL_KERNEL_CACHE=0", "WEFT_CACHE=off"}
+
 type options struct {
-	kernels, only, weft, chart, spirv string
-	rounds                            int
-	scales                            bool
+	folders                  []string
+	only, weft, chart, spirv string
+	rounds                   int
+	scales                   bool
 }
 
 // driver is a name, and the value of OCL_ICD_VENDORS that makes it the only platform.
@@ -42,7 +48,7 @@ func main() {
 		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd, args) },
 	}
 	flags := root.Flags()
-	flags.StringVar(&o.kernels, "kernels", "conformance/testdata/bench", "the `FOLDER` of kernels")
+	flags.StringArrayVar(&o.folders, "kernels", ownSets, "a `FOLDER` of kernels, which is reported as one set; may be repeated")
 	flags.StringVar(&o.only, "only", "*", "run the kernels whose names match a `GLOB`")
 	flags.StringVar(&o.weft, "vendors", "build/vendors", "the `FOLDER` that holds Weft's .icd file")
 	flags.StringVar(&o.chart, "chart", "", "also draw the run times in an SVG `FILE`")
@@ -62,9 +68,13 @@ func (o *options) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	paths, _ := filepath.Glob(filepath.Join(o.kernels, o.only+".cl"))
+	var paths []string
+	for _, folder := range o.folders {
+		matches, _ := filepath.Glob(filepath.Join(folder, o.only+".cl"))
+		paths = append(paths, matches...)
+	}
 	if len(paths) == 0 || o.rounds < 1 {
-		return fmt.Errorf("nothing to measure: %d kernels in %s match %q, for %d rounds", len(paths), o.kernels, o.only, o.rounds)
+		return fmt.Errorf("nothing to measure: %d kernels in %s match %q, for %d rounds", len(paths), o.folders, o.only, o.rounds)
 	}
 	scratch, err := os.MkdirTemp("", "weft-bench")
 	if err != nil {
@@ -86,18 +96,22 @@ func (o *options) run(cmd *cobra.Command, args []string) error {
 
 func kernelName(path string) string { return strings.TrimSuffix(filepath.Base(path), ".cl") }
 
+// resultsPrefix goes by the kernel's number, since two sets may have kernels of one name.
+func resultsPrefix(scratch string, kernel int) string {
+	return filepath.Join(scratch, fmt.Sprint(kernel, "-"))
+}
+
 func (o *options) sideBySide(cmd *cobra.Command, drivers []driver, paths []string, scratch string) error {
 	r := report{drivers: drivers}
-	for _, path := range paths {
-		name := kernelName(path)
-		cmd.PrintErrln(name)
-		results := filepath.Join(scratch, name)
+	for i, path := range paths {
+		cmd.PrintErrln(kernelName(path))
+		results := resultsPrefix(scratch, i)
 		if o.spirv != "" {
 			if err := compileToSPIRV(cmd.Context(), path, o.spirv, results+".spv"); err != nil {
 				return err
 			}
 		}
-		r.kernels = append(r.kernels, row{name, o.compare(cmd, r.drivers, path, results)})
+		r.add(filepath.Dir(path), row{kernelName(path), o.compare(cmd, r.drivers, path, results)})
 	}
 	r.latency = row{figures: o.compare(cmd, r.drivers)}
 	fmt.Print(r.tables())
@@ -106,7 +120,7 @@ func (o *options) sideBySide(cmd *cobra.Command, drivers []driver, paths []strin
 			return err
 		}
 	}
-	if slices.ContainsFunc(append(r.kernels, r.latency), func(r row) bool { return r.own() == nil }) {
+	if r.weftFailed() {
 		return errors.New("a measurement of Weft failed")
 	}
 	return nil
@@ -171,7 +185,7 @@ func (d driver) measure(ctx context.Context, args []string, env ...string) (meas
 		return nil, err
 	}
 	child := exec.CommandContext(ctx, self, append([]string{"measure", "--"}, args...)...)
-	child.Env = slices.Concat(os.Environ(), env, []string{"OCL_ICD_VENDORS=" + d.vendors, "POCL_KERNEL_CACHE=0"})
+	child.Env = slices.Concat(os.Environ(), env, cachesOff, []string{"OCL_ICD_VENDORS=" + d.vendors})
 	var complaint bytes.Buffer
 	child.Stderr = &complaint
 	output, err := child.Output()

@@ -3,8 +3,11 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -12,8 +15,29 @@ import (
 // report holds every measurement. Weft is the last driver.
 type report struct {
 	drivers []driver
-	kernels []row
+	sets    []set
 	latency row
+}
+
+// set is the kernels of one folder.
+type set struct {
+	folder  string
+	kernels []row
+}
+
+func (s set) name() string { return filepath.Base(s.folder) }
+
+func (r *report) add(folder string, kernel row) {
+	if len(r.sets) == 0 || r.sets[len(r.sets)-1].folder != folder {
+		r.sets = append(r.sets, set{folder: folder})
+	}
+	last := &r.sets[len(r.sets)-1]
+	last.kernels = append(last.kernels, kernel)
+}
+
+func (r *report) weftFailed() bool {
+	failed := func(r row) bool { return r.own() == nil }
+	return failed(r.latency) || slices.ContainsFunc(r.sets, func(s set) bool { return slices.ContainsFunc(s.kernels, failed) })
 }
 
 // row has figures for each driver, nil where it failed.
@@ -37,9 +61,9 @@ func (r row) speedUp(measure string, rivals ...figures) float64 {
 }
 
 // meanSpeedUp is the geometric mean against the best of the peers from first to end.
-func (r *report) meanSpeedUp(measure string, first, end int) float64 {
+func (s set) meanSpeedUp(measure string, first, end int) float64 {
 	var sum, count float64
-	for _, k := range r.kernels {
+	for _, k := range s.kernels {
 		if ratio := k.speedUp(measure, k.peers()[first:end]...); !math.IsNaN(ratio) {
 			sum, count = sum+math.Log(ratio), count+1
 		}
@@ -47,26 +71,55 @@ func (r *report) meanSpeedUp(measure string, first, end int) float64 {
 	return math.Exp(sum / count)
 }
 
-// tables returns the report in Markdown.
-func (r *report) tables() string {
-	peers := len(r.drivers) - 1
-	means := table{append(append([]string{"Geometric mean"}, r.titles("Against %s")[:peers]...), "Against the best on each kernel")}
-	for _, measure := range [][2]string{{"Run", runTime}, {"Build", buildTime}} {
-		line := []string{measure[0]}
-		for i := range peers {
-			line = append(line, ratio(r.meanSpeedUp(measure[1], i, i+1)))
-		}
-		means = append(means, append(line, ratio(r.meanSpeedUp(measure[1], 0, peers))))
+func (r row) overBestPeer(measure string) float64 { return r.speedUp(measure, r.peers()...) }
+
+// ranked returns the kernels that have a speed-up over the best peer, from the highest to the lowest.
+func (s set) ranked(measure string) []row {
+	kernels := slices.DeleteFunc(slices.Clone(s.kernels), func(k row) bool { return math.IsNaN(k.overBestPeer(measure)) })
+	slices.SortStableFunc(kernels, func(a, b row) int { return cmp.Compare(b.overBestPeer(measure), a.overBestPeer(measure)) })
+	return kernels
+}
+
+// lowest returns the least speed-up over the best peer, and the kernel that has it.
+func (s set) lowest(measure string) string {
+	kernels := s.ranked(measure)
+	if len(kernels) == 0 {
+		return "none"
 	}
-	kernels := table{append(append(append([]string{"Kernel"}, r.titles("%s "+runTime)...), "Speed-up"), r.titles("%s "+buildTime)...)}
-	for _, k := range r.kernels {
-		kernels = append(kernels, append(k.cells(k.name, runTime), k.cells("", buildTime)[1:peers+2]...))
+	last := kernels[len(kernels)-1]
+	return fmt.Sprintf("%s (%s)", ratio(last.overBestPeer(measure)), last.name)
+}
+
+// tables returns the report in Markdown: the means, the kernels of each set, and the latencies.
+func (r *report) tables() string {
+	tables := []string{r.means().String()}
+	for _, s := range r.sets {
+		kernels := table{slices.Concat([]string{"Kernel of " + s.name()}, r.titles("%s "+runTime), []string{"Speed-up"}, r.titles("%s "+buildTime))}
+		for _, k := range s.kernels {
+			kernels = append(kernels, append(k.cells(k.name, runTime), k.cells("", buildTime)[1:len(r.drivers)+1]...))
+		}
+		tables = append(tables, kernels.String())
 	}
 	latency := table{append(append([]string{"Measure"}, r.titles("%s")...), "Ratio")}
 	for _, measure := range []string{firstResult, waitedLaunch, queuedLaunch, peakMemory} {
 		latency = append(latency, r.latency.cells(measure, measure))
 	}
-	return fmt.Sprintf("%v\n%v\n%v", means, kernels, latency)
+	return strings.Join(append(tables, latency.String()), "\n")
+}
+
+func (r *report) means() table {
+	peers := len(r.drivers) - 1
+	means := table{slices.Concat([]string{"Geometric mean"}, r.titles("Against %s")[:peers], []string{"Against the best on each kernel", "Lowest"})}
+	for _, measure := range [][2]string{{"Run", runTime}, {"Build", buildTime}} {
+		for _, s := range r.sets {
+			line := []string{measure[0] + ", " + s.name()}
+			for i := range peers {
+				line = append(line, ratio(s.meanSpeedUp(measure[1], i, i+1)))
+			}
+			means = append(means, append(line, ratio(s.meanSpeedUp(measure[1], 0, peers)), s.lowest(measure[1])))
+		}
+	}
+	return means
 }
 
 func (r *report) titles(format string) (titles []string) {
@@ -86,7 +139,7 @@ func (r row) cells(title, measure string) []string {
 			cells = append(cells, number(f[measure]))
 		}
 	}
-	return append(cells, ratio(r.speedUp(measure, r.peers()...)))
+	return append(cells, ratio(r.overBestPeer(measure)))
 }
 
 // number keeps about three digits.

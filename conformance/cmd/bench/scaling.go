@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"sync"
@@ -20,12 +19,12 @@ type turn struct{ threads, processes float64 }
 func (o *options) scaling(ctx context.Context, weft driver, paths []string, scratch string) (table, error) {
 	cores := runtime.NumCPU()
 	gains := table{{"Kernel", fmt.Sprint(cores, " threads"), fmt.Sprint(cores, " processes")}}
-	for _, path := range paths {
+	for kernel, path := range paths {
 		name := kernelName(path)
 		turns := make([]turn, o.rounds)
 		for i := range turns {
 			var err error
-			if turns[i], err = weft.takeTurn(ctx, cores, path, filepath.Join(scratch, name)); err != nil {
+			if turns[i], err = weft.takeTurn(ctx, cores, path, resultsPrefix(scratch, kernel)); err != nil {
 				return nil, fmt.Errorf("%s: %w", name, err)
 			}
 		}
