@@ -28,7 +28,7 @@ func (r *run) bind(l *Launch) error {
 		r.pinObjects(l, block)
 	}
 	r.blockAddress = r.place(blockName, ir.SpaceConstant, block)
-	localBytes, arenaEnd := s.localBytes, v.localBytes
+	localBytes, localArgsEnd := s.localBytes, int64(0)
 	for i := range args {
 		arg, param, at := &args[i], &k.source.Kernel.Args[i], block[s.argOffsets[i]:]
 		switch arg.kind {
@@ -44,8 +44,8 @@ func (r *run) bind(l *Launch) error {
 			nextImage += descriptorSize
 		case ir.ArgLocal:
 			size := min(arg.number, feature.LocalMemorySize+1)
-			offset := ir.AlignUp(arenaEnd, abi.Align)
-			localBytes, arenaEnd = localBytes+size, offset+size
+			offset := ir.AlignUp(localArgsEnd, abi.Align)
+			localBytes, localArgsEnd = localBytes+size, offset+size
 			if v.runsGroups() {
 				abi.Encode(at, 8, uint64(offset))
 			} else {
@@ -56,7 +56,8 @@ func (r *run) bind(l *Launch) error {
 	if localBytes > feature.LocalMemorySize {
 		return k.errorf(ErrResources, "a work-group needs more than %d bytes of local memory", feature.LocalMemorySize)
 	}
-	if err := r.bindArena(ir.AlignUp(arenaEnd+1, abi.Align)); err != nil { // a pointer just past local memory is still local
+	r.header.LocalArgBytes = uint64(ir.AlignUp(localArgsEnd+1, abi.Align)) // a pointer just past local memory is still local
+	if err := r.bindArena(); err != nil {
 		return err
 	}
 	if s.enqueues {
@@ -74,18 +75,17 @@ func (r *run) bind(l *Launch) error {
 // maxPrivateBytes bounds both a worker's stack and the state that a work-group keeps across barriers.
 const maxPrivateBytes = 1 << 30
 
-func (r *run) bindArena(privateOffset int64) error {
+func (r *run) bindArena() error {
 	v := r.variant
 	if !v.runsGroups() {
 		return nil
 	}
-	private := v.privateBytes(toInts(r.header.LocalSize))
+	private := v.arena.PrivateBytes(toInts(r.header.LocalSize))
 	if needed := max(private, v.stackSize); needed > maxPrivateBytes {
 		return r.kernel.errorf(ErrResources, "a work-group needs %d bytes of private memory, and the limit is %d", needed, maxPrivateBytes)
 	}
-	r.header.PrivateOffset, r.arenaSize = uint64(privateOffset), privateOffset+private
 	if v.program != nil {
-		r.params = append(r.params, r.blockAddress, r.placeLocal("the arena", r.arenaSize))
+		r.params = append(r.params, r.blockAddress, r.placeLocal("the arena", v.arena.Size(&r.header)))
 	}
 	return nil
 }

@@ -62,7 +62,7 @@ func (k *Kernel) prepare(v *variant) error {
 		return err
 	}
 	if g := c.group; g != nil {
-		v.localBytes, v.privateBytes, v.granule, v.wantsColumns = g.LocalBytes, g.PrivateBytes, uint64(g.Granule), g.WantsColumns
+		v.arena, v.granule, v.wantsColumns, v.plan, v.rivals = g.Arena, uint64(g.Granule), g.WantsColumns, g.Plan.String(), g.Rivals
 	}
 	if c.object != nil {
 		return k.load(v, c.object)

@@ -11,6 +11,7 @@ package exec
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"strconv"
 	"sync"
@@ -23,6 +24,7 @@ import (
 	"github.com/weftcl/weft/internal/debugging"
 	"github.com/weftcl/weft/internal/lull"
 	"github.com/weftcl/weft/internal/pass"
+	"github.com/weftcl/weft/internal/process"
 )
 
 // Engine is a way to run kernels.
@@ -58,13 +60,16 @@ type Config struct {
 	Plans       Plans
 	// Perf names generated code for Linux perf.
 	Perf bool
+	// Remarks, unless nil, takes the remarks on each kernel that is compiled, and the results of races, a line in each Write.
+	Remarks io.Writer
 	// Compare runs every launch on both engines, and reports where they differ.
 	Compare bool
 	// Instruments, unless nil, watch and steer the passes of every compilation.
 	Instruments *pass.Instruments
 }
 
-// ConfigFromEnv reads WEFT_ENGINE, WEFT_THREADS, WEFT_ISA, WEFT_PLAN, WEFT_PERF and WEFT_DEBUG. Each may be unset or empty.
+// ConfigFromEnv reads WEFT_ENGINE, WEFT_THREADS, WEFT_ISA, WEFT_PLAN, WEFT_PERF, WEFT_REMARKS and WEFT_DEBUG.
+// Each may be unset or empty.
 func ConfigFromEnv() (Config, error) {
 	var c Config
 	switch name := os.Getenv("WEFT_ENGINE"); name {
@@ -87,11 +92,15 @@ func ConfigFromEnv() (Config, error) {
 	default:
 		return Config{}, fmt.Errorf("WEFT_ISA is %q, but must be %v or %v", name, target.AVX2, target.AVX512)
 	}
-	text := os.Getenv("WEFT_PERF")
-	if text != "" && text != "0" && text != "1" {
-		return Config{}, fmt.Errorf("WEFT_PERF is %q, but must be 0 or 1", text)
+	for _, name := range []string{"WEFT_PERF", "WEFT_REMARKS"} {
+		if text := os.Getenv(name); text != "" && text != "0" && text != "1" {
+			return Config{}, fmt.Errorf("%s is %q, but must be 0 or 1", name, text)
+		}
 	}
-	c.Perf = text == "1"
+	c.Perf = os.Getenv("WEFT_PERF") == "1"
+	if os.Getenv("WEFT_REMARKS") == "1" {
+		c.Remarks = process.Stderr
+	}
 	debug, err := debugging.FromEnv()
 	if err != nil {
 		return Config{}, err
@@ -117,6 +126,8 @@ type Executor struct {
 	running     chan struct{} // has an element for each launch that is in generated code
 	comparisons *compare.Log  // nil unless launches run on both engines
 	launches    lull.Watch
+	remarks     io.Writer
+	background  sync.WaitGroup // compilations of rival plans
 
 	mu     sync.Mutex
 	idle   []*run // kept for their memory
@@ -137,7 +148,7 @@ func New(c Config) *Executor {
 	e.threads = min(e.threads, cores.MaxThreads)
 	e.pool = pool.New(e.threads-1, (*workspace).free)
 	e.running = make(chan struct{}, max(e.threads, minConcurrentLaunches))
-	e.launches.Then, e.plans = e.trim, c.Plans
+	e.launches.Then, e.plans, e.remarks = e.trim, c.Plans, c.Remarks
 	if c.Compare {
 		e.comparisons = &compare.Log{}
 	}
@@ -181,7 +192,19 @@ func (e *Executor) Close() {
 	e.mu.Lock()
 	e.closed = true
 	e.mu.Unlock()
+	e.background.Wait()
 	e.trim()
+}
+
+// inBackground runs work that no launch waits for. Close does.
+func (e *Executor) inBackground(work func()) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.closed {
+		go work()
+	} else {
+		e.background.Go(work)
+	}
 }
 
 // trim frees the stacks and arenas that were kept for the next launch.

@@ -2,6 +2,8 @@ package exec
 
 import (
 	"cmp"
+	"fmt"
+	"io"
 	"strings"
 
 	"github.com/weftcl/weft/exec/internal/codegen"
@@ -15,6 +17,7 @@ type Listing struct {
 	Facts     opt.Launch // what the code assumes
 	Optimized string     // the IR of one work-item
 	Plan      string     // the vectorizer's choices
+	Rivals    []string   // the plans that a race would try against it
 	Vector    string     // the IR that runs work-groups
 	Assembly  string
 	Width     int      // the most work-items that run together
@@ -78,7 +81,7 @@ func (l *Listing) addGroup(group *spmd.Group) {
 	if l == nil {
 		return
 	}
-	l.Plan, l.Vector, l.Width = group.Plan.String(), textOf(group.Func), group.Width
+	l.Plan, l.Rivals, l.Vector, l.Width = group.Plan.String(), group.Rivals, textOf(group.Func), group.Width
 	for _, remark := range group.Remarks {
 		l.Remarks = append(l.Remarks, l.placed(remark.Pos, remark.Text))
 	}
@@ -108,4 +111,22 @@ func textOf(f *ir.Func) string {
 		texts = append(texts, callee.Clone().String())
 	}
 	return strings.Join(texts, "\n")
+}
+
+// remark tells the user, if asked to.
+func (k *Kernel) remark(text string) {
+	if w := k.executor.remarks; w != nil {
+		_, _ = io.WriteString(w, "weft: "+text+"\n")
+	}
+}
+
+// remarkOn tells how the JIT has compiled a new variant. It compiles again, so that launches need keep nothing for it.
+func (k *Kernel) remarkOn(v *variant) {
+	listing := &Listing{kernel: k.source.Pos}
+	if _, err := k.compile(v.key, listing); err == nil {
+		k.remark(listing.placed(nil, fmt.Sprintf("the plan '%s' starts", pinOf(k.source.Name, v.plan))))
+		for _, text := range listing.Remarks {
+			k.remark(text)
+		}
+	}
 }

@@ -53,3 +53,8 @@ func (p *Plans) steer(t Tuning, kernel string) Tuning {
 	}
 	return t
 }
+
+// pinOf returns the value of WEFT_PLAN that pins a kernel's plan.
+func pinOf(kernel, plan string) string {
+	return "// " + kernel + "; " + strings.ReplaceAll(strings.TrimSpace(plan), "\n", "; ")
+}

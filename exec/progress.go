@@ -31,7 +31,7 @@ const meterSteps = 200
 
 // runMetered runs a chunk in pieces and counts each, since one chunk can be the whole launch.
 func (r *run) runMetered(runChunk func(*run, *workspace, uint64, uint64) error, w *workspace, first, end uint64) error {
-	granule := max(r.variant.granule, 1)
+	granule := max(r.granule(), 1)
 	piece := max(r.groups/meterSteps/granule, 1) * granule
 	for first < end && !r.stopped.Load() {
 		next := min(first+piece, end)

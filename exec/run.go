@@ -16,6 +16,7 @@ import (
 	"github.com/weftcl/weft/exec/internal/native"
 	"github.com/weftcl/weft/exec/internal/pool"
 	"github.com/weftcl/weft/exec/internal/printf"
+	"github.com/weftcl/weft/exec/internal/race"
 	"github.com/weftcl/weft/internal/clock"
 	"github.com/weftcl/weft/internal/inspect"
 	"github.com/weftcl/weft/internal/opt"
@@ -27,6 +28,7 @@ type workspace struct {
 	arena   heap.Block
 	machine interp.Machine
 	params  []uint64
+	seat    int // in the run that it now serves
 }
 
 func (w *workspace) free() {
@@ -50,7 +52,6 @@ type run struct {
 	block        heap.Block
 	blockAddress uint64
 	output       *printf.Stream // nil unless the kernel prints
-	arenaSize    int64
 	objects      []interp.Object
 	params       []uint64
 	hostMemory   bool // the kernel may use any address of the process
@@ -77,7 +78,9 @@ type threadStatus struct {
 	mu     sync.Mutex
 	thread *native.Thread // while at work, to be cancelled
 	busy   time.Duration  // if the run is timed
-	_      pool.Padding
+	// unaccounted sums the laps of which the contest does not know yet.
+	unaccounted race.Lap
+	_           pool.Padding
 }
 
 func newRun(threads int) *run {
@@ -172,15 +175,16 @@ func (r *run) runChunks(w *workspace, seat *pool.Seat[workspace]) (err error) {
 	defer r.kernel.catch(&err)
 	runChunk, status := (*run).interpret, &r.statuses[seat.Index]
 	if r.variant.code != nil {
-		if _, err := w.arena.Reserve(r.arenaSize); err != nil {
-			return err
-		}
 		status.attach(w)
 		defer status.detach()
 		if r.output != nil {
 			w.thread.Host = r.printFromCode
 		}
-		runChunk = (*run).call
+		runChunk, w.seat = (*run).runChampion, seat.Index
+	}
+	if c := r.variant.contest; c != nil && !c.isOver.Load() {
+		runChunk = (*run).runContested
+		defer r.settle(status)
 	}
 	if r.timed {
 		defer status.addBusyTime(clock.Now())
@@ -225,8 +229,18 @@ func (s *threadStatus) detach() {
 	s.thread.Host, s.thread = nil, nil
 }
 
-func (r *run) call(w *workspace, first, end uint64) error {
-	v := r.variant
+func (r *run) runChampion(w *workspace, first, end uint64) error {
+	if c := r.variant.contest; c != nil {
+		return r.call(c.champion.Load(), w, first, end)
+	}
+	return r.call(r.variant, w, first, end)
+}
+
+// call runs groups in the machine code of the run's variant, or of one of its rivals.
+func (r *run) call(v *variant, w *workspace, first, end uint64) error {
+	if _, err := w.arena.Reserve(v.arena.Size(&r.header)); err != nil {
+		return err
+	}
 	_, err := w.thread.Call(v.code, v.entry, v.stackSize, [4]uint64{r.blockAddress, abi.Address(w.arena.Bytes), first, end})
 	if err == nil || errors.Is(err, native.ErrCancelled) {
 		return err

@@ -21,11 +21,12 @@ func (r *run) share(limit int) {
 		threads = min(threads, uint64(limit))
 	}
 	threads = min(threads, r.groups)
-	r.job.Grains = [...]uint64{r.header.NumGroups[0], r.variant.granule}
+	granule := r.granule()
+	r.job.Grains = [...]uint64{r.header.NumGroups[0], granule}
 	r.job.InOrder = r.kernel.survey().mayWait
 	share := r.groups / threads
 	// A chunk of fewer groups would leave lanes empty.
-	chunk := max(min(r.variant.granule, share), 1)
+	chunk := max(min(granule, share), 1)
 	if r.timed = threads > 1 && !r.job.InOrder; !r.timed {
 		r.runGroups(0, r.groups, threads, chunk)
 		return

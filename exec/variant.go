@@ -6,6 +6,7 @@ import (
 
 	"github.com/weftcl/weft/exec/internal/interp"
 	"github.com/weftcl/weft/exec/internal/native"
+	"github.com/weftcl/weft/exec/internal/spmd"
 	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/opt"
@@ -93,20 +94,24 @@ type variant struct {
 	stackSize int64
 	position  func(offset int) *ir.Pos
 
-	// These describe the arena of a group function.
-	localBytes   int64
-	privateBytes func(localSize [3]int) int64
+	// The rest describes a group function.
+	arena   spmd.Arena
+	plan    string
+	rivals  []string
+	contest *contest // nil unless other plans may take over
 	// granule is how many neighbouring groups run best in one call.
 	granule uint64
 	// wantsColumns is set if groups of our choosing should be long in dimension 1.
 	wantsColumns bool
 
 	cost  atomic.Uint64 // the bits of an estimate of nanoseconds for each work-item; 0 at first
-	users atomic.Int64  // the kernel, and each launch
+	users atomic.Int64  // the kernel, each launch, and the compilation of a rival
+	// isListed is set while the kernel is among the users.
+	isListed atomic.Bool
 }
 
 // runsGroups reports whether the variant is a group function rather than the code of one work-item.
-func (v *variant) runsGroups() bool { return v.privateBytes != nil }
+func (v *variant) runsGroups() bool { return v.arena.Groups > 0 }
 
 // retain fails if the variant was freed meanwhile.
 func (v *variant) retain() bool {
@@ -119,8 +124,14 @@ func (v *variant) retain() bool {
 }
 
 func (v *variant) release() {
+	if v.contest != nil {
+		v.contest.sweep()
+	}
 	if v.users.Add(-1) > 0 {
 		return
+	}
+	if v.contest != nil {
+		v.contest.free()
 	}
 	v.variables.release()
 	if v.code != nil {
@@ -172,7 +183,12 @@ func (k *Kernel) variantFor(wanted variantKey) (*variant, error) {
 	if err := k.prepare(v); err != nil {
 		return nil, err
 	}
+	if v.code != nil && k.executor.remarks != nil {
+		k.remarkOn(v)
+	}
+	v.contest = k.newContest(v)
 	v.users.Add(2)
+	v.isListed.Store(true)
 	variants := append(slices.Clip(k.loadVariants()), v)
 	k.variants.Store(&variants)
 	return v, nil
@@ -184,6 +200,7 @@ func (k *Kernel) dropVariants() {
 	variants := k.loadVariants()
 	k.variants.Store(nil)
 	for _, v := range variants {
+		v.isListed.Store(false)
 		v.release()
 	}
 }

@@ -12,7 +12,7 @@ import (
 )
 
 func execCommand() *cobra.Command {
-	var check bool
+	var check, remarks bool
 	var jsonFile, cover string
 	cmd := &cobra.Command{
 		Use:     "exec [flags] -- APP [ARG]...",
@@ -20,7 +20,7 @@ func execCommand() *cobra.Command {
 		Example: "  weft exec -- clinfo --list\n  weft exec --check -- ./app",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := setCover(cover); err != nil {
+			if err := errors.Join(setCover(cover), setRemarks(remarks)); err != nil {
 				return err
 			}
 			path, err := prepareApplication(args[0])
@@ -36,8 +36,19 @@ func execCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&check, "check", false, "look for bugs in the kernels, and fail if there are any, or if none is launched")
 	cmd.Flags().StringVar(&jsonFile, "json", "", "check, and write the findings to `FILE` as JSON")
 	cmd.Flags().StringVar(&cover, "cover", "", "add the lines and branches that kernels run to the LCOV `FILE`")
+	cmd.Flags().BoolVar(&remarks, "remarks", false, remarksUsage)
 	cmd.Flags().SetInterspersed(false)
 	return cmd
+}
+
+const remarksUsage = "say on standard error how each kernel was vectorized, and which plan won a race"
+
+// setRemarks has the devices that are opened from now on make remarks, if they are wanted.
+func setRemarks(wanted bool) error {
+	if !wanted {
+		return nil
+	}
+	return os.Setenv("WEFT_REMARKS", "1")
 }
 
 // prepareApplication finds an application, and sets the variables that lead it to Weft.

@@ -19,6 +19,7 @@ type runFlags struct {
 	seed        uint64
 	repeat      int
 	check, time bool
+	remarks     bool
 }
 
 func runCommand() *cobra.Command {
@@ -50,13 +51,14 @@ Give each parameter by name:
 	flags.StringArrayVarP(&f.outputs, "output", "o", nil, "save a result, as `[PARAMETER=]FILE` ending in .npy, .png, .txt or .bin; - prints it")
 	flags.BoolVar(&f.check, "check", os.Getenv("WEFT_CHECK") == "1", "look for bugs, such as races and accesses out of bounds, and fail if there are any")
 	flags.BoolVar(&f.time, "time", false, "say on standard error how long the build and the launch took")
+	flags.BoolVar(&f.remarks, "remarks", false, remarksUsage)
 	flags.IntVar(&f.repeat, "repeat", 1, "launch `N` times, each from the same arguments, and time them")
 	flags.Uint64Var(&f.seed, "seed", 0, "the `NUMBER` from which random arguments are made")
 	return cmd
 }
 
 func (f *runFlags) run(cmd *cobra.Command, path string, assignments []string) error {
-	if err := errors.Join(checkSizes("global", f.global), checkSizes("local", f.local)); err != nil {
+	if err := errors.Join(checkSizes("global", f.global), checkSizes("local", f.local), setRemarks(f.remarks)); err != nil {
 		return err
 	}
 	if f.repeat < 1 {

@@ -20,9 +20,9 @@ type Header struct {
 	GlobalOffset, GlobalSize, LocalSize, NumGroups [3]uint64
 	WorkDim                                        uint64
 	EnqueueLog                                     uint64
-	// PrivateOffset is where in the arena work-items keep their state across barriers.
-	// The arena starts with the kernel's local variables; the local arguments follow, then this.
-	PrivateOffset uint64
+	// LocalArgBytes is the size of one group's local arguments, as a multiple of Align. The arena starts with the
+	// kernel's local variables; the local arguments follow, and then what work-items keep across barriers.
+	LocalArgBytes uint64
 }
 
 // GroupSize returns the size of a work-group, which is below LocalSize where the range ends inside it.
@@ -35,7 +35,7 @@ func (h *Header) GroupSize(group [3]uint64) (size [3]uint64) {
 
 // ArgOffsets returns where each argument lies in the block, and the size of the block. Values,
 // aggregates and samplers are stored as they are, buffers and images as an address, and a local
-// argument as its 64-bit offset in the arena.
+// argument as its 64-bit offset from the first of them. So the block is the same for every plan.
 func ArgOffsets(kernel *ir.Kernel) (offsets []int64, size int64) {
 	size = int64(unsafe.Sizeof(Header{}))
 	for _, arg := range kernel.Args {

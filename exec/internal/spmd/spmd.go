@@ -25,6 +25,9 @@ import (
 // Launch is what the launches of a group function have in common.
 type Launch = kernel.Launch
 
+// Arena describes the memory that a group function needs of its worker.
+type Arena = kernel.Arena
+
 // Options say for what a group function is made, and how.
 type Options struct {
 	Launch Launch
@@ -38,8 +41,9 @@ type Options struct {
 type Group struct {
 	Func *ir.Func
 	Plan plan.Plan // that was carried out
-	// LocalBytes is the size of the kernel's local variables, which start the arena.
-	LocalBytes int64
+	// Rivals are the texts of the plans that may be faster.
+	Rivals []string
+	Arena  Arena
 	// Width is the most work-items that any region runs together.
 	Width int
 	// Granule is the number of neighbouring groups that run best in one call.
@@ -47,13 +51,6 @@ type Group struct {
 	// WantsColumns asks, given AnyShape, for groups that are long in dimension 1.
 	WantsColumns bool
 	Remarks      []kernel.Remark
-
-	itemBytes int64
-}
-
-// PrivateBytes returns the size of the arena's private part.
-func (g *Group) PrivateBytes(localSize [3]int) int64 {
-	return g.itemBytes * kernel.PaddedItems(localSize)
 }
 
 // Vectorize consumes an optimized kernel, in which every barrier and query is inlined.
@@ -66,7 +63,7 @@ func Vectorize(f *ir.Func, options Options) *Group {
 	}
 	group := &Group{
 		Func: c.group, Plan: *c.plan, Granule: c.granule, Remarks: k.Remarks,
-		LocalBytes: k.LocalBytes, itemBytes: k.ItemBytes, WantsColumns: k.AnyShape && k.Transposed,
+		Rivals: c.planner.Rivals(), Arena: k.Arena, WantsColumns: k.AnyShape && k.Transposed,
 	}
 	for _, r := range group.Plan.Regions {
 		group.Width = max(group.Width, r.Width)

@@ -58,12 +58,13 @@ func (g *emitter) loadArguments(block, arena *ir.Value) {
 	field := func(t ir.Type, offset uintptr) *ir.Value { return g.out.Load(t, g.out.Offset(block, int64(offset))) }
 	g.args = make([]*ir.Value, g.k.Index(kernel.NumInputs))
 	offsets, _ := abi.ArgOffsets(g.k.Func.Kernel)
+	localArgs := g.out.Offset(arena, g.k.Arena.ArgsOffset())
 	for i, offset := range offsets {
 		switch t := g.k.Func.Params[i].Type; g.k.Func.Kernel.Args[i].Kind {
 		case ir.ArgAggregate:
 			g.args[i] = g.out.Convert(ir.OpBitcast, t, g.out.Offset(block, offset))
 		case ir.ArgLocal:
-			g.args[i] = g.out.PtrAdd(arena, field(ir.I64, uintptr(offset)), 1)
+			g.args[i] = g.out.PtrAdd(localArgs, field(ir.I64, uintptr(offset)), g.k.Arena.Groups)
 		default:
 			g.args[i] = field(t, uintptr(offset))
 		}
@@ -82,7 +83,7 @@ func (g *emitter) loadArguments(block, arena *ir.Value) {
 	*g.input(kernel.WorkDim) = field(ir.I64, unsafe.Offsetof(h.WorkDim))
 	*g.input(kernel.EnqueueLog) = field(kernel.EnqueueLog.Type(), unsafe.Offsetof(h.EnqueueLog))
 	*g.input(kernel.LocalMemory) = arena
-	private := g.out.PtrAdd(arena, field(ir.I64, unsafe.Offsetof(h.PrivateOffset)), 1)
+	private := g.out.PtrAdd(localArgs, field(ir.I64, unsafe.Offsetof(h.LocalArgBytes)), g.k.Arena.Groups)
 	*g.input(kernel.PrivateMemory) = g.out.Emit(ir.OpBitcast, kernel.PrivateMemory.Type(), private)
 }
 

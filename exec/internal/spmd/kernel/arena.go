@@ -1,6 +1,31 @@
 package kernel
 
-import "github.com/weftcl/weft/internal/ir"
+import (
+	"github.com/weftcl/weft/exec/internal/abi"
+	"github.com/weftcl/weft/internal/ir"
+)
+
+// Arena describes the memory that a group function needs of its worker: local variables, local arguments, and a private part.
+type Arena struct {
+	VariableBytes int64
+	Groups        int64 // that are in it at once
+	ItemBytes     int64 // what each work-item keeps in the private part
+}
+
+// ArgsOffset returns where the local arguments start.
+func (a Arena) ArgsOffset() int64 { return ir.AlignUp(a.VariableBytes, abi.Align) }
+
+// PrivateBytes returns the size of the private part.
+func (a Arena) PrivateBytes(localSize [3]int) int64 {
+	localSize[0] *= int(a.Groups)
+	return a.ItemBytes * PaddedItems(localSize)
+}
+
+// Size returns the bytes that a launch needs.
+func (a Arena) Size(h *abi.Header) int64 {
+	localSize := [3]int{int(h.LocalSize[0]), int(h.LocalSize[1]), int(h.LocalSize[2])}
+	return a.ArgsOffset() + a.Groups*int64(h.LocalArgBytes) + a.PrivateBytes(localSize)
+}
 
 // The private part of a worker's arena holds what work-items keep across barriers: an array for each value or
 // variable, with an element for each work-item of the group.
@@ -16,8 +41,8 @@ func PaddedItems(localSize [3]int) int64 {
 
 // Reserve sets aside bytes for each work-item, and returns a slot for EmitSlot.
 func (k *Kernel) Reserve(size, align int64) (slot int64) {
-	slot = ir.AlignUp(k.ItemBytes, align)
-	k.ItemBytes = slot + size
+	slot = ir.AlignUp(k.Arena.ItemBytes, align)
+	k.Arena.ItemBytes = slot + size
 	return slot
 }
 

@@ -33,8 +33,7 @@ type Kernel struct {
 	NumArgs     int  // the parameters before the inputs
 	HasBarriers bool // even once it has been cut at them
 	Lockstep    bool // it uses sub-groups
-	LocalBytes  int64
-	ItemBytes   int64 // what each work-item keeps in the arena
+	Arena       Arena
 	Remarks     []Remark
 }
 
@@ -42,7 +41,7 @@ type Kernel struct {
 func New(f *ir.Func, launch Launch, t *target.Target, instruments *pass.Instruments) *Kernel {
 	k := &Kernel{
 		Func: f, Traversal: Traversal{Launch: launch}, Program: shape.NewProgram(), NumArgs: len(f.Params),
-		Target: t, Rules: rule.Allowed(instruments, f.Name), Instruments: instruments,
+		Target: t, Rules: rule.Allowed(instruments, f.Name), Instruments: instruments, Arena: Arena{Groups: 1},
 	}
 	k.HasBarriers, k.Lockstep = k.Has(f, analysis.WaitsAtBarrier), k.Has(f, analysis.NeedsLockstep)
 	return k

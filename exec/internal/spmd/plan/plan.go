@@ -91,6 +91,8 @@ type Planner struct {
 	// scalarOnly is set if work-items must run one at a time.
 	scalarOnly       bool
 	hasPrivateMemory bool
+	// roomForLanes is the MaxWidth that suits the private variables.
+	roomForLanes int
 }
 
 // NewPlanner returns a planner that chooses for itself if given is nil. Otherwise it follows given as far as the kernel

@@ -10,6 +10,10 @@ import (
 // ChooseStrategy is the second step. It takes the kernel normalized, with its inputs bound.
 func (p *Planner) ChooseStrategy() {
 	p.hasPrivateMemory = len(p.privateVariables()) > 0
+	p.roomForLanes = maxUnits * p.k.Target.Lanes()
+	if p.hasPrivateMemory {
+		p.roomForLanes = p.widthForPrivateMemory()
+	}
 	obstacle := p.findObstacle()
 	p.scalarOnly = obstacle != ""
 	var wanted Strategy
@@ -19,7 +23,7 @@ func (p *Planner) ChooseStrategy() {
 	case p.k.Lockstep:
 		wanted.MaxWidth = MaxMasked
 		if p.hasPrivateMemory {
-			wanted.MaxWidth = p.widthForPrivateMemory()
+			wanted.MaxWidth = p.roomForLanes
 		}
 	case !p.scalarOnly:
 		wanted, p.Reason = p.bestStrategy()
@@ -77,10 +81,9 @@ func (p *Planner) bestStrategy() (s Strategy, reason string) {
 		s.Iterations = true
 		return s, "each walks through memory of its own"
 	}
-	s.Lanes, s.MaxWidth = e.inLanes < e.alone || !k.Rules.Has(rule.WholeVectors), maxUnits*k.Target.Lanes()
+	s.Lanes, s.MaxWidth = e.inLanes < e.alone || !k.Rules.Has(rule.WholeVectors), p.roomForLanes
 	switch line := k.Target.Caches.Line; {
 	case p.hasPrivateMemory:
-		s.MaxWidth = p.widthForPrivateMemory()
 	case s.Lanes:
 		s.Strips = p.prefersStrips(e, e.bestWidth, line/2) // a whole line is prefetched
 	default:

@@ -45,8 +45,8 @@ func bindLocalVariables(k *kernel.Kernel) {
 	k.Func.Prepend(func(b *ir.Builder) {
 		for _, v := range locals {
 			size := v.Global().Size
-			offset := ir.AlignUp(k.LocalBytes, max(v.Global().Align, min(size&-size, k.Target.Caches.Line)))
-			k.LocalBytes = offset + size
+			offset := ir.AlignUp(k.Arena.VariableBytes, max(v.Global().Align, min(size&-size, k.Target.Caches.Line)))
+			k.Arena.VariableBytes = offset + size
 			v.ReplaceWith(b.Offset(k.Input(k.Func, kernel.LocalMemory), offset))
 		}
 	})
