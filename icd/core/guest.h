@@ -80,6 +80,9 @@ void reclaim_faults(void);
 enum barrier { NO_BARRIER, BARRIER_IN_PLACE, BARRIER_LIFTED };
 enum barrier barrier_at(const siginfo_t *fault, const void *context);
 
+// heap_linux.c
+void advise_if_heap(void *memory, size_t size, int protection, int flags);
+
 // ballast_linux.c
 extern uint32_t ballast_is_spent;  // only read atomically
 bool refill_ballast(void);
