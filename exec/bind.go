@@ -65,6 +65,7 @@ func (r *run) bind(l *Launch) error {
 			return err
 		}
 	}
+	r.header.CacheRoom = r.cacheRoom(args)
 	*(*abi.Header)(unsafe.Pointer(&block[0])) = r.header
 	if !v.runsGroups() {
 		r.loadParams(block)

@@ -58,6 +58,8 @@ type Config struct {
 	// Featureless keeps it from the optional features of the processor's instruction set, such as VNNI.
 	Featureless bool
 	Plans       Plans
+	// CacheBytes, unless nil, gives the size of the last level of cache. Larger launches write past it.
+	CacheBytes func() uint64
 	// Perf names generated code for Linux perf.
 	Perf bool
 	// Remarks, unless nil, takes the remarks on each kernel that is compiled, and the results of races, a line in each Write.
@@ -116,6 +118,7 @@ func ConfigFromEnv() (Config, error) {
 // Executor runs launches.
 type Executor struct {
 	engine      Engine
+	cacheBytes  func() uint64
 	processor   *target.Target
 	plans       Plans
 	perf        bool
@@ -149,6 +152,7 @@ func New(c Config) *Executor {
 	e.pool = pool.New(e.threads-1, (*workspace).free)
 	e.running = make(chan struct{}, max(e.threads, minConcurrentLaunches))
 	e.launches.Then, e.plans, e.remarks = e.trim, c.Plans, c.Remarks
+	e.cacheBytes = c.CacheBytes
 	if c.Compare {
 		e.comparisons = &compare.Log{}
 	}

@@ -1,6 +1,9 @@
 package ir
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // Any reports whether one of the values matches.
 func Any(values iter.Seq[*Value], match func(*Value) bool) bool {
@@ -34,6 +37,11 @@ func (v *Value) DataType() Type {
 		return v.Args[1].Type
 	}
 	return v.Type
+}
+
+// HasVectors reports whether v makes or takes a vector.
+func (v *Value) HasVectors() bool {
+	return v.Type.IsVector() || slices.ContainsFunc(v.Args, func(arg *Value) bool { return arg.Type.IsVector() })
 }
 
 // Rewrite offers each value of f to replace, with a builder that inserts before it, and then sweeps.

@@ -10,7 +10,7 @@ import (
 
 // The words of the text form, which docs/ir.md describes.
 var (
-	flagNames     = [...]string{"nsw", "nuw", "volatile", "inbounds", "stable"}
+	flagNames     = [...]string{"nsw", "nuw", "volatile", "inbounds", "stable", "nontemporal"}
 	atomicNames   = [...]string{"add", "xchg", "and", "or", "xor", "smin", "smax", "umin", "umax", "fadd", "fmin", "fmax"}
 	orderNames    = [...]string{OrderRelaxed: "relaxed", OrderAcquire: "acquire", OrderRelease: "release", OrderAcqRel: "acq_rel", OrderSeqCst: "seq_cst"}
 	scopeNames    = [...]string{"work_item", "work_group", "device", "all_devices", "sub_group"}

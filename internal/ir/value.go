@@ -16,10 +16,13 @@ const (
 	// Stable on Load or Call says that, between two barriers, equal arguments give every work-item of a group
 	// the same result.
 	Stable
+	// NonTemporal on Store says that it fills whole cache lines, which are not needed soon. Other threads may see it late,
+	// unless a Fence follows.
+	NonTemporal
 
 	// Proved are the flags that only the compiler's own analyses may set. The optimizer drops them from its input,
 	// since a source's promise not to overflow is one that real kernels break.
-	Proved = NoSignedWrap | NoUnsignedWrap | InBounds | Stable
+	Proved = NoSignedWrap | NoUnsignedWrap | InBounds | Stable | NonTemporal
 )
 
 // MaxSmallObject is 1.75 GB. It leaves a valid 32-bit index so far from wrapping that a constant offset, or the

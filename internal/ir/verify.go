@@ -132,7 +132,7 @@ func (c *verifier) operation(v *Value) error {
 		return errors.New("malformed type")
 	}
 	strayInBounds, strayStable := v.Flags&InBounds != 0 && v.Op != OpPtrAdd, v.Flags&Stable != 0 && !v.Op.Is(Reads)
-	if strayInBounds || strayStable {
+	if strayInBounds || strayStable || v.Flags&NonTemporal != 0 && v.Op != OpStore {
 		return errors.New("a flag of another operation")
 	}
 	if !wellTyped(v) {

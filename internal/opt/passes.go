@@ -28,6 +28,7 @@ const (
 	passIndvars
 	passReassociate
 	passDivide
+	passRejoin
 	passScalarize
 	passBounds
 	passIndexSums
@@ -61,6 +62,7 @@ var passes = [numPasses]struct {
 	passIndvars:     {name: "indvars", run: canonicalizeIndvars},
 	passReassociate: {name: "reassociate", run: reassociate},
 	passDivide:      {name: "divide", run: expandDivisions},
+	passRejoin:      {name: "rejoin", run: rejoin},
 	passScalarize:   {name: "scalarize", run: scalarize, required: true},
 	passBounds:      {name: "bounds", run: markInBounds},
 	passIndexSums:   {name: "indexsums", run: markIndexSums},
@@ -92,7 +94,7 @@ var (
 		{3, []passID{passHoist, passReassociate, passDeadCode, passHoist, passRegisters, passRotate, passPromote}},
 		{1, []passID{passLoads, passDeadStores, passSink}},
 		{3, []passID{passBounds, passSimplify, passDeadCode, passIfConvert}},
-		{1, []passID{passIndvars, passDeadCode}},
+		{1, []passID{passIndvars, passRejoin, passDeadCode}},
 		{3, []passID{passSimplify, passDeadCode, passBounds, passIfConvert}},
 		{1, []passID{passDeadCode, passIndexSums, passStable}},
 	}

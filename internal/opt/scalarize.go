@@ -1,10 +1,6 @@
 package opt
 
-import (
-	"slices"
-
-	"github.com/weftcl/weft/internal/ir"
-)
+import "github.com/weftcl/weft/internal/ir"
 
 // Scalarization. Every explicit vector gets a scalar for each lane, so that the vectorizer can give all its lanes to
 // work-items. Moves between lanes then cost nothing. A vector stays whole only where it meets memory, a call or a return:
@@ -49,13 +45,9 @@ func scalarize(f *function) bool {
 	return true
 }
 
-func hasVectors(v *ir.Value) bool {
-	return v.Type.IsVector() || slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return arg.Type.IsVector() })
-}
-
 func usesVectors(f *function) bool {
 	for v := range f.Values {
-		if hasVectors(v) {
+		if v.HasVectors() {
 			return true
 		}
 	}
@@ -94,7 +86,7 @@ func (s *scalarizer) takeApart(v *ir.Value) {
 
 func (s *scalarizer) split(v *ir.Value) {
 	switch {
-	case !hasVectors(v):
+	case !v.HasVectors():
 		s.Block.Values = append(s.Block.Values, v)
 	case v.Op == ir.OpPhi:
 		s.phis = append(s.phis, v)

@@ -27,6 +27,9 @@ var machine = sync.OnceValue(func() Machine {
 	return Machine{GlobalMemory: global, MaxAllocation: allocation, CacheSize: cacheSize(), ClockMHz: clockMHz()}
 })
 
+// leastLastCache is what launches count on, since a system that reports less has probably left out a level.
+const leastLastCache = 8 << 20
+
 // Where the system does not say, a modest figure stands in.
 const (
 	modestMemory   = 4 << 30

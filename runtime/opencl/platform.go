@@ -76,6 +76,7 @@ type Platform struct {
 
 // NewPlatform returns a platform. It starts no thread and reads no file.
 func NewPlatform(config Config) *Platform {
+	config.CacheBytes = func() uint64 { return max(machine().CacheSize, leastLastCache) }
 	p := &Platform{config: config, executor: exec.New(config.Config)}
 	p.create()
 	p.device = &Device{platform: p, units: p.executor.Threads()}

@@ -23,6 +23,8 @@ type Header struct {
 	// LocalArgBytes is the size of one group's local arguments, as a multiple of Align. The arena starts with the
 	// kernel's local variables; the local arguments follow, and then what work-items keep across barriers.
 	LocalArgBytes uint64
+	// CacheRoom is how many bytes each work-item may touch if the caches are to hold those of the whole launch.
+	CacheRoom uint64
 }
 
 // GroupSize returns the size of a work-group, which is below LocalSize where the range ends inside it.

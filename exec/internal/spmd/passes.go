@@ -93,6 +93,10 @@ func chooseStrategy(c *compilation) {
 func widenIterations(c *compilation) { rewrite.WidenIterations(c.k, c.planner.IterationLoops) }
 
 func splitVectors(c *compilation) {
+	if c.plan.Whole {
+		c.k.WholeVectors = true
+		return
+	}
 	for _, f := range c.k.Func.CallTree() {
 		opt.Scalarize(f, c.k.Instruments)
 		c.k.Changed(f)

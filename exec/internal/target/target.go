@@ -28,10 +28,12 @@ type Target struct {
 	CheapMasks bool
 	// Prefetches is set if the code acts on an ir.OpPrefetch. Otherwise the back end drops it.
 	Prefetches bool
-	Core       Core
-	Latencies  Latencies
-	Costs      Costs
-	Caches     Caches
+	// BypassesCaches is set if the code acts on ir.NonTemporal.
+	BypassesCaches bool
+	Core           Core
+	Latencies      Latencies
+	Costs          Costs
+	Caches         Caches
 	// Features are those of the optional ones that the processor has. The targets in All have none: see With.
 	Features, optional Features
 }
@@ -100,12 +102,12 @@ var (
 var (
 	AVX2 = &Target{
 		Name: "avx2", Architecture: AMD64, VectorBytes: 32, GeneralRegisters: 14, VectorRegisters: 16,
-		Prefetches: true, Core: core, Latencies: amd64Latencies, Costs: costs, Caches: caches,
+		Prefetches: true, BypassesCaches: true, Core: core, Latencies: amd64Latencies, Costs: costs, Caches: caches,
 		optional: DotProducts,
 	}
 	AVX512 = &Target{
 		Name: "avx512", Architecture: AMD64, VectorBytes: 64, GeneralRegisters: 14, VectorRegisters: 32, MaskRegisters: 7,
-		CheapMasks: true, Prefetches: true, Core: core, Latencies: amd64Latencies, Costs: costs, Caches: caches,
+		CheapMasks: true, Prefetches: true, BypassesCaches: true, Core: core, Latencies: amd64Latencies, Costs: costs, Caches: caches,
 		optional: AllFeatures,
 	}
 	NEON = &Target{

@@ -12,7 +12,9 @@ func (s *selector) Memory(v *ir.Value) {
 	case ir.OpLoad:
 		s.DefineParts(v, s.load(v, s.addressFor(v.Args[0], v)))
 	case ir.OpStore:
+		s.nonTemporal = v.Flags&ir.NonTemporal != 0
 		s.store(v.Args[1], s.addressFor(v.Args[0], v.Args[1]))
+		s.nonTemporal = false
 	case ir.OpAtomic:
 		op := x86.XADD
 		if ir.AtomicOp(v.Aux) == ir.AtomicXchg {
@@ -118,6 +120,8 @@ func (s *selector) loadBytes(at mir.Address, n int) mir.Value {
 func (s *selector) storeBytes(at mir.Address, r mir.Value, n int) {
 	o := s.Insts[r].Operation
 	switch op, size := x86.Op(o.Op), int(backend.VectorSize(n)); {
+	case n == size && s.nonTemporal:
+		s.opAt(x86.VMOVNTPS, uint8(n), at, 0, mir.Memory, r)
 	case n == xmmBytes && op == x86.VEXTRACTF128:
 		s.opAt(x86.VEXTRACTF128Store, o.Size, at, int(o.Imm), mir.Memory, o.Args[0])
 	case n == ymmBytes && op == x86.VEXTRACTF64X4:

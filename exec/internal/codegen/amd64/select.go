@@ -16,6 +16,8 @@ type selector struct {
 	transposed map[square]square
 	extracted  map[mir.Value]int // how many lanes of a register have become scalars
 	packings   map[packing][]mir.Value
+	// nonTemporal is set while a store with that flag is selected.
+	nonTemporal bool
 }
 
 // Select translates f, consuming it.

@@ -25,6 +25,8 @@ type emitter struct {
 	// extent is the I32 number of positions at each level of the walk.
 	extent [3]*ir.Value
 	cells  map[*ir.Value]*ir.Value
+	// cachedBits is that of a widen.Body, or nil if no store may go past the caches.
+	cachedBits *ir.Value
 }
 
 // maxSpan bounds the groups in one walk, so that positions stay far below 2^31.
@@ -36,6 +38,7 @@ func Emit(k *kernel.Kernel, p *plan.Plan, bodies []*plan.Body) (f *ir.Func, gran
 	f.Pos = k.Func.Pos
 	g := &emitter{k: k, bodies: widen.New(k), out: ir.NewBuilder(f.NewBlock()), cells: map[*ir.Value]*ir.Value{}}
 	g.loadArguments(f.Params[0], f.Params[1])
+	g.weighFootprint(f.Params[0], bodies)
 	granule, span := 1, 1
 	if k.Walk == kernel.WalkAcross {
 		span = maxSpan
@@ -47,6 +50,7 @@ func Emit(k *kernel.Kernel, p *plan.Plan, bodies []*plan.Body) (f *ir.Func, gran
 		span = granule
 	}
 	g.eachSpan(f.Params[2], f.Params[3], span, func() { g.emitRegions(bodies) })
+	g.awaitBypasses()
 	g.out.Return()
 	g.out.Finish()
 	return f, granule

@@ -18,11 +18,13 @@ type itemLoop struct {
 	region *plan.Body
 	args   []*ir.Value
 	// position is the part of args that holds the work-item's place at each level of the walk.
-	position []*ir.Value
+	position   []*ir.Value
+	cachedBits *ir.Value
 }
 
 func (g *emitter) emitItems(r *plan.Body, args []*ir.Value) {
 	l := &itemLoop{k: g.k, bodies: g.bodies, out: g.out, region: r, args: args, position: args[g.k.Index(kernel.Position):]}
+	l.cachedBits = g.cachedBits
 	extent := g.extent
 	if r.Mode == plan.Once {
 		one := g.out.ConstInt(ir.I32, 1)
@@ -84,7 +86,7 @@ func (l *itemLoop) emitRun(x, end *ir.Value) (stop *ir.Value) {
 	if !l.rowsAreMultipleOf(r.Width) {
 		out.LeaveUnless(out.Binary(ir.OpSLe, stop, end), fallback)
 	}
-	body := widen.Body{Shapes: r.Shapes, Restart: fallback, Prefetches: r.Prefetches}
+	body := widen.Body{Shapes: r.Shapes, Restart: fallback, Prefetches: r.Prefetches, CachedBits: l.cachedBits}
 	if r.Mode == plan.Interleaved {
 		l.emitSideBySide(body, x, r.Width)
 	} else {

@@ -35,6 +35,8 @@ type Kernel struct {
 	Lockstep    bool // it uses sub-groups
 	Arena       Arena
 	Remarks     []Remark
+	// WholeVectors is set once the plan has lanes hold explicit vectors whole.
+	WholeVectors bool
 }
 
 // New takes an optimized kernel, in which every barrier and query is inlined.

@@ -21,9 +21,12 @@ type model struct {
 	shapes *shape.Analysis
 	target *target.Target
 	rules  *rule.Set
+	whole  bool // lanes hold explicit vectors whole
 }
 
-func (p *Planner) model(shapes *shape.Analysis) model { return model{shapes, p.k.Target, &p.k.Rules} }
+func (p *Planner) model(shapes *shape.Analysis) model {
+	return model{shapes, p.k.Target, &p.k.Rules, p.k.WholeVectors}
+}
 
 // estimate compares work-items as lanes with work-items one at a time, their explicit vectors whole.
 type estimate struct {
@@ -37,18 +40,28 @@ func (p *Planner) estimate(t kernel.Traversal) estimate {
 	lanes := p.k.LanesAlong(f, t.Axis(0), BaseWidth)
 	lanes.Guessable, lanes.LikelyEqual = steeringIndexes(f), p.likelyEqual(f)
 	e := estimate{model: p.model(p.k.Program.Analyze(f, lanes)), traversal: t}
-	width := p.fitToRows(t, e.target.Lanes(), BaseWidth)
+	e.inLanes = e.totalInLanes(p.fitToRows(t, e.target.Lanes(), BaseWidth))
 	for _, b := range e.shapes.Order.Blocks {
-		weight, idle := e.weight(b)
+		weight, _ := e.weight(b)
 		for _, v := range b.Values {
-			e.inLanes += weight * idle * e.costInLanes(v, width)
 			e.alone += weight * BaseWidth * e.costAlone(v)
 		}
-		if loop := e.shapes.Loops.HeadedBy(b); loop != nil && e.rules.Has(rule.SpillCost) {
-			e.inLanes += weight * float64(e.spills(loop, width)) * BaseWidth / float64(width)
+	}
+	return p.weighWholeVectors(e)
+}
+
+// totalInLanes returns the cost of the function, if width lanes run together.
+func (m model) totalInLanes(width int) (cost float64) {
+	for _, b := range m.shapes.Order.Blocks {
+		weight, idle := m.weight(b)
+		for _, v := range b.Values {
+			cost += weight * idle * m.costInLanes(v, width)
+		}
+		if loop := m.shapes.Loops.HeadedBy(b); loop != nil && m.rules.Has(rule.SpillCost) {
+			cost += weight * float64(m.spills(loop, width)) * BaseWidth / float64(width)
 		}
 	}
-	return e
+	return cost
 }
 
 // spills returns the loads and stores that an iteration makes for want of registers, unless they go unnoticed.
@@ -95,17 +108,23 @@ func isFree(v *ir.Value) bool {
 
 // registersFor returns how many a value of type t takes for so many work-items.
 func (m model) registersFor(t ir.Type, width int) int {
+	if m.whole {
+		return (width*bytesInRegisters(t) + m.target.VectorBytes - 1) / m.target.VectorBytes
+	}
 	return t.Len() * max(width*max(t.ElemSize(), 4)/m.target.VectorBytes, 1)
 }
 
 // wholeRegisters returns the vector registers that one work-item's value takes.
 func (m model) wholeRegisters(t ir.Type) int {
-	return max((t.Len()*max(t.ElemSize(), 4)+m.target.VectorBytes-1)/m.target.VectorBytes, 1)
+	return max((bytesInRegisters(t)+m.target.VectorBytes-1)/m.target.VectorBytes, 1)
 }
 
 // laneSlots returns the cost of a simple operation on a varying value, if width lanes run together.
 func (m model) laneSlots(t ir.Type, width int) float64 {
 	slots := float64(max(m.registersFor(t, width), 1)) * BaseWidth / float64(width)
+	if m.whole {
+		return slots * m.slotsPerRegister(width*bytesInRegisters(t))
+	}
 	return slots * m.slotsPerRegister(width*max(t.ElemSize(), 4))
 }
 
@@ -118,6 +137,8 @@ func (m model) costInLanes(v *ir.Value, width int) float64 {
 	t := v.DataType()
 	size := m.laneSlots(t, width)
 	switch {
+	case m.whole && v.HasVectors():
+		return m.costWhole(v, width)
 	case isFree(v) || v.Op.In(ir.ClassLaneMove):
 		return 0
 	case v.Op == ir.OpLoad || v.Op == ir.OpStore:
@@ -130,10 +151,14 @@ func (m model) costInLanes(v *ir.Value, width int) float64 {
 		return BaseWidth
 	case !v.Op.Is(ir.Pure | ir.Terminator):
 		return m.target.Costs.Serial
-	case t.Kind == ir.KindI64 && (v.Op == ir.OpMul || v.Op.In(ir.ClassMulHigh|ir.ClassDivision)):
+	case isLongMultiply(v):
 		return m.target.Costs.LongMultiply * size
 	}
 	return size
+}
+
+func isLongMultiply(v *ir.Value) bool {
+	return v.Type.Kind == ir.KindI64 && (v.Op == ir.OpMul || v.Op.In(ir.ClassMulHigh|ir.ClassDivision))
 }
 
 // accessCost takes the cost that the access would have if it were plain.

@@ -23,9 +23,10 @@ type Plan struct {
 
 // Strategy is how a whole kernel uses the vector registers.
 type Strategy struct {
-	// Lanes is set if work-items may become SIMD lanes, with explicit vectors split into their components.
-	// If not, explicit vectors stay whole.
+	// Lanes is set if work-items may become SIMD lanes.
 	Lanes bool
+	// Whole is set if explicit vectors then stay whole, several to a register. If not, they are split into their components.
+	Whole bool
 	// MaxWidth bounds the work-items that run together in any region. Private memory has so many copies.
 	MaxWidth int
 	// Transposed is set if lanes run along dimension 1.
@@ -48,6 +49,8 @@ type Region struct {
 	Columns bool
 	// Streams is set if it asks for the memory of later work-items, and Ahead if for that of later iterations.
 	Streams, Ahead bool
+	// Bypass is set if its stores go past the caches in a launch that is too large for them.
+	Bypass bool
 }
 
 // Mode says how the work-items of a region share a core.
@@ -93,6 +96,9 @@ type Planner struct {
 	hasPrivateMemory bool
 	// roomForLanes is the MaxWidth that suits the private variables.
 	roomForLanes int
+	// layoutsAreClose is set if explicit vectors cost about as much whole as split.
+	layoutsAreClose bool
+	traffic      traffic
 }
 
 // NewPlanner returns a planner that chooses for itself if given is nil. Otherwise it follows given as far as the kernel

@@ -1,8 +1,11 @@
 package plan
 
 import (
+	"maps"
 	"slices"
 
+	"github.com/weftcl/weft/exec/internal/spmd/kernel"
+	"github.com/weftcl/weft/exec/internal/spmd/shape"
 	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 )
@@ -23,6 +26,8 @@ type Prefetches struct {
 	Streams map[*ir.Value]bool
 	// Ahead ask for what a later iteration will, and have the step of their address.
 	Ahead map[*ir.Value]analysis.Step
+	// Bypasses are the stores that may go past the caches instead.
+	Bypasses map[*ir.Value]bool
 }
 
 func (r *regionPlanner) findPrefetches(b *Body, wanted Region) {
@@ -37,10 +42,27 @@ func (r *regionPlanner) findPrefetches(b *Body, wanted Region) {
 	case !r.Plan.Lanes && len(r.loops().Loops) == 0:
 		b.Prefetches.Streams = r.model(r.shapes(Scalar, BaseWidth)).findStreams(1, r.k.Target.Caches.Line/4)
 	}
+	r.dropBrokenStreams(b.Prefetches.Streams)
 	if wanted.Ahead && b.Mode == Lanes && b.Wide {
 		b.Prefetches.Ahead = r.model(b.Shapes).findFarLoads()
 	}
 	b.Streams, b.Ahead = len(b.Prefetches.Streams) > 0, len(b.Prefetches.Ahead) > 0
+}
+
+// dropBrokenStreams removes those that the next group does not continue, such as the output of a transposition.
+func (r *regionPlanner) dropBrokenStreams(streams map[*ir.Value]bool) {
+	k := r.k
+	if len(streams) == 0 || k.Walk != kernel.WalkRows || k.NumRows() <= 1 {
+		return
+	}
+	groups := shape.Lanes{Width: 2, Params: slices.Repeat([]shape.Shape{shape.Uniform}, len(r.f.Params)), Guessable: shape.Steering(r.f)}
+	groups.Params[k.Index(kernel.GroupID)] = shape.Consecutive
+	groups.Params[k.Index(kernel.Origin)] = shape.Affine(ir.I64, int64(k.LocalSize[0]), shape.NoWrap)
+	shapes := k.Program.Analyze(r.f, groups)
+	maps.DeleteFunc(streams, func(v *ir.Value, _ bool) bool {
+		address := shapes.Arg(v, 0)
+		return address.IsVarying() || address.Stride > k.Target.Caches.StreamDistance
+	})
 }
 
 // stream stands for all the addresses that differ only by a small constant.

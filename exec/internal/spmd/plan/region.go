@@ -20,10 +20,13 @@ type Body struct {
 	Shapes     *shape.Analysis
 	Bound      *Bound // if it is Bounded
 	Prefetches Prefetches
+	// Footprint is the bytes of buffers that a work-item touches in the whole kernel, if it has Bypass.
+	Footprint int64
 }
 
 // ChooseRegions is the last step. It takes the regions that the strategy has led to.
 func (p *Planner) ChooseRegions(all []*regions.Region) {
+	p.traffic = p.surveyTraffic(all)
 	for i, source := range all {
 		r := &regionPlanner{Planner: p, source: source, f: source.Func, analyses: map[analysisKey]*shape.Analysis{}}
 		r.lockstep = p.k.Has(r.f, analysis.NeedsLockstep)
@@ -129,6 +132,7 @@ func (r *regionPlanner) best() Region {
 	}
 	// Otherwise the next group to run does not start where this one's rows end.
 	rowsContinue := r.k.AnyShape || !r.k.Transposed && r.k.Walk != kernel.WalkFlat
+	wanted.Bypass = rules.Has(rule.Bypass)
 	wanted.Streams = rowsContinue && rules.Has(rule.PrefetchStreams)
 	return wanted
 }
@@ -136,7 +140,7 @@ func (r *regionPlanner) best() Region {
 // bestLanes returns the width, and whether there is a wide body.
 func (r *regionPlanner) bestLanes() (width int, wide bool) {
 	unit := r.k.Target.Lanes()
-	fit := func(width int) int { return r.fitToRows(r.k.Traversal, width, BaseWidth) }
+	fit := func(width int) int { return r.fitToRows(r.k.Traversal, width, r.model(nil).leastWidth()) }
 	switch isLarge := r.f.Size() > regions.Large && r.k.Rules.Has(rule.LargeRegion); {
 	case isLarge && r.lockstep:
 		return ir.SubGroupSize, false
@@ -190,6 +194,9 @@ func (r *regionPlanner) legal(wanted Region) *Body {
 	}
 	b.Columns = wanted.Columns && b.Wide && !b.Bounded
 	r.findPrefetches(b, wanted)
+	if wanted.Bypass {
+		r.findBypasses(b)
+	}
 	return b
 }
 

@@ -16,6 +16,7 @@ import (
 var rivalries = []func(*Planner, *Plan) bool{
 	(*Planner).withoutLanes,
 	(*Planner).withLanes,
+	(*Planner).otherLayout,
 	(*Planner).withIterations,
 	(*Planner).withIrregularRegionsScalar,
 	(*Planner).wider,

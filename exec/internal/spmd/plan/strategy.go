@@ -64,6 +64,7 @@ func (p *Planner) legalStrategy(wanted Strategy) Strategy {
 	}
 	s.MaxWidth = powerOfTwo(wanted.MaxWidth, maxWidth)
 	s.Lanes, s.Strips = wanted.Lanes && s.MaxWidth > 1, wanted.Strips && p.mayRunInStrips()
+	s.Whole = wanted.Whole && s.Lanes
 	return s
 }
 
@@ -82,6 +83,7 @@ func (p *Planner) bestStrategy() (s Strategy, reason string) {
 		return s, "each walks through memory of its own"
 	}
 	s.Lanes, s.MaxWidth = e.inLanes < e.alone || !k.Rules.Has(rule.WholeVectors), p.roomForLanes
+	s.Whole = e.whole
 	switch line := k.Target.Caches.Line; {
 	case p.hasPrivateMemory:
 	case s.Lanes:

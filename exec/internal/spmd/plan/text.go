@@ -35,13 +35,15 @@ type flag struct {
 
 func (p *Plan) line() line {
 	return line{"kernel", walkNames, (*uint8)(&p.Walk), &p.MaxWidth, []flag{
-		{"lanes", &p.Lanes}, {"transposed", &p.Transposed}, {"iterations", &p.Iterations}, {"strips", &p.Strips}, {"short-spans", &p.ShortSpans},
+		{"lanes", &p.Lanes}, {"whole", &p.Whole}, {"transposed", &p.Transposed},
+		{"iterations", &p.Iterations}, {"strips", &p.Strips}, {"short-spans", &p.ShortSpans},
 	}}
 }
 
 func (r *Region) line() line {
 	return line{"region", modeNames, (*uint8)(&r.Mode), &r.Width, []flag{
 		{"wide", &r.Wide}, {"bounded", &r.Bounded}, {"columns", &r.Columns}, {"streams", &r.Streams}, {"ahead", &r.Ahead},
+		{"bypass", &r.Bypass},
 	}}
 }
 

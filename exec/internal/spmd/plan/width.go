@@ -5,7 +5,7 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
-// Width is counted in units: a register of 32-bit lanes, or one interleaved work-item. More units hide
+// Width is counted in units: a register of 32-bit lanes or of whole vectors, or one interleaved work-item. More units hide
 // latency and share the uniform work, until their values no longer fit the registers.
 const (
 	maxUnits = 8
@@ -56,7 +56,7 @@ func (m model) bestWidth() int {
 }
 
 func (m model) widthFor(loop *ir.Loop) int {
-	unit := m.target.Lanes()
+	unit := m.unit(loop)
 	d := m.demandOf(loop, m.laneSize(unit))
 	// More lanes make such accesses no cheaper, and their rows crowd each other out of the cache.
 	if d.narrow && 2*d.irregular > d.size {

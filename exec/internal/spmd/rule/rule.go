@@ -12,6 +12,7 @@ const (
 	WalkFlat                    // lanes run through a whole group whose rows are short
 	Transpose                   // lanes run along dimension 1, if memory is contiguous that way
 	WholeVectors                // work-items stay out of lanes where that is cheaper
+	WholeLanes                  // lanes hold explicit vectors whole, where that is cheaper than splitting them
 	SpillCost                   // spills in loops count against lanes
 	IterationLanes              // the iterations of a loop become the lanes
 	Strips                      // the group runs a loop down the columns of a matrix in strips
@@ -33,6 +34,7 @@ const (
 	PrefetchStreams
 	PrefetchLoops
 	PrefetchTiles
+	Bypass // a large launch writes past the caches
 
 	// The rules of the passes that carry a plan out.
 	InterleavePrivate // the lanes' copies of a private array alternate element by element
@@ -52,11 +54,13 @@ const (
 
 var names = [numRules]string{
 	WalkAcross: "walk-across", WalkFlat: "walk-flat", Transpose: "lanes-down", WholeVectors: "whole-vectors",
-	SpillCost: "spill-cost", IterationLanes: "iteration-lanes", Strips: "strips", PrivateRoom: "private-room",
+	WholeLanes: "whole-lanes",
+	SpillCost:  "spill-cost", IterationLanes: "iteration-lanes", Strips: "strips", PrivateRoom: "private-room",
 	Interleave: "interleave", RunOnce: "run-once", Bound: "bound", LeaderOnly: "leader-only", Guess: "guess",
 	EqualTrips: "equal-trips", GroupBorder: "group-border", KeepGuesses: "keep-guesses", LargeRegion: "large-region", FitRows: "fit-rows",
 	NarrowIrregular: "narrow-irregular", OneSubGroup: "one-sub-group",
 	Columns: "columns", ShortSpans: "short-spans", PrefetchStreams: "prefetch-streams", PrefetchLoops: "prefetch-loops",
+	Bypass:        "bypass",
 	PrefetchTiles: "prefetch-tiles", InterleavePrivate: "interleave-private", SplitInductions: "split-inductions",
 	Recompute: "recompute", SharedTails: "shared-tails", LoopTests: "loop-tests", LikelyDense: "likely-dense",
 	Records: "records", UniformAddends: "uniform-addends", CombineAtomics: "combine-atomics", OwnSlots: "own-slots",

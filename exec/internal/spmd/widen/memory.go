@@ -67,7 +67,11 @@ func (w *widener) gather(a laneAddress, t ir.Type) *ir.Value {
 }
 
 func (w *widener) store(v *ir.Value) *ir.Value {
-	pointer, s, data := v.Args[0], w.source.Arg(v, 0), w.vector(v.Args[1])
+	pointer, s, data := v.Args[0], w.source.Arg(v, 0), w.byComponent(v.Args[1])
+	if !s.IsVarying() && w.isPlain(s.Stride, v.DataType()) {
+		w.storeRun(v, data)
+		return nil
+	}
 	if !s.IsVarying() && !s.IsUniform() {
 		w.prefetch(v, s.Stride)
 		return w.storeStrided(v, w.scalar(pointer), s.Stride, data)

@@ -13,6 +13,9 @@ func (w *widener) emitValue(v *ir.Value) *ir.Value {
 	if !v.Op.Is(ir.Pure|ir.Hint) && v.Op != ir.OpPhi {
 		w.settle()
 	}
+	if result, isSpecial := w.emitWhole(v); isSpecial {
+		return result
+	}
 	switch v.Op {
 	case ir.OpPhi:
 		return w.out.Read(w.phis[v])
@@ -129,6 +132,9 @@ func (w *widener) vector(x *ir.Value) *ir.Value {
 	}
 	if s.Stride != 0 {
 		return w.out.Binary(ir.OpAdd, w.out.Splat(form, w.width), Ramp(w.out, form.Type, s.Stride, w.width))
+	}
+	if w.k.WholeVectors {
+		return w.repeatWhole(form)
 	}
 	components := make([]*ir.Value, form.Type.Len())
 	for i := range components {

@@ -2,8 +2,8 @@
 // source, so one function can be emitted in several ways.
 //
 // In lanes, an affine value becomes its lane 0, and a varying one a vector. A varying explicit vector becomes its
-// components one after another, each as wide as the code. Blocks run in the order and under the masks that shape
-// analysis has found, and a phi becomes a variable into which each edge blends its lanes.
+// components one after another, each as wide as the code, unless the plan keeps it whole. Blocks run in the order and
+// under the masks that shape analysis has found, and a phi becomes a variable into which each edge blends its lanes.
 //
 //	%p = ptradd %a, %id [4]               %p = ptradd %a, %firstID [4]
 //	%x = load f32 %p             =>       %x = load f32x8 %p
@@ -36,6 +36,8 @@ type Body struct {
 	// Restart is where to go when a guess fails. Only a wide body has one.
 	Restart    *ir.Block
 	Prefetches plan.Prefetches
+	// CachedBits is an I64. A store that may go past the caches does so if its address has none of these bits.
+	CachedBits *ir.Value
 }
 
 type widener struct {
@@ -243,7 +245,7 @@ func (w *widener) send(target *ir.Block, lanes *ir.Value) {
 // blend assigns x to the given lanes of a variable.
 func (w *widener) blend(v *ir.Var, lanes, x *ir.Value) {
 	if lanes != nil {
-		x = w.out.Select(repeat(w.out, lanes, x.Type.Len()/w.width), x, w.out.Read(v))
+		x = w.out.Select(w.spread(lanes, x.Type.Len()/w.width), x, w.out.Read(v))
 	}
 	w.out.Assign(v, x)
 }

@@ -232,6 +232,7 @@ const (
 	// Vectors in memory.
 	VMOVUPS
 	VMOVUPSStore
+	VMOVNTPS
 	VMOVDStore
 	VMOVQStore
 	VPEXTRBStore

@@ -218,6 +218,7 @@ var table = [NumOps]row{
 	VMOVQOut:     {"vmovq", vex | evex | w1 | p66 | m0F + 0x7e, toQ, 8, RegisterOnly, HasAVX | HasAVX512F},
 
 	VMOVUPS:           {"vmovups", vex | evex | m0F + 0x10, vM, full, Copies, HasAVX | HasAVX512F},
+	VMOVNTPS:          {"vmovntps", vex | evex | m0F + 0x2b, mV, full, MemoryOnly, HasAVX | HasAVX512F},
 	VMOVUPSStore:      {"vmovups", vex | evex | m0F + 0x11, mV, full, 0, HasAVX | HasAVX512F},
 	VMOVDStore:        {"vmovd", vex | evex | p66 | m0F + 0x7e, mX, 4, MemoryOnly, HasAVX | HasAVX512F},
 	VMOVQStore:        {"vmovq", vex | evexW1 | p66 | m0F + 0xd6, mX, 8, MemoryOnly, HasAVX | HasAVX512F},
