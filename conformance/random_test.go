@@ -66,7 +66,7 @@ func randomPlan(seed uint64) string {
 	line := func(words ...string) string {
 		return strings.Join(words, " ") + fmt.Sprintf(" width=%d\n", 1<<(1+chance.IntN(7)))
 	}
-	plan := line("kernel", oneOf("rows", "across", "flat"), oneOf("lanes", "lanes", "lanes whole", ""), oneOf("transposed", ""),
+	plan := line("kernel", oneOf("rows", "across", "flat", "bundles"), oneOf("lanes", "lanes", "lanes whole", ""), oneOf("transposed", ""),
 		oneOf("iterations", "", ""), oneOf("strips", ""), oneOf("short-spans", ""))
 	for range 4 {
 		plan += line("region", oneOf("lanes", "lanes", "lanes", "interleaved", "interleaved", "once", "scalar"),

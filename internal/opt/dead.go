@@ -20,7 +20,7 @@ func removeDeadCode(f *function) bool {
 	work := make([]*ir.Value, 0, 64)
 	for root := range f.Values {
 		isKept := root.HasEffects() || root.Op.Is(ir.Hint)
-		if !isKept || root.Op == ir.OpCall && f.isPureCall(root) {
+		if !isKept || root.Op == ir.OpCall && f.isPureCall(root) || f.isIdleBarrier(root) {
 			continue
 		}
 		live[root.ID] = true
@@ -45,6 +45,12 @@ func removeDeadCode(f *function) bool {
 // isPureCall reports whether a call does nothing but compute its result.
 func (f *function) isPureCall(call *ir.Value) bool {
 	return !f.EffectsOf(call).Has(beyondPrivate | analysis.TouchesCallers)
+}
+
+// isIdleBarrier reports whether v is a barrier in a group of one. One that orders global memory stays, since a loop
+// may count on it to read anew what another group writes.
+func (f *function) isIdleBarrier(v *ir.Value) bool {
+	return v.Op == ir.OpBarrier && v.Aux&ir.FenceGlobal == 0 && f.program.launch.LocalSize == [3]int{1, 1, 1}
 }
 
 // sweep is Func.Sweep, but keeps what it drops for the folder to use again.

@@ -35,7 +35,9 @@ type step struct {
 
 var passes = []step{
 	{name: "fences", rewrite: onKernel(rewrite.Fences)},
+	{name: "normalize", rewrite: normalize, when: func(c *compilation) bool { return c.planner.HasSmallGroups() }},
 	{name: "plan-walk", plan: func(c *compilation) { c.planner.ChooseWalk() }},
+	{name: "bundle", rewrite: bundleGroups, when: func(c *compilation) bool { return c.planner.Bundle != nil }},
 	{name: "inputs", rewrite: func(c *compilation) { rewrite.BindInputs(c.k, c.plan.Walk) }},
 	{name: "normalize", rewrite: normalize},
 	{name: "retries", rewrite: onKernel(rewrite.OutlineRetries)},
@@ -82,6 +84,8 @@ func normalize(c *compilation) {
 		c.k.Normalize(f, c.k.Lockstep)
 	}
 }
+
+func bundleGroups(c *compilation) { rewrite.BundleGroups(c.k, c.planner.Bundle) }
 
 func chooseStrategy(c *compilation) {
 	c.planner.ChooseStrategy()

@@ -46,7 +46,10 @@ func Emit(k *kernel.Kernel, p *plan.Plan, bodies []*plan.Body) (f *ir.Func, gran
 			granule *= 2
 		}
 	}
-	if p.ShortSpans {
+	if k.Walk == kernel.WalkBundles {
+		granule = k.LocalSize[0]
+	}
+	if p.ShortSpans || k.Walk == kernel.WalkBundles {
 		span = granule
 	}
 	g.eachSpan(f.Params[2], f.Params[3], span, func() { g.emitRegions(bodies) })
@@ -79,7 +82,7 @@ func (g *emitter) loadArguments(block, arena *ir.Value) {
 		*g.input(kernel.GlobalSize.Dim(dim)) = field(ir.I64, unsafe.Offsetof(h.GlobalSize)+8*uintptr(dim))
 		*g.input(kernel.NumGroups.Dim(dim)) = field(ir.I64, unsafe.Offsetof(h.NumGroups)+8*uintptr(dim))
 		if g.k.KnowsLocalSize() {
-			*g.input(kernel.EnqueuedSize.Dim(dim)) = g.out.ConstInt(ir.I64, int64(g.k.LocalSize[dim]))
+			*g.input(kernel.EnqueuedSize.Dim(dim)) = g.out.ConstInt(ir.I64, int64(g.k.EnqueuedSize()[dim]))
 		} else {
 			*g.input(kernel.EnqueuedSize.Dim(dim)) = field(ir.I64, unsafe.Offsetof(h.LocalSize)+8*uintptr(dim))
 		}
@@ -141,9 +144,11 @@ func (g *emitter) beginSpan(ids [3]*ir.Var, span *ir.Value) {
 			g.extent[g.k.Axis(dim)] = g.out.Emit(ir.OpTrunc, ir.I32, extent)
 		}
 	}
-	if g.k.Walk == kernel.WalkFlat {
-		one := g.out.ConstInt(ir.I32, 1)
+	switch one := g.out.ConstInt(ir.I32, 1); g.k.Walk {
+	case kernel.WalkFlat:
 		g.extent = [3]*ir.Value{g.volume(), one, one}
+	case kernel.WalkBundles:
+		g.extent = [3]*ir.Value{g.out.Emit(ir.OpTrunc, ir.I32, span), g.out.ConstInt(ir.I32, int64(g.k.LocalSize[1])), one}
 	}
 }
 

@@ -58,7 +58,8 @@ func (l *itemLoop) emitColumns(extent [3]*ir.Value) {
 
 // rowsAreMultipleOf reports whether every row is known to hold a multiple of n work-items.
 func (l *itemLoop) rowsAreMultipleOf(n int) bool {
-	return !l.region.Bounded && l.k.KnowsLocalSize() && l.k.RowLength()%n == 0
+	mayBeShorter := l.region.Bounded || l.k.Walk == kernel.WalkBundles
+	return !mayBeShorter && l.k.KnowsLocalSize() && l.k.RowLength()%n == 0
 }
 
 func (l *itemLoop) emitRow(end *ir.Value) {

@@ -5,9 +5,10 @@ type Walk uint8
 
 // The walks.
 const (
-	WalkRows   Walk = iota + 1 // along the rows of one group
-	WalkAcross                 // along dimension 0 through neighbouring groups
-	WalkFlat                   // through all of one group, whose rows are short or split sub-groups
+	WalkRows    Walk = iota + 1 // along the rows of one group
+	WalkAcross                  // along dimension 0 through neighbouring groups
+	WalkFlat                    // through all of one group, whose rows are short or split sub-groups
+	WalkBundles                 // through a bundle of small groups, with a lane for each
 )
 
 // Traversal says how the group function visits work-items.
@@ -16,6 +17,16 @@ type Traversal struct {
 	Walk Walk
 	// Transposed is set if rows run along dimension 1.
 	Transposed bool
+	// Member is the size of the real groups in a bundle. LocalSize is then that of the whole bundle.
+	Member [3]int
+}
+
+// EnqueuedSize returns the local size of the launch, or zeros if that is unknown.
+func (t Traversal) EnqueuedSize() [3]int {
+	if t.Walk == WalkBundles {
+		return t.Member
+	}
+	return t.LocalSize
 }
 
 // Axis returns the dimension of a level of the walk, from level 0, along which lanes run, to the outermost.

@@ -82,6 +82,8 @@ func OfWidth(width int) *Plan {
 // Planner makes a Plan, and keeps what it found on the way for those who carry it out.
 type Planner struct {
 	Plan Plan
+	// Bundle is nil unless the walk is in bundles.
+	Bundle *Bundle
 	// IterationLoops are the loops that Plan.Iterations means.
 	IterationLoops []*IterationLoop
 	// Bodies has an entry for each of Plan.Regions.
@@ -94,6 +96,7 @@ type Planner struct {
 	// scalarOnly is set if work-items must run one at a time.
 	scalarOnly       bool
 	hasPrivateMemory bool
+	mayBundle        bool // as far as is known
 	// roomForLanes is the MaxWidth that suits the private variables.
 	roomForLanes int
 	// layoutsAreClose is set if explicit vectors cost about as much whole as split.

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/weftcl/weft/exec/internal/spmd/kernel"
 	"github.com/weftcl/weft/exec/internal/spmd/shape"
 	"github.com/weftcl/weft/internal/ir"
 )
@@ -14,6 +15,7 @@ import (
 // rivalries are the steps, with the likeliest gain first. Each changes a copy of the plan, and reports whether that
 // is worth a compilation. A step that drops the Regions leaves them to the cost model.
 var rivalries = []func(*Planner, *Plan) bool{
+	(*Planner).otherWalk,
 	(*Planner).withoutLanes,
 	(*Planner).withLanes,
 	(*Planner).otherLayout,
@@ -72,9 +74,23 @@ func hasFarLanes(shapes *shape.Analysis) bool {
 	})
 }
 
+// otherWalk puts small groups in bundles, or takes them out.
+func (p *Planner) otherWalk(rival *Plan) bool {
+	if p.Bundle == nil {
+		*rival = Plan{Walk: kernel.WalkBundles, Strategy: Strategy{Lanes: true, MaxWidth: p.k.Target.Lanes()}}
+		return p.mayBundle
+	}
+	size := p.k.LocalSize[1]
+	*rival = Plan{Walk: kernel.WalkRows, Strategy: Strategy{Lanes: size > 2, MaxWidth: min(size, 2)}}
+	if rival.Lanes {
+		rival.Walk, rival.MaxWidth = kernel.WalkFlat, max(size, BaseWidth)
+	}
+	return true
+}
+
 func (p *Planner) withoutLanes(rival *Plan) bool {
 	rival.Lanes, rival.MaxWidth, rival.Regions = false, p.roomForLanes, nil
-	return !p.k.Lockstep && slices.ContainsFunc(p.Bodies, (*Body).wastesLanes)
+	return !p.k.Lockstep && p.Bundle == nil && slices.ContainsFunc(p.Bodies, (*Body).wastesLanes)
 }
 
 func (p *Planner) withLanes(rival *Plan) bool {
@@ -108,7 +124,10 @@ func (p *Planner) wider(rival *Plan) (changed bool) {
 		if r.Mode == Interleaved {
 			limit = maxUnits
 		}
-		if r.Width > 1 && 2*r.Width <= p.fitToRows(p.k.Traversal, limit, 1) {
+		if p.Bundle == nil { // whose rows grow with the width
+			limit = p.fitToRows(p.k.Traversal, limit, 1)
+		}
+		if r.Width > 1 && 2*r.Width <= limit {
 			r.Width, changed = 2*r.Width, true
 			rival.MaxWidth = max(rival.MaxWidth, r.Width)
 		}
@@ -137,7 +156,7 @@ func (p *Planner) oneAtATime(rival *Plan) bool {
 func (p *Planner) otherDirection(rival *Plan) bool {
 	rival.Transposed, rival.Strips, rival.Regions = !rival.Transposed, false, nil
 	suitsBoth := min(p.k.LocalSize[0], p.k.LocalSize[1]) >= BaseWidth
-	return suitsBoth && !p.k.Lockstep && slices.ContainsFunc(p.Bodies, (*Body).wastesLanes)
+	return suitsBoth && !p.k.Lockstep && p.Bundle == nil && slices.ContainsFunc(p.Bodies, (*Body).wastesLanes)
 }
 
 // otherOrder undoes the choices that only serve the caches.

@@ -25,7 +25,7 @@ func (p *Planner) ChooseStrategy() {
 		if p.hasPrivateMemory {
 			wanted.MaxWidth = p.roomForLanes
 		}
-	case !p.scalarOnly:
+	case !p.scalarOnly && p.Bundle == nil:
 		wanted, p.Reason = p.bestStrategy()
 	}
 	p.Plan.Strategy = p.legalStrategy(wanted)
@@ -56,6 +56,8 @@ func (p *Planner) legalStrategy(wanted Strategy) Strategy {
 		return Strategy{Lanes: true, MaxWidth: powerOfTwo(max(wanted.MaxWidth, ir.SubGroupSize), MaxMasked)}
 	case p.scalarOnly:
 		return Strategy{MaxWidth: 1}
+	case p.Bundle != nil:
+		return Strategy{Lanes: true, MaxWidth: p.Bundle.Groups}
 	}
 	s := Strategy{Transposed: wanted.Transposed && p.k.Walk != kernel.WalkFlat, MaxWidth: 1}
 	if wanted.Iterations && p.findIterationLoops() {

@@ -15,7 +15,7 @@ import (
 //	region lanes width=32 wide streams
 
 var (
-	walkNames = []string{kernel.WalkRows: "rows", kernel.WalkAcross: "across", kernel.WalkFlat: "flat"}
+	walkNames = []string{kernel.WalkRows: "rows", kernel.WalkAcross: "across", kernel.WalkFlat: "flat", kernel.WalkBundles: "bundles"}
 	modeNames = []string{Scalar: "scalar", Once: "once", Interleaved: "interleaved", Lanes: "lanes"}
 )
 

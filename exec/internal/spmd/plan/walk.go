@@ -16,7 +16,16 @@ func (p *Planner) ChooseWalk() {
 	if p.given != nil {
 		wanted = p.given.Walk
 	}
-	p.Plan.Walk = p.legalWalk(cmp.Or(wanted, p.bestWalk()))
+	p.mayBundle = p.HasSmallGroups()
+	if wanted == kernel.WalkBundles || wanted == 0 && p.mayBundle && p.prefersBundles() {
+		p.Bundle, wanted = p.findBundle(), 0
+		p.mayBundle = p.Bundle != nil
+	}
+	if p.Bundle != nil {
+		p.Plan.Walk = kernel.WalkBundles
+	} else {
+		p.Plan.Walk = p.legalWalk(cmp.Or(wanted, p.bestWalk()))
+	}
 }
 
 // bestWalk looks for rows that are long enough to fill the lanes.

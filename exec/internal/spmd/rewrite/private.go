@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/weftcl/weft/exec/internal/spmd/kernel"
@@ -17,29 +16,11 @@ import (
 //	int a[3], in four lanes      interleaved:  a0 a0 a0 a0 a1 a1 a1 a1 a2 a2 a2 a2      every offset is scaled by 4
 //	                             otherwise:    a0 a1 a2 a0 a1 a2 a0 a1 a2 a0 a1 a2
 
-// accessPattern is how the pointers of one class are used.
-type accessPattern struct {
-	// elemSize is that of every access: 0 before the first, or mixed.
-	elemSize int64
-	// granules ORs every offset, scale and block size, for their common alignment.
-	granules int64
-}
-
-const mixed = -1
-
-func (p *accessPattern) access(size int64) {
-	if p.elemSize != 0 && p.elemSize != size {
-		size = mixed
-	}
-	p.elemSize = size
-}
-
 // privateLayout decides, class by class, how many copies are interleaved.
 type privateLayout struct {
-	k        *kernel.Kernel
-	width    int64
-	classes  *analysis.Classes
-	patterns map[*analysis.Class]*accessPattern
+	k       *kernel.Kernel
+	width   int64
+	classes *analysis.Classes
 	// interleavings has an entry for each class that is interleaved.
 	interleavings map[*analysis.Class]interleaving
 }
@@ -53,16 +34,12 @@ func LayOutPrivateMemory(k *kernel.Kernel, width int) {
 	if !slices.ContainsFunc(funcs, func(f *ir.Func) bool { return slices.ContainsFunc(f.Entry().Values, isAlloca) }) {
 		return
 	}
+	patterns := k.FindAccessPatterns()
 	l := &privateLayout{
-		k: k, width: int64(width), classes: k.Analyses(k.Func).PointerClasses(),
-		patterns: map[*analysis.Class]*accessPattern{}, interleavings: map[*analysis.Class]interleaving{},
+		k: k, width: int64(width), classes: patterns.Classes,
+		interleavings: map[*analysis.Class]interleaving{},
 	}
-	for _, f := range funcs {
-		for v := range f.Values {
-			l.note(v)
-		}
-	}
-	for class, pattern := range l.patterns {
+	for class, pattern := range patterns.ByClass {
 		l.interleavings[class] = l.chooseInterleaving(class, pattern)
 	}
 	for _, f := range funcs {
@@ -84,55 +61,11 @@ func hoistAllocas(f *ir.Func) []*ir.Value {
 	return allocas
 }
 
-func (l *privateLayout) pattern(pointer *ir.Value) *accessPattern {
-	class := l.classes.Of(pointer)
-	if l.patterns[class] == nil {
-		l.patterns[class] = &accessPattern{}
-	}
-	return l.patterns[class]
-}
-
-func (l *privateLayout) note(v *ir.Value) {
-	switch v.Op {
-	case ir.OpAlloca:
-		l.pattern(v)
-	case ir.OpPtrAdd:
-		l.pattern(v).granules |= granule(v)
-		if mayOverflowInterleaved(v) {
-			l.pattern(v).access(mixed)
-		}
-	case ir.OpLoad, ir.OpStore:
-		l.pattern(v.Args[0]).access(int64(v.DataType().ElemSize()))
-	case ir.OpMemCopy, ir.OpMemZero:
-		for _, pointer := range v.Args {
-			l.pattern(pointer).granules |= int64(v.Aux)
-		}
-	}
-}
-
-// mayOverflowInterleaved reports whether a step that is compared, as in `p + length > end`, may be too long to be
-// multiplied by the number of copies.
-func mayOverflowInterleaved(step *ir.Value) bool {
-	index := step.Args[1]
-	if index.IsConst() {
-		return index.Int() != int64(int32(index.Int()))
-	}
-	return step.Flags&ir.InBounds == 0 && index.Type == ir.I64 && index.Op != ir.OpZExt
-}
-
-// granule returns a number of which the offset that a PtrAdd adds is a multiple.
-func granule(v *ir.Value) int64 {
-	if index := v.Args[1]; index.IsConst() {
-		return index.Int() * int64(v.Aux)
-	}
-	return int64(v.Aux)
-}
-
 // chooseInterleaving returns zeros for a class whose copies must lie one after another.
-func (l *privateLayout) chooseInterleaving(class *analysis.Class, pattern *accessPattern) interleaving {
+func (l *privateLayout) chooseInterleaving(class *analysis.Class, pattern *kernel.AccessPattern) interleaving {
 	isPrivate := !class.Open() && !slices.ContainsFunc(class.Objects, func(object *ir.Value) bool { return !isAlloca(object) })
-	elemSize := cmp.Or(pattern.elemSize, 4)
-	isRegular := elemSize != mixed && pattern.granules%elemSize == 0
+	elemSize := pattern.ElemSize()
+	isRegular := elemSize > 0
 	switch {
 	case l.width == 1 || !isPrivate || !isRegular || !l.k.Rules.Has(rule.InterleavePrivate):
 	case !slices.ContainsFunc(class.Objects, l.outlivesBarriers):

@@ -10,6 +10,7 @@ type Rule uint8
 const (
 	WalkAcross      Rule = iota // lanes run through neighbouring groups
 	WalkFlat                    // lanes run through a whole group whose rows are short
+	Bundles                     // small groups that have barriers or local memory share the lanes
 	Transpose                   // lanes run along dimension 1, if memory is contiguous that way
 	WholeVectors                // work-items stay out of lanes where that is cheaper
 	WholeLanes                  // lanes hold explicit vectors whole, where that is cheaper than splitting them
@@ -65,6 +66,7 @@ var names = [numRules]string{
 	Recompute: "recompute", SharedTails: "shared-tails", LoopTests: "loop-tests", LikelyDense: "likely-dense",
 	Records: "records", UniformAddends: "uniform-addends", CombineAtomics: "combine-atomics", OwnSlots: "own-slots",
 	FullMaskTest: "full-mask-test",
+	Bundles:      "bundles",
 }
 
 // Infos describes the rules as optional passes, which is how instruments know them.

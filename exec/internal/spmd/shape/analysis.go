@@ -49,6 +49,8 @@ type Lanes struct {
 	LikelyEqual map[*ir.Value]bool
 	// InTurn is set if the lanes stand for work-items that do not all run at once.
 	InTurn bool
+	// Differs, unless nil, tells the operations whose lanes differ whatever their arguments.
+	Differs func(*ir.Value) bool
 }
 
 // Analysis holds the shape of every value of a function, and the mask of every block.
@@ -146,6 +148,8 @@ func (a *Analysis) derive(v *ir.Value) Shape {
 	case v.Op.Is(ir.Lockstep) && v.Type != ir.Void:
 		return a.deriveInSubGroup(v)
 	case v.Op.Is(ir.Effects) && a.Func.EffectsOf(v).Has(analysis.Unrepeatable), a.InTurn && mayChangeMeanwhile(v):
+		return Varying
+	case a.Differs != nil && a.Differs(v):
 		return Varying
 	}
 	allUniform := true

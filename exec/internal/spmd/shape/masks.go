@@ -45,6 +45,14 @@ func (a *Analysis) IsLatch(b *ir.Block) bool {
 // Joins reports whether lanes may already be waiting at a successor while b runs.
 func (a *Analysis) Joins(b, succ *ir.Block) bool { return a.Mask(b).Waiting.has(a.Order.Index(succ)) }
 
+// WaitingAt returns the blocks at which other lanes may be waiting while b runs.
+func (a *Analysis) WaitingAt(b *ir.Block) (blocks []*ir.Block) {
+	for waiting := a.Mask(b).Waiting; waiting != nil; waiting = waiting.rest() {
+		blocks = append(blocks, a.Next(waiting))
+	}
+	return blocks
+}
+
 // Send returns where lanes wait after those of b have moved to the targets.
 func (a *Analysis) Send(b *ir.Block, targets ...*ir.Block) *WaitSet {
 	waiting := a.Mask(b).Waiting
