@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"runtime/debug"
 	"slices"
@@ -20,20 +21,21 @@ var (
 	programs    = flag.Uint64("programs", 600, "how many random kernels to try")
 	firstSeed   = flag.Uint64("seed", 0, "the seed of the first random kernel")
 	modesEach   = flag.Uint64("modes", 3, "in how many of the JIT's modes to run each random kernel")
+	rivalsEach  = flag.Int("rivals", 1, "by how many of the plans that would race its own to run each random kernel")
 	maxFailures = flag.Int("failures", 3, "after how many failing random kernels to stop")
 	timeLimit   = flag.Duration("limit", time.Minute, "how long a launch of a random kernel may take, since a wrongly compiled loop may never end")
 	reduce      = flag.Bool("reduce", true, "shrink and print the random kernels that fail")
 )
 
 // TestRandomKernels compares the JIT with the interpreter on the unoptimized IR: at the width that the
-// cost model chooses, in other modes, which take turns, and by a random plan. It reduces a kernel that fails, and names the
-// earliest stage of the compiler that gets it wrong.
+// cost model chooses, in other modes, which take turns, by a random plan, and by the rivals of a race. It reduces a
+// kernel that fails, and names the earliest stage of the compiler that gets it wrong.
 func TestRandomKernels(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(1000)) // the heap is tiny, and collecting it would take a third of the time
 	failures, skipped := 0, 0
 	for seed := *firstSeed; seed < *firstSeed+*programs && failures < *maxFailures; seed++ {
 		program := kernelgen.Generate(seed)
-		switch mode, err := (kernelgen.Trial{Modes: modesFor(seed), Timeout: *timeLimit}).Run(program); {
+		switch mode, err := (kernelgen.Trial{Modes: modesFor(seed), Rivals: *rivalsEach, Timeout: *timeLimit}).Run(program); {
 		case errors.Is(err, kernelgen.ErrNoRoom):
 			skipped++
 		case err != nil:
@@ -77,7 +79,8 @@ func randomPlan(seed uint64) string {
 
 // explain shrinks a program that has failed, and says how it fails then.
 func explain(program *kernelgen.Program) string {
-	everyMode := kernelgen.Trial{Modes: append(kerneltest.Modes(), modesFor(program.Seed)...), Timeout: min(*timeLimit, 5*time.Second)}
+	everyMode := kernelgen.Trial{Modes: append(kerneltest.Modes(), modesFor(program.Seed)...), Rivals: math.MaxInt}
+	everyMode.Timeout = min(*timeLimit, 5*time.Second)
 	mode, err := everyMode.Run(program)
 	if err == nil {
 		return "It did not fail again.\n" + program.Source()

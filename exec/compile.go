@@ -36,7 +36,7 @@ func (k *Kernel) compile(key variantKey, listing *Listing) (compiled, error) {
 	if key.Stage == Optimized {
 		return compiled{ir: f}, nil
 	}
-	launch := spmd.Launch{LocalSize: key.LocalSize, AnyShape: key.anyShape, Disjoint: key.Disjoint}
+	launch := spmd.Launch{LocalSize: key.LocalSize, AnyShape: key.anyShape, FewAcross: key.fewAcross, Disjoint: key.Disjoint}
 	options := spmd.Options{Launch: launch, Target: e.target(), Instruments: e.instruments}
 	if err := key.steer(&options); err != nil {
 		return compiled{}, k.errorf(ErrInvalidLaunch, "%v", err)

@@ -74,6 +74,7 @@ func volume(size [3]uint64) uint64 { return size[0] * size[1] * size[2] }
 const (
 	widestVector   = 64 // in work-items
 	shortestColumn = 8
+	shortestBundle = 8  // in groups
 	groupOverhead  = 16 // the cost of starting a group, in work-items
 
 	largestChoice = 1024

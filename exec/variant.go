@@ -7,6 +7,7 @@ import (
 	"github.com/weftcl/weft/exec/internal/interp"
 	"github.com/weftcl/weft/exec/internal/native"
 	"github.com/weftcl/weft/exec/internal/spmd"
+	"github.com/weftcl/weft/exec/internal/spmd/plan"
 	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/opt"
@@ -22,12 +23,14 @@ type variantKey struct {
 	Tuning
 	// anyShape is set if the local size is ours to choose, and the range has room for lanes along dimension 1.
 	anyShape bool
+	// fewAcross is set if the groups are small enough for bundles, but too few along dimension 0.
+	fewAcross bool
 }
 
 func (a *variantKey) equal(b *variantKey) bool {
 	return a.LocalSize == b.LocalSize && a.ZeroOffset == b.ZeroOffset && a.SmallRange == b.SmallRange &&
 		a.SmallObjects == b.SmallObjects && a.Disjoint == b.Disjoint && a.Tuning == b.Tuning && a.anyShape == b.anyShape &&
-		slices.Equal(a.Known, b.Known)
+		a.fewAcross == b.fewAcross && slices.Equal(a.Known, b.Known)
 }
 
 // keyFor returns the key of the variant that suits a launch best. Unoptimized code assumes nothing, and so suits all.
@@ -72,7 +75,11 @@ func (r *run) describe(l *Launch) variantKey {
 	}
 	r.known = facts.Known
 	tuning := r.kernel.executor.plans.steer(l.Tuning, r.kernel.source.Name)
-	return variantKey{facts, tuning, r.chosenSize && h.GlobalSize[1] >= shortestColumn}
+	mayBundle := !r.sizeVaries && volume(h.LocalSize) <= plan.SmallGroup && r.kernel.survey().cooperates
+	return variantKey{
+		Launch: facts, Tuning: tuning, anyShape: r.chosenSize && h.GlobalSize[1] >= shortestColumn,
+		fewAcross: mayBundle && h.NumGroups[0] < shortestBundle,
+	}
 }
 
 // generalize forgets the facts that can take many values.

@@ -96,6 +96,12 @@ func (g *generator) chooseRange() {
 		p.Local[0] = pick(g, 1, p.Global[0])
 		return
 	}
+	if g.chance(10) { // many small groups, which may run in bundles
+		p.Local = pick(g, [3]uint64{1, 1, 1}, [3]uint64{1 + g.Uint64N(8), 1, 1}, [3]uint64{1 + g.Uint64N(3), 2, 1 + g.Uint64N(2)})
+		p.Global = [3]uint64{p.Local[0] * (8 + g.Uint64N(70)), p.Local[1] * (1 + g.Uint64N(2)), p.Local[2]}
+		p.features |= localMemory.when(g.chance(70))
+		return
+	}
 	ragged := g.chance(15)
 	for dim := range pick(g, 1, 1, 1, 2, 2, 3) {
 		size, groups := pick[uint64](g, 1, 3, 4, 7, 8, 12, 16, 16, 24, 32, 32, 33, 64, 64, 64, 100, 128, 128), 1+g.Uint64N(4)

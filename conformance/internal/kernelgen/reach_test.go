@@ -35,6 +35,9 @@ func TestProgramsReachTheCompiler(t *testing.T) {
 		}
 		require.NoError(t, err, p.Source())
 		reached := launchesReached(p, listing.Facts)
+		isBundled := strings.Contains(listing.Plan, "bundles")
+		reached["bundles of groups of one"] = isBundled && volume(p.Local) == 1
+		reached["bundles of groups with barriers"] = isBundled && volume(p.Local) > 1 && strings.Count(listing.Plan, "region") > 1
 		reached["a loop that gets a new counter"] = p.features.has(countedLoops) && dependsOnPass(t, p, listing, "indvars")
 		reached["a guess that trip counts agree"] = p.features.has(countedLoops) && dependsOnPass(t, p, listing, "equal-trips")
 		for _, f := range listing.Interpreted.CallTree() {

@@ -11,7 +11,9 @@ import (
 
 // Trial is a way to run programs. The zero value runs only the reference.
 type Trial struct {
-	Modes   []kerneltest.Mode
+	Modes []kerneltest.Mode
+	// Rivals is how many to run of the plans that would race the JIT's own. A program's seed decides which.
+	Rivals  int
 	Timeout time.Duration    // for each launch; if zero, a minute
 	Session *inspect.Session // if not nil, it watches every launch
 }
@@ -35,16 +37,34 @@ func (t Trial) Run(p *Program) (kerneltest.Mode, error) {
 	if p.FarRoute == AsSharedBlock {
 		launch.Shared = []*exec.Memory{m.buffers["far"]}
 	}
-	for _, mode := range append([]kerneltest.Mode{kerneltest.Reference}, t.Modes...) {
+	try := func(mode kerneltest.Mode) error {
 		m.reset()
-		tuned := mode
-		tuned.General = p.General
-		if _, err = launch.Try(tuned, p.arguments(m)...); err == nil {
-			err = m.check()
+		mode.General = p.General
+		if _, err := launch.Try(mode, p.arguments(m)...); err != nil {
+			return err
 		}
-		if err != nil {
-			return mode, err
+		return m.check()
+	}
+	modes := append([]kerneltest.Mode{kerneltest.Reference}, t.Modes...)
+	for i := 0; i < len(modes); i++ {
+		mode := modes[i]
+		listsRivals := t.Rivals > 0 && mode == kerneltest.Mode{Engine: exec.JIT}
+		if listsRivals {
+			mode.Listing = &exec.Listing{}
+		}
+		if err := try(mode); err != nil {
+			return modes[i], err
+		}
+		if listsRivals {
+			modes = append(modes, t.rivalModes(mode.Listing.Rivals, p.Seed)...)
 		}
 	}
 	return kerneltest.Reference, nil
+}
+
+func (t Trial) rivalModes(plans []string, seed uint64) (modes []kerneltest.Mode) {
+	for i := range uint64(min(t.Rivals, len(plans))) {
+		modes = append(modes, kerneltest.Mode{Engine: exec.JIT, Tuning: exec.Tuning{Plan: plans[(seed+i)%uint64(len(plans))]}})
+	}
+	return modes
 }

@@ -18,7 +18,9 @@ type Launch struct {
 	LocalSize [3]int // zero if unknown, and only then may the range end inside a group
 	// AnyShape says that the groups can be made to suit the lanes, along dimension 0 or 1.
 	AnyShape bool
-	Disjoint bool // no two buffer arguments overlap
+	// FewAcross says that there are too few groups along dimension 0 to fill a bundle.
+	FewAcross bool
+	Disjoint  bool // no two buffer arguments overlap
 }
 
 // Kernel is the code of one work-item on its way through the vectorizer.

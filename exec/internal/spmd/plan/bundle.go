@@ -14,9 +14,9 @@ import (
 // local memory that can be interleaved, and groups that all come to the same barriers.
 
 const (
-	// smallGroup is the most work-items in a group that the cost model puts in bundles, and maxBundledGroup the most
+	// SmallGroup is the most work-items in a group that the cost model puts in bundles, and maxBundledGroup the most
 	// that a plan may.
-	smallGroup, maxBundledGroup = 8, 32
+	SmallGroup, maxBundledGroup = 8, 32
 	// bundleUnits is the registers of lanes in a bundle. The second hides latency; more would crowd the cache.
 	bundleUnits = 2
 )
@@ -34,11 +34,10 @@ func (p *Planner) HasSmallGroups() bool {
 	return p.k.KnowsLocalSize() && p.k.GroupSize() <= maxBundledGroup && !p.k.Lockstep && !p.groupsMayMingle()
 }
 
-// prefersBundles reports whether the lanes of one group would leave too much of a register idle.
+// prefersBundles reports whether groups would fill the lanes better than the work-items of one.
 func (p *Planner) prefersBundles() bool {
-	size := p.k.GroupSize()
-	isSmall := size < BaseWidth || size <= smallGroup && size < p.k.Target.Lanes()
-	return isSmall && (p.given == nil || p.given.Lanes) && p.k.Rules.Has(rule.Bundles)
+	fillsLanes, takesLanes := p.k.GroupSize() <= SmallGroup && !p.k.FewAcross, p.given == nil || p.given.Lanes
+	return fillsLanes && takesLanes && p.k.Rules.Has(rule.Bundles)
 }
 
 // findBundle returns nil if the groups cannot run in bundles.
