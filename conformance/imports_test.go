@@ -24,7 +24,7 @@ var floors = map[string][]string{
 	"exec/internal": {
 		"spmd | codegen native | checker | compare",
 		"interp | enqueue | printf | heap | pool",
-		"target | pages",
+		"target | pages | cache",
 		"abi",
 	},
 	"exec/internal/spmd": {".", "rewrite | group", "widen", "plan", "regions", "kernel", "shape | rule"},

@@ -18,14 +18,14 @@ func Passes() []pass.Info { return slices.Concat(opt.Passes(), spmd.Passes(), co
 
 // compiled is a kernel at some stage.
 type compiled struct {
-	ir     *ir.Func        // nil at the stage Machine
-	group  *spmd.Group     // from the stage Vectorized on, without its IR
-	object *codegen.Object // only at the stage Machine
+	ir       *ir.Func                 // nil at the stage Machine
+	group    *spmd.Group              // from the stage Vectorized on, without its IR
+	object   *codegen.Object          // only at the stage Machine
+	position func(offset int) *ir.Pos // of an instruction of the object
 }
 
 // compile takes the kernel as far as the key's stage. It is the only way there, for launches and listings alike.
 // Each stage consumes the IR of the one before, so the listing, unless nil, is written on the way.
-// The caller must have retained the program's variables.
 func (k *Kernel) compile(key variantKey, listing *Listing) (compiled, error) {
 	f, e := k.survey().expanded, k.executor
 	if key.Stage == Source {
@@ -47,17 +47,17 @@ func (k *Kernel) compile(key variantKey, listing *Listing) (compiled, error) {
 	if key.Stage == Vectorized {
 		return compiled{ir: f, group: group}, nil
 	}
-	object, err := codegen.Compile(f, codegen.Options{Target: e.target(), Addresses: k.variables.addresses, Instruments: e.instruments})
+	object, err := codegen.Compile(f, codegen.Options{Target: e.target(), External: k.variables.globals, Instruments: e.instruments})
 	if err != nil {
 		return compiled{}, k.errorf(ErrCompiler, "%v", err)
 	}
 	listing.addObject(object)
-	return compiled{group: group, object: object}, nil
+	return compiled{group: group, object: object, position: object.Position}, nil
 }
 
 // prepare compiles a new variant, and hands the result to its engine.
 func (k *Kernel) prepare(v *variant) error {
-	c, err := k.compile(v.key, nil)
+	c, err := k.compileOrRestore(v.key)
 	if err != nil {
 		return err
 	}
@@ -65,6 +65,7 @@ func (k *Kernel) prepare(v *variant) error {
 		v.arena, v.granule, v.wantsColumns, v.plan, v.rivals = g.Arena, uint64(g.Granule), g.WantsColumns, g.Plan.String(), g.Rivals
 	}
 	if c.object != nil {
+		v.position = c.position
 		return k.load(v, c.object)
 	}
 	return k.translate(v, c.ir)
@@ -75,7 +76,7 @@ func (k *Kernel) load(v *variant, object *codegen.Object) (err error) {
 	for i, reloc := range object.Relocs {
 		relocs[i] = native.Reloc(reloc)
 	}
-	if v.code, err = native.Load(object.Code, relocs...); err != nil {
+	if v.code, err = native.Load(k.variables.link(object), relocs...); err != nil {
 		return k.errorf(ErrResources, "%v", err)
 	}
 	if k.executor.perf {
@@ -83,7 +84,7 @@ func (k *Kernel) load(v *variant, object *codegen.Object) (err error) {
 			return k.errorf(ErrResources, "WEFT_PERF: %v", err)
 		}
 	}
-	v.entry, v.stackSize, v.position = object.Entry, object.StackSize, object.Position
+	v.entry, v.stackSize = object.Entry, object.StackSize
 	return nil
 }
 

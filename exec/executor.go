@@ -60,6 +60,7 @@ type Config struct {
 	Plans       Plans
 	// CacheBytes, unless nil, gives the size of the last level of cache. Larger launches write past it.
 	CacheBytes func() uint64
+	DiskCache  DiskCache
 	// Perf names generated code for Linux perf.
 	Perf bool
 	// Remarks, unless nil, takes the remarks on each kernel that is compiled, and the results of races, a line in each Write.
@@ -70,7 +71,7 @@ type Config struct {
 	Instruments *pass.Instruments
 }
 
-// ConfigFromEnv reads WEFT_ENGINE, WEFT_THREADS, WEFT_ISA, WEFT_PLAN, WEFT_PERF, WEFT_REMARKS and WEFT_DEBUG.
+// ConfigFromEnv reads WEFT_ENGINE, WEFT_THREADS, WEFT_ISA, WEFT_PLAN, WEFT_CACHE, WEFT_PERF, WEFT_REMARKS and WEFT_DEBUG.
 // Each may be unset or empty.
 func ConfigFromEnv() (Config, error) {
 	var c Config
@@ -111,6 +112,9 @@ func ConfigFromEnv() (Config, error) {
 		return Config{}, fmt.Errorf("WEFT_DEBUG: %w", err)
 	}
 	c.Compare, c.Instruments = debug.Compare, debug.Instruments
+	if c.DiskCache, err = cacheFromEnv(); err != nil {
+		return Config{}, err
+	}
 	c.Plans, err = ParsePlans(os.Getenv("WEFT_PLAN"))
 	return c, err
 }
@@ -121,6 +125,7 @@ type Executor struct {
 	cacheBytes  func() uint64
 	processor   *target.Target
 	plans       Plans
+	codeCache   *codeCache // nil if there is none
 	perf        bool
 	instruments *pass.Instruments
 	reason      string
@@ -153,6 +158,7 @@ func New(c Config) *Executor {
 	e.running = make(chan struct{}, max(e.threads, minConcurrentLaunches))
 	e.launches.Then, e.plans, e.remarks = e.trim, c.Plans, c.Remarks
 	e.cacheBytes = c.CacheBytes
+	e.codeCache = newCodeCache(c)
 	if c.Compare {
 		e.comparisons = &compare.Log{}
 	}

@@ -46,10 +46,6 @@ func (k *Kernel) Listing(l *Launch) (_ *Listing, err error) {
 	if v != nil {
 		v.release()
 	}
-	if err := k.variables.retain(); err != nil {
-		return nil, err
-	}
-	defer k.variables.release()
 	listing := &Listing{Facts: key.Launch, kernel: k.source.Pos}
 	c, err := k.compile(key, listing)
 	if err != nil {

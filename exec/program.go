@@ -24,6 +24,7 @@ func (e *Executor) Load(module *ir.Module) *Program {
 	load := func(f *ir.Func) *Kernel {
 		k := &Kernel{executor: e, source: f, variables: variables, children: p.children}
 		k.survey = sync.OnceValue(func() *survey { return surveyKernel(f) })
+		k.digest = sync.OnceValue(k.takeDigest)
 		return k
 	}
 	for _, f := range module.Kernels() {
@@ -58,6 +59,7 @@ type Kernel struct {
 	executor     *Executor
 	source       *ir.Func
 	survey       func() *survey
+	digest       func() *digest
 	variables    *variables
 	children     []*Kernel     // the program's
 	constructors *constructors // nil unless the host launches the kernel

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/weftcl/weft/exec/internal/abi"
+	"github.com/weftcl/weft/exec/internal/codegen"
 	"github.com/weftcl/weft/exec/internal/heap"
 	"github.com/weftcl/weft/exec/internal/interp"
 	"github.com/weftcl/weft/internal/ir"
@@ -69,6 +70,18 @@ func (vs *variables) release() {
 	if vs.users == 0 {
 		vs.block.Free()
 	}
+}
+
+// link returns an object's code with the addresses of the variables that it imports.
+func (vs *variables) link(object *codegen.Object) []byte {
+	if len(object.Imports) == 0 {
+		return object.Code
+	}
+	code := slices.Clone(object.Code) // the cache may yet store it
+	for _, imported := range object.Imports {
+		abi.Encode(code[imported.Offset:], 8, vs.addresses[vs.globals[imported.Global]])
+	}
+	return code
 }
 
 func (vs *variables) create() (err error) {

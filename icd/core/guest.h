@@ -80,6 +80,12 @@ void reclaim_faults(void);
 enum barrier { NO_BARRIER, BARRIER_IN_PLACE, BARRIER_LIFTED };
 enum barrier barrier_at(const siginfo_t *fault, const void *context);
 
+// identity_linux.c
+// build_id returns null if the core was linked without one.
+const void *build_id(size_t *size);
+// is_privileged reports whether the process has rights that the user who set its environment lacks.
+bool is_privileged(void);
+
 // heap_linux.c
 void advise_if_heap(void *memory, size_t size, int protection, int flags);
 

@@ -25,6 +25,13 @@ __attribute__((visibility("hidden"))) void weft_loaded(void (*start)(int, char *
   start_runtime = start, go_signals = signals;
 }
 
+static bool concerns_weft(const char *variable) {
+  static const char *const prefixes[] = {"WEFT_", "HOME=", "XDG_CACHE_HOME="};
+  for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+    if (strncmp(variable, prefixes[i], strlen(prefixes[i])) == 0) return true;
+  return false;
+}
+
 // The vector is laid out as the kernel does for a new program: arguments, environment, facts. Go gets none of the
 // host's GO variables, and never preempts by a signal.
 static bool make_start_vector(uint32_t cores) {
@@ -37,7 +44,7 @@ static bool make_start_vector(uint32_t cores) {
   if (!(start_vector = malloc(sizeof head + (variables + 1) * sizeof *environ + 2 * sizeof facts))) return false;
   char **next = mempcpy(start_vector, head, sizeof head);
   for (size_t i = 0; i < variables; i++)
-    if (strncmp(environ[i], "WEFT_", strlen("WEFT_")) == 0) *next++ = environ[i];
+    if (concerns_weft(environ[i])) *next++ = environ[i];
   *next++ = NULL;
   for (size_t i = 0; i < sizeof facts / sizeof *facts; i++) *next++ = (char *)facts[i], *next++ = (char *)getauxval(facts[i]);
   return true;

@@ -26,6 +26,10 @@ func startAsGuest(setting *C.struct_setting) int32 {
 	cores.KeepSpareProcessors(2) // one more for the listener
 	process.Faults, process.HeapIsFull = faultRouter{}, collector.WatchHeap(ballast{})
 	process.Yield = func() { _, _, _ = syscall.RawSyscall(syscall.SYS_SCHED_YIELD, 0, 0, 0) }
+	var size C.size_t
+	if id := C.build_id(&size); !C.is_privileged() {
+		process.BuildID = string(C.GoBytes(id, C.int(size)))
+	}
 	return start(setting)
 }
 

@@ -27,6 +27,10 @@ func Print(format string, args ...any) { _, _ = fmt.Fprintf(Stderr, format, args
 // such moment.
 var SayAtExit func(text string)
 
+// BuildID tells this build of Weft from all others, so that machine code can be kept on disk. It is empty in a Go program,
+// and in a host that must not trust files that its environment names.
+var BuildID string
+
 // FaultRouter owns the system's handlers for faults, and passes on those of Weft's threads.
 type FaultRouter interface {
 	// Handler returns the function, with C's calling convention, to which a signal is passed on. Redirect replaces it.

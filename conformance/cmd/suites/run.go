@@ -63,7 +63,7 @@ func (o *options) runOne(ctx context.Context, t test) (result, error) {
 	ctx, cancel := context.WithTimeout(ctx, o.timeout)
 	defer cancel()
 	process := exec.CommandContext(ctx, t.command[0], t.command[1:]...)
-	process.Dir, process.Env = t.dir, append(os.Environ(), "OCL_ICD_VENDORS="+o.vendors)
+	process.Dir, process.Env = t.dir, append(os.Environ(), "OCL_ICD_VENDORS="+o.vendors, "WEFT_CACHE=off")
 	start := time.Now()
 	output, err := process.CombinedOutput()
 	r := result{name: t.name, took: time.Since(start)}

@@ -26,14 +26,14 @@ import (
 // Options say what to compile for.
 type Options struct {
 	Target *target.Target
-	// Addresses places the globals that lie outside the code. The others become part of it.
-	Addresses   map[*ir.Global]uint64
+	// External lists the globals that lie outside the code, which imports their addresses. The others become part of it.
+	External    []*ir.Global
 	Instruments *pass.Instruments
 }
 
 // image is the code for one target, while it is being made.
 type image interface {
-	Locate(addresses map[*ir.Global]uint64)
+	Exclude(external []*ir.Global)
 	Native(v *ir.Value) bool
 	Select(f *ir.Func) (*mir.Func, error)
 	Emit(index int, f *mir.Func)
@@ -51,7 +51,7 @@ func newImage(funcs []*ir.Func, t *target.Target) image {
 func Compile(entry *ir.Func, options Options) (*Object, error) {
 	sources := entry.CallTree()
 	image := newImage(sources, options.Target)
-	image.Locate(options.Addresses)
+	image.Exclude(options.External)
 	funcs := make([]function, len(sources))
 	for i, source := range sources {
 		if len(source.Blocks) == 0 {
@@ -69,7 +69,7 @@ func Compile(entry *ir.Func, options Options) (*Object, error) {
 	}
 	code := image.Finish()
 	return &Object{
-		Code: code.Bytes, Entry: code.Symbols[len(funcs)-1].Offset, Relocs: code.Relocs,
+		Code: code.Bytes, Entry: code.Symbols[len(funcs)-1].Offset, Relocs: code.Relocs, Imports: code.Imports,
 		StackSize: code.StackSize, Symbols: code.Symbols, code: code,
 	}, nil
 }

@@ -13,15 +13,19 @@ import (
 // Reloc asks the loader to write the 64-bit address of Code[Target] at Code[Offset].
 type Reloc = mir.Reloc
 
+// Import asks the loader to write the 64-bit address of Options.External[Global] at Code[Offset].
+type Import = mir.Import
+
 // Symbol is the start of a function in the code.
 type Symbol = backend.Symbol
 
-// Object is machine code with its constants. It is position independent but for its Relocs, and must
-// be mapped at the start of a page. Package native says how its entry is called.
+// Object is machine code with its constants. It is position independent but for its Relocs and Imports, and
+// must be mapped at the start of a page. Package native says how its entry is called.
 type Object struct {
 	Code      []byte
 	Entry     int
 	Relocs    []Reloc
+	Imports   []Import
 	StackSize int64    // of the whole call tree
 	Symbols   []Symbol // in order; the constants come before them
 
@@ -40,6 +44,19 @@ func (o *Object) Position(offset int) *ir.Pos {
 	}
 	_, tag := lines.Place(after - 1)
 	return o.code.Positions[tag]
+}
+
+// Positions yields, in order, each offset in Code at which Position changes, and its value from there on.
+func (o *Object) Positions(yield func(offset int, pos *ir.Pos) bool) {
+	var last *ir.Pos
+	for line := range o.code.Lines.Len() {
+		offset, tag := o.code.Lines.Place(line)
+		pos := o.code.Positions[tag]
+		if pos != last && !yield(int(offset), pos) {
+			return
+		}
+		last = pos
+	}
 }
 
 // Spills returns, for each store that an innermost loop makes for want of registers, the position of the

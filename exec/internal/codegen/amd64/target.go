@@ -151,7 +151,8 @@ func newTarget(description *target.Target) *backend.Target {
 		Target: *t, Native: l.native, VectorBytes: l.vectorBytes, MaskBytes: opmaskBytes,
 		EntryRegisters: [...]mir.Reg{mir.Reg(x86.RDI), mir.Reg(x86.RSI), mir.Reg(x86.RDX), mir.Reg(x86.RCX)},
 		Integer:        mir.Opcode(x86.MOVI), Literal: mir.Opcode(x86.VMOVUPS), Argument: mir.Opcode(opArgument),
-		Jump: mir.Opcode(opJump), Branch: mir.Opcode(opBranch), Return: mir.Opcode(opReturn),
+		LoadPointer: mir.Opcode(x86.MOV),
+		Jump:        mir.Opcode(opJump), Branch: mir.Opcode(opBranch), Return: mir.Opcode(opReturn),
 		Call: mir.Opcode(opCall), HostCall: mir.Opcode(opHostCall), Poll: mir.Opcode(opPoll), Clock: mir.Opcode(opClock),
 	}
 }

@@ -84,7 +84,8 @@ func newTarget(description *target.Target) *backend.Target {
 		},
 		Native: native, VectorBytes: vectorBytes, EntryRegisters: [...]mir.Reg{0, 1, 2, 3},
 		Integer: opcode(opInteger, 8), Literal: opcode(opLiteral, vectorBytes), Argument: opcode(opArgument, 8),
-		Jump: opcode(opJump, 8), Branch: opcode(opBranch, 8), Return: opcode(opReturn, 8),
+		LoadPointer: opcode(a64.LDR, 8),
+		Jump:        opcode(opJump, 8), Branch: opcode(opBranch, 8), Return: opcode(opReturn, 8),
 		Call: opcode(opCall, 8), HostCall: opcode(opHostCall, 8), Poll: opcode(opPoll, 8), Clock: opcode(opClock, 8),
 	}
 	for op := range numOps {

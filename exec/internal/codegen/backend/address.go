@@ -18,8 +18,10 @@ func isSmallOffset(n int64) bool { return -maxOffset < n && n < maxOffset }
 func (s *Selector) object(v *ir.Value) mir.Address {
 	if v.Op == ir.OpGlobal {
 		g := v.Global()
-		if address, outside := s.Image.addresses[g]; outside {
-			return mir.Address{Area: mir.Pointer, Base: s.Integer(address)}
+		if number, isExternal := s.Image.external[g]; isExternal {
+			load := Operation(s.Image.Target.LoadPointer, pointerBytes, 0, mir.Memory)
+			load.SetAddress(s.Image.Pool.Import(number))
+			return mir.Address{Area: mir.Pointer, Base: s.Constant(load)}
 		}
 		if g.Space == ir.SpaceLocal || g.Declared || int64(len(s.Image.Pool.Bytes))+g.Size > maxAreaBytes {
 			s.fail("%s cannot be part of the code, which holds up to %d bytes of constants", g.Name, maxAreaBytes)

@@ -13,7 +13,7 @@ type Image struct {
 	Pool       *mir.Pool
 	FrameAlign int64 // of the stack pointer in every function
 
-	addresses  map[*ir.Global]uint64
+	external   map[*ir.Global]int
 	indexes    map[*ir.Func]int
 	symbols    []Symbol
 	stackBytes []int64   // of each function, with its callees
@@ -34,8 +34,13 @@ func NewImage(target *Target, funcs []*ir.Func) *Image {
 	return im
 }
 
-// Locate says where the globals are that lie outside the image.
-func (im *Image) Locate(addresses map[*ir.Global]uint64) { im.addresses = addresses }
+// Exclude says which globals lie outside the image.
+func (im *Image) Exclude(external []*ir.Global) {
+	im.external = make(map[*ir.Global]int, len(external))
+	for i, g := range external {
+		im.external[g] = i
+	}
+}
 
 // Native is the expand.Machine of the target.
 func (im *Image) Native(v *ir.Value) bool { return im.Target.Native(v) }
@@ -61,6 +66,7 @@ type Assembler interface {
 type Code struct {
 	Bytes     []byte
 	Relocs    []mir.Reloc
+	Imports   []mir.Import
 	Symbols   []Symbol
 	StackSize int64 // of a call to the last function
 	Lines     Assembler
@@ -74,7 +80,7 @@ func (im *Image) Assemble(asm Assembler, start func(index int) int) *Code {
 	data := slices.Grow(im.Pool.Bytes, cacheLine)[:ir.AlignUp(int64(len(im.Pool.Bytes)), cacheLine)]
 	code := &Code{
 		Bytes: asm.Finish(data), Relocs: im.Pool.Relocs, Symbols: im.symbols, StackSize: im.stackBytes[len(im.symbols)-1],
-		Lines: asm, Positions: im.positions, Spills: im.spills,
+		Imports: im.Pool.Imports, Lines: asm, Positions: im.positions, Spills: im.spills,
 	}
 	for i := range code.Symbols {
 		code.Symbols[i].Offset = start(i)

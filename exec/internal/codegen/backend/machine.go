@@ -26,16 +26,17 @@ type Target struct {
 	MaskBytes      uint8 // of a mask register, if there are any
 	EntryRegisters [4]mir.Reg
 
-	Integer  mir.Opcode // gives Imm
-	Literal  mir.Opcode // (Memory) gives a vector constant; Imm may be AllZeros or AllOnes
-	Argument mir.Opcode // gives what register Imm holds at the entry
-	Jump     mir.Opcode
-	Branch   mir.Opcode // Imm is a condition
-	Return   mir.Opcode // (result), of the entry only
-	Call     mir.Opcode // Imm is the callee's index
-	HostCall mir.Opcode // a Call of the function that the control block names
-	Poll     mir.Opcode
-	Clock    mir.Opcode
+	Integer     mir.Opcode // gives Imm
+	Literal     mir.Opcode // (Memory) gives a vector constant; Imm may be AllZeros or AllOnes
+	LoadPointer mir.Opcode // (Memory) gives 64 bits in a general register
+	Argument    mir.Opcode // gives what register Imm holds at the entry
+	Jump        mir.Opcode
+	Branch      mir.Opcode // Imm is a condition
+	Return      mir.Opcode // (result), of the entry only
+	Call        mir.Opcode // Imm is the callee's index
+	HostCall    mir.Opcode // a Call of the function that the control block names
+	Poll        mir.Opcode
+	Clock       mir.Opcode
 }
 
 // Tables returns a function that gives the Target for a description, and builds it on first use.

@@ -5,6 +5,9 @@ import "github.com/weftcl/weft/internal/ir"
 // Reloc asks the loader to write the 64-bit address of byte Target of the image at byte Offset.
 type Reloc struct{ Offset, Target int }
 
+// Import asks it to write there the address of the external global with that number.
+type Import struct{ Offset, Global int }
+
 // Literal is the contents of a vector register, of which a target uses as much as it has.
 type Literal [64]byte
 
@@ -12,14 +15,16 @@ type Literal [64]byte
 type Pool struct {
 	Bytes        []byte
 	Relocs       []Reloc
+	Imports      []Import
 	literalBytes int
 	literals     map[Literal]int32
 	globals      map[*ir.Global]int32
+	imports      map[int]int32
 }
 
 // NewPool returns an empty pool for a target whose vector registers have the given size.
 func NewPool(vectorBytes int) *Pool {
-	return &Pool{literalBytes: vectorBytes, literals: map[Literal]int32{}, globals: map[*ir.Global]int32{}}
+	return &Pool{literalBytes: vectorBytes, literals: map[Literal]int32{}, globals: map[*ir.Global]int32{}, imports: map[int]int32{}}
 }
 
 func (p *Pool) reserve(size, align int64) int32 {
@@ -42,6 +47,16 @@ func (p *Pool) Literal(l Literal) Address {
 
 // LiteralAt returns the literal at an offset that Literal gave.
 func (p *Pool) LiteralAt(offset int32) []byte { return p.Bytes[offset:][:p.literalBytes] }
+
+// Import returns where the pool holds the address of an external global.
+func (p *Pool) Import(global int) Address {
+	offset, ok := p.imports[global]
+	if !ok {
+		offset = p.reserve(8, 8)
+		p.imports[global], p.Imports = offset, append(p.Imports, Import{Offset: int(offset), Global: global})
+	}
+	return Address{Area: Data, Disp: offset}
+}
 
 // Global returns where the pool holds g, adding it and all that it points to.
 func (p *Pool) Global(g *ir.Global) Address {
