@@ -17,6 +17,7 @@ import (
 // and an array that it is given must stay in memory, so they are generous.
 const (
 	tinySize      = 16     // no larger than its call
+	accessorSize  = 32     // inlined even if noinline, if it is given a private variable
 	smallSize     = 80     // inlined wherever it is not cold
 	growthBudget  = 3000   // for all further copies of one function
 	privateBudget = 12000  // the same, if it works on the caller's private memory
@@ -81,10 +82,11 @@ func (in *inliner) accepts(call *ir.Value) bool {
 		return false
 	case summary.needsKernel:
 		return true
-	case callee.Inline == ir.InlineNever:
-		return false
 	case in.program.inlined > MaxInlined:
 		return false
+	case callee.Inline == ir.InlineNever:
+		// An accessor would hide from the vectorizer which elements of a private variable it touches.
+		return summary.size <= accessorSize && slices.ContainsFunc(call.Args, isPrivateVariable)
 	case in.NumValues() > crowdedSize:
 		return summary.size <= tinySize
 	case callee.Inline == ir.InlineAlways, summary.size <= tinySize:
@@ -96,6 +98,10 @@ func (in *inliner) accepts(call *ir.Value) bool {
 		return summary.copies == 1
 	}
 	return summary.isWorthInlining()
+}
+
+func isPrivateVariable(pointer *ir.Value) bool {
+	return pointer.Type.IsPtr() && analysis.OffsetOf(pointer).Base.Op == ir.OpAlloca
 }
 
 func (in *inliner) decide(b *ir.Block) *ir.Block {

@@ -20,6 +20,7 @@ const (
 	unrollTrips     = 32     // iterations of such a loop
 	eagerBudget     = 8192   // if it lets a private array become values
 	eagerArrayBytes = 1024   // the largest such array
+	sparseSize      = 200    // the most of one iteration for each step into such arrays
 	requestBudget   = 16384  // under #pragma unroll
 	requestTrips    = 1024   // iterations under either of those
 	totalUnrolled   = 200000 // for all the loops of a function
@@ -152,8 +153,26 @@ func loopsThatFreeArrays(f *function) []bool {
 			array.uses |= analysis.Escapes
 		}
 	}
+	steps := map[*ir.Loop]int{}
+	for _, use := range found {
+		steps[use.loop]++
+	}
+	for _, use := range found {
+		if isSparse(use.loop, steps[use.loop]) {
+			use.array.uses |= analysis.Escapes
+		}
+	}
 	for _, use := range found {
 		freeing[use.loop.Index] = freeing[use.loop.Index] || !use.array.uses.Has(beyondAccesses)
 	}
 	return freeing
+}
+
+// isSparse reports whether a loop does so much between its steps into arrays that they may as well stay in memory.
+func isSparse(loop *ir.Loop, steps int) bool {
+	size := 0
+	for _, b := range loop.Blocks {
+		size += len(b.Values)
+	}
+	return loop.Header.Unroll == 0 && size > sparseSize*steps
 }

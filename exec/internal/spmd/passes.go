@@ -107,13 +107,7 @@ func splitVectors(c *compilation) {
 	}
 }
 
-func layOutPrivateMemory(c *compilation) {
-	width := 1
-	if c.plan.Lanes {
-		width = c.plan.MaxWidth
-	}
-	rewrite.LayOutPrivateMemory(c.k, width)
-}
+func layOutPrivateMemory(c *compilation) { rewrite.LayOutPrivateMemory(c.k, c.plan.Strategy) }
 
 // findLikelyDense comes before the cut, which hides where an index came from.
 func findLikelyDense(c *compilation) {

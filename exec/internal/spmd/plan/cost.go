@@ -38,7 +38,7 @@ type estimate struct {
 func (p *Planner) estimate(t kernel.Traversal) estimate {
 	f := p.k.Func
 	lanes := p.k.LanesAlong(f, t.Axis(0), BaseWidth)
-	lanes.Guessable, lanes.LikelyEqual = steeringIndexes(f), p.likelyEqual(f)
+	lanes.Guessable, lanes.LikelyEqual, lanes.BeforeLayout = steeringIndexes(f), p.likelyEqual(f), true
 	e := estimate{model: p.model(p.k.Program.Analyze(f, lanes)), traversal: t}
 	e.inLanes = e.totalInLanes(p.fitToRows(t, e.target.Lanes(), BaseWidth))
 	for _, b := range e.shapes.Order.Blocks {
@@ -163,6 +163,9 @@ func isLongMultiply(v *ir.Value) bool {
 
 // accessCost takes the cost that the access would have if it were plain.
 func (m model) accessCost(v *ir.Value, size float64) float64 {
+	if cost := m.privateCost(v, size); cost > 0 {
+		return cost
+	}
 	address, t := m.shapes.Arg(v, 0), v.DataType()
 	irregular := m.target.Costs.Gather
 	if v.Op == ir.OpStore {

@@ -37,6 +37,14 @@ type Strategy struct {
 	Strips bool
 }
 
+// Copies returns how many of each private variable the strategy needs.
+func (s Strategy) Copies() int {
+	if s.Lanes {
+		return s.MaxWidth
+	}
+	return min(s.MaxWidth, maxUnits)
+}
+
 // Region is how one region runs.
 type Region struct {
 	Mode  Mode
@@ -60,7 +68,7 @@ type Mode uint8
 const (
 	Scalar      Mode = iota // one at a time
 	Once                    // one for all, as each would do the very same
-	Interleaved             // side by side, operation by operation
+	Interleaved             // side by side, in short turns
 	Lanes                   // in SIMD lanes
 )
 
@@ -101,7 +109,7 @@ type Planner struct {
 	roomForLanes int
 	// layoutsAreClose is set if explicit vectors cost about as much whole as split.
 	layoutsAreClose bool
-	traffic      traffic
+	traffic         traffic
 }
 
 // NewPlanner returns a planner that chooses for itself if given is nil. Otherwise it follows given as far as the kernel

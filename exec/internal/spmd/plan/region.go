@@ -190,7 +190,7 @@ func (r *regionPlanner) legal(wanted Region) *Body {
 	case wanted.Mode == Lanes && r.Plan.Lanes && width > 1:
 		r.useLanes(b, width, wanted.Wide)
 	case wanted.Mode == Interleaved && width > 1 && r.mayInterleave():
-		b.Mode, b.Width, b.Wide, b.Shapes = Interleaved, min(width, maxUnits), true, r.shapes(Interleaved, BaseWidth)
+		b.Mode, b.Width, b.Wide, b.Shapes = Interleaved, min(width, r.Plan.Copies()), true, r.shapes(Interleaved, BaseWidth)
 	}
 	b.Columns = wanted.Columns && b.Wide && !b.Bounded
 	r.findPrefetches(b, wanted)
@@ -220,9 +220,12 @@ func (r *regionPlanner) isSameForAll() bool {
 	return !ir.Any(r.f.Values, func(v *ir.Value) bool { return slices.ContainsFunc(v.Args, isPosition) })
 }
 
+// maxInterleaved is the size of the largest region that is interleaved, which bounds build time.
+const maxInterleaved = 2 * regions.Large
+
 // mayInterleave reports whether work-items that are side by side would go the same way, or can be guessed to.
 func (r *regionPlanner) mayInterleave() bool {
-	if r.Plan.Lanes || r.Plan.MaxWidth == 1 || r.hasPrivateMemory || r.f.Size() > regions.Large {
+	if r.Plan.Lanes || r.Plan.MaxWidth == 1 || r.f.Size() > maxInterleaved {
 		return false
 	}
 	shapes := r.shapes(Interleaved, BaseWidth)

@@ -84,6 +84,10 @@ func (p *Planner) bestStrategy() (s Strategy, reason string) {
 		s.Iterations = true
 		return s, "each walks through memory of its own"
 	}
+	if e.onlyGathers() {
+		s.MaxWidth = maxUnits
+		return s, "each looks up tables of its own"
+	}
 	s.Lanes, s.MaxWidth = e.inLanes < e.alone || !k.Rules.Has(rule.WholeVectors), p.roomForLanes
 	s.Whole = e.whole
 	switch line := k.Target.Caches.Line; {

@@ -80,6 +80,9 @@ func isPlainArithmetic(shapes *shape.Analysis) bool {
 
 // bestCopies returns how many work-items to interleave.
 func (m model) bestCopies() int {
+	if copies := m.copiesForLookups(); copies > 0 {
+		return copies
+	}
 	units := maxUnits
 	for _, loop := range hottestLoops(m.shapes.Loops) {
 		d := m.demandOf(loop, m.wholeSize)

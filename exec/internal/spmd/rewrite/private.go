@@ -1,10 +1,13 @@
 package rewrite
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/weftcl/weft/exec/internal/spmd/kernel"
+	"github.com/weftcl/weft/exec/internal/spmd/plan"
 	"github.com/weftcl/weft/exec/internal/spmd/rule"
+	"github.com/weftcl/weft/exec/internal/spmd/shape"
 	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 )
@@ -20,6 +23,8 @@ import (
 type privateLayout struct {
 	k       *kernel.Kernel
 	width   int64
+	inLanes bool
+	layouts map[*ir.Value]plan.Layout // by alloca
 	classes *analysis.Classes
 	// interleavings has an entry for each class that is interleaved.
 	interleavings map[*analysis.Class]interleaving
@@ -27,16 +32,24 @@ type privateLayout struct {
 
 type interleaving struct{ elemSize, copies int64 }
 
-// LayOutPrivateMemory gives the private variables a copy for each of width lanes, or for the whole group if they
-// must outlive barriers.
-func LayOutPrivateMemory(k *kernel.Kernel, width int) {
+// LayOutPrivateMemory gives the private variables a copy for each work-item that a strategy may run together, or
+// for the whole group if they must outlive barriers.
+func LayOutPrivateMemory(k *kernel.Kernel, s plan.Strategy) {
 	funcs := k.Func.CallTree()
 	if !slices.ContainsFunc(funcs, func(f *ir.Func) bool { return slices.ContainsFunc(f.Entry().Values, isAlloca) }) {
 		return
 	}
+	layouts := map[*ir.Value]plan.Layout{}
+	for _, f := range funcs {
+		if s.Lanes && k.Rules.Has(rule.InterleavePrivate) {
+			chosen := plan.Layouts(k, f)
+			accessByWords(k, f, chosen)
+			maps.Copy(layouts, chosen)
+		}
+	}
 	patterns := k.FindAccessPatterns()
 	l := &privateLayout{
-		k: k, width: int64(width), classes: patterns.Classes,
+		k: k, width: int64(s.Copies()), inLanes: s.Lanes, layouts: layouts, classes: patterns.Classes,
 		interleavings: map[*analysis.Class]interleaving{},
 	}
 	for class, pattern := range patterns.ByClass {
@@ -47,6 +60,7 @@ func LayOutPrivateMemory(k *kernel.Kernel, width int) {
 		l.expandBlockOperations(f)
 		f.Rewrite(l.splitVectorAccess)
 		f.Rewrite(l.relocate)
+		l.markParams(f)
 		k.Changed(f)
 	}
 }
@@ -66,8 +80,10 @@ func (l *privateLayout) chooseInterleaving(class *analysis.Class, pattern *kerne
 	isPrivate := !class.Open() && !slices.ContainsFunc(class.Objects, func(object *ir.Value) bool { return !isAlloca(object) })
 	elemSize := pattern.ElemSize()
 	isRegular := elemSize > 0
+	staysApart := slices.ContainsFunc(class.Objects, func(alloca *ir.Value) bool { return l.layouts[alloca] == plan.Apart })
 	switch {
-	case l.width == 1 || !isPrivate || !isRegular || !l.k.Rules.Has(rule.InterleavePrivate):
+	case !l.inLanes || !l.k.Rules.Has(rule.InterleavePrivate):
+	case !isPrivate || !isRegular || staysApart:
 	case !slices.ContainsFunc(class.Objects, l.outlivesBarriers):
 		return interleaving{elemSize, l.width}
 	case l.k.KnowsLocalSize():
@@ -97,14 +113,26 @@ func (l *privateLayout) relocate(b *ir.Builder, v *ir.Value) {
 	}
 }
 
+// markParams notes the parameters that lead into variables that are interleaved on the stack.
+func (l *privateLayout) markParams(f *ir.Func) {
+	for _, param := range f.Params {
+		if !param.MayBePrivate() || l.k.HasBarriers {
+			continue
+		}
+		if _, copies := l.interleaving(param); copies > 0 {
+			l.k.Program.InterleavedParams[param] = true
+		}
+	}
+}
+
 // place gives a variable its copies: in the arena if it must outlive barriers, else on the stack.
 func (l *privateLayout) place(b *ir.Builder, alloca *ir.Value) {
 	k, variable := l.k, *alloca.Variable()
 	stride, copies := l.interleaving(alloca)
-	size := ir.AlignUp(max(variable.Size, 1), max(variable.Align, stride))
+	size, row := ir.AlignUp(max(variable.Size, 1), max(variable.Align, stride)), stride*copies
 	if copies == 0 {
 		stride, copies = size, l.width
-		if l.width > 1 {
+		if l.inLanes && l.layouts[alloca] != plan.Apart {
 			k.Remark(alloca.Pos, "private variable "+variable.Name+" is not interleaved: its address escapes, or its accesses differ in size")
 		}
 	}
@@ -113,6 +141,9 @@ func (l *privateLayout) place(b *ir.Builder, alloca *ir.Value) {
 		return
 	}
 	variable.Size, variable.Align = size*copies, max(variable.Align, int64(k.Target.VectorBytes))
+	k.Program.Private[&variable] = shape.Copies{Stride: stride, Row: row, Bytes: variable.Size}
+	if l.inLanes {
+		variable.Size += shape.SpareBytes
+	}
 	alloca.Sym = &variable
-	k.Program.LaneStrides[&variable] = stride
 }

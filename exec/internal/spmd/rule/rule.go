@@ -19,6 +19,7 @@ const (
 	Strips                      // the group runs a loop down the columns of a matrix in strips
 	PrivateRoom                 // private variables bound the width, to stay in the cache
 	Interleave                  // work-items that are not lanes run side by side
+	OwnTables                   // even in general registers, if lanes would only gather from tables of their own
 	RunOnce                     // a region that is the same for all work-items runs once
 	Bound                       // a region visits only the work-items that its first test lets in
 	LeaderOnly                  // a region that only the first work-item enters takes no lanes
@@ -47,7 +48,12 @@ const (
 	Records           // neighbouring loads are one load for each lane
 	UniformAddends    // what the lanes of an index have in common goes into the base
 	CombineAtomics    // lanes that update one address share one atomic
-	OwnSlots          // a masked store to interleaved private memory rewrites all lanes
+	OwnSlots          // an access to interleaved private memory takes all lanes, even those that are off
+	SelectRows        // a varying index into a small private array selects among its elements
+	SpareBytes        // in a private gather or scatter, the lanes that are off go to spare bytes
+	PackWords         // a private variable of mixed or narrow elements is accessed in whole words
+	WholeRecords      // private records with a varying index are not interleaved
+	RunUntested       // a cheap block runs even if it has no lane
 	FullMaskTest      // a masked store first tests whether every lane is on
 
 	numRules
@@ -67,6 +73,9 @@ var names = [numRules]string{
 	Records: "records", UniformAddends: "uniform-addends", CombineAtomics: "combine-atomics", OwnSlots: "own-slots",
 	FullMaskTest: "full-mask-test",
 	Bundles:      "bundles",
+
+	SelectRows: "select-rows", SpareBytes: "spare-bytes", PackWords: "pack-words", WholeRecords: "whole-records",
+	RunUntested: "run-untested", OwnTables: "own-tables",
 }
 
 // Infos describes the rules as optional passes, which is how instruments know them.

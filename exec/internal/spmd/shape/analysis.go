@@ -18,8 +18,10 @@ import (
 // Program is a kernel with all that it calls, and what passes have recorded about their lanes.
 type Program struct {
 	Analyses *analysis.Program
-	// LaneStrides gives the distance between the copies of a private variable in neighbouring lanes.
-	LaneStrides map[*ir.Variable]int64
+	// Private says where the lanes keep each variable on the stack.
+	Private map[*ir.Variable]Copies
+	// InterleavedParams holds the parameters of callees that only lead into interleaved variables there.
+	InterleavedParams map[*ir.Value]bool
 	// LikelyUniform holds varying conditions on which lanes mostly agree.
 	LikelyUniform map[*ir.Value]bool
 	// LikelyDense holds the accesses whose lanes mostly follow each other.
@@ -31,7 +33,7 @@ type Program struct {
 // NewProgram returns a program of which nothing is recorded.
 func NewProgram() *Program {
 	return &Program{
-		Analyses: &analysis.Program{}, LaneStrides: map[*ir.Variable]int64{},
+		Analyses: &analysis.Program{}, Private: map[*ir.Variable]Copies{}, InterleavedParams: map[*ir.Value]bool{},
 		LikelyUniform: map[*ir.Value]bool{}, LikelyDense: map[*ir.Value]bool{}, Serial: map[*ir.Func]bool{},
 	}
 }
@@ -51,6 +53,8 @@ type Lanes struct {
 	InTurn bool
 	// Differs, unless nil, tells the operations whose lanes differ whatever their arguments.
 	Differs func(*ir.Value) bool
+	// BeforeLayout is set if private variables have no copies yet, and should count as interleaved.
+	BeforeLayout bool
 }
 
 // Analysis holds the shape of every value of a function, and the mask of every block.
@@ -144,7 +148,7 @@ func (a *Analysis) derive(v *ir.Value) Shape {
 	case v.Op == ir.OpPhi:
 		return a.derivePhi(v)
 	case v.Op == ir.OpAlloca:
-		return Affine(v.Type, a.Program.LaneStrides[v.Variable()], 0)
+		return Affine(v.Type, a.copiesOf(v).Stride, 0)
 	case v.Op.Is(ir.Lockstep) && v.Type != ir.Void:
 		return a.deriveInSubGroup(v)
 	case v.Op.Is(ir.Effects) && a.Func.EffectsOf(v).Has(analysis.Unrepeatable), a.InTurn && mayChangeMeanwhile(v):

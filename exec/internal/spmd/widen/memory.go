@@ -12,7 +12,11 @@ func (w *widener) load(v *ir.Value) *ir.Value {
 		return w.values[v.ID]
 	case s.IsUniform():
 		return w.loadComponents(v)
-	case !s.IsVarying():
+	}
+	if loaded := w.loadPrivate(v); loaded != nil {
+		return loaded
+	}
+	if !s.IsVarying() {
 		w.prefetch(v, s.Stride)
 		if max(s.Stride, -s.Stride) < recordBytes {
 			return like(v, w.loadStrided(v.Type, w.scalar(pointer), s.Stride))
@@ -67,6 +71,9 @@ func (w *widener) gather(a laneAddress, t ir.Type) *ir.Value {
 }
 
 func (w *widener) store(v *ir.Value) *ir.Value {
+	if w.storePrivate(v) {
+		return nil
+	}
 	pointer, s, data := v.Args[0], w.source.Arg(v, 0), w.byComponent(v.Args[1])
 	if !s.IsVarying() && w.isPlain(s.Stride, v.DataType()) {
 		w.storeRun(v, data)
@@ -95,7 +102,6 @@ func (w *widener) storeStrided(v, first *ir.Value, stride int64, data *ir.Value)
 	}
 	t := v.Args[1].Type
 	dense := stride == int64(t.Size()) && !t.IsVector()
-	isInterleaved := w.source.Func.Root(v.Args[0]).Op == ir.OpAlloca && !w.source.Arg(v, 0).IsVarying()
 	switch {
 	case w.isPlain(stride, t):
 		like(v, w.out.Store(first, data))
@@ -104,9 +110,6 @@ func (w *widener) storeStrided(v, first *ir.Value, stride int64, data *ir.Value)
 	case dense && w.k.Target.CheapMasks:
 		w.k.Remark(v.Pos, "store is masked")
 		storeLanes(w.mask)
-	case dense && isInterleaved && w.k.Rules.Has(rule.OwnSlots):
-		// Every lane owns its part of interleaved private memory, so it can be rewritten whole.
-		w.out.Store(first, w.out.Select(w.mask, data, w.out.Load(data.Type, first)))
 	case !w.k.Rules.Has(rule.FullMaskTest):
 		storeLanes(w.mask)
 	default:

@@ -20,11 +20,17 @@ func (p *Program) emitScalar(e *ir.Builder, v *ir.Value, args []*ir.Value) *ir.V
 
 // SideBySide emits f for work-items that stay out of SIMD lanes, one for each list of arguments, and returns the
 // first one's result. For one work-item it takes any control flow, and the body needs no Shapes. Several are
-// interleaved, operation by operation, so that their dependency chains overlap; every branch must then be uniform,
+// interleaved, in short turns, so that their dependency chains overlap; every branch must then be uniform,
 // or guessed to be.
 func (p *Program) SideBySide(out *ir.Builder, f *ir.Func, body Body, args ...[]*ir.Value) *ir.Value {
 	c := &interleaver{program: p, body: body, out: out, copier: ir.NewCopier(out, f, len(args)), items: len(args)}
 	c.copier.CopyHooks = ir.CopyHooks{Value: c.copyValue, Shared: c.isShared, Begin: c.pollInCycles}
+	if c.items > 1 {
+		c.turns, c.copied, c.copier.Value = map[*ir.Value][]*ir.Value{}, map[*ir.Value]bool{}, c.takeTurn
+		for _, b := range f.Blocks {
+			c.findTurns(b)
+		}
+	}
 	for item, list := range args {
 		for i, param := range f.Params {
 			c.copier.Define(param, item, list[i])
@@ -53,6 +59,8 @@ type interleaver struct {
 	out     *ir.Builder
 	copier  *ir.Copier
 	items   int
+	turns   map[*ir.Value][]*ir.Value // by their first value
+	copied  map[*ir.Value]bool        // the values whose turn has been
 }
 
 func (c *interleaver) isShared(v *ir.Value) bool {
@@ -66,6 +74,10 @@ func (c *interleaver) pollInCycles(_ *ir.Block, headsCycle bool) {
 }
 
 func (c *interleaver) copyValue(v *ir.Value, item int) *ir.Value {
+	if item > 0 && v.Type.IsPtr() && !c.body.Shapes.Of(v).IsVarying() {
+		// One register then serves as the base of all work-items.
+		return c.out.Offset(c.copier.CopyOf(v, 0), int64(item)*c.body.Shapes.Of(v).Stride)
+	}
 	var buffer [3]*ir.Value
 	args := buffer[:0]
 	for _, arg := range v.Args {

@@ -48,25 +48,29 @@ type widener struct {
 	width   int
 	out     *ir.Builder
 
+	rows     map[*ir.Value]plan.Rows
+	untested []bool // by source block ID
+
 	values   []*ir.Value // by source value ID
 	used     []bool      // likewise, once needed
 	liveOuts map[*ir.Value]*liveOut
 	phis     map[*ir.Value]*ir.Var
-	blocks   []widenedBlock // by source block ID
+	defaults map[*ir.Value]*ir.Value // the input that a phi holds until lanes bring another
+	blocks   []widenedBlock          // by source block ID
 	done     *ir.Block
 	result   *ir.Var
 
 	block     *ir.Block   // of the source, being emitted
 	rest      []*ir.Value // its values after the current one
 	mask      *ir.Value   // its active lanes; nil if all are
+	fields    []*ir.Value // its stores to one record that are held back
 	unsettled *ir.Value   // the condition that the guesses since the last check hold
 }
 
 type widenedBlock struct {
 	start    *ir.Block
 	mask     *ir.Value
-	arrivals *ir.Var   // the lanes that have come, unless the mask is inherited
-	fresh    []*ir.Var // to be forgotten here, so that they do not seem to live around outer loops
+	arrivals *ir.Var // the lanes that have come, unless the mask is inherited
 }
 
 // Lanes emits a body for the given lanes, or for all if mask is nil, and returns its result as a vector.
@@ -76,7 +80,8 @@ func (p *Program) Lanes(out *ir.Builder, body Body, args []*ir.Value, mask *ir.V
 	w := &widener{
 		program: p, k: p.k, body: body, source: body.Shapes, width: body.Shapes.Width, out: out, mask: mask, done: out.AddBlock(),
 		values: make([]*ir.Value, f.NumValues()), blocks: make([]widenedBlock, f.NumBlocks()),
-		liveOuts: map[*ir.Value]*liveOut{}, phis: map[*ir.Value]*ir.Var{},
+		liveOuts: map[*ir.Value]*liveOut{}, phis: map[*ir.Value]*ir.Var{}, defaults: map[*ir.Value]*ir.Value{},
+		rows: plan.RowsVisited(p.k, body.Shapes), untested: plan.Untested(p.k, body.Shapes),
 	}
 	for i, param := range f.Params {
 		w.values[param.ID] = args[i]
@@ -124,7 +129,6 @@ func (w *widener) prepareBlocks() {
 		for _, v := range b.Values {
 			if v.Op == ir.OpPhi {
 				w.phis[v] = ir.NewVar(formType(v.Type, w.source.Of(v), w.width))
-				w.forgetAt(w.source.Order.Parent(b), w.phis[v])
 			}
 			for i, arg := range v.Args {
 				if use := v.UseBlock(i); arg.Block != use && w.source.Leaves(arg, use) {
@@ -133,10 +137,6 @@ func (w *widener) prepareBlocks() {
 			}
 		}
 	}
-}
-
-func (w *widener) forgetAt(b *ir.Block, v *ir.Var) {
-	w.blocks[b.ID].fresh = append(w.blocks[b.ID].fresh, v)
 }
 
 func (w *widener) emitBlock(b *ir.Block) {
@@ -149,7 +149,7 @@ func (w *widener) emitBlock(b *ir.Block) {
 		w.mask = w.blocks[parent.ID].mask
 	}
 	block.mask = w.mask
-	if w.source.MaySkip(b) {
+	if w.source.MaySkip(b) && !w.untested[b.ID] {
 		w.out.LeaveUnless(w.out.Emit(ir.OpAny, ir.Bool, w.mask), w.next(w.source.Mask(b).Waiting))
 	}
 	w.out.Block.Cold = w.out.Block.Cold || b.Cold
@@ -170,10 +170,10 @@ func (w *widener) emitBlock(b *ir.Block) {
 
 // resetChildren says that no lane has yet arrived at the blocks below b.
 func (w *widener) resetChildren(b *ir.Block) {
-	for _, v := range w.blocks[b.ID].fresh {
-		w.out.Assign(v, w.out.Undef(v.Type))
-	}
 	for _, child := range w.source.Order.Children(b) {
+		for _, phi := range child.Phis() {
+			w.resetPhi(phi)
+		}
 		if arrivals := w.blocks[child.ID].arrivals; arrivals != nil {
 			w.out.Assign(arrivals, w.out.Const(arrivals.Type, 0))
 		}
@@ -225,7 +225,8 @@ func (w *widener) send(target *ir.Block, lanes *ir.Value) {
 	edge := target.PredIndex(w.block)
 	for _, phi := range target.Phis() {
 		switch input := phi.Args[edge]; {
-		case joining:
+		case input == w.defaults[phi]:
+		case joining || w.defaults[phi] != nil:
 			w.blend(w.phis[phi], lanes, w.vector(input))
 		case w.source.Of(phi).IsVarying():
 			w.out.Assign(w.phis[phi], w.vector(input))
