@@ -85,8 +85,14 @@ var vectorizerCases = []struct{ name, body, has, lacks string }{
 	{
 		"swap that retries",
 		`volatile global int *p = out + in[i] % 3; int old;
-		do old = *p; while (atomic_cmpxchg(p, old, as_int(as_float(old) + in[i + 1])) != old);`,
+		do old = *p; while (atomic_cmpxchg(p, old, as_int(fmax(as_float(old), in[i + 1] / (n - 31.0f)))) != old);`,
 		"swap loop runs lane by lane", "may wait",
+	},
+	{
+		"swap that adds",
+		`volatile global int *p = out + in[i] % 3; int old;
+		do old = *p; while (atomic_cmpxchg(p, old, as_int(as_float(old) + in[i + 1])) != old);`,
+		"atomic runs lane by lane", "cmpxchg",
 	},
 	{
 		"swap that retries or gives up",
@@ -105,11 +111,11 @@ var vectorizerCases = []struct{ name, body, has, lacks string }{
 		for (int k = 0; k < n / 8; k++) {
 			barrier(CLK_LOCAL_MEM_FENCE);
 			int old = 0, expected;
-			do { expected = old; old = atomic_cmpxchg(&sum, expected, expected + in[i + k]); } while (old != expected);
+			do { expected = old; old = atomic_cmpxchg(&sum, expected, (expected + in[i + k]) % 1000); } while (old != expected);
 			barrier(CLK_LOCAL_MEM_FENCE);
 			out[i] += sum;
 		}`,
-		"swap loop runs lane by lane", "may wait",
+		"swap loop runs lane by lane", "may wait|cmpxchg",
 	},
 	{
 		"swap that retries with the result of another, in a loop",

@@ -17,6 +17,8 @@ const (
 	passIfConvert
 	passThread
 	passSink
+	passSwaps
+	passCyclic
 	passUnroll
 	passCopies
 	passSpaces
@@ -51,6 +53,8 @@ var passes = [numPasses]struct {
 	passIfConvert:   {name: "ifconvert", run: convertBranches},
 	passThread:      {name: "thread", run: threadJumps},
 	passSink:        {name: "sink", run: sinkStores},
+	passSwaps:       {name: "swaps", run: fuseSwaps},
+	passCyclic:      {name: "cyclic", run: shareCyclicCounts},
 	passUnroll:      {name: "unroll", run: unroll, again: true},
 	passCopies:      {name: "copies", run: forwardCopies},
 	passSpaces:      {name: "spaces", run: inferSpaces},
@@ -89,7 +93,8 @@ type stage struct {
 
 var (
 	kernelPasses = []stage{
-		{12, []passID{passPromote, passCopies, passSpaces, passBounds, passSimplify, passDeadCode, passIfConvert, passThread, passUnroll}},
+		{12, []passID{passPromote, passCopies, passSpaces, passBounds, passSimplify, passDeadCode, passIfConvert, passThread,
+			passSwaps, passCyclic, passUnroll}},
 		{1, []passID{passPromote, passLoads, passSpaces, passBounds, passSimplify, passDeadCode, passDivide}},
 		{3, []passID{passHoist, passReassociate, passDeadCode, passHoist, passRegisters, passRotate, passPromote}},
 		{1, []passID{passLoads, passDeadStores, passSink}},

@@ -31,6 +31,7 @@ var definitions = []declaration{
 	{name: "SYNC", text: "#define SYNC barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);"},
 	{name: "SUM4", text: "#define SUM4(p) ((p)[0] + 3 * (p)[1] + 5 * (p)[2] + 7 * (p)[3])"},
 	{name: "SUM8", text: "#define SUM8(p) (SUM4(p) + 9 * SUM4((p) + 4))"},
+	{name: "SWAP", text: "#define SWAP(p, seen, f) atomic_cmpxchg((volatile local uint *)(p), seen, as_uint(f))"},
 	{name: "Triple", text: "typedef struct { uint x, y, z; } Triple;"},
 	{name: "Mixed", text: "typedef struct { uint a; float b; ushort c[4]; } Mixed;"},
 	{name: "Row", text: "typedef struct { uchar tag; uint cells[8]; } Row;"},
@@ -55,6 +56,7 @@ var localVariables = []declaration{
 	{name: "shelf", text: "local uint shelf[12 * ROOM]; for (int i = 0; i < 12; i++) shelf[12 * lid + i] = gid + i;", needs: inKernel | localMemory,
 		digest: "SUM8(shelf + 12 * lid) ^ SUM4(shelf + 12 * lid + 8)"},
 	{name: "common", text: "local uint common[16]; for (int i = lid; i < 16; i += ITEMS) common[i] = in[i];", needs: inKernel | localMemory},
+	{name: "sums", text: "local float sums[8]; for (int i = lid; i < 8; i += ITEMS) sums[i] = 0;", needs: inKernel | localMemory},
 	{name: "noise", text: "volatile local uint noise[2]; if (lid == 0) noise[0] = noise[1] = 0;", needs: inKernel | localMemory},
 	{name: "latch", text: "volatile local uint latch[1]; if (lid == 0) latch[0] = 0;", needs: inKernel | localMemory},
 }

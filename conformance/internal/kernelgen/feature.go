@@ -22,6 +22,7 @@ const (
 	atomics
 	barriers
 	localMemory
+	localShapes
 	subGroups
 	collectives
 	races
@@ -80,6 +81,7 @@ var topicOdds = []struct {
 	{pointerComparisons, 15}, {wrapping, 45}, {calls, 45}, {switches, 20}, {gotos, 20}, {atomics, 30}, {barriers, 25},
 	{localMemory, 35}, {subGroups, 18}, {collectives, 8}, {races, 22}, {locks, 12}, {version3, 40}, {earlyReturns, 35},
 	{countedLoops, 25}, {privateMemory, 20},
+	{localShapes, 20},
 }
 
 func (g *generator) chooseTopics() {
@@ -88,6 +90,7 @@ func (g *generator) chooseTopics() {
 	for _, odds := range topicOdds {
 		f |= odds.topic.when(g.chance(odds.percent))
 	}
+	f |= localMemory.when(f.has(localShapes))
 	if !f.has(knownGroups) {
 		f &^= localMemory | subGroups | collectives
 	}

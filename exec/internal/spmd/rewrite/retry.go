@@ -6,6 +6,7 @@ import (
 	"github.com/weftcl/weft/exec/internal/spmd/kernel"
 	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
+	"github.com/weftcl/weft/internal/opt"
 )
 
 // maxRetryResults bounds what an outlined loop returns, each as a lane of an I64 vector.
@@ -27,7 +28,34 @@ func OutlineRetries(k *kernel.Kernel) {
 		})
 		for _, callee := range outline(f, outliners) {
 			k.Program.Serial[callee] = true
+			settleLocalSwaps(k, callee)
 		}
 		k.Changed(f)
 	}
+}
+
+// settleLocalSwaps removes the retries on local memory, which nothing else can change while one lane has its turn:
+//
+//	do old = *p; while (cmpxchg(p, old, f(old)) != old);      =>      *p = f(*p);
+func settleLocalSwaps(k *kernel.Kernel, loop *ir.Func) {
+	var swap, seen *ir.Value
+	for v := range loop.Values {
+		if v.Op == ir.OpCmpXchg && v.Args[0].Type.Space == ir.SpaceLocal && seen == nil {
+			swap, seen = v, k.Analyses(loop).SeenBy(v)
+		}
+	}
+	if seen == nil {
+		return
+	}
+	loop.Rewrite(func(b *ir.Builder, v *ir.Value) {
+		switch {
+		case v == seen:
+			v.ReplaceWith(b.Load(v.Type, swap.Args[0]))
+		case v == swap:
+			b.Store(v.Args[0], analysis.WithoutBitcast(v.Args[2]))
+			v.ReplaceWith(v.Args[1])
+		}
+	})
+	opt.Cleanup(loop, k.Instruments)
+	k.Changed(loop)
 }

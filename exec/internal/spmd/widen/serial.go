@@ -12,6 +12,10 @@ type laneValue func(lane *ir.Value) *ir.Value
 // laneByLane runs an operation that has no vector form once for each active lane, in order.
 func (w *widener) laneByLane(v *ir.Value, name string) *ir.Value {
 	w.k.Remark(v.Pos, name+" runs lane by lane")
+	if addsLocalFloats(v) && !w.isUsed(v) {
+		w.plainFloatSum(v)
+		return nil
+	}
 	operands := make([]laneValue, len(v.Args))
 	for i, arg := range v.Args {
 		operands[i] = w.byLane(arg)
@@ -37,6 +41,24 @@ func (w *widener) laneByLane(v *ir.Value, name string) *ir.Value {
 		return nil
 	}
 	return w.out.Load(w.wideType(v.Type), results)
+}
+
+// addsLocalFloats reports whether v is an atomic sum of floats or doubles in local memory.
+func addsLocalFloats(v *ir.Value) bool {
+	return v.Op == ir.OpAtomic && ir.AtomicOp(v.Aux) == ir.AtomicFAdd && v.Type != ir.I16 && v.Args[0].Type.Space == ir.SpaceLocal
+}
+
+// plainFloatSum makes such a sum, whose result is not used, without a detour through integers. A group runs on one thread.
+func (w *widener) plainFloatSum(v *ir.Value) {
+	t := ir.F32
+	if v.Type == ir.I64 {
+		t = ir.F64
+	}
+	address, addend := w.byLane(v.Args[0]), w.spill(w.out.Bitcast(w.wideType(t), w.vector(v.Args[1])))
+	w.eachActiveLane(func(lane *ir.Value) {
+		at := address(lane)
+		w.out.Store(at, w.out.Binary(ir.OpFAdd, addend(lane), w.out.Load(t, at)))
+	})
 }
 
 // combinedAtomic makes one update for all lanes, which share the address. Each lane then sees the old
@@ -133,6 +155,9 @@ func (w *widener) byLane(x *ir.Value) laneValue {
 		a := w.address(x)
 		index := w.spill(a.index)
 		return func(lane *ir.Value) *ir.Value { return w.out.PtrAdd(a.base, index(lane), a.scale) }
+	case x.Type.IsBool():
+		word := w.spill(w.out.Emit(ir.OpSExt, w.wideType(ir.I32), w.vector(x)))
+		return func(lane *ir.Value) *ir.Value { return w.out.BinaryInt(ir.OpNe, word(lane), 0) }
 	}
 	return w.spill(w.vector(x))
 }
