@@ -63,6 +63,7 @@ func (k *Kernel) prepare(v *variant) error {
 	}
 	if g := c.group; g != nil {
 		v.arena, v.granule, v.wantsColumns, v.plan, v.rivals = g.Arena, uint64(g.Granule), g.WantsColumns, g.Plan.String(), g.Rivals
+		v.wantsRows = uint64(g.WantsRows)
 	}
 	if c.object != nil {
 		v.position = c.position

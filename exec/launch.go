@@ -159,8 +159,8 @@ func (r *run) plan(ctx context.Context, k *Kernel, l *Launch) (err error) {
 		return k.cancelled(ctx, "")
 	}
 	r.variant, err = k.variantFor(r.keyFor(l))
-	if err == nil && r.variant.wantsColumns {
-		r.chooseColumns()
+	if err == nil && (r.variant.wantsColumns || r.variant.wantsRows > 0) {
+		r.reshapeGroups()
 	}
 	return err
 }

@@ -59,12 +59,23 @@ func (r *run) setRange(l *Launch) error {
 	return nil
 }
 
-// chooseColumns chooses the local size again, with dimensions 0 and 1 in each other's roles.
-func (r *run) chooseColumns() {
-	h, swap := &r.header, func(size [3]uint64) [3]uint64 { return [3]uint64{size[1], size[0], size[2]} }
-	h.LocalSize = swap(chooseLocalSize(swap(h.GlobalSize), false, r.plannedThreads()))
+// reshapeGroups chooses the local size again, as the variant wants: with dimensions 0 and 1 in each other's roles, or with
+// a multiple of some number of rows, or both.
+func (r *run) reshapeGroups() {
+	h, rows := &r.header, max(r.variant.wantsRows, 1)
+	turn := func(size [3]uint64) [3]uint64 {
+		if r.variant.wantsColumns {
+			size[0], size[1] = size[1], size[0]
+		}
+		return size
+	}
+	bands := turn(h.GlobalSize)
+	bands[1] = (bands[1]-1)/rows + 1
+	local := chooseLocalSize(bands, false, r.plannedThreads())
+	local[1] *= rows
+	h.LocalSize = turn(local)
 	for d, size := range h.LocalSize {
-		h.NumGroups[d] = h.GlobalSize[d] / size
+		h.NumGroups[d] = (h.GlobalSize[d]-1)/size + 1
 	}
 	r.groups = volume(h.NumGroups)
 }

@@ -110,6 +110,8 @@ type variant struct {
 	granule uint64
 	// wantsColumns is set if groups of our choosing should be long in dimension 1.
 	wantsColumns bool
+	// wantsRows, unless 0, is how many rows they should have.
+	wantsRows uint64
 
 	cost  atomic.Uint64 // the bits of an estimate of nanoseconds for each work-item; 0 at first
 	users atomic.Int64  // the kernel, each launch, and the compilation of a rival

@@ -79,7 +79,7 @@ var theGrammar = sync.OnceValue(func() *grammar {
 	return newGrammar(slices.Concat(
 		integerRules, statementRules, typeRules, pointerRules, wrapRules, countedRules, callRules(), switchRules(),
 		groupRules, subGroupRules, atomicRules, raceRules, lockRules(), farRules, privateRules,
-		dealtRules, swapRules,
+		dealtRules, swapRules, matrixRules,
 	))
 })
 

@@ -32,6 +32,10 @@ type Program struct {
 func Generate(seed uint64) *Program {
 	p := &Program{Seed: seed}
 	g := &generator{Rand: newRandom(seed), program: p}
+	if seed%matrixPeriod == matrixPeriod-1 {
+		g.makeMatrixProgram()
+		return p
+	}
 	g.chooseLaunch()
 	g.chooseTopics()
 	g.disableProductions()

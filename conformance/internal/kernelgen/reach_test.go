@@ -43,6 +43,11 @@ func TestProgramsReachTheCompiler(t *testing.T) {
 		for _, name := range []string{"cyclic", "swaps"} {
 			reached["the pass or rule "+name] = p.features.has(localShapes) && dependsOnPass(t, p, listing, name)
 		}
+		for _, word := range []string{" whole", " unrolled", " rows=", " bypass"} {
+			reached["a plan with"+word] = strings.Contains(listing.Plan, word)
+		}
+		reached["components that are rejoined"] = strings.Contains(p.body.String(), "v0.x +=") && dependsOnPass(t, p, listing, "rejoin")
+		reached["a slot that is shared"] = strings.Contains(p.body.String(), "t <= n") && dependsOnPass(t, p, listing, "coalesce-slots")
 		for _, f := range listing.Interpreted.CallTree() {
 			for v := range f.Values {
 				if v.Op == ir.OpCall {

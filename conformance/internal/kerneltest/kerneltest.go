@@ -103,7 +103,7 @@ func (l Launch) Try(mode Mode, args ...any) (printed string, err error) {
 	instruments := cmp.Or(mode.Instruments, &pass.Instruments{Verify: true})
 	executor := exec.New(exec.Config{
 		Engine: mode.Engine, Baseline: mode.Baseline, Featureless: mode.Featureless, Threads: l.Threads, Instruments: instruments,
-		CacheBytes: func() uint64 { return 4 << 10 }, // so that small launches write past it too
+		CacheBytes: func() uint64 { return 256 }, // so that small launches write past it too
 	})
 	defer executor.Close()
 	program := executor.Load(l.Module)

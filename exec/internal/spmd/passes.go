@@ -46,6 +46,7 @@ var passes = []step{
 	{name: "plan-strategy", plan: chooseStrategy},
 	{name: "transpose", rewrite: onKernel(rewrite.Transpose), when: func(c *compilation) bool { return c.plan.Transposed }},
 	{name: "iterations", rewrite: widenIterations, when: func(c *compilation) bool { return c.plan.Iterations }},
+	{name: "unroll-rows", rewrite: onKernel(rewrite.UnrollRowWalks), when: func(c *compilation) bool { return c.plan.Unrolled }},
 	{name: "strip-mine", rewrite: onKernel(rewrite.StripMine), when: func(c *compilation) bool { return c.plan.Strips }},
 	{name: "components", rewrite: splitVectors, when: usesLanes},
 	{name: "private", rewrite: layOutPrivateMemory},

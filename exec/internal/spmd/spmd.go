@@ -50,7 +50,9 @@ type Group struct {
 	Granule int
 	// WantsColumns asks, given AnyShape, for groups that are long in dimension 1.
 	WantsColumns bool
-	Remarks      []kernel.Remark
+	// WantsRows, unless 0, asks likewise for groups of so many rows. They need not divide the range.
+	WantsRows int
+	Remarks   []kernel.Remark
 }
 
 // Vectorize consumes an optimized kernel, in which every barrier and query is inlined.
@@ -67,6 +69,9 @@ func Vectorize(f *ir.Func, options Options) *Group {
 	}
 	for _, r := range group.Plan.Regions {
 		group.Width = max(group.Width, r.Width)
+	}
+	if c.planner.MayShapeGroups() {
+		group.WantsRows = group.Plan.Regions[0].Rows
 	}
 	return group
 }

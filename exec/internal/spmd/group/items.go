@@ -20,6 +20,8 @@ type itemLoop struct {
 	// position is the part of args that holds the work-item's place at each level of the walk.
 	position   []*ir.Value
 	cachedBits *ir.Value
+	// rowsLeft counts those from the current one on, if the wide body takes several.
+	rowsLeft *ir.Value
 }
 
 func (g *emitter) emitItems(r *plan.Body, args []*ir.Value) {
@@ -36,10 +38,7 @@ func (g *emitter) emitItems(r *plan.Body, args []*ir.Value) {
 			l.emitColumns(extent)
 			return
 		}
-		g.out.CountTo(extent[1], func(y *ir.Value) {
-			l.position[1] = y
-			l.emitRow(l.shorten(extent[0]))
-		})
+		l.eachBand(extent[1], func() { l.emitRow(l.shorten(extent[0])) })
 	})
 }
 
@@ -49,10 +48,7 @@ func (l *itemLoop) emitColumns(extent [3]*ir.Value) {
 	runs := out.BinaryInt(ir.OpUDiv, out.BinaryInt(ir.OpAdd, extent[0], width-1), width)
 	out.CountTo(runs, func(run *ir.Value) {
 		x := kernel.Exact(out.BinaryInt(ir.OpMul, run, width))
-		out.CountTo(extent[1], func(y *ir.Value) {
-			l.position[1] = y
-			l.emitRun(x, extent[0])
-		})
+		l.eachBand(extent[1], func() { l.emitRun(x, extent[0]) })
 	})
 }
 
@@ -87,7 +83,8 @@ func (l *itemLoop) emitRun(x, end *ir.Value) (stop *ir.Value) {
 	if !l.rowsAreMultipleOf(r.Width) {
 		out.LeaveUnless(out.Binary(ir.OpSLe, stop, end), fallback)
 	}
-	body := widen.Body{Shapes: r.Shapes, Restart: fallback, Prefetches: r.Prefetches, CachedBits: l.cachedBits}
+	l.leaveUnlessBandIsFull(fallback)
+	body := widen.Body{Shapes: r.Shapes, Restart: fallback, Prefetches: r.Prefetches, CachedBits: l.cachedBits, Required: r.Required}
 	if r.Mode == plan.Interleaved {
 		l.emitSideBySide(body, x, r.Width)
 	} else {
@@ -98,7 +95,7 @@ func (l *itemLoop) emitRun(x, end *ir.Value) (stop *ir.Value) {
 	if len(fallback.Preds) > 0 {
 		out.Block = fallback
 		noted := len(l.k.Remarks)
-		l.emitGeneral(out.Declare(x), out.Binary(ir.OpSMin, stop, end))
+		l.eachRowOfBand(func() { l.emitGeneral(out.Declare(x), out.Binary(ir.OpSMin, stop, end)) })
 		l.k.Remarks = l.k.Remarks[:noted] // they would only describe the edges
 		out.Jump(next)
 	}

@@ -79,6 +79,6 @@ func (p *Planner) prefersShortSpans() bool {
 	first := p.Bodies[0]
 	f := first.Source.Func
 	loops := p.Plan.MaxWidth > 1 && len(p.k.Analyses(f).Loops().Loops) > 0
-	gathers := first.Wide && ir.Any(f.Values, p.model(first.Shapes).isIrregular)
+	gathers := first.Wide && ir.Any(first.Shapes.Func.Values, p.model(first.Shapes).isIrregular)
 	return (loops || gathers) && p.k.NumRows() > 1 && p.k.Rules.Has(rule.ShortSpans)
 }

@@ -35,6 +35,8 @@ type Strategy struct {
 	Iterations bool
 	// Strips is set if the group runs the kernel's one loop a few iterations at a time.
 	Strips bool
+	// Unrolled is set if a loop in which each lane walks along its own row loads for several iterations at once.
+	Unrolled bool
 }
 
 // Copies returns how many of each private variable the strategy needs.
@@ -49,6 +51,8 @@ func (s Strategy) Copies() int {
 type Region struct {
 	Mode  Mode
 	Width int
+	// Rows is how many rows the wide body takes together, or 0 if one.
+	Rows int
 	// Wide is set if it has a body with every lane on, besides the general one.
 	Wide bool
 	// Bounded is set if it stops at the first work-item that has no work.
@@ -107,6 +111,7 @@ type Planner struct {
 	mayBundle        bool // as far as is known
 	// roomForLanes is the MaxWidth that suits the private variables.
 	roomForLanes int
+	seesGroups   bool // the kernel can tell how the range is divided
 	// layoutsAreClose is set if explicit vectors cost about as much whole as split.
 	layoutsAreClose bool
 	traffic         traffic

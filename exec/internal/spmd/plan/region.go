@@ -22,15 +22,15 @@ type Body struct {
 	Prefetches Prefetches
 	// Footprint is the bytes of buffers that a work-item touches in the whole kernel, if it has Bypass.
 	Footprint int64
+	// Required holds the conditions on which the wide body may take its Rows.
+	Required map[*ir.Value]bool
 }
 
 // ChooseRegions is the last step. It takes the regions that the strategy has led to.
 func (p *Planner) ChooseRegions(all []*regions.Region) {
 	p.traffic = p.surveyTraffic(all)
 	for i, source := range all {
-		r := &regionPlanner{Planner: p, source: source, f: source.Func, analyses: map[analysisKey]*shape.Analysis{}}
-		r.lockstep = p.k.Has(r.f, analysis.NeedsLockstep)
-		r.bound = sync.OnceValue(r.findBound)
+		r := p.planRegion(source, source.Func)
 		var wanted Region
 		if p.given == nil || len(p.given.Regions) == 0 {
 			wanted = r.best()
@@ -51,11 +51,20 @@ func (p *Planner) ChooseRegions(all []*regions.Region) {
 
 type regionPlanner struct {
 	*Planner
-	source   *regions.Region
-	f        *ir.Func
-	lockstep bool
-	bound    func() *Bound
-	analyses map[analysisKey]*shape.Analysis
+	source     *regions.Region
+	f          *ir.Func
+	lockstep   bool
+	bound      func() *Bound
+	analyses   map[analysisKey]*shape.Analysis
+	shapesDown func() *shape.Analysis
+}
+
+// planRegion returns the planner of a region's function, or of a copy of it for several rows.
+func (p *Planner) planRegion(source *regions.Region, f *ir.Func) *regionPlanner {
+	r := &regionPlanner{Planner: p, source: source, f: f, analyses: map[analysisKey]*shape.Analysis{}}
+	r.lockstep = p.k.Has(f, analysis.NeedsLockstep)
+	r.bound, r.shapesDown = sync.OnceValue(r.findBound), sync.OnceValue(r.findShapesDown)
+	return r
 }
 
 // analysisKey names the shapes for so many work-items in a mode. Those of Scalar rest on no guess.
@@ -125,6 +134,9 @@ func (r *regionPlanner) best() Region {
 	case r.Plan.Lanes:
 		wanted.Mode = Lanes
 		wanted.Width, wanted.Wide = r.bestLanes()
+		if wanted.Wide && !wanted.Bounded {
+			wanted.Width, wanted.Rows = r.bestBlock(wanted.Width)
+		}
 		wanted.Columns = wanted.Wide && !wanted.Bounded && r.rowsShareLines(r.shapes(Lanes, wanted.Width))
 	case len(r.loops().Loops) > 0 && rules.Has(rule.Interleave) && r.mayInterleave():
 		wanted.Mode = Interleaved
@@ -193,9 +205,10 @@ func (r *regionPlanner) legal(wanted Region) *Body {
 		b.Mode, b.Width, b.Wide, b.Shapes = Interleaved, min(width, r.Plan.Copies()), true, r.shapes(Interleaved, BaseWidth)
 	}
 	b.Columns = wanted.Columns && b.Wide && !b.Bounded
-	r.findPrefetches(b, wanted)
+	wide := r.jam(b, wanted.Rows)
+	wide.findPrefetches(b, wanted)
 	if wanted.Bypass {
-		r.findBypasses(b)
+		wide.findBypasses(b)
 	}
 	return b
 }

@@ -25,6 +25,7 @@ var rivalries = []func(*Planner, *Plan) bool{
 	(*Planner).narrower,
 	(*Planner).oneAtATime,
 	(*Planner).otherDirection,
+	(*Planner).rowByRow,
 	(*Planner).otherOrder,
 	(*Planner).withoutPrefetching,
 }

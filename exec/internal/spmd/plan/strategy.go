@@ -66,7 +66,7 @@ func (p *Planner) legalStrategy(wanted Strategy) Strategy {
 	}
 	s.MaxWidth = powerOfTwo(wanted.MaxWidth, maxWidth)
 	s.Lanes, s.Strips = wanted.Lanes && s.MaxWidth > 1, wanted.Strips && p.mayRunInStrips()
-	s.Whole = wanted.Whole && s.Lanes
+	s.Whole, s.Unrolled = wanted.Whole && s.Lanes, wanted.Unrolled && s.Lanes && !s.Strips
 	return s
 }
 
@@ -89,7 +89,7 @@ func (p *Planner) bestStrategy() (s Strategy, reason string) {
 		return s, "each looks up tables of its own"
 	}
 	s.Lanes, s.MaxWidth = e.inLanes < e.alone || !k.Rules.Has(rule.WholeVectors), p.roomForLanes
-	s.Whole = e.whole
+	s.Whole, s.Unrolled = e.whole, s.Lanes && e.prefersUnrolling()
 	switch line := k.Target.Caches.Line; {
 	case p.hasPrivateMemory:
 	case s.Lanes:

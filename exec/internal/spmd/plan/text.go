@@ -25,6 +25,7 @@ type line struct {
 	choices []string
 	choice  *uint8
 	width   *int
+	rows    *int // nil for a kernel
 	flags   []flag
 }
 
@@ -34,14 +35,15 @@ type flag struct {
 }
 
 func (p *Plan) line() line {
-	return line{"kernel", walkNames, (*uint8)(&p.Walk), &p.MaxWidth, []flag{
+	return line{"kernel", walkNames, (*uint8)(&p.Walk), &p.MaxWidth, nil, []flag{
 		{"lanes", &p.Lanes}, {"whole", &p.Whole}, {"transposed", &p.Transposed},
-		{"iterations", &p.Iterations}, {"strips", &p.Strips}, {"short-spans", &p.ShortSpans},
+		{"iterations", &p.Iterations}, {"strips", &p.Strips}, {"unrolled", &p.Unrolled},
+		{"short-spans", &p.ShortSpans},
 	}}
 }
 
 func (r *Region) line() line {
-	return line{"region", modeNames, (*uint8)(&r.Mode), &r.Width, []flag{
+	return line{"region", modeNames, (*uint8)(&r.Mode), &r.Width, &r.Rows, []flag{
 		{"wide", &r.Wide}, {"bounded", &r.Bounded}, {"columns", &r.Columns}, {"streams", &r.Streams}, {"ahead", &r.Ahead},
 		{"bypass", &r.Bypass},
 	}}
@@ -57,6 +59,9 @@ func (p *Plan) String() string {
 
 func (l line) String() string {
 	words := []string{l.head, l.choices[*l.choice], "width=" + strconv.Itoa(*l.width)}
+	if l.rows != nil && *l.rows > 0 {
+		words = append(words, "rows="+strconv.Itoa(*l.rows))
+	}
 	for _, f := range l.flags {
 		if *f.isSet {
 			words = append(words, f.name)
@@ -86,19 +91,20 @@ func (l line) parse(words []string) (err error) {
 		return fmt.Errorf("it must start with %q", l.head)
 	}
 	for _, word := range words[1:] {
-		number, isWidth := strings.CutPrefix(word, "width=")
+		name, number, isCount := strings.Cut(word, "=")
+		count := map[string]*int{"width": l.width, "rows": l.rows}[name]
 		choice, flag := slices.Index(l.choices, word), slices.IndexFunc(l.flags, func(f flag) bool { return f.name == word })
 		switch {
 		case choice >= 0:
 			*l.choice = uint8(choice)
 		case flag >= 0:
 			*l.flags[flag].isSet = true
-		case !isWidth:
+		case !isCount || count == nil:
 			return fmt.Errorf("%q means nothing for a %s", word, l.head)
 		default:
-			*l.width, err = strconv.Atoi(number)
+			*count, err = strconv.Atoi(number)
 			if err != nil {
-				return fmt.Errorf("the width %q is no number", number)
+				return fmt.Errorf("the %s %q is no number", name, number)
 			}
 		}
 	}

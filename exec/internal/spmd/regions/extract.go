@@ -25,6 +25,7 @@ type extractor struct {
 	needed    map[*ir.Value]bool // what the region uses or may hand on
 	// made holds the numbered values that the region defines, and wanted those that it needs.
 	made, wanted valueSet
+	slotAccesses map[*ir.Value]int64 // the slot of each load and store of one
 }
 
 func (c *cut) extract(r *Region, copier *ir.Copier) {
@@ -34,7 +35,7 @@ func (c *cut) extract(r *Region, copier *ir.Copier) {
 		cut: c, region: r, out: ir.NewBuilder(r.Func.NewBlock()), copier: copier,
 		places: map[instance]int{}, copies: map[*ir.Block]int{}, imported: map[*ir.Value]*ir.Value{},
 		variables: map[*ir.Value]*ir.Var{}, cells: map[*ir.Value]*ir.Value{}, needed: map[*ir.Value]bool{},
-		made: valueSet{}, wanted: valueSet{},
+		made: valueSet{}, wanted: valueSet{}, slotAccesses: map[*ir.Value]int64{},
 	}
 	copier.Builder, copier.CopyHooks = x.out, ir.CopyHooks{Value: x.copyValue, Operand: x.form, Begin: x.assignPhis, Route: x.route}
 	for _, param := range c.source.Params {
@@ -54,6 +55,7 @@ func (c *cut) extract(r *Region, copier *ir.Copier) {
 		x.leave(c.resumes[exit.To])
 	}
 	x.out.Finish()
+	x.dropIdleStores()
 }
 
 func firstPosition(blocks []*ir.Block) *ir.Pos {
@@ -173,7 +175,7 @@ func (x *extractor) suspend(at *barrier) {
 		case x.cut.shared[v]:
 			storeValue(x.out, x.cell(x.cut.cellOwner(v)), x.form(v))
 		default:
-			storeValue(x.out, x.slotOf(v), x.form(v))
+			x.storeSlot(v)
 		}
 	}
 	if at.region.isMerged() {

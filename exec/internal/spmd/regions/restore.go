@@ -66,7 +66,7 @@ func (x *extractor) restore(from *barrier) {
 		if x.cut.shared[v] {
 			x.define(v, x.importOf(x.cut.cellOwner(v)))
 		} else {
-			x.define(v, LoadValue(x.out, v.Type, x.slotOf(v)))
+			x.define(v, x.loadSlot(v))
 		}
 	}
 	for _, v := range incoming {

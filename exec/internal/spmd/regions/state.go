@@ -28,11 +28,15 @@ func (c *cut) chooseSavedValues() {
 			}
 		}
 	}
+	hosts := c.coalesce(saved)
 	for _, v := range saved {
-		if !c.shared[v] {
+		if !c.shared[v] && hosts[v] == nil {
 			size := slotStride(v.Type)
 			c.slots[v] = c.kernel.Reserve(size, min(size, 8))
 		}
+	}
+	for guest, host := range hosts {
+		c.slots[guest] = c.slots[host]
 	}
 }
 
@@ -82,8 +86,8 @@ func StoredType(t ir.Type) ir.Type {
 
 func slotStride(t ir.Type) int64 { return int64(StoredType(t).Size()) }
 
-func storeValue(b *ir.Builder, pointer, x *ir.Value) {
-	b.Store(pointer, b.Convert(ir.OpSExt, StoredType(x.Type), x))
+func storeValue(b *ir.Builder, pointer, x *ir.Value) *ir.Value {
+	return b.Store(pointer, b.Convert(ir.OpSExt, StoredType(x.Type), x))
 }
 
 // LoadValue reads a value of type t that is kept so.

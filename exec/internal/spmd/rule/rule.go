@@ -31,6 +31,8 @@ const (
 	FitRows                     // the width suits the length of a row
 	NarrowIrregular             // gathers and scatters keep the width down
 	OneSubGroup                 // the lanes are one sub-group, if more would steer worse
+	Rows                        // the wide body takes several rows, if they share loads
+	RowRecords                  // lanes that walk along rows of their own load for several iterations at once
 	Columns                     // a group whose rows share cache lines is visited column by column
 	ShortSpans                  // few groups are walked at a time, if their rows share data
 	PrefetchStreams
@@ -42,6 +44,7 @@ const (
 	InterleavePrivate // the lanes' copies of a private array alternate element by element
 	SplitInductions   // an index that crosses a barrier becomes a start and a shared distance
 	Recompute         // a short formula is computed again behind a barrier
+	CoalesceSlots     // a phi and its input share a slot, if they cross different barriers
 	SharedTails       // a region ends where the group is together again
 	LoopTests         // the test of a loop around a barrier is a region of its own
 	LikelyDense       // an access tests whether its lanes are consecutive
@@ -67,7 +70,7 @@ var names = [numRules]string{
 	EqualTrips: "equal-trips", GroupBorder: "group-border", KeepGuesses: "keep-guesses", LargeRegion: "large-region", FitRows: "fit-rows",
 	NarrowIrregular: "narrow-irregular", OneSubGroup: "one-sub-group",
 	Columns: "columns", ShortSpans: "short-spans", PrefetchStreams: "prefetch-streams", PrefetchLoops: "prefetch-loops",
-	Bypass:        "bypass",
+	Rows: "rows", RowRecords: "row-records", CoalesceSlots: "coalesce-slots", Bypass: "bypass",
 	PrefetchTiles: "prefetch-tiles", InterleavePrivate: "interleave-private", SplitInductions: "split-inductions",
 	Recompute: "recompute", SharedTails: "shared-tails", LoopTests: "loop-tests", LikelyDense: "likely-dense",
 	Records: "records", UniformAddends: "uniform-addends", CombineAtomics: "combine-atomics", OwnSlots: "own-slots",

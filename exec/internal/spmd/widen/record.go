@@ -3,6 +3,7 @@ package widen
 import (
 	"slices"
 
+	"github.com/weftcl/weft/exec/internal/spmd/plan"
 	"github.com/weftcl/weft/exec/internal/spmd/rule"
 	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
@@ -11,7 +12,7 @@ import (
 // Where each lane reads a struct or a row of its own, neighbouring elements come cheaper together: one load
 // for each lane and a transposition take the place of several gathers.
 const (
-	recordBytes = 16
+	recordBytes = plan.RecordBytes
 	// recordWindow is how far ahead such neighbours are looked for, in operations.
 	recordWindow = 96
 )

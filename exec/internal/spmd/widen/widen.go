@@ -38,6 +38,8 @@ type Body struct {
 	Prefetches plan.Prefetches
 	// CachedBits is an I64. A store that may go past the caches does so if its address has none of these bits.
 	CachedBits *ir.Value
+	// Required holds conditions of the source that count as guesses: each must be true in all lanes.
+	Required map[*ir.Value]bool
 }
 
 type widener struct {
@@ -159,6 +161,9 @@ func (w *widener) emitBlock(b *ir.Block) {
 	for i, v := range b.Values[:len(b.Values)-1] {
 		w.out.Pos, w.rest = v.Pos, b.Values[i+1:]
 		w.values[v.ID] = w.emitValue(v)
+		if w.body.Required[v] {
+			w.require(w.out.Emit(ir.OpAll, ir.Bool, w.vector(v)))
+		}
 		if e := w.liveOuts[v]; e != nil {
 			w.keepLiveOut(e, v)
 		}
