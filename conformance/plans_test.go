@@ -157,7 +157,7 @@ func TestAPlanThatIsGivenBackIsFollowed(t *testing.T) {
 }
 
 func TestAGivenPlanIsCutDownToWhatIsLegal(t *testing.T) {
-	const wish = "kernel across lanes width=48 iterations strips\nregion lanes width=1000 wide bounded"
+	const wish = "kernel across lanes width=48 strips\nregion lanes width=1000 wide bounded iterations"
 	for body, want := range map[string]string{
 		"out[i] = in[i];": "kernel across width=32 lanes\nregion lanes width=32 wide\n",
 		"while (atomic_xchg(out, 1)) ; atomic_xchg(out, 0);": "kernel across width=1\nregion scalar width=1\n",

@@ -68,12 +68,15 @@ func randomPlan(seed uint64) string {
 	line := func(words ...string) string {
 		return strings.Join(words, " ") + fmt.Sprintf(" width=%d\n", 1<<(1+chance.IntN(7)))
 	}
+	if chance.IntN(4) == 0 {
+		return "kernel width=1\nregion scalar iterations"
+	}
 	plan := line("kernel", oneOf("rows", "across", "flat", "bundles"), oneOf("lanes", "lanes", "lanes whole", ""), oneOf("transposed", ""),
-		oneOf("iterations", "", ""), oneOf("strips", ""), oneOf("unrolled", ""), oneOf("short-spans", ""))
+		oneOf("strips", ""), oneOf("unrolled", ""), oneOf("short-spans", ""))
 	for range 4 {
 		plan += line("region", oneOf("lanes", "lanes", "lanes", "interleaved", "interleaved", "once", "scalar"),
 			oneOf("wide", "wide", ""), oneOf("bounded", ""), oneOf("columns", ""), oneOf("streams", ""), oneOf("ahead", ""), oneOf("bypass", ""),
-			oneOf("rows=2", "rows=4", ""))
+			oneOf("rows=2", "rows=4", ""), oneOf("iterations", "iterations", ""))
 	}
 	return plan
 }

@@ -36,7 +36,7 @@ func (k *Kernel) compile(key variantKey, listing *Listing) (compiled, error) {
 	if key.Stage == Optimized {
 		return compiled{ir: f}, nil
 	}
-	launch := spmd.Launch{LocalSize: key.LocalSize, AnyShape: key.anyShape, FewAcross: key.fewAcross, Disjoint: key.Disjoint}
+	launch := spmd.Launch{LocalSize: key.LocalSize, AnyShape: key.anyShape, FewAcross: key.fewAcross, Disjoint: key.Disjoint, Few: key.few}
 	options := spmd.Options{Launch: launch, Target: e.target(), Instruments: e.instruments}
 	if err := key.steer(&options); err != nil {
 		return compiled{}, k.errorf(ErrInvalidLaunch, "%v", err)
@@ -61,6 +61,7 @@ func (k *Kernel) prepare(v *variant) error {
 	if err != nil {
 		return err
 	}
+	v.ignoresFew = c.group == nil || c.group.IgnoresFew
 	if g := c.group; g != nil {
 		v.arena, v.granule, v.wantsColumns, v.plan, v.rivals = g.Arena, uint64(g.Granule), g.WantsColumns, g.Plan.String(), g.Rivals
 		v.wantsRows = uint64(g.WantsRows)

@@ -16,7 +16,7 @@ import (
 // maxVariants is how often a kernel is specialized. Further launches share a few general variants.
 const maxVariants = 12
 
-// variantKey is what a variant assumes of its launches. It holds nothing that grows with the range,
+// variantKey is what a variant assumes of its launches. But for few, it holds nothing that grows with the range,
 // so that a trial launch of one work-group warms up the real one.
 type variantKey struct {
 	opt.Launch
@@ -25,6 +25,8 @@ type variantKey struct {
 	anyShape bool
 	// fewAcross is set if the groups are small enough for bundles, but too few along dimension 0.
 	fewAcross bool
+	// few is set if there are too few work-items to fill the lanes. Most variants serve either way.
+	few bool
 }
 
 func (a *variantKey) equal(b *variantKey) bool {
@@ -78,7 +80,7 @@ func (r *run) describe(l *Launch) variantKey {
 	mayBundle := !r.sizeVaries && volume(h.LocalSize) <= plan.SmallGroup && r.kernel.survey().cooperates
 	return variantKey{
 		Launch: facts, Tuning: tuning, anyShape: r.chosenSize && h.GlobalSize[1] >= shortestColumn,
-		fewAcross: mayBundle && h.NumGroups[0] < shortestBundle,
+		fewAcross: mayBundle && h.NumGroups[0] < shortestBundle, few: r.hasFewItems(),
 	}
 }
 
@@ -111,7 +113,8 @@ type variant struct {
 	// wantsColumns is set if groups of our choosing should be long in dimension 1.
 	wantsColumns bool
 	// wantsRows, unless 0, is how many rows they should have.
-	wantsRows uint64
+	wantsRows  uint64
+	ignoresFew bool
 
 	cost  atomic.Uint64 // the bits of an estimate of nanoseconds for each work-item; 0 at first
 	users atomic.Int64  // the kernel, each launch, and the compilation of a rival
@@ -121,6 +124,10 @@ type variant struct {
 
 // runsGroups reports whether the variant is a group function rather than the code of one work-item.
 func (v *variant) runsGroups() bool { return v.arena.Groups > 0 }
+
+func (v *variant) suits(key *variantKey) bool {
+	return v.key.equal(key) && (v.ignoresFew || v.key.few == key.few)
+}
 
 // retain fails if the variant was freed meanwhile.
 func (v *variant) retain() bool {
@@ -163,7 +170,7 @@ func (k *Kernel) findVariant(key variantKey) (*variant, variantKey) {
 			key = k.generalize(key)
 		}
 		for _, v := range variants {
-			if v.key.equal(&key) && v.retain() {
+			if v.suits(&key) && v.retain() {
 				return v, key
 			}
 		}

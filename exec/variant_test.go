@@ -156,3 +156,11 @@ func TestThreadsFollowTheWork(t *testing.T) {
 	assert.EqualValues(t, 8, r.worthwhile(1e9, 0, 8))
 	assert.EqualValues(t, 2, r.worthwhile(1e9, 98, 8))
 }
+
+func TestFewWorkItemsNeedNoVariantOfTheirOwnWithoutALoop(t *testing.T) {
+	_, kernel := loadForJIT(t, markSize)
+	for _, length := range []int{1, 1 << 16} {
+		require.NoError(t, kernel.Run(t.Context(), markLaunch(make([]byte, length), 1, 0)))
+	}
+	assert.Len(t, kernel.loadVariants(), 1)
+}

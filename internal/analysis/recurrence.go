@@ -129,32 +129,3 @@ func (r *Recurrence) IsGeometric() bool {
 	scales := r.Op == ir.OpMul || r.Op.In(ir.ClassShift|ir.ClassDivision)
 	return scales && !slices.ContainsFunc(r.Updates, func(u Update) bool { return !u.Operand().IsConst() })
 }
-
-// ReductionOf returns the recurrence of a phi that only collects integers: their order does not matter, and
-// nothing in the loop looks at the result so far. Otherwise it returns nil.
-func (f *Func) ReductionOf(phi *ir.Value) *Recurrence {
-	r := f.RecurrenceOf(phi)
-	if r == nil || !phi.Type.IsInt() {
-		return nil
-	}
-	if _, isAssociative := ir.Identity(r.Op, phi.Type); !isAssociative {
-		return nil
-	}
-	uses := 0
-	for v := range f.Loops().Of(phi.Block).Values {
-		for _, arg := range v.Args {
-			if r.Includes(arg) {
-				uses++
-			}
-		}
-	}
-	if uses > len(r.Updates)+1 { // the chain itself uses each of its values once
-		return nil
-	}
-	return r
-}
-
-// Includes reports whether v is the phi or one of its updates.
-func (r *Recurrence) Includes(v *ir.Value) bool {
-	return v == r.Phi || slices.ContainsFunc(r.Updates, func(u Update) bool { return u.Value == v })
-}

@@ -16,6 +16,7 @@ const (
 	wrapping
 	countedLoops
 	privateMemory
+	longLoops
 	calls
 	switches
 	gotos
@@ -81,7 +82,7 @@ var topicOdds = []struct {
 	{pointerComparisons, 15}, {wrapping, 45}, {calls, 45}, {switches, 20}, {gotos, 20}, {atomics, 30}, {barriers, 25},
 	{localMemory, 35}, {subGroups, 18}, {collectives, 8}, {races, 22}, {locks, 12}, {version3, 40}, {earlyReturns, 35},
 	{countedLoops, 25}, {privateMemory, 20},
-	{localShapes, 20},
+	{localShapes, 20}, {longLoops, 20},
 }
 
 func (g *generator) chooseTopics() {

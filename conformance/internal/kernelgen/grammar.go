@@ -77,7 +77,7 @@ func newGrammar(rules []rule) *grammar {
 
 var theGrammar = sync.OnceValue(func() *grammar {
 	return newGrammar(slices.Concat(
-		integerRules, statementRules, typeRules, pointerRules, wrapRules, countedRules, callRules(), switchRules(),
+		integerRules, statementRules, typeRules, pointerRules, wrapRules, countedRules, longLoopRules, callRules(), switchRules(),
 		groupRules, subGroupRules, atomicRules, raceRules, lockRules(), farRules, privateRules,
 		dealtRules, swapRules, matrixRules,
 	))

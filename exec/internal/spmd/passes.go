@@ -45,7 +45,6 @@ var passes = []step{
 
 	{name: "plan-strategy", plan: chooseStrategy},
 	{name: "transpose", rewrite: onKernel(rewrite.Transpose), when: func(c *compilation) bool { return c.plan.Transposed }},
-	{name: "iterations", rewrite: widenIterations, when: func(c *compilation) bool { return c.plan.Iterations }},
 	{name: "unroll-rows", rewrite: onKernel(rewrite.UnrollRowWalks), when: func(c *compilation) bool { return c.plan.Unrolled }},
 	{name: "strip-mine", rewrite: onKernel(rewrite.StripMine), when: func(c *compilation) bool { return c.plan.Strips }},
 	{name: "components", rewrite: splitVectors, when: usesLanes},
@@ -56,6 +55,7 @@ var passes = []step{
 	{name: "regions", rewrite: func(c *compilation) { c.regions = regions.Cut(c.k) }},
 
 	{name: "plan-regions", plan: chooseRegions},
+	{name: "iterations", rewrite: widenIterations},
 	{name: "group", rewrite: func(c *compilation) { c.group, c.granule = group.Emit(c.k, c.plan, c.planner.Bodies) }},
 	{name: "tidy", rewrite: tidy},
 }
@@ -95,7 +95,7 @@ func chooseStrategy(c *compilation) {
 	}
 }
 
-func widenIterations(c *compilation) { rewrite.WidenIterations(c.k, c.planner.IterationLoops) }
+func widenIterations(c *compilation) { rewrite.WidenIterations(c.k, c.planner.Bodies) }
 
 func splitVectors(c *compilation) {
 	if c.plan.Whole {

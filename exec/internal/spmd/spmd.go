@@ -52,7 +52,9 @@ type Group struct {
 	WantsColumns bool
 	// WantsRows, unless 0, asks likewise for groups of so many rows. They need not divide the range.
 	WantsRows int
-	Remarks   []kernel.Remark
+	// IgnoresFew is set if the function would be the same for few work-items as for many.
+	IgnoresFew bool
+	Remarks    []kernel.Remark
 }
 
 // Vectorize consumes an optimized kernel, in which every barrier and query is inlined.
@@ -65,7 +67,7 @@ func Vectorize(f *ir.Func, options Options) *Group {
 	}
 	group := &Group{
 		Func: c.group, Plan: *c.plan, Granule: c.granule, Remarks: k.Remarks,
-		Rivals: c.planner.Rivals(), Arena: k.Arena, WantsColumns: k.AnyShape && k.Transposed,
+		Rivals: c.planner.Rivals(), Arena: k.Arena, WantsColumns: k.AnyShape && k.Transposed, IgnoresFew: !c.planner.AskedIfFew,
 	}
 	for _, r := range group.Plan.Regions {
 		group.Width = max(group.Width, r.Width)

@@ -21,6 +21,7 @@ type Launch struct {
 	// FewAcross says that there are too few groups along dimension 0 to fill a bundle.
 	FewAcross bool
 	Disjoint  bool // no two buffer arguments overlap
+	Few       bool // there are too few work-items to fill the lanes of all threads
 }
 
 // Kernel is the code of one work-item on its way through the vectorizer.

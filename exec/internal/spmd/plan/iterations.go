@@ -5,13 +5,13 @@ import (
 	"slices"
 
 	"github.com/weftcl/weft/exec/internal/spmd/rule"
-	"github.com/weftcl/weft/exec/internal/spmd/shape"
 	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 )
 
-// Kernels written for CPUs give each work-item a long stretch of memory. Lanes of work-items would all
-// gather there, so the iterations of the loop become the lanes instead.
+// Iterations as lanes. Kernels written for CPUs have few work-items, each with a long stretch of memory. Lanes of
+// work-items would be empty or would gather there, so the iterations of a loop become the lanes instead. This file finds the
+// loops, stretch.go looks at their memory, distribute.go at what must stay in order, and iterationcost.go at the gain.
 
 const (
 	// IterationLanes is how many iterations run together.
@@ -19,155 +19,176 @@ const (
 	// shortLoopLoss is how much dearer than lanes of work-items it may be to have none, if a loop proves short.
 	// A long loop gains more than that.
 	shortLoopLoss = 3
+	// maxIterationSize and maxCarried bound the operations and the variables of a loop, and so the build time.
+	maxIterationSize = 2500
+	maxCarried       = 32
 )
 
-// IterationLoop is `for (; counter < limit; counter++)` with no other branch, which is the form that the optimizer
-// gives a counted loop. The test may also be <=, and anywhere in the header. Its other phis are reductions.
+// IterationLoop is a loop whose only exit tests a counter against a limit, and whose iterations can be lanes.
 type IterationLoop struct {
-	Loop    *ir.Loop
-	Counter *ir.Value
-	Exit    analysis.CountedExit
-	// Lead is how far ahead of the counter the value is that the exit tests.
-	Lead       int64
-	Reductions []*analysis.Recurrence
-	Stretches  []Stretch
-	WrapTests  []WrapTest
+	*ir.Loop
+	Flow *analysis.Iteration
+	Exit analysis.CountedExit
+	Memory
+	Distribution
 	// Reversed is set if the lanes take the iterations from last to first, so as to go up in memory.
 	Reversed bool
 
-	// Iteration is one of them, as a function of the counter, the address in each stretch, a pointer to each
-	// reduction, and the Invariants.
-	Iteration  *shape.Analysis
-	Invariants []*ir.Value
-
-	isLong bool
+	f *analysis.Func
+	// trips is the number of iterations, or 0 if that is unknown.
+	trips int
 }
 
-// findIterationLoops reports whether there are hottest loops, and all of them could have their iterations as lanes.
-func (p *Planner) findIterationLoops() bool {
-	if p.IterationLoops != nil {
-		return true
+// StepOf returns what each iteration adds to v, and whether v is such a formula of the iteration's number.
+func (c *IterationLoop) StepOf(v *ir.Value) (step analysis.Step, isEven bool) {
+	step, precision := c.f.StepOf(v, c.Loop)
+	return step, precision != analysis.NoStep && (v.Op.Is(ir.Pure) || c.IsVariable(v))
+}
+
+// IsVariable reports whether v is a phi of the header.
+func (c *IterationLoop) IsVariable(v *ir.Value) bool { return v.Op == ir.OpPhi && v.Block == c.Header }
+
+// Test returns the comparison of the counter with its limit.
+func (c *IterationLoop) Test() *ir.Value { return c.Exit.Block.Terminator().Args[0] }
+
+// CountsDown reports whether the counter comes to its limit from above.
+func (c *IterationLoop) CountsDown() bool {
+	step, _, _ := c.Exit.ConstantStep()
+	return c.Exit.Relation == analysis.Above || c.Exit.Relation == analysis.Unlike && step < 0
+}
+
+func (c *IterationLoop) isInInnerLoop(v *ir.Value) bool { return c.f.Loops().Of(v.Block) != c.Loop }
+
+func (c *IterationLoop) isLong() bool { return c.trips >= 4*IterationLanes }
+
+// tripsOf returns the number of iterations of a loop, or 0 if that is unknown.
+func tripsOf(f *analysis.Func, loop *ir.Loop) int {
+	count, _ := f.TripCount(loop, math.MaxInt)
+	return count.Trips
+}
+
+// mayBeLong reports whether a loop is likely to run, and may fill the lanes.
+func mayBeLong(f *analysis.Func, loop *ir.Loop) bool {
+	_, isShort := f.TripCount(loop, IterationLanes-1)
+	return !isShort && !loop.Header.Cold
+}
+
+// asIterationLoop returns nil if the iterations of a loop cannot be lanes.
+func (p *Planner) asIterationLoop(f *analysis.Func, loop *ir.Loop) *IterationLoop {
+	size := 0
+	for _, b := range loop.Blocks {
+		size += len(b.Values)
 	}
-	var found []*IterationLoop
-	for _, loop := range hottestLoops(p.k.Analyses(p.k.Func).Loops()) {
-		c := p.asIterationLoop(loop)
-		if c == nil {
-			return false
-		}
-		found = append(found, c)
+	isSmall := size <= maxIterationSize && len(loop.Header.Phis()) <= maxCarried
+	if !isSmall || loop.NumExits() != 1 || !f.IsCounted(loop) || !mayBeLong(f, loop) {
+		return nil
 	}
-	copier := ir.NewCopier(nil, p.k.Func, 1)
-	for _, c := range found {
-		c.outline(p.k.Program, copier)
+	c := &IterationLoop{Loop: loop, Exit: f.CountedExits(loop)[0], f: f, trips: tripsOf(f, loop)}
+	if ir.Any(loop.Values, func(v *ir.Value) bool { return !p.mayRunInLanes(v) }) || !c.isCountable() {
+		return nil
 	}
-	p.IterationLoops = found
-	return found != nil
+	c.Flow = analysis.IterationOf(loop)
+	if c.Flow == nil {
+		return nil
+	}
+	conflicts, isTestable := c.findConflicts(p.k)
+	if !isTestable || !c.distribute(conflicts, p.k.Rules.Has(rule.GuessCarried)) {
+		return nil
+	}
+	c.Reversed = !c.HasSerialPart() && len(c.Lasts) == 0 && c.walksDown()
+	return c
+}
+
+// isCountable reports whether the number of iterations can be computed before the loop.
+func (c *IterationLoop) isCountable() bool {
+	exit := &c.Exit
+	step, isEven := c.StepOf(exit.Tested)
+	_, isConstant := step.Constant()
+	hasDirection := isConstant || exit.Relation != analysis.Unlike
+	if exit.Reloaded || !isEven || !hasDirection || len(step) == 0 {
+		return false
+	}
+	return exit.Extension == ir.OpInvalid || c.addWrapTest(exit.Tested, exit.Extension)
+}
+
+func (p *Planner) mayRunInLanes(v *ir.Value) bool {
+	switch v.Op {
+	case ir.OpLoad, ir.OpStore:
+		return v.Flags&ir.Volatile == 0
+	case ir.OpCall:
+		return !slices.ContainsFunc(v.Callee().CallTree(), p.needsItsOwnCopy)
+	}
+	return v.Op == ir.OpPhi || v.Op.Is(ir.Pure|ir.Terminator|ir.Hint) && !v.Op.Is(ir.Lockstep)
+}
+
+// needsItsOwnCopy reports whether a function does more than compute a result from its arguments and constant tables.
+func (p *Planner) needsItsOwnCopy(f *ir.Func) bool {
+	hasVariables := slices.ContainsFunc(f.Entry().Values, func(v *ir.Value) bool { return v.Op == ir.OpAlloca })
+	return hasVariables || p.k.Has(f, ^analysis.ObservesPointers) || p.k.Analyses(f).Loops().Irreducible
 }
 
 // prefersIterations reports whether that suits all the hottest loops better than lanes of work-items.
 func (p *Planner) prefersIterations(e estimate) bool {
-	mayBeShort := p.k.GroupSize() == 1 || e.alone <= shortLoopLoss*e.inLanes
-	isUnsuited := func(c *IterationLoop) bool {
-		savesGathers := slices.ContainsFunc(c.Stretches, func(s Stretch) bool { return e.isIrregular(s.Access) })
-		return !savesGathers || !c.isLong && !mayBeShort
-	}
-	return p.k.Rules.Has(rule.IterationLanes) && p.findIterationLoops() && !slices.ContainsFunc(p.IterationLoops, isUnsuited)
-}
-
-// Test returns the comparison of the counter with its limit.
-func (c *IterationLoop) Test() *ir.Value { return c.Loop.Header.Terminator().Args[0] }
-
-// Direction returns what the counter gains from one lane to the next.
-func (c *IterationLoop) Direction() int64 {
-	if c.Reversed {
-		return -1
-	}
-	return 1
-}
-
-func (p *Planner) asIterationLoop(loop *ir.Loop) *IterationLoop {
-	f := p.k.Analyses(p.k.Func)
-	if len(loop.Blocks) != 2 || !f.IsCounted(loop) {
-		return nil
-	}
-	exit := f.CountedExits(loop)[0]
-	step, lead, _ := exit.ConstantStep()
-	countsUp := step == 1 && exit.Relation == analysis.Below && exit.Tested.Type.IsInt() && exit.Extension == ir.OpInvalid
-	if !countsUp || loop.Defines(exit.Limit) {
-		return nil
-	}
-	c := &IterationLoop{Loop: loop, Counter: exit.Counter.Phi, Exit: exit, Lead: lead}
-	for _, phi := range loop.Header.Phis() {
-		if phi != c.Counter {
-			c.Reductions = append(c.Reductions, f.ReductionOf(phi))
-		}
-	}
-	if slices.Contains(c.Reductions, nil) || ir.Any(loop.Values, func(v *ir.Value) bool { return !c.admit(f, v) }) {
-		return nil
-	}
-	count, _ := f.TripCount(loop, math.MaxInt)
-	c.isLong, c.Reversed = count.Trips >= 4*IterationLanes, c.walksDown()
-	return c
-}
-
-// admit reports whether v only computes on scalars, or goes through a stretch of memory.
-func (c *IterationLoop) admit(f *analysis.Func, v *ir.Value) bool {
-	isVector := func(v *ir.Value) bool { return v.Type.IsVector() }
-	switch {
-	case isVector(v) || slices.ContainsFunc(v.Args, isVector):
+	if !p.k.Rules.Has(rule.IterationLanes) {
 		return false
-	case v.Op == ir.OpLoad || v.Op == ir.OpStore:
-		return v.Flags&ir.Volatile == 0 && !v.DataType().IsPtr() && c.addStretch(f, v)
 	}
-	return v.Op == ir.OpPhi || v.Op.Is(ir.Pure|ir.Terminator)
+	hottest := hottestLoops(e.shapes.Loops)
+	prefers := len(hottest) > 0
+	for _, loop := range hottest {
+		if p.k.GroupSize() != 1 && !ir.Any(loop.Values, e.isIrregular) {
+			return false
+		}
+		c := p.asIterationLoop(e.shapes.Func, loop)
+		if c == nil || !p.gains(c) {
+			return false
+		}
+		p.mayPreferIterations = true
+		prefers = prefers && p.suitsIterations(c, e)
+	}
+	return prefers
 }
 
-// outline builds the Iteration.
-func (c *IterationLoop) outline(program *shape.Program, copier *ir.Copier) {
-	f := ir.NewFunc("iteration", ir.Void)
-	b := ir.NewBuilder(f.NewBlock())
-	var shapes []shape.Shape
-	param := func(t ir.Type, stride int64) *ir.Value {
-		shapes = append(shapes, shape.Affine(t, stride, 0))
-		return f.AddParam(t)
+// suitsIterations allows for a loop that proves short, unless groups of one show that the kernel was written for a CPU.
+func (p *Planner) suitsIterations(c *IterationLoop, e estimate) bool {
+	savesGathers := slices.ContainsFunc(c.stretches, func(s Stretch) bool { return s.isDense() && e.isIrregular(s.Access) })
+	if p.k.GroupSize() == 1 {
+		return savesGathers
 	}
-	direction := c.Direction()
-	addresses, outside := map[*ir.Value]*ir.Value{}, map[*ir.Value]*ir.Value{}
-	copier.Builder = b
-	copier.Define(c.Counter, 0, param(c.Counter.Type, direction))
-	for _, s := range c.Stretches {
-		addresses[s.Access] = param(s.Pointer().Type, s.Stride*direction)
-	}
-	partials := make([]*ir.Value, len(c.Reductions))
-	for i, r := range c.Reductions {
-		partials[i] = param(ir.Ptr(ir.SpacePrivate), int64(r.Phi.Type.Size()))
-		copier.Define(r.Phi, 0, b.Load(r.Phi.Type, partials[i]))
-	}
-	copier.Operand = func(v *ir.Value) *ir.Value {
-		switch {
-		case c.Loop.Defines(v) || outside[v] != nil:
-		case v.IsConst():
-			outside[v] = f.Import(v)
-		default:
-			outside[v], c.Invariants = param(v.Type, 0), append(c.Invariants, v)
+	isPlain := !c.HasSerialPart() && !ir.Any(c.Values, c.isScattered)
+	return savesGathers && isPlain && (c.isLong() || e.alone <= shortLoopLoss*e.inLanes)
+}
+
+// findIterationLoops returns the loops of a region whose iterations gain as lanes, outer ones first. With none that
+// gain, a plan that insists gets all that are legal.
+func (r *regionPlanner) findIterationLoops(insists bool) []*IterationLoop {
+	var legal, gaining []*IterationLoop
+	f, isTaken := r.k.Analyses(r.f), map[*ir.Loop]bool{}
+	for _, loop := range f.Loops().Loops {
+		var c *IterationLoop
+		if !isTaken[loop] {
+			c = r.asIterationLoop(f, loop)
 		}
-		return outside[v]
-	}
-	copier.Value = func(v *ir.Value, item int) *ir.Value {
-		draft := copier.Duplicate(v, item)
-		if address := addresses[v]; address != nil {
-			draft.Args[0] = address
+		if c != nil {
+			legal = append(legal, c)
 		}
-		return b.Commit(draft)
-	}
-	for v := range c.Loop.Values {
-		if v.Op != ir.OpPhi && !v.Op.Is(ir.Terminator) {
-			copier.CopyValue(v)
+		if c != nil && r.gains(c) {
+			gaining, isTaken[loop] = append(gaining, c), true
 		}
+		isTaken[loop.Parent] = isTaken[loop.Parent] || isTaken[loop]
 	}
-	for i, r := range c.Reductions {
-		b.Store(partials[i], copier.CopyOf(r.Next, 0))
+	if gaining == nil && insists {
+		gaining = legal
 	}
-	b.Return()
-	c.Iteration = program.Analyze(f, shape.Lanes{Width: IterationLanes, Params: shapes})
+	slices.Reverse(gaining)
+	return gaining
+}
+
+// chooseIterations gives lanes to the loops of a region that runs one work-item at a time.
+func (r *regionPlanner) chooseIterations(b *Body, wanted Region) {
+	isChosen := r.given == nil || len(r.given.Regions) == 0
+	isWanted := wanted.Iterations || isChosen && r.k.Rules.Has(rule.IterationLanes)
+	if isWanted && b.Width == 1 && !r.loops().Irreducible {
+		b.Loops = r.findIterationLoops(wanted.Iterations)
+		b.Iterations = b.Loops != nil
+	}
 }

@@ -31,8 +31,6 @@ type Strategy struct {
 	MaxWidth int
 	// Transposed is set if lanes run along dimension 1.
 	Transposed bool
-	// Iterations is set if the iterations of the hottest loops are the lanes.
-	Iterations bool
 	// Strips is set if the group runs the kernel's one loop a few iterations at a time.
 	Strips bool
 	// Unrolled is set if a loop in which each lane walks along its own row loads for several iterations at once.
@@ -63,6 +61,8 @@ type Region struct {
 	Streams, Ahead bool
 	// Bypass is set if its stores go past the caches in a launch that is too large for them.
 	Bypass bool
+	// Iterations is set if it runs one work-item at a time, with the iterations of its loops as lanes.
+	Iterations bool
 }
 
 // Mode says how the work-items of a region share a core.
@@ -96,8 +96,8 @@ type Planner struct {
 	Plan Plan
 	// Bundle is nil unless the walk is in bundles.
 	Bundle *Bundle
-	// IterationLoops are the loops that Plan.Iterations means.
-	IterationLoops []*IterationLoop
+	// AskedIfFew is set if the plan may depend on whether the launch has few work-items.
+	AskedIfFew bool
 	// Bodies has an entry for each of Plan.Regions.
 	Bodies []*Body
 	// Reason says why work-items are not lanes, unless that was given.
@@ -109,6 +109,8 @@ type Planner struct {
 	scalarOnly       bool
 	hasPrivateMemory bool
 	mayBundle        bool // as far as is known
+	// mayPreferIterations is set if a hot loop would gain by having its iterations as lanes.
+	mayPreferIterations bool
 	// roomForLanes is the MaxWidth that suits the private variables.
 	roomForLanes int
 	seesGroups   bool // the kernel can tell how the range is divided

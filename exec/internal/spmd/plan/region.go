@@ -24,6 +24,7 @@ type Body struct {
 	Footprint int64
 	// Required holds the conditions on which the wide body may take its Rows.
 	Required map[*ir.Value]bool
+	Loops    []*IterationLoop // whose Iterations are lanes
 }
 
 // ChooseRegions is the last step. It takes the regions that the strategy has led to.
@@ -38,6 +39,7 @@ func (p *Planner) ChooseRegions(all []*regions.Region) {
 			wanted = p.given.Regions[min(i, len(p.given.Regions)-1)]
 		}
 		body := r.legal(wanted)
+		r.chooseIterations(body, wanted)
 		p.Bodies, p.Plan.Regions = append(p.Bodies, body), append(p.Plan.Regions, body.Region)
 	}
 	switch {

@@ -20,6 +20,7 @@ var rivalries = []func(*Planner, *Plan) bool{
 	(*Planner).withLanes,
 	(*Planner).otherLayout,
 	(*Planner).withIterations,
+	(*Planner).withoutIterations,
 	(*Planner).withIrregularRegionsScalar,
 	(*Planner).wider,
 	(*Planner).narrower,
@@ -95,13 +96,22 @@ func (p *Planner) withoutLanes(rival *Plan) bool {
 }
 
 func (p *Planner) withLanes(rival *Plan) bool {
-	rival.Lanes, rival.Iterations, rival.MaxWidth, rival.Regions = true, false, p.roomForLanes, nil
-	return !p.Plan.Lanes && p.k.GroupSize() != 1 || p.Plan.Iterations
+	rival.Lanes, rival.MaxWidth, rival.Regions = true, p.roomForLanes, nil
+	return !p.Plan.Lanes && (p.k.GroupSize() != 1 || p.k.Walk == kernel.WalkAcross)
 }
 
 func (p *Planner) withIterations(rival *Plan) bool {
-	rival.Strategy, rival.Regions = Strategy{Iterations: true, Transposed: rival.Transposed}, nil
-	return !p.Plan.Iterations && p.IterationLoops != nil
+	rival.Strategy, rival.Regions = Strategy{MaxWidth: 1, Transposed: rival.Transposed}, nil
+	return p.Plan.MaxWidth > 1 && p.mayPreferIterations
+}
+
+// withoutIterations suits loops that prove short, and guesses that keep failing.
+func (p *Planner) withoutIterations(rival *Plan) (changed bool) {
+	for i := range rival.Regions {
+		changed = changed || rival.Regions[i].Iterations
+		rival.Regions[i].Iterations = false
+	}
+	return changed
 }
 
 // withIrregularRegionsScalar keeps the lanes for the regions that fill them.

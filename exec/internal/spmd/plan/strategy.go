@@ -60,10 +60,6 @@ func (p *Planner) legalStrategy(wanted Strategy) Strategy {
 		return Strategy{Lanes: true, MaxWidth: p.Bundle.Groups}
 	}
 	s := Strategy{Transposed: wanted.Transposed && p.k.Walk != kernel.WalkFlat, MaxWidth: 1}
-	if wanted.Iterations && p.findIterationLoops() {
-		s.Iterations = true
-		return s
-	}
 	s.MaxWidth = powerOfTwo(wanted.MaxWidth, maxWidth)
 	s.Lanes, s.Strips = wanted.Lanes && s.MaxWidth > 1, wanted.Strips && p.mayRunInStrips()
 	s.Whole, s.Unrolled = wanted.Whole && s.Lanes, wanted.Unrolled && s.Lanes && !s.Strips
@@ -73,16 +69,18 @@ func (p *Planner) legalStrategy(wanted Strategy) Strategy {
 // bestStrategy weighs work-items as lanes, along either dimension, against iterations as lanes and against neither.
 func (p *Planner) bestStrategy() (s Strategy, reason string) {
 	k := p.k
-	e := p.estimate(k.Traversal)
 	if k.Walk != kernel.WalkAcross && k.GroupSize() == 1 {
-		return Strategy{Iterations: p.prefersIterations(e)}, "a group has one work-item"
+		return Strategy{}, "a group has one work-item"
 	}
+	e := p.estimate(k.Traversal)
 	if down, isBetter := p.weighTransposing(e); isBetter {
 		e, s.Transposed = down, true
 	}
 	if p.prefersIterations(e) {
-		s.Iterations = true
 		return s, "each walks through memory of its own"
+	}
+	if p.leavesLanesEmpty() {
+		return Strategy{}, "there are too few of them"
 	}
 	if e.onlyGathers() {
 		s.MaxWidth = maxUnits

@@ -37,7 +37,7 @@ type flag struct {
 func (p *Plan) line() line {
 	return line{"kernel", walkNames, (*uint8)(&p.Walk), &p.MaxWidth, nil, []flag{
 		{"lanes", &p.Lanes}, {"whole", &p.Whole}, {"transposed", &p.Transposed},
-		{"iterations", &p.Iterations}, {"strips", &p.Strips}, {"unrolled", &p.Unrolled},
+		{"strips", &p.Strips}, {"unrolled", &p.Unrolled},
 		{"short-spans", &p.ShortSpans},
 	}}
 }
@@ -45,7 +45,7 @@ func (p *Plan) line() line {
 func (r *Region) line() line {
 	return line{"region", modeNames, (*uint8)(&r.Mode), &r.Width, &r.Rows, []flag{
 		{"wide", &r.Wide}, {"bounded", &r.Bounded}, {"columns", &r.Columns}, {"streams", &r.Streams}, {"ahead", &r.Ahead},
-		{"bypass", &r.Bypass},
+		{"bypass", &r.Bypass}, {"iterations", &r.Iterations},
 	}}
 }
 

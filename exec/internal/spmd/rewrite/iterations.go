@@ -1,8 +1,6 @@
 package rewrite
 
 import (
-	"slices"
-
 	"github.com/weftcl/weft/exec/internal/spmd/kernel"
 	"github.com/weftcl/weft/exec/internal/spmd/plan"
 	"github.com/weftcl/weft/exec/internal/spmd/widen"
@@ -11,175 +9,212 @@ import (
 	"github.com/weftcl/weft/internal/opt"
 )
 
-// WidenIterations puts a vector loop before each of the loops. The original takes what is left, and everything if
-// the stretches of memory turn out to overlap, or an index to wrap:
+// WidenIterations puts a vector loop before each loop that the plan has chosen in a region. That only takes iterations
+// that pass the loop's test. The original takes what is left, and so makes all values that outlive it. It takes everything
+// if the stretches of memory turn out to overlap, or an index to wrap:
 //
 //	for (; k < n; k++)                 if (a[k..n] and b[k..n] are apart)
 //	    a[k] = b[k] + 1;        =>         for (; k + 16 <= n; k += 16) a[k..k+16] = b[k..k+16] + 1;
 //	                                   for (; k < n; k++) a[k] = b[k] + 1;
-func WidenIterations(k *kernel.Kernel, loops []*plan.IterationLoop) {
-	b := ir.NewBuilder(k.Func.Entry())
-	for _, c := range loops {
-		emitVectorLoop(k, b, c)
-		k.Remark(c.Test().Pos, "iterations of this loop run as SIMD lanes")
+func WidenIterations(k *kernel.Kernel, bodies []*plan.Body) {
+	shared := &widening{k: k, code: widen.New(k), callees: map[*ir.Func]*ir.Func{}}
+	for _, body := range bodies {
+		if !body.Iterations {
+			continue
+		}
+		f := body.Source.Func
+		b := ir.NewBuilder(f.Entry())
+		for _, c := range body.Loops {
+			remarkOn(k, c)
+			v := &vectorLoop{widening: shared, IterationLoop: c, b: b, cells: map[*ir.Value]*ir.Value{}, handed: map[*ir.Value]*ir.Value{}}
+			v.emit()
+		}
+		b.Finish()
+		opt.Promote(f, k.Instruments)
+		k.Changed(f)
 	}
-	b.Finish()
-	opt.Promote(k.Func, k.Instruments)
-	k.Changed(k.Func)
 }
 
-// maxVectorCount is the most iterations that the vector loop takes, so that no distance in its tests overflows.
-const maxVectorCount = 1 << 40
+func remarkOn(k *kernel.Kernel, c *plan.IterationLoop) {
+	pos := c.Test().Pos
+	k.Remark(pos, "iterations of this loop run as SIMD lanes")
+	if len(c.Sums) > 0 {
+		k.Remark(pos, "a sum of floats keeps its bits in those lanes")
+	}
+	switch {
+	case c.Guessed && len(c.Carried) > len(c.Sums):
+		k.Remark(pos, "a variable of this loop is guessed not to change")
+	case !c.Guessed && c.HasSerialPart():
+		k.Remark(pos, "a part of this loop depends on the iteration before, and runs in order")
+	}
+}
+
+// widening is what the vector loops of a kernel share.
+type widening struct {
+	k       *kernel.Kernel
+	code    *widen.Program
+	callees map[*ir.Func]*ir.Func // copies that are ready for lanes
+}
 
 // vectorLoop emits the loop that goes before one original.
 type vectorLoop struct {
+	*widening
 	*plan.IterationLoop
 	b *ir.Builder
-	// count is the I64 number of iterations that it takes, and first and last are the counter in two of them.
-	count, first, last *ir.Value
+	// count is the I64 number of iterations that it takes.
+	count *ir.Value
+	// cells has memory for the lanes of each phi that has lanes, and handed for those of each value that is Handed.
+	cells, handed map[*ir.Value]*ir.Value
+	// carried has the Carried phis, in their order.
+	carried []*ir.Var
+	sums    []*guessedSum
 }
 
-func emitVectorLoop(k *kernel.Kernel, b *ir.Builder, c *plan.IterationLoop) {
-	loop := c.Loop
-	before := loop.Preheader().SplitEdge(loop.Header)
+func (v *vectorLoop) emit() {
+	b := v.b
+	before := v.Preheader().SplitEdge(v.Header)
 	after := before.SplitAt(0)
-	b.Block = before
-	v := vectorLoop{IterationLoop: c, b: b, first: loop.Initial(c.Counter)}
+	b.Block, b.Pos = before, v.Test().Pos
 	b.LeaveUnless(v.countIterations(), after)
-	v.last = v.counterAfter(b.BinaryInt(ir.OpAdd, v.count, -1))
-	b.LeaveUnless(b.Binary(ir.OpAnd, v.nothingWraps(), v.areApart()), after)
+	b.LeaveUnless(v.mayRunTogether(), after)
+	v.startVariables()
 
-	partials := v.startReductions()
-	v.emitIterations(k, partials)
-	results := map[*ir.Value]*ir.Value{c.Counter: v.counterAfter(v.count)}
-	for i, r := range c.Reductions {
-		results[r.Phi] = v.finishReduction(r, partials[i])
-	}
-	b.Jump(after)
-	for _, phi := range loop.Header.Phis() {
-		loop.SetInitial(phi, after.NewPhi(phi.Type, loop.Initial(phi), loop.Initial(phi), results[phi]))
-	}
-}
-
-// countIterations sets the count to the whole vectors of iterations that pass the test, and returns whether there are any.
-func (v *vectorLoop) countIterations() *ir.Value {
-	b, below := v.b, ir.OpULt
-	if v.Exit.Signed {
-		below = ir.OpSLt
-	}
-	tested := b.BinaryInt(ir.OpAdd, v.first, v.Lead)
-	count := b.Binary(ir.OpSub, v.Exit.Limit, tested)
-	if v.Exit.OrEqual {
-		count = b.BinaryInt(ir.OpAdd, count, 1)
-	}
-	count = b.BinaryInt(ir.OpUMin, b.Convert(ir.OpZExt, ir.I64, count), maxVectorCount)
-	v.count = b.BinaryInt(ir.OpAnd, count, -plan.IterationLanes)
-	return b.Binary(ir.OpAnd, b.Binary(below, tested, v.Exit.Limit), b.BinaryInt(ir.OpNe, v.count, 0))
-}
-
-func (v *vectorLoop) counterAfter(iterations *ir.Value) *ir.Value {
-	return v.b.Binary(ir.OpAdd, v.first, v.b.Resize(ir.OpZExt, v.first.Type, iterations))
-}
-
-// at emits what a formula of the counter is for one value of that.
-func (v *vectorLoop) at(counter, formula *ir.Value) *ir.Value {
-	return plan.Evaluate(v.b, formula, func(input *ir.Value) *ir.Value {
-		switch {
-		case input == v.Counter:
-			return counter
-		case !v.Loop.Defines(input):
-			return input
-		}
-		return nil
-	})
-}
-
-// span emits how far a value goes from the first iteration to the last.
-func (v *vectorLoop) span(step int64) *ir.Value {
-	return v.b.BinaryInt(ir.OpMul, v.b.BinaryInt(ir.OpAdd, v.count, -1), step)
-}
-
-// nothingWraps returns the condition that each index, once extended, goes as far as its step says.
-func (v *vectorLoop) nothingWraps() *ir.Value {
-	b := v.b
-	holds := b.Const(ir.Bool, 1)
-	for _, test := range v.WrapTests {
-		first, last := b.Emit(test.Extension, ir.I64, v.at(v.first, test.Index)), b.Emit(test.Extension, ir.I64, v.at(v.last, test.Index))
-		holds = b.Binary(ir.OpAnd, holds, b.Binary(ir.OpEq, b.Binary(ir.OpSub, last, first), v.span(test.Step)))
-	}
-	return holds
-}
-
-// areApart returns the condition that no store meets another access of another iteration.
-func (v *vectorLoop) areApart() *ir.Value {
-	b := v.b
-	apart := b.Const(ir.Bool, 1)
-	for i, s := range v.Stretches {
-		for _, other := range v.Stretches[:i] {
-			writes := s.Access.Op == ir.OpStore || other.Access.Op == ir.OpStore
-			if writes && s.Pointer() != other.Pointer() {
-				start, end := v.bounds(s)
-				otherStart, otherEnd := v.bounds(other)
-				apart = b.Binary(ir.OpAnd, apart, b.Binary(ir.OpOr, b.Binary(ir.OpULe, end, otherStart), b.Binary(ir.OpULe, otherEnd, start)))
-			}
-		}
-	}
-	return apart
-}
-
-// bounds emits the address of the first byte of a stretch, and that after its last.
-func (v *vectorLoop) bounds(s plan.Stretch) (start, end *ir.Value) {
-	start = v.b.Emit(ir.OpPtrToInt, ir.I64, v.at(v.first, s.Pointer()))
-	end = v.b.Binary(ir.OpAdd, start, v.span(s.Stride))
-	if s.Stride < 0 {
-		start, end = end, start
-	}
-	return start, v.b.BinaryInt(ir.OpAdd, end, int64(s.Access.DataType().Size()))
-}
-
-// startReductions returns a variable for each, in which every lane collects its own part.
-func (v *vectorLoop) startReductions() (partials []*ir.Value) {
-	for _, r := range v.Reductions {
-		t := widen.WideType(r.Phi.Type, plan.IterationLanes)
-		identity, _ := ir.Identity(r.Op, r.Phi.Type)
-		partial := v.b.Alloca(&ir.Variable{Name: "reduction", Size: int64(t.Size()), Align: int64(t.ElemSize())})
-		v.b.Store(partial, v.b.Const(t, identity))
-		partials = append(partials, partial)
-	}
-	return partials
-}
-
-func (v *vectorLoop) finishReduction(r *analysis.Recurrence, partial *ir.Value) *ir.Value {
-	b := v.b
-	parts := b.Load(widen.WideType(r.Phi.Type, plan.IterationLanes), partial)
-	for n := plan.IterationLanes / 2; n > 0; n /= 2 {
-		parts = b.Binary(r.Op, b.Extract(parts, 0, n), b.Extract(parts, n, n))
-	}
-	return b.Binary(r.Op, v.Loop.Initial(r.Phi), parts)
-}
-
-func (v *vectorLoop) emitIterations(k *kernel.Kernel, partials []*ir.Value) {
-	b, origin, direction := v.b, v.first, v.Direction()
-	if v.Reversed {
-		origin = v.last
-	}
-	starts := make([]*ir.Value, len(v.Stretches))
-	for i, s := range v.Stretches {
-		starts[i] = v.at(origin, s.Pointer())
-	}
 	position := b.Declare(b.Const(ir.I64, 0))
 	head := b.Enter(b.AddBlock())
 	done := b.Read(position)
-	moved := b.BinaryInt(ir.OpMul, done, direction)
-	args := []*ir.Value{b.Binary(ir.OpAdd, origin, b.Resize(ir.OpZExt, origin.Type, moved))}
-	for i, s := range v.Stretches {
-		if stride := s.Stride * direction; stride > 0 {
-			args = append(args, b.PtrAdd(starts[i], done, stride))
-		} else {
-			args = append(args, b.PtrAdd(starts[i], b.BinaryInt(ir.OpMul, done, stride), 1))
-		}
-	}
-	widen.New(k).Lanes(b, widen.Body{Shapes: v.Iteration}, slices.Concat(args, partials, v.Invariants), nil)
+	v.emitRun(done)
 	b.Assign(position, b.BinaryInt(ir.OpAdd, done, plan.IterationLanes))
 	b.LeaveIf(b.Binary(ir.OpNe, b.Read(position), v.count), head)
+
+	results := v.finishVariables()
+	b.Jump(after)
+	for _, phi := range v.Header.Phis() {
+		v.SetInitial(phi, after.NewPhi(phi.Type, v.Initial(phi), v.Initial(phi), results[phi]))
+	}
+}
+
+// emitRun emits the iterations that follow those that are done.
+func (v *vectorLoop) emitRun(done *ir.Value) {
+	b := v.b
+	if v.Reversed {
+		done = b.Binary(ir.OpSub, v.lastIteration(), done)
+	}
+	for _, sum := range v.sums {
+		sum.beginRun()
+	}
+	holds := v.emitVectorPart(done)
+	switch {
+	case v.Guessed:
+		v.emitUnlessGuessed(holds, func() { v.emitSerialPart(done) })
+	case v.HasSerialPart():
+		v.emitSerialPart(done)
+	}
+}
+
+func (v *vectorLoop) startVariables() {
+	b := v.b
+	for _, r := range v.Reductions {
+		identity, _ := ir.Identity(r.Op, r.Phi.Type)
+		v.cells[r.Phi] = newCell(b, r.Phi.Type)
+		b.Store(v.cells[r.Phi], b.Const(lanesOf(r.Phi.Type), identity))
+	}
+	for _, phi := range v.Lasts {
+		v.cells[phi] = newCell(b, phi.Type)
+	}
+	for _, x := range v.Handed {
+		v.handed[x] = newCell(b, x.Type)
+	}
+	for _, phi := range v.Carried {
+		v.carried = append(v.carried, b.Declare(v.Initial(phi)))
+	}
+	for _, r := range v.Sums {
+		v.sums = append(v.sums, v.startSum(r))
+	}
+}
+
+// finishVariables returns what each phi of the header is after the vector loop.
+func (v *vectorLoop) finishVariables() map[*ir.Value]*ir.Value {
+	b, results := v.b, map[*ir.Value]*ir.Value{}
+	for _, r := range v.Reductions {
+		results[r.Phi] = b.Binary(r.Op, v.Initial(r.Phi), fold(b, r.Op, b.Load(lanesOf(r.Phi.Type), v.cells[r.Phi])))
+	}
+	for _, phi := range v.Lasts {
+		results[phi] = loadLane(b, phi.Type, v.cells[phi], b.ConstInt(ir.I32, plan.IterationLanes-1))
+	}
+	for _, sum := range v.sums {
+		sum.collect()
+	}
+	for i, phi := range v.Carried {
+		results[phi] = b.Read(v.carried[i])
+	}
+	for _, phi := range v.Header.Phis() {
+		if results[phi] == nil {
+			results[phi] = v.at(v.count, phi)
+		}
+	}
+	return results
+}
+
+// at emits what a value that moves evenly is after an I64 number of iterations. Since the loop may not use it there,
+// nothing is claimed of it.
+func (v *vectorLoop) at(iterations, formula *ir.Value) *ir.Value {
+	known := map[*ir.Value]*ir.Value{}
+	var evaluate func(x *ir.Value) *ir.Value
+	evaluate = func(x *ir.Value) *ir.Value {
+		switch {
+		case !v.Defines(x):
+			return x
+		case known[x] != nil:
+		case v.IsVariable(x):
+			known[x] = advance(v.b, v.Initial(x), iterations, v.stepOf(x))
+		default:
+			draft := v.b.DraftLike(x, x.Type, x.Args...)
+			for i, arg := range x.Args {
+				draft.Args[i] = evaluate(arg)
+			}
+			draft.Flags &^= ir.Proved
+			known[x] = v.b.Commit(draft)
+		}
+		return known[x]
+	}
+	return evaluate(formula)
+}
+
+// stepOf emits the I64 that each iteration adds to a value that moves evenly.
+func (v *vectorLoop) stepOf(x *ir.Value) *ir.Value {
+	step, _ := v.StepOf(x)
+	return v.emitStep(step)
+}
+
+func (v *vectorLoop) emitStep(step analysis.Step) *ir.Value {
+	return step.Emit(v.b, ir.I64, func(invariant *ir.Value) *ir.Value { return v.at(nil, invariant) })
+}
+
+// advance emits start + times*step, for an integer or a pointer.
+func advance(b *ir.Builder, start, times, step *ir.Value) *ir.Value {
+	switch t := start.Type; {
+	case times.IsInt(0):
+		return start
+	case !t.IsPtr():
+		return b.Binary(ir.OpAdd, start, b.Binary(ir.OpMul, b.Resize(ir.OpSExt, t, times), resized(b, t, step)))
+	case step.IsConst() && step.Int() > 0:
+		return b.PtrAdd(start, times, step.Int())
+	}
+	return b.PtrAdd(start, b.Binary(ir.OpMul, b.Resize(ir.OpSExt, ir.I64, times), step), 1)
+}
+
+// resized keeps a constant a constant, in which shape analysis sees a stride.
+func resized(b *ir.Builder, t ir.Type, x *ir.Value) *ir.Value {
+	if x.IsConst() {
+		return b.ConstInt(t, x.Int())
+	}
+	return b.Resize(ir.OpSExt, t, x)
+}
+
+// fold combines the lanes of x.
+func fold(b *ir.Builder, op ir.Op, x *ir.Value) *ir.Value {
+	for n := x.Type.Len() / 2; n > 0; n /= 2 {
+		x = b.Binary(op, b.Extract(x, 0, n), b.Extract(x, n, n))
+	}
+	return x
 }

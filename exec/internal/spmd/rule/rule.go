@@ -16,6 +16,8 @@ const (
 	WholeLanes                  // lanes hold explicit vectors whole, where that is cheaper than splitting them
 	SpillCost                   // spills in loops count against lanes
 	IterationLanes              // the iterations of a loop become the lanes
+	GuessCarried                // those lanes guess that a maximum stays, and that a sum keeps its exponent
+	FewItems                    // work-items that are too few to fill the lanes run one at a time
 	Strips                      // the group runs a loop down the columns of a matrix in strips
 	PrivateRoom                 // private variables bound the width, to stay in the cache
 	Interleave                  // work-items that are not lanes run side by side
@@ -66,6 +68,7 @@ var names = [numRules]string{
 	WalkAcross: "walk-across", WalkFlat: "walk-flat", Transpose: "lanes-down", WholeVectors: "whole-vectors",
 	WholeLanes: "whole-lanes",
 	SpillCost:  "spill-cost", IterationLanes: "iteration-lanes", Strips: "strips", PrivateRoom: "private-room",
+	GuessCarried: "guess-carried", FewItems: "few-items",
 	Interleave: "interleave", RunOnce: "run-once", Bound: "bound", LeaderOnly: "leader-only", Guess: "guess",
 	EqualTrips: "equal-trips", GroupBorder: "group-border", KeepGuesses: "keep-guesses", LargeRegion: "large-region", FitRows: "fit-rows",
 	NarrowIrregular: "narrow-irregular", OneSubGroup: "one-sub-group",
