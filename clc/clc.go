@@ -114,6 +114,7 @@ func guarded(step func() (*Program, error)) (p *Program, err error) {
 			p, err = nil, errorf(nil, "internal compiler error, which is a bug in Weft: %v\n%s", r, debug.Stack())
 		}
 	}()
+	process.ReserveStack()
 	return step()
 }
 

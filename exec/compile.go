@@ -11,6 +11,7 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/opt"
 	"github.com/weftcl/weft/internal/pass"
+	"github.com/weftcl/weft/internal/process"
 )
 
 // Passes lists the passes that instruments can name, in the order of the stages.
@@ -31,6 +32,7 @@ func (k *Kernel) compile(key variantKey, listing *Listing) (compiled, error) {
 	if key.Stage == Source {
 		return compiled{ir: f}, nil
 	}
+	process.ReserveStack()
 	f = opt.Kernel(f, key.Launch, e.instruments)
 	listing.addOptimized(f)
 	if key.Stage == Optimized {

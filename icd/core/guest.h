@@ -87,7 +87,7 @@ const void *build_id(size_t *size);
 bool is_privileged(void);
 
 // heap_linux.c
-void advise_if_heap(void *memory, size_t size, int protection, int flags);
+void advise_pages(void *memory, size_t size, int protection, int flags);
 
 // ballast_linux.c
 extern uint32_t ballast_is_spent;  // only read atomically

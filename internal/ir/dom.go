@@ -51,6 +51,14 @@ func Dominators(f *Func) *DomTree {
 }
 
 func (t *DomTree) number() {
+	counts, storage := make([]int32, len(t.nodes)), make([]*Block, len(t.Order))
+	for _, b := range t.Order[1:] {
+		counts[t.Parent(b).ID]++
+	}
+	for _, b := range t.Order {
+		n := counts[b.ID]
+		t.nodes[b.ID].children, storage = storage[:0:n], storage[n:]
+	}
 	for _, b := range t.Order[1:] {
 		parent := &t.nodes[t.Parent(b).ID]
 		parent.children = append(parent.children, b)

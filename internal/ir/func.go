@@ -33,14 +33,7 @@ type Func struct {
 
 	numValues, numBlocks int32
 	spare                []Value
-	floating             map[floatingKey]*Value
-}
-
-type floatingKey struct {
-	op     Op
-	t      Type
-	bits   uint64
-	global *Global
+	floating             floatingTable
 }
 
 // NewFunc returns a function with no blocks.
@@ -109,18 +102,15 @@ func (f *Func) NewValue(op Op, t Type, args ...*Value) *Value {
 
 // intern makes equal floating values identical, so passes compare them as pointers.
 func (f *Func) intern(key floatingKey) *Value {
-	if v := f.floating[key]; v != nil {
+	if v := f.floating.find(key); v != nil {
 		return v
-	}
-	if f.floating == nil {
-		f.floating = map[floatingKey]*Value{}
 	}
 	v := f.NewValue(key.op, key.t)
 	v.Aux = key.bits
 	if key.global != nil {
 		v.Sym = key.global
 	}
-	f.floating[key] = v
+	f.floating.add(key, v)
 	return v
 }
 

@@ -12,7 +12,7 @@ func (f *Func) ReversePostorder() []*Block {
 	order := make([]*Block, 0, len(f.Blocks))
 	seen := make([]bool, f.numBlocks)
 	seen[f.Entry().ID] = true
-	stack := []visit{{f.Entry(), len(f.Entry().Succs)}}
+	stack := append(make([]visit, 0, 128), visit{f.Entry(), len(f.Entry().Succs)}) // seldom outgrown, and so not on the heap
 	for len(stack) > 0 {
 		top := &stack[len(stack)-1]
 		if top.left == 0 {

@@ -16,3 +16,36 @@ func Entry[T any](table *[]T, id int32) *T {
 	}
 	return &(*table)[id]
 }
+
+// SparseTable holds entries for some IDs. Clearing it takes no time, so one table can serve many small parts of a
+// large function. The zero value is empty.
+type SparseTable[T any] struct {
+	slots []sparseSlot[T]
+	age   uint64 // how often it was cleared
+}
+
+type sparseSlot[T any] struct {
+	entry T
+	until uint64 // the age at which the entry is gone
+}
+
+// Clear removes all entries.
+func (t *SparseTable[T]) Clear() { t.age++ }
+
+// Set adds or replaces an entry.
+func (t *SparseTable[T]) Set(id int32, entry T) {
+	*Entry(&t.slots, id) = sparseSlot[T]{entry, t.age + 1}
+}
+
+// Has reports whether there is an entry.
+func (t *SparseTable[T]) Has(id int32) bool {
+	return int(id) < len(t.slots) && t.slots[id].until > t.age
+}
+
+// Get returns an entry, or zero.
+func (t *SparseTable[T]) Get(id int32) (entry T) {
+	if t.Has(id) {
+		return t.slots[id].entry
+	}
+	return entry
+}

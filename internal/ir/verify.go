@@ -151,7 +151,7 @@ func (c *verifier) defined(v *Value) bool {
 		return v.Aux < uint64(len(c.f.Params)) && c.f.Params[v.Aux] == v
 	case v.Op.Is(Floating):
 		global, _ := v.Sym.(*Global)
-		return c.f.floating[floatingKey{op: v.Op, t: v.Type, bits: v.Aux, global: global}] == v
+		return c.f.floating.find(floatingKey{op: v.Op, t: v.Type, bits: v.Aux, global: global}) == v
 	}
 	return int(v.ID) < len(c.values) && c.values[v.ID] == v
 }

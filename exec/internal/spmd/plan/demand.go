@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/weftcl/weft/exec/internal/spmd/rule"
 	"github.com/weftcl/weft/internal/ir"
@@ -65,27 +66,37 @@ func (m model) demandOf(loop *ir.Loop, size measure) demand {
 	if loop != nil {
 		blocks, d.divergent = m.shapes.Order.Of(loop), m.shapes.IsDivergent(loop)
 	}
-	ready := map[*ir.Value]int{} // the cycle at which each value is there
+	ready := borrowTable() // the cycle at which each value is there
+	defer tables.Put(ready)
 	for _, b := range blocks {
 		for _, v := range b.Values {
 			start := 0
 			for _, arg := range v.Args {
-				at, known := ready[arg]
-				if !known && v.Op != ir.OpPhi && arg.Block != nil {
-					ready[arg] = 0
+				if !ready.Has(arg.ID) && v.Op != ir.OpPhi && arg.Block != nil {
+					ready.Set(arg.ID, 0)
 					d.invariant += size(arg)
 				}
-				start = max(start, at)
+				start = max(start, ready.Get(arg.ID))
 			}
-			ready[v] = start
+			end := start
 			if !b.Cold {
-				ready[v] += m.addOperation(&d, v, loop, size)
-				d.path = max(d.path, ready[v])
+				end += m.addOperation(&d, v, loop, size)
+				d.path = max(d.path, end)
 			}
+			ready.Set(v.ID, end)
 		}
 	}
 	d.crossing, d.peak = pressure(blocks, size)
 	return d
+}
+
+// tables are kept between estimates, of which each loop has several.
+var tables = sync.Pool{New: func() any { return new(ir.SparseTable[int]) }}
+
+func borrowTable() *ir.SparseTable[int] {
+	table := tables.Get().(*ir.SparseTable[int])
+	table.Clear()
+	return table
 }
 
 // addOperation counts v, and returns its latency.
@@ -112,15 +123,17 @@ func (m model) addOperation(d *demand, v *ir.Value, loop *ir.Loop, size measure)
 // pressure walks back through the blocks as if they were one, and returns the most registers that their
 // own values hold between two blocks, and anywhere.
 func pressure(blocks []*ir.Block, size measure) (crossing, peak int) {
-	inside := map[*ir.Block]bool{}
+	inside, live, total := borrowTable(), borrowTable(), 0
+	defer tables.Put(inside)
+	defer tables.Put(live)
 	for _, b := range blocks {
-		inside[b] = true
+		inside.Set(b.ID, 0)
 	}
-	live, total := map[*ir.Value]bool{}, 0
 	use := func(v *ir.Value) {
-		if inside[v.Block] && !live[v] {
-			live[v] = true
-			total += size(v)
+		if v.Block != nil && inside.Has(v.Block.ID) && !live.Has(v.ID) {
+			registers := size(v)
+			live.Set(v.ID, registers)
+			total += registers
 		}
 	}
 	for _, phi := range blocks[0].Phis() {
@@ -131,9 +144,7 @@ func pressure(blocks []*ir.Block, size measure) (crossing, peak int) {
 	for _, b := range slices.Backward(blocks) {
 		crossing = max(crossing, total)
 		for _, v := range slices.Backward(b.Values) {
-			if live[v] {
-				total -= size(v)
-			}
+			total -= live.Get(v.ID)
 			for _, arg := range v.Args {
 				use(arg)
 			}
