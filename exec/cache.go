@@ -2,12 +2,11 @@ package exec
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
@@ -98,6 +97,12 @@ func (c *codeCache) keyOf(k *Kernel, key variantKey) cache.Key {
 	return sha256.Sum256(fmt.Appendf(nil, "%q %s %#v %x %#v", c.build, t.Name, t.Features, k.digest().sum, key))
 }
 
+// markOf returns the key of an empty entry that says that a kernel like this one has stored code. Other kernels are
+// spared their digest, which would add a thirtieth to their compilation.
+func (c *codeCache) markOf(k *Kernel) cache.Key {
+	return sha256.Sum256([]byte(c.build + k.source.Name + " " + strconv.Itoa(k.source.NumValues())))
+}
+
 // compileOrRestore is compile, by way of the cache if there is one.
 func (k *Kernel) compileOrRestore(key variantKey) (compiled, error) {
 	c := k.executor.codeCache
@@ -117,26 +122,36 @@ func (k *Kernel) compileOrRestore(key variantKey) (compiled, error) {
 }
 
 func (c *codeCache) restore(k *Kernel, key variantKey) (code compiled, cost time.Duration, found bool) {
-	data, err := c.folder.Get(func() cache.Key { return c.keyOf(k, key) })
+	data, err := c.folder.Get(c.markOf(k))
+	if err == nil {
+		data, err = c.folder.Get(c.keyOf(k, key))
+	}
 	if err == nil {
 		code, cost, err = decodeCompiled(data, k.digest().files)
 	}
 	if err == nil {
 		k.remark(fmt.Sprintf("the code of %s comes from the cache", k.source.Name))
-	} else if !errors.Is(err, fs.ErrNotExist) {
+	} else if !os.IsNotExist(err) {
 		k.remark(fmt.Sprintf("the cache is passed over for %s: %v", k.source.Name, err))
 	}
 	return code, cost, err == nil
 }
 
+func (c *codeCache) store(k *Kernel, key variantKey, code compiled, cost time.Duration) error {
+	data, err := encodeCompiled(code, cost, k.digest().files)
+	if err != nil {
+		return err
+	}
+	if err := c.folder.Put(c.keyOf(k, key), data); err != nil {
+		return err
+	}
+	return c.folder.Put(c.markOf(k), nil)
+}
+
 // offer stores new code, now or later, if that is worth it.
 func (c *codeCache) offer(k *Kernel, key variantKey, code compiled, cost time.Duration) {
 	write := func() {
-		data, err := encodeCompiled(code, cost, k.digest().files)
-		if err == nil {
-			err = c.folder.Put(c.keyOf(k, key), data)
-		}
-		if err != nil {
+		if err := c.store(k, key, code, cost); err != nil {
 			k.remark(fmt.Sprintf("the code of %s is not cached: %v", k.source.Name, err))
 		}
 	}

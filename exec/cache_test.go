@@ -170,7 +170,7 @@ func TestOnlyBusyProcessesWrite(t *testing.T) {
 			}
 		}
 		files, _ := os.ReadDir(cache.Folder)
-		assert.Len(t, files, c.stored, c.kernels)
+		assert.Len(t, files, c.stored+min(c.stored, 1), "%v, and one mark", c.kernels)
 	}
 }
 

@@ -24,8 +24,12 @@ func TestTheNextStartFindsItsCode(t *testing.T) {
 	assert.Zero(t, restored())
 	entries, err := filepath.Glob(filepath.Join(home, ".cache/weft/machine-code/*"))
 	require.NoError(t, err)
-	require.Len(t, entries, 8)
-	require.NoError(t, os.Truncate(entries[0], 1000))
+	for _, entry := range entries {
+		if info, err := os.Stat(entry); err == nil && info.Size() > 1000 {
+			require.NoError(t, os.Truncate(entry, 1000))
+			break
+		}
+	}
 	assert.Equal(t, 7, restored())
 	assert.Equal(t, 8, restored("HOME=/", "WEFT_CACHE="+filepath.Join(home, ".cache/weft")))
 }

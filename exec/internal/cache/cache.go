@@ -46,15 +46,17 @@ const shares = 8
 // A use of an entry is recorded in its time of modification, if that is older than this.
 const useResolution = time.Hour
 
-// Get returns the entry with the key that is asked for only if the folder exists. An entry that is not there gives
-// fs.ErrNotExist.
-func (f *Folder) Get(key func() Key) ([]byte, error) {
+// Get returns an entry. One that is not there gives fs.ErrNotExist, for one system call.
+func (f *Folder) Get(key Key) ([]byte, error) {
+	if _, err := os.Lstat(filepath.Join(f.Path, key.name())); err != nil {
+		return nil, err
+	}
 	root, err := f.open()
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = root.Close() }()
-	return f.read(root, key())
+	return f.read(root, key)
 }
 
 func (f *Folder) read(root *os.Root, key Key) ([]byte, error) {

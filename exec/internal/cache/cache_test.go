@@ -19,21 +19,19 @@ func newFolder(t *testing.T) *Folder {
 	return &Folder{Path: filepath.Join(t.TempDir(), "weft", "code"), MaxBytes: 8000}
 }
 
-func (f *Folder) get(key Key) ([]byte, error) { return f.Get(func() Key { return key }) }
-
 func (f *Folder) pathOf(key Key) string { return filepath.Join(f.Path, key.name()) }
 
 func TestAnEntryComesBackAndIsPrivate(t *testing.T) {
 	f := newFolder(t)
-	_, err := f.Get(func() Key { panic("no key is needed before there is a folder") })
+	_, err := f.Get(Key{1})
 	require.ErrorIs(t, err, fs.ErrNotExist)
 	require.NoDirExists(t, f.Path)
 
 	require.NoError(t, f.Put(Key{1}, []byte("one")))
-	data, err := f.get(Key{1})
+	data, err := f.Get(Key{1})
 	require.NoError(t, err)
 	assert.Equal(t, "one", string(data))
-	_, err = f.get(Key{2})
+	_, err = f.Get(Key{2})
 	assert.ErrorIs(t, err, fs.ErrNotExist)
 	for path, want := range map[string]fs.FileMode{filepath.Dir(f.Path): 0o700, f.Path: 0o700, f.pathOf(Key{1}): 0o600} {
 		info, err := os.Stat(path)
@@ -58,11 +56,11 @@ func TestDamageIsFoundAndMended(t *testing.T) {
 	}
 	for _, data := range damaged {
 		require.NoError(t, os.WriteFile(f.pathOf(key), data, 0o600))
-		_, err := f.get(key)
+		_, err := f.Get(key)
 		assert.ErrorContains(t, err, "is damaged")
 	}
 	require.NoError(t, f.Put(key, []byte("machine code")))
-	_, err = f.get(key)
+	_, err = f.Get(key)
 	assert.NoError(t, err)
 }
 
@@ -80,11 +78,11 @@ func TestWhatOthersMayTouchIsNotTrusted(t *testing.T) {
 		require.NoError(t, f.Put(Key{1}, nil))
 		require.NoError(t, f.Put(Key{2}, nil))
 		require.NoError(t, change(f.pathOf(Key{1})))
-		_, err := f.get(Key{1})
+		_, err := f.Get(Key{1})
 		assert.ErrorContains(t, err, "another user", name)
 
 		require.NoError(t, change(f.Path))
-		_, err = f.get(Key{2})
+		_, err = f.Get(Key{2})
 		assert.ErrorContains(t, err, "another user", name)
 		assert.ErrorContains(t, f.Put(Key{3}, nil), "another user", name)
 	}
@@ -120,7 +118,7 @@ func TestTheLongestUnusedEntriesGo(t *testing.T) {
 		key, written := Key{byte(i)}, start.Add(time.Duration(i+1)*useResolution)
 		require.NoError(t, f.Put(key, make([]byte, size)))
 		require.NoError(t, os.Chtimes(f.pathOf(key), written, written))
-		_, err := f.get(Key{0})
+		_, err := f.Get(Key{0})
 		require.NoError(t, err, "it is in use")
 		files, err := os.ReadDir(f.Path)
 		require.NoError(t, err)
@@ -140,7 +138,7 @@ func TestReadersNeverSeeHalfAnEntry(t *testing.T) {
 			f := Folder{Path: path, MaxBytes: 1 << 20}
 			for range 50 {
 				assert.NoError(t, f.Put(Key{}, bytes.Repeat([]byte{byte(process)}, 10000*(process+1))))
-				if data, err := f.get(Key{}); assert.NoError(t, err) {
+				if data, err := f.Get(Key{}); assert.NoError(t, err) {
 					assert.Len(t, data, 10000*int(data[0]+1))
 				}
 			}
