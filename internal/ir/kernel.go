@@ -46,7 +46,7 @@ func (k *Kernel) DefaultLocalSize(global [3]uint64) (local [3]uint64) {
 	for items := full; k.AllowsGroupsOf(items); items-- {
 		rest := items
 		for d, size := range global {
-			local[d] = gcd(rest, size)
+			local[d] = GCD(rest, size)
 			rest /= local[d]
 		}
 		if rest == 1 {
@@ -56,7 +56,8 @@ func (k *Kernel) DefaultLocalSize(global [3]uint64) (local [3]uint64) {
 	return [3]uint64{full, 1, 1}
 }
 
-func gcd(a, b uint64) uint64 {
+// GCD returns the greatest common divisor of two numbers that are not negative.
+func GCD[T int64 | uint64](a, b T) T {
 	for b != 0 {
 		a, b = b, a%b
 	}

@@ -166,6 +166,10 @@ const (
 // the index to it, and nothing else may rely on it.
 type ArrayLen int64
 
+// TableBytes may be the Sym of an OpGather. Every active lane lies within so many bytes from the pointer, and a machine
+// may read them all, up to a multiple of 64. Those of an OpStoreLanes are its lanes, and it may rewrite those that are off.
+type TableBytes int
+
 // Pattern lists the source lane for each lane of a shuffle.
 type Pattern []uint16
 

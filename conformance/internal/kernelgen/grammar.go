@@ -79,7 +79,7 @@ var theGrammar = sync.OnceValue(func() *grammar {
 	return newGrammar(slices.Concat(
 		integerRules, statementRules, typeRules, pointerRules, wrapRules, countedRules, longLoopRules, callRules(), switchRules(),
 		groupRules, subGroupRules, atomicRules, raceRules, lockRules(), farRules, privateRules,
-		dealtRules, swapRules, matrixRules,
+		dealtRules, swapRules, permuteRules, matrixRules,
 	))
 })
 
@@ -100,7 +100,7 @@ func needsOfName(name string) (needs features) {
 		return together
 	case name == "K", name == "J":
 		return mayNest
-	case name == "ITEMS":
+	case name == "ITEMS", name == "POWER":
 		return inKernel | knownGroups
 	case strings.HasPrefix(name, "get_global_"):
 		return mayQuery

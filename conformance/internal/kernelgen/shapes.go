@@ -47,3 +47,45 @@ var swapRules = []rule{
 			"while (!atomic_compare_exchange_weak(p, &old, old + v)); }",
 	}},
 }
+
+// permuteRules move data about the first POWER work-items' part of local memory, where POWER is a power of two.
+//
+//	<span>     a power of two up to POWER, and <flip> any number below it; both are the same for the group
+//	<partner>  a work-item below POWER, which no other has
+//	<pair>     the first index of a butterfly of that span, below 2 * POWER
+//	<near>     an index below 4 * POWER that is likely to be close to its neighbours', or only looks so
+//	<some>     whether a work-item takes part
+var permuteRules = []rule{
+	{class: "span", weight: 1, forms: []string{"1", "min(4, POWER)", "min(16, POWER)", "POWER", "min(1 << (n & 7), POWER)", "min(1 << (n + group & 3), POWER)"}},
+	{class: "flip", weight: 1, forms: []string{"0", "(5 & POWER - 1)", "(n & POWER - 1)", "(n + group & 15 & POWER - 1)", "(32 & POWER - 1)"}},
+	{class: "partner", weight: 0, forms: []string{"lid"}},
+	{class: "partner", weight: 1, forms: []string{
+		"(lid ^ <flip>)", "(lid ^ <flip>)", "((size_t)lid ^ <flip>)", "(lid + n & POWER - 1)", "(lid - group & POWER - 1)", "(lid & -32 | lid + n & 31 & POWER - 1)",
+		"(lid - (lid & 3) + (lid + n & 3 & POWER - 1))", "(lid + big & POWER - 1)", "(lid ^ lid >> 4)", "((lid + n & POWER - 1) ^ <flip>)",
+	}},
+	{class: "pair", weight: 1, forms: []string{
+		"(2 * lid - (lid & span - 1))", "((lid & -span) * 2 | lid & span - 1)", "((lid & ~(span - 1)) << 1) + (lid & span - 1)", "(lid / span * 2 * span + lid % span)",
+	}},
+	{class: "near", weight: 0, forms: []string{"lid"}},
+	{class: "near", weight: 1, forms: []string{"<partner>", "(lid >> 1)", "(lid & n)", "(lid & ~7)", "(4 * lid - 3 * (lid & <span> - 1))", "(lid + (lid >> 3))"}},
+	{class: "some", weight: 1, forms: []string{"true", "true", "true", "(a & 1)", "(lid & 24)", "(lid > 20)"}},
+	{class: statement, needs: localShapes | knownGroups, weight: 9, forms: []string{
+		"SYNC if (lid < POWER && <some>) ring[<partner>] += <u>; SYNC u0 = u0 * 3 + ring[lid];",
+		"SYNC if (lid < POWER && <some>) longs[<partner>] -= <l>; SYNC l0 = l0 * 3 + longs[lid];",
+		"SYNC if (lid < POWER && <some>) u1 += ring[<near>]; SYNC", "SYNC if (lid < POWER && <some>) l0 += longs[<near>]; SYNC",
+		"for (int span = <span>; span > 0; span /= 4) { SYNC if (lid < POWER && <some>) { int at = <pair>; uint p = ring[at], q = ring[at + span]; " +
+			"ring[at] = p + q; ring[at + span] = p * 3 - q; } } SYNC u2 += ring[lid] + 3 * ring[lid + ITEMS];",
+		"for (int span = <span>; span > 0; span /= 2) { SYNC if (lid < POWER) { int at = <pair>; ulong p = longs[at + 1], q = longs[at + span + 1]; " +
+			"if (p > q) { longs[at + 1] = q; longs[at + span + 1] = p; } } } SYNC l0 += longs[lid] + 3 * longs[lid + ITEMS];",
+		"{ int span = <span>; SYNC if (lid < POWER) { int at = <pair>; uint2 p = couples[at]; couples[at] = couples[at + span].yx; couples[at + span] += p; } } " +
+			"SYNC u3 += couples[lid].x + 3 * couples[lid + ITEMS].y;",
+		"{ int other = lid; for (K = 0; K < 3; K++) { SYNC if (lid < POWER && <some>) { bodies[other].z += bodies[other].x + u0; u0 ^= bodies[other + 1].y; } " +
+			"other = other + 7 & POWER - 1; } } SYNC u1 += bodies[lid].z;",
+		"SYNC bodies[lid].y = <u>; atomic_add(&bodies[lid / 2].x, 3); SYNC u2 += bodies[ITEMS - 1 - lid].y + (bodies + 1)[lid - 1].x;",
+		"SYNC if (lid < POWER && <some>) ring[(lid & <flip>) ^ 1] = n; SYNC u3 += ring[lid];",
+	}},
+	{class: statement, needs: localShapes | hasInput | hasOutput | knownGroups | inKernel, weight: 2, forms: []string{
+		"if (<some>) u0 += in[gid ^ n];", "if (<some>) l0 += ((global const ulong *)in)[gid + n & 1023];", "u1 += in[2 * gid - (gid & n)];",
+		"SYNC if (lid < POWER && <some> && get_local_size(1) * get_local_size(2) == 1) out[3 * TOTAL + gid - lid + <partner>] += <u>; SYNC",
+	}},
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/weftcl/weft/exec/internal/spmd/regions"
 	"github.com/weftcl/weft/exec/internal/spmd/rewrite"
 	"github.com/weftcl/weft/exec/internal/spmd/rule"
+	"github.com/weftcl/weft/exec/internal/spmd/shape"
 	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/opt"
@@ -40,9 +41,11 @@ var passes = []step{
 	{name: "bundle", rewrite: bundleGroups, when: func(c *compilation) bool { return c.planner.Bundle != nil }},
 	{name: "inputs", rewrite: func(c *compilation) { rewrite.BindInputs(c.k, c.plan.Walk) }},
 	{name: "normalize", rewrite: normalize},
+	{name: "fields", rewrite: func(c *compilation) { rewrite.SplitFields(c.k, c.planner.FindRecordArrays()) }},
 	{name: "retries", rewrite: onKernel(rewrite.OutlineRetries)},
 	{name: "normalize", rewrite: normalize},
 
+	{name: "dense", plan: func(c *compilation) { c.planner.FindLikely(shape.Rotated) }, when: hasBarriers},
 	{name: "plan-strategy", plan: chooseStrategy},
 	{name: "transpose", rewrite: onKernel(rewrite.Transpose), when: func(c *compilation) bool { return c.plan.Transposed }},
 	{name: "unroll-rows", rewrite: onKernel(rewrite.UnrollRowWalks), when: func(c *compilation) bool { return c.plan.Unrolled }},
@@ -50,7 +53,7 @@ var passes = []step{
 	{name: "components", rewrite: splitVectors, when: usesLanes},
 	{name: "private", rewrite: layOutPrivateMemory},
 	{name: "normalize", rewrite: normalize},
-	{name: "dense", plan: findLikelyDense, when: usesLanes},
+	{name: "dense", plan: func(c *compilation) { c.planner.FindLikely(shape.Bordered) }, when: usesLanes},
 	{name: "tiles", rewrite: onKernel(rewrite.PrefetchTiles), when: mayHaveTiles},
 	{name: "regions", rewrite: func(c *compilation) { c.regions = regions.Cut(c.k) }},
 
@@ -110,17 +113,7 @@ func splitVectors(c *compilation) {
 
 func layOutPrivateMemory(c *compilation) { rewrite.LayOutPrivateMemory(c.k, c.plan.Strategy) }
 
-// findLikelyDense comes before the cut, which hides where an index came from.
-func findLikelyDense(c *compilation) {
-	k := c.k
-	hasWideBody := k.HasBarriers || k.Func.Size() <= regions.Large
-	if !hasWideBody || !k.Rules.Has(rule.LikelyDense) {
-		return
-	}
-	for _, access := range k.Program.Analyze(k.Func, k.LanesAlong(k.Func, 0, plan.BaseWidth)).LikelyDenseAccesses() {
-		k.Program.LikelyDense[access] = true
-	}
-}
+func hasBarriers(c *compilation) bool { return c.k.HasBarriers }
 
 func chooseRegions(c *compilation) {
 	c.planner.ChooseRegions(c.regions)

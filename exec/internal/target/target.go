@@ -26,6 +26,8 @@ type Target struct {
 	GeneralRegisters, VectorRegisters, MaskRegisters int
 	// CheapMasks is set if a masked load, store or operation costs no more than a plain one.
 	CheapMasks bool
+	// PicksWords is set if a gather from a table of two registers is a shuffle.
+	PicksWords bool
 	// Prefetches is set if the code acts on an ir.OpPrefetch. Otherwise the back end drops it.
 	Prefetches bool
 	// BypassesCaches is set if the code acts on ir.NonTemporal.
@@ -102,12 +104,14 @@ var (
 var (
 	AVX2 = &Target{
 		Name: "avx2", Architecture: AMD64, VectorBytes: 32, GeneralRegisters: 14, VectorRegisters: 16,
-		Prefetches: true, BypassesCaches: true, Core: core, Latencies: amd64Latencies, Costs: costs, Caches: caches,
+		PicksWords: true, Prefetches: true, BypassesCaches: true,
+		Core: core, Latencies: amd64Latencies, Costs: costs, Caches: caches,
 		optional: DotProducts,
 	}
 	AVX512 = &Target{
 		Name: "avx512", Architecture: AMD64, VectorBytes: 64, GeneralRegisters: 14, VectorRegisters: 32, MaskRegisters: 7,
-		CheapMasks: true, Prefetches: true, BypassesCaches: true, Core: core, Latencies: amd64Latencies, Costs: costs, Caches: caches,
+		CheapMasks: true, PicksWords: true, Prefetches: true, BypassesCaches: true,
+		Core: core, Latencies: amd64Latencies, Costs: costs, Caches: caches,
 		optional: AllFeatures,
 	}
 	NEON = &Target{

@@ -13,12 +13,18 @@ import (
 // fitsTable reports whether shuffles of a whole table beat one load for each lane.
 func (l Level) fitsTable(a expand.Access) bool {
 	inWords := a.Where().Type.Kind == ir.KindI32 && a.ElemSize() <= wordBytes
-	return l.evex && inWords && a.TableBytes() <= min(a.Lanes(), maxWords)*zmmBytes
+	if !l.evex {
+		return inWords && a.ElemSize() == wordBytes && a.Lanes() >= ymmBytes/wordBytes && a.TableBytes() <= 2*ymmBytes
+	}
+	return inWords && a.TableBytes() <= min(a.Lanes(), maxWords)*zmmBytes
 }
 
 // lookUp picks a word for each lane from every two registers of a table, and chooses among those by the
 // higher bits of the index.
 func (s *selector) lookUp(a expand.Access) []mir.Value {
+	if !s.evex {
+		return s.lookUpInHalves(a)
+	}
 	at, indexes := s.Address(a.Pointer()), s.Parts(a.Where())
 	registers, perWord := (a.TableBytes()+zmmBytes-1)/zmmBytes, wordBytes/a.ElemSize()
 	row := func(i int) mir.Value { return s.loadBytes(at.Plus(i*zmmBytes), zmmBytes) }
@@ -45,5 +51,20 @@ func (s *selector) lookUp(a expand.Access) []mir.Value {
 		}
 		// A rotation ignores the bits of the count that chose the word.
 		return s.op(x86.VPRORVD, size, pick(0, registers), s.opImm(x86.VPSLLD, size, bits.TrailingZeros(uint(8*a.ElemSize())), indexes[i]))
+	})
+}
+
+// lookUpInHalves picks from one or two registers of AVX2, and chooses by the bit of the index that tells them apart.
+func (s *selector) lookUpInHalves(a expand.Access) []mir.Value {
+	const halfBitToSign = 31 - 3
+	at, indexes := s.Address(a.Pointer()), s.Parts(a.Where())
+	return s.Each(s.Plan.Shape(a.Value), func(i int, _ uint8) mir.Value {
+		pick := func(half int) mir.Value {
+			return s.op(x86.VPERMPS, ymmBytes, indexes[i], s.loadBytes(at.Plus(half*ymmBytes), ymmBytes))
+		}
+		if a.TableBytes() <= ymmBytes {
+			return pick(0)
+		}
+		return s.op(x86.VBLENDVPS, ymmBytes, pick(0), pick(1), s.opImm(x86.VPSLLD, ymmBytes, halfBitToSign, indexes[i]))
 	})
 }

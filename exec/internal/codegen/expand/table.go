@@ -2,21 +2,21 @@ package expand
 
 import "github.com/weftcl/weft/internal/ir"
 
-// tableBytes, as the Sym of a Gather, says that every lane lies within so many bytes from the pointer, and
-// that all of those may be read, up to a multiple of tableAlign.
-type tableBytes int
-
+// tableAlign is the multiple up to which a table is read.
 const tableAlign = 64
 
 // TableBytes returns the size of the table that a Gather may read whole, or 0.
 func (a Access) TableBytes() int {
-	bytes, _ := a.Sym.(tableBytes)
+	bytes, _ := a.Sym.(ir.TableBytes)
 	return int(bytes)
 }
 
 // lookUp lets the machine hold a small table in registers and pick from those. It returns nil if the
 // access is no such lookup, or the machine declines.
 func (e *expander) lookUp(a Access) *ir.Value {
+	if a.TableBytes() > 0 {
+		return e.lookUpGiven(a)
+	}
 	indexesArray := a.Op == ir.OpGather && a.Fields() == 1 && a.Aux == uint64(a.ElemSize())
 	if !indexesArray || a.Flags&ir.Volatile != 0 {
 		return nil
@@ -38,18 +38,12 @@ func (e *expander) lookUp(a Access) *ir.Value {
 		return nil
 	}
 	whole := e.variant(a, a.Type, nil)
-	whole.Args[1], whole.Args[2], whole.Sym = indexes, e.Const(a.Mask().Type, 1), tableBytes(bytes)
+	whole.Args[1], whole.Args[2], whole.Sym = indexes, e.Const(a.Mask().Type, 1), ir.TableBytes(bytes)
 	if bytes == 0 || !e.native(whole.Value) {
 		return nil
 	}
 	whole.Args[0] = e.Offset(pointer, first*int64(a.ElemSize()))
-	pick := func() *ir.Value {
-		e.keep(whole.Value)
-		if a.IsMasked() {
-			return e.zeroInactive(a, whole.Value)
-		}
-		return whole.Value
-	}
+	pick := func() *ir.Value { return e.pick(a, whole) }
 	if isSafe {
 		return pick()
 	}
@@ -61,6 +55,33 @@ func (e *expander) lookUp(a Access) *ir.Value {
 		e.Block.Cold = true
 		return e.plainLanes(e.variant(a, a.Type, nil))
 	})
+}
+
+// lookUpGiven takes an access that came with its table. A later load cannot take its data from a masked store.
+func (e *expander) lookUpGiven(a Access) *ir.Value {
+	if a.IsStore() {
+		return e.Store(a.Pointer(), e.Select(a.Mask(), a.Data(), e.Load(a.Data().Type, a.Pointer())))
+	}
+	whole := e.variant(a, a.Type, nil)
+	whole.Args[2], whole.Sym, a.Sym = e.Const(a.Mask().Type, 1), a.Sym, nil
+	if !e.native(whole.Value) {
+		return nil
+	}
+	// A shuffle of one register ignores the high bits of its indexes.
+	fillsRegister := whole.TableBytes() == a.Type.Size()
+	if indexes := a.Where(); fillsRegister && indexes.Op == ir.OpAnd && indexes.Args[1].IsInt(int64(a.Lanes()-1)) {
+		whole.Args[1] = indexes.Args[0]
+	}
+	return e.pick(a, whole)
+}
+
+// pick does an access by its variant that reads the whole table, for every lane.
+func (e *expander) pick(a, whole Access) *ir.Value {
+	e.keep(whole.Value)
+	if a.IsMasked() {
+		return e.zeroInactive(a, whole.Value)
+	}
+	return whole.Value
 }
 
 const maxEntries = 1024

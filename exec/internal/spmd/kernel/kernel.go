@@ -37,9 +37,16 @@ type Kernel struct {
 	HasBarriers bool // even once it has been cut at them
 	Lockstep    bool // it uses sub-groups
 	Arena       Arena
+	Locals      []Local // the variables in local memory, once inputs are bound
 	Remarks     []Remark
 	// WholeVectors is set once the plan has lanes hold explicit vectors whole.
 	WholeVectors bool
+}
+
+// Local is a variable in local memory.
+type Local struct {
+	Start *ir.Value // its address, from which every pointer into it comes
+	Size  int64
 }
 
 // New takes an optimized kernel, in which every barrier and query is inlined.

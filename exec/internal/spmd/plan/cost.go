@@ -177,7 +177,7 @@ func (m model) accessCost(v *ir.Value, size float64) float64 {
 	switch {
 	case address.IsUniform(), address.Stride == int64(t.Size()) && !t.IsVector():
 		return size
-	case m.shapes.Program.LikelyDense[v]:
+	case m.shapes.Program.Likely[v].Order != shape.Unordered:
 		return size + m.target.Costs.ConsecutiveTest
 	case t.IsVector():
 		return max(m.target.Costs.Transpose*size, irregular)

@@ -40,6 +40,9 @@ func (m model) units(d demand) int {
 
 // bestWidth returns the number of lanes for a region.
 func (m model) bestWidth() int {
+	if m.permutes() {
+		return max(m.target.Lanes(), BaseWidth)
+	}
 	loops := hottestLoops(m.shapes.Loops)
 	if len(loops) == 0 {
 		// Here the core overlaps one run of work-items with the next, and needs less help.

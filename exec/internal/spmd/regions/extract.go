@@ -146,9 +146,7 @@ func (x *extractor) assignPhis(b *ir.Block, _ bool) {
 
 func (x *extractor) copyValue(v *ir.Value, item int) *ir.Value {
 	copied := x.out.Commit(x.copier.Duplicate(v, item))
-	if dense := x.cut.kernel.Program.LikelyDense; dense[v] {
-		dense[copied] = true
-	}
+	x.cut.kernel.Program.CopyFacts(v, copied)
 	x.define(v, copied)
 	return copied
 }

@@ -63,11 +63,7 @@ func (j *jammer) copyValue(v *ir.Value, row int) *ir.Value {
 		return c.Offset(c.CopyOf(v, 0), int64(row)*s.Stride) // so that neighbouring loads are seen to be
 	}
 	copied := c.Commit(c.Duplicate(v, row))
-	for _, facts := range []map[*ir.Value]bool{j.program.LikelyDense, j.program.LikelyUniform} {
-		if facts[v] {
-			facts[copied] = true
-		}
-	}
+	j.program.CopyFacts(v, copied)
 	if row > 0 && j.down.IsGuess(v) {
 		j.Required[c.Not(c.Binary(ir.OpXor, c.CopyOf(v, 0), copied))] = true
 	}

@@ -55,6 +55,9 @@ func Cut(k *kernel.Kernel) []*Region {
 	for _, r := range regions {
 		c.extract(r, copier)
 		opt.Promote(r.Func, k.Instruments) // for its removal of the state that the region does not use
+		if len(k.Program.Likely) > 0 {
+			r.hoistIndexBits(k.Program.Likely)
+		}
 		k.Normalize(r.Func, k.Has(r.Func, analysis.NeedsLockstep))
 	}
 	return regions

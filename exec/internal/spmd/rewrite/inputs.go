@@ -47,7 +47,9 @@ func bindLocalVariables(k *kernel.Kernel) {
 			size := v.Global().Size
 			offset := ir.AlignUp(k.Arena.VariableBytes, max(v.Global().Align, min(size&-size, k.Target.Caches.Line)))
 			k.Arena.VariableBytes = offset + size
-			v.ReplaceWith(b.Offset(k.Input(k.Func, kernel.LocalMemory), offset))
+			start := b.PtrAdd(k.Input(k.Func, kernel.LocalMemory), b.ConstInt(ir.I64, offset), 1)
+			k.Locals = append(k.Locals, kernel.Local{Start: start, Size: size})
+			v.ReplaceWith(start)
 		}
 	})
 }

@@ -50,6 +50,8 @@ const (
 	SharedTails       // a region ends where the group is together again
 	LoopTests         // the test of a loop around a barrier is a region of its own
 	LikelyDense       // an access tests whether its lanes are consecutive
+	Permutes          // an access whose lanes are rotated or permuted tests whether they fit a few registers
+	FieldsApart       // an array of records in local memory becomes an array for each field
 	Records           // neighbouring loads are one load for each lane
 	UniformAddends    // what the lanes of an index have in common goes into the base
 	CombineAtomics    // lanes that update one address share one atomic
@@ -77,6 +79,7 @@ var names = [numRules]string{
 	PrefetchTiles: "prefetch-tiles", InterleavePrivate: "interleave-private", SplitInductions: "split-inductions",
 	Recompute: "recompute", SharedTails: "shared-tails", LoopTests: "loop-tests", LikelyDense: "likely-dense",
 	Records: "records", UniformAddends: "uniform-addends", CombineAtomics: "combine-atomics", OwnSlots: "own-slots",
+	Permutes: "permutes", FieldsApart: "fields-apart",
 	FullMaskTest: "full-mask-test",
 	Bundles:      "bundles",
 

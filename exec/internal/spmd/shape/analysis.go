@@ -24,8 +24,8 @@ type Program struct {
 	InterleavedParams map[*ir.Value]bool
 	// LikelyUniform holds varying conditions on which lanes mostly agree.
 	LikelyUniform map[*ir.Value]bool
-	// LikelyDense holds the accesses whose lanes mostly follow each other.
-	LikelyDense map[*ir.Value]bool
+	// Likely holds the accesses whose addresses vary, but whose lanes mostly keep together.
+	Likely map[*ir.Value]Likely
 	// Serial holds the functions that lanes must call one after another.
 	Serial map[*ir.Func]bool
 }
@@ -34,7 +34,17 @@ type Program struct {
 func NewProgram() *Program {
 	return &Program{
 		Analyses: &analysis.Program{}, Private: map[*ir.Variable]Copies{}, InterleavedParams: map[*ir.Value]bool{},
-		LikelyUniform: map[*ir.Value]bool{}, LikelyDense: map[*ir.Value]bool{}, Serial: map[*ir.Func]bool{},
+		LikelyUniform: map[*ir.Value]bool{}, Likely: map[*ir.Value]Likely{}, Serial: map[*ir.Func]bool{},
+	}
+}
+
+// CopyFacts records for a copy what is likely of its original.
+func (p *Program) CopyFacts(v, copied *ir.Value) {
+	if likely, isRecorded := p.Likely[v]; isRecorded {
+		p.Likely[copied] = likely
+	}
+	if p.LikelyUniform[v] {
+		p.LikelyUniform[copied] = true
 	}
 }
 

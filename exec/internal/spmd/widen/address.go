@@ -120,7 +120,7 @@ func (w *widener) combine(base *ir.Value, terms []addressTerm, inBounds bool) la
 	}
 	t, scale := w.wideType(ir.I32), int64(0)
 	for _, term := range terms {
-		scale = gcd(scale, term.scale)
+		scale = ir.GCD(scale, term.scale)
 		if !inBounds || term.index.Type.Kind == ir.KindI64 {
 			t = w.wideType(ir.I64)
 		}
@@ -130,11 +130,4 @@ func (w *widener) combine(base *ir.Value, terms []addressTerm, inBounds bool) la
 		sum = w.out.Binary(ir.OpAdd, sum, scaled(w.out, w.out.Convert(ir.OpSExt, t, term.index), term.scale/scale))
 	}
 	return laneAddress{base, sum, scale}
-}
-
-func gcd(a, b int64) int64 {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return a
 }

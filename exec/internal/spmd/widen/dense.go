@@ -1,10 +1,15 @@
 package widen
 
-import "github.com/weftcl/weft/internal/ir"
+import (
+	"github.com/weftcl/weft/exec/internal/spmd/shape"
+	"github.com/weftcl/weft/internal/ir"
+)
 
-// isLikelyDense reports whether an irregular access is worth a test. A general body only sees the edges.
+// isLikelyDense reports whether an irregular access is worth a test. A general body only sees the borders.
 func (w *widener) isLikelyDense(v *ir.Value, a laneAddress) bool {
-	return w.k.Program.LikelyDense[v] && w.body.Restart != nil && a.scale == int64(v.DataType().Size())
+	likely, size := w.k.Program.Likely[v], int64(v.DataType().Size())
+	seesOnlyEdges := w.body.Restart == nil && likely.Order == shape.Bordered
+	return likely.Stride == size && !likely.Breaks && a.scale == size && !seesOnlyEdges
 }
 
 // ifConsecutive emits dense, with the address of lane 0, for when the active lanes' indexes follow each

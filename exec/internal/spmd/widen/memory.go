@@ -26,6 +26,9 @@ func (w *widener) load(v *ir.Value) *ir.Value {
 		})
 	}
 	a := w.address(pointer)
+	if w.mayLoadWindows(v, a) {
+		return w.loadWindows(v, a)
+	}
 	if !w.isLikelyDense(v, a) {
 		w.k.Remark(v.Pos, "load is a gather")
 		return w.loadRecord(v, func(t ir.Type, offset int64) *ir.Value {
@@ -87,6 +90,9 @@ func (w *widener) store(v *ir.Value) *ir.Value {
 	scatter := func() *ir.Value {
 		like(v, w.out.EmitAux(ir.OpScatter, ir.Void, uint64(a.scale), a.base, a.index, w.explicit(w.mask), data))
 		return nil
+	}
+	if w.mayStoreWindows(v, a) {
+		return w.storeWindows(v, a, data, scatter)
 	}
 	if !w.isLikelyDense(v, a) {
 		w.k.Remark(v.Pos, "store is a scatter")

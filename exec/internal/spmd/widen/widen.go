@@ -59,6 +59,7 @@ type widener struct {
 	phis     map[*ir.Value]*ir.Var
 	defaults map[*ir.Value]*ir.Value // the input that a phi holds until lanes bring another
 	blocks   []widenedBlock          // by source block ID
+	windows  map[windowsKey]*windows
 	done     *ir.Block
 	result   *ir.Var
 
