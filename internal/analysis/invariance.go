@@ -61,11 +61,17 @@ func (f *Func) advances(v *ir.Value, loop *ir.Loop, depth int) bool {
 // LoopsDeciding returns the loops whose iterations alone decide v, so that unrolling them is likely to make it
 // a constant. It reports false if anything else has a say.
 func (f *Func) LoopsDeciding(v *ir.Value) (loops []*ir.Loop, ok bool) {
-	ok = f.addLoopsDeciding(&loops, v, maxDepth)
+	var phis []*ir.Value
+	ok = f.addPhisDeciding(&phis, v, maxDepth)
+	for i := 0; ok && i < len(phis); i++ { // each must also advance by the iterations alone
+		loop := f.Loops().HeadedBy(phis[i].Block)
+		loops = append(loops, loop)
+		ok = !slices.ContainsFunc(phis[i].Args, func(arg *ir.Value) bool { return !f.addPhisDeciding(&phis, arg, maxDepth) })
+	}
 	return loops, ok
 }
 
-func (f *Func) addLoopsDeciding(loops *[]*ir.Loop, v *ir.Value, depth int) bool {
+func (f *Func) addPhisDeciding(phis *[]*ir.Value, v *ir.Value, depth int) bool {
 	switch {
 	case v.IsConst(), v.Op == ir.OpGlobal && v.Type.Space == ir.SpaceConstant:
 		return true
@@ -76,10 +82,12 @@ func (f *Func) addLoopsDeciding(loops *[]*ir.Loop, v *ir.Value, depth int) bool 
 		if loop == nil || !loop.IsSimple() {
 			return false
 		}
-		*loops = append(*loops, loop)
-		return f.addLoopsDeciding(loops, loop.Initial(v), depth-1)
+		if !slices.Contains(*phis, v) {
+			*phis = append(*phis, v)
+		}
+		return true
 	case !v.Op.Is(ir.Pure) && v.Op != ir.OpLoad:
 		return false
 	}
-	return !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !f.addLoopsDeciding(loops, arg, depth-1) })
+	return !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !f.addPhisDeciding(phis, arg, depth-1) })
 }

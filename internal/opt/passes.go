@@ -27,6 +27,8 @@ const (
 	passHoist
 	passRotate
 	passRegisters
+	passCarry
+	passNarrow
 	passIndvars
 	passReassociate
 	passDivide
@@ -63,6 +65,8 @@ var passes = [numPasses]struct {
 	passHoist:       {name: "hoist", run: hoist},
 	passRotate:      {name: "rotate", run: rotate},
 	passRegisters:   {name: "registers", run: keepInRegisters, again: true},
+	passCarry:       {name: "carry", run: carryStores},
+	passNarrow:      {name: "narrow", run: narrowLoads},
 	passIndvars:     {name: "indvars", run: canonicalizeIndvars},
 	passReassociate: {name: "reassociate", run: reassociate},
 	passDivide:      {name: "divide", run: expandDivisions},
@@ -95,9 +99,9 @@ var (
 	kernelPasses = []stage{
 		{12, []passID{passPromote, passCopies, passSpaces, passBounds, passSimplify, passDeadCode, passIfConvert, passThread,
 			passSwaps, passCyclic, passUnroll}},
-		{1, []passID{passPromote, passLoads, passSpaces, passBounds, passSimplify, passDeadCode, passDivide}},
+		{1, []passID{passPromote, passLoads, passSpaces, passBounds, passSimplify, passDeadCode, passNarrow, passDivide}},
 		{3, []passID{passHoist, passReassociate, passDeadCode, passHoist, passRegisters, passRotate, passPromote}},
-		{1, []passID{passLoads, passDeadStores, passSink}},
+		{1, []passID{passLoads, passDeadStores, passSink, passCarry}},
 		{3, []passID{passBounds, passSimplify, passDeadCode, passIfConvert}},
 		{1, []passID{passIndvars, passRejoin, passDeadCode}},
 		{3, []passID{passSimplify, passDeadCode, passBounds, passIfConvert}},

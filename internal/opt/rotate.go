@@ -56,6 +56,6 @@ func (l *loopBody) gainsByRotation() bool {
 	last := l.lastCertain(header)
 	return slices.ContainsFunc(l.accesses, func(v *ir.Value) bool {
 		runsOnceEntered := v.Block != header && l.Loops().Of(v.Block) == l.Loop && l.Dominators().Dominates(v.Block, last)
-		return runsOnceEntered && (l.isInvariantLoad(v) || l.isKeepable(v))
+		return runsOnceEntered && (l.isInvariantLoad(v) || l.isKeepable(v) || l.readersOf(v, header) != nil)
 	})
 }

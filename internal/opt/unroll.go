@@ -1,6 +1,8 @@
 package opt
 
 import (
+	"slices"
+
 	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 )
@@ -19,6 +21,7 @@ const (
 	unrollBudget    = 400    // for any innermost loop
 	unrollTrips     = 32     // iterations of such a loop
 	eagerBudget     = 8192   // if it lets a private array become values
+	partialBudget   = 2048   // the same, if it indexes another by its data
 	eagerArrayBytes = 1024   // the largest such array
 	sparseSize      = 200    // the most of one iteration for each step into such arrays
 	requestBudget   = 16384  // under #pragma unroll
@@ -40,7 +43,7 @@ func unroll(f *function) bool {
 		return false
 	}
 	nest := f.canonicalLoops()
-	freeing := loopsThatFreeArrays(f)
+	freeing := budgetsToFreeArrays(f)
 	deferred, nested := make([]bool, len(nest.Loops)), make([]bool, len(nest.Loops))
 	var chosen []unrolling
 	for _, loop := range nest.Loops {
@@ -82,7 +85,7 @@ func copiedSize(v *ir.Value) int {
 	return 1 + v.Type.Size()/32
 }
 
-func (f *function) planUnrolling(loop *ir.Loop, freesArray, nested bool) unrolling {
+func (f *function) planUnrolling(loop *ir.Loop, toFreeArrays int, nested bool) unrolling {
 	size, barriers, calls := 1, false, false
 	for v := range loop.Values {
 		size += copiedSize(v)
@@ -93,8 +96,8 @@ func (f *function) planUnrolling(loop *ir.Loop, freesArray, nested bool) unrolli
 	wish := int(loop.Header.Unroll)
 	switch {
 	case wish == 1 || barriers:
-	case freesArray:
-		limit = min(requestTrips, eagerBudget/size)
+	case toFreeArrays > 0:
+		limit = min(requestTrips, toFreeArrays/size)
 	case !nested && !calls && !loop.Header.Cold:
 		limit = min(unrollTrips, unrollBudget/size)
 	}
@@ -126,46 +129,44 @@ func (c *loopCopier) unroll(u unrolling, stay *ir.Block) {
 	}
 }
 
-// loopsThatFreeArrays marks the loops whose counters index a small private array that only counters index.
-func loopsThatFreeArrays(f *function) []bool {
+// budgetsToFreeArrays gives a budget to the loops whose counters index a small private array that only counters index.
+func budgetsToFreeArrays(f *function) []int {
 	nest := f.Loops()
-	freeing := make([]bool, len(nest.Loops))
+	budgets := make([]int, len(nest.Loops))
 	if !f.HasAllocas() {
-		return freeing
+		return budgets
 	}
 	vars := f.variables()
-	type indexing struct {
-		array *variable
-		loop  *ir.Loop
-	}
-	var found []indexing
+	steps, staysInMemory := map[*ir.Loop][]*variable{}, map[*ir.Loop]bool{}
 	for v := range f.Values {
 		array := vars.placeOf(v).variable
-		mayBecomeValues := array != nil && !array.uses.Has(beyondAccesses) && array.alloca.Variable().Size <= eagerArrayBytes
-		if v.Op != ir.OpPtrAdd || !mayBecomeValues {
+		if v.Op != ir.OpPtrAdd || array == nil {
 			continue
 		}
 		loops, decided := f.LoopsDeciding(v.Args[1])
 		for _, loop := range loops {
-			found = append(found, indexing{array, loop})
+			steps[loop] = append(steps[loop], array)
 		}
-		if !decided {
+		if !decided || array.alloca.Variable().Size > eagerArrayBytes {
 			array.uses |= analysis.Escapes
 		}
-	}
-	steps := map[*ir.Loop]int{}
-	for _, use := range found {
-		steps[use.loop]++
-	}
-	for _, use := range found {
-		if isSparse(use.loop, steps[use.loop]) {
-			use.array.uses |= analysis.Escapes
+		if !decided {
+			staysInMemory[nest.Of(v.Block)] = true
 		}
 	}
-	for _, use := range found {
-		freeing[use.loop.Index] = freeing[use.loop.Index] || !use.array.uses.Has(beyondAccesses)
+	for loop, arrays := range steps {
+		if isSparse(loop, len(arrays)) {
+			for _, array := range arrays {
+				array.uses |= analysis.Escapes
+			}
+		}
 	}
-	return freeing
+	for loop, arrays := range steps {
+		if slices.ContainsFunc(arrays, func(array *variable) bool { return !array.uses.Has(beyondAccesses) }) {
+			budgets[loop.Index] = pick(staysInMemory[loop], partialBudget, eagerBudget)
+		}
+	}
+	return budgets
 }
 
 // isSparse reports whether a loop does so much between its steps into arrays that they may as well stay in memory.

@@ -42,12 +42,18 @@ var privateRules = []rule{
 		"{ typedef struct { uint4 at; uint node; float cost; } Frame; Frame stack[12]; int top = 1; stack[0] = (Frame){a, b, 0}; " +
 			"for (int fuel = a % 9; top && fuel; fuel--) { Frame e = stack[--top]; u1 = u1 * 3 + SUM4(e.at) + e.node; <push> <push> } }",
 	}},
+	{class: statement, needs: privateMemory, weight: 1, forms: []string{ // records of mixed fields, to be gathered
+		"{ global const uchar *p = (global const uchar *)in + <x>; u1 += p[3] + 3 * p[1] + 5 * p[2] + 7 * p[0] + p[5] * p[4] + (char)p[6]; }",
+		"if (<b>) { global const Mixed *p = (global const Mixed *)in + <x> / 4; u1 += p->c[1] + bits(p->b) + p->a * p->c[0] + p->c[2]; }",
+		"if (<b>) { global const uint *p = in + <x> / 2; uint3 s = vload3(1, p) * vload3(0, p) + vload3(2, p); u1 += s.x + 3 * s.y + 5 * s.z; }",
+	}},
 	{class: statement, needs: privateMemory, weight: 1, forms: []string{
 		"{ uint box[64], l = a, r = b; for (int i = 0; i < 64; i++) box[i] = i * gid + n; for (int i = 0; i < 40; i++) { " +
 			"r ^= box[l & 63] + box[l >> 26]; l ^= box[r & 63] - box[r >> 26]; box[i] = l; } u1 += l ^ r; }",
 	}},
 	{class: statement, needs: privateMemory, weight: 3, forms: []string{
 		"{ uint row[40]; for (int j = 0; j < 40; j++) row[j] = j ^ a; for (int j = 1; j < <few>; j++) row[j] = <entry>; u1 += row[b % 40] + row[n % 40]; }",
+		"{ global uint *row = own; for (int j = 2; j <= <few>; j++) row[j] = <entry> + row[j - 2] + ((global const uint2 *)in)[j].y; }",
 		"{ global uint *row = own; for (int j = 1; j <= <few>; j++) { row[j] = <entry>; <set> } }",
 		"{ global uint *row = own; for (long j = 1; j < <few>; j++) { if (<b>) row[j] = <entry>; shifted[j] += row[j - 1]; } }",
 		"{ global uint *row = own + 1; for (int j = <few>; j > 0; j--) row[j - 1] = <entry>; }",

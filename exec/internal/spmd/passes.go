@@ -36,6 +36,7 @@ type step struct {
 
 var passes = []step{
 	{name: "fences", rewrite: onKernel(rewrite.Fences)},
+	{name: "privatize", rewrite: onKernel(rewrite.PrivatizeLocalVariables), when: hasVariablesToItself},
 	{name: "normalize", rewrite: normalize, when: func(c *compilation) bool { return c.planner.HasSmallGroups() }},
 	{name: "plan-walk", plan: func(c *compilation) { c.planner.ChooseWalk() }},
 	{name: "bundle", rewrite: bundleGroups, when: func(c *compilation) bool { return c.planner.Bundle != nil }},
@@ -81,6 +82,11 @@ func usesLanes(c *compilation) bool { return c.plan.Lanes }
 
 func mayHaveTiles(c *compilation) bool {
 	return c.plan.Lanes && c.k.HasBarriers && c.k.Target.Prefetches && c.k.Rules.Has(rule.PrefetchTiles)
+}
+
+func hasVariablesToItself(c *compilation) bool {
+	k := c.k
+	return k.GroupSize() == 1 && !k.HasBarriers && k.Has(k.Func, analysis.UsesLocalVariable) && k.Rules.Has(rule.Privatize)
 }
 
 func normalize(c *compilation) {

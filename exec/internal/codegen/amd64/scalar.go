@@ -72,7 +72,7 @@ func (s *selector) integerBinary(v *ir.Value) mir.Value {
 		}
 	case ir.OpAnd:
 		if y.IsConst() && (y.Aux == math.MaxUint8 || y.Aux == math.MaxUint16 || y.Aux == math.MaxUint32) {
-			return s.zeroExtend(s.Reg(x), bits.Len64(y.Aux))
+			return s.zeroExtend(s.bitField(x, bits.Len64(y.Aux)), bits.Len64(y.Aux))
 		}
 		for _, pair := range [...][2]*ir.Value{{x, y}, {y, x}} {
 			if not := pair[0]; not.Op == ir.OpXor && not.Args[1].IsInt(-1) && !isImmediate {
@@ -87,6 +87,15 @@ func (s *selector) integerBinary(v *ir.Value) mir.Value {
 		return s.opImm(ops.immediate, size, n, s.Reg(x))
 	}
 	return s.op(ops.plain, size, s.Reg(x), s.Reg(y))
+}
+
+// bitField returns a register whose n lowest bits are those of x. A rotation, unlike a shift, needs no copy of its operand.
+func (s *selector) bitField(x *ir.Value, n int) mir.Value {
+	isField := x.Op == ir.OpLShr && x.Args[1].IsConst() && x.Args[1].Aux < uint64(x.Type.Bits()-n)
+	if isField && x.Type.Bits() >= 32 && s.IsNear(x) {
+		return s.opImm(x86.RORX, backend.ScalarSize(x.Type), int(x.Args[1].Aux), s.Reg(x.Args[0]))
+	}
+	return s.Reg(x)
 }
 
 func (s *selector) multiply(x mir.Value, n int64, size uint8) mir.Value {

@@ -16,6 +16,9 @@ func (e *expander) masked(a Access) *ir.Value {
 		}
 	}
 	elements := a.Data().Type.Len()
+	if !a.IsStore() && a.ElemSize() >= 4 { // a record is loaded sixteen bytes at a time
+		elements = a.Lanes() * ((a.RecordSize() + 15) / 16)
+	}
 	tooLong := a.Lanes() > maxMaskBits || elements > maxLoaded || a.IsStore() && elements > maxStored
 	storesToOnePlace := a.IsStore() && a.IsIndexed() && a.Where().IsConst()
 	if a.Flags&ir.Volatile != 0 || tooLong || storesToOnePlace {

@@ -24,9 +24,6 @@ const (
 // WordBytes is the size of a lane, and so of the words of ByWord.
 const WordBytes = 4
 
-// recordBytes is the size from which a record moves quicker whole than word by word.
-const recordBytes = 16
-
 // usage sums up the accesses to one variable.
 type usage struct {
 	accesses  []*ir.Value // loads and stores
@@ -81,7 +78,7 @@ func (t *usage) bestLayout(k *kernel.Kernel, isSmall bool, shapes func() *shape.
 
 func indexesRecords(access *ir.Value) bool {
 	steps := analysis.OffsetOf(access.Args[0]).Steps
-	return len(steps) > 0 && !slices.ContainsFunc(steps, func(step *ir.Value) bool { return step.Aux < recordBytes })
+	return len(steps) > 0 && !slices.ContainsFunc(steps, func(step *ir.Value) bool { return step.Aux < RecordBytes })
 }
 
 // movesRecords reports whether most of the traffic is whole records at a varying index, as on a stack of structs.
@@ -104,7 +101,7 @@ func (t *usage) movesRecords(k *kernel.Kernel, shapes *shape.Analysis) bool {
 		switch weight, _ := m.weight(v.Block); {
 		case !shapes.Arg(v, 0).IsVarying():
 			gain -= weight * float64(v.AccessSize())
-		case bytes[visitOf(v)] >= recordBytes:
+		case bytes[visitOf(v)] >= RecordBytes:
 			gain += weight * float64(v.AccessSize())
 		}
 	}

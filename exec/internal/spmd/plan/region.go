@@ -141,8 +141,9 @@ func (r *regionPlanner) best() Region {
 		}
 		wanted.Columns = wanted.Wide && !wanted.Bounded && r.rowsShareLines(r.shapes(Lanes, wanted.Width))
 	case len(r.loops().Loops) > 0 && rules.Has(rule.Interleave) && r.mayInterleave():
-		wanted.Mode = Interleaved
-		wanted.Width = r.fitToRows(r.k.Traversal, r.model(r.shapes(Interleaved, BaseWidth)).bestCopies(), 1)
+		if m := r.model(r.shapes(Interleaved, BaseWidth)); r.f.Size() <= regions.Large || m.copiesForLookups() > 0 {
+			wanted.Mode, wanted.Width = Interleaved, r.fitToRows(r.k.Traversal, m.bestCopies(), 1)
+		}
 	}
 	// Otherwise the next group to run does not start where this one's rows end.
 	rowsContinue := r.k.AnyShape || !r.k.Transposed && r.k.Walk != kernel.WalkFlat
@@ -236,7 +237,7 @@ func (r *regionPlanner) isSameForAll() bool {
 }
 
 // maxInterleaved is the size of the largest region that is interleaved, which bounds build time.
-const maxInterleaved = 2 * regions.Large
+const maxInterleaved = 6 * regions.Large
 
 // mayInterleave reports whether work-items that are side by side would go the same way, or can be guessed to.
 func (r *regionPlanner) mayInterleave() bool {

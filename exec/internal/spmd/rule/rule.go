@@ -60,6 +60,7 @@ const (
 	SpareBytes        // in a private gather or scatter, the lanes that are off go to spare bytes
 	PackWords         // a private variable of mixed or narrow elements is accessed in whole words
 	WholeRecords      // private records with a varying index are not interleaved
+	Privatize         // the local variables of a group of one become private
 	RunUntested       // a cheap block runs even if it has no lane
 	FullMaskTest      // a masked store first tests whether every lane is on
 
@@ -84,7 +85,7 @@ var names = [numRules]string{
 	Bundles:      "bundles",
 
 	SelectRows: "select-rows", SpareBytes: "spare-bytes", PackWords: "pack-words", WholeRecords: "whole-records",
-	RunUntested: "run-untested", OwnTables: "own-tables",
+	RunUntested: "run-untested", OwnTables: "own-tables", Privatize: "privatize-locals",
 }
 
 // Infos describes the rules as optional passes, which is how instruments know them.

@@ -26,7 +26,7 @@ func (w *widener) storeField(v *ir.Value) {
 	}
 	for first, end := 0, 0; first < len(data); first = end {
 		end = first + 1
-		for end < len(data) && fieldOffset(w.fields[end]) == fieldOffset(w.fields[end-1])+w.fields[end-1].AccessSize() {
+		for end < len(data) && fieldOffset(w.fields[end]) == fieldEnd(w.fields[end-1]) {
 			end++
 		}
 		a := w.sparingAddress(w.fields[first].Args[0], 0)
@@ -36,11 +36,6 @@ func (w *widener) storeField(v *ir.Value) {
 }
 
 func isOrdered(v *ir.Value) bool { return !v.Op.Is(ir.Pure) }
-
-func fieldOffset(store *ir.Value) int64 {
-	_, offset := analysis.SplitOffset(store.Args[0])
-	return offset
-}
 
 // extendsRecord reports whether v stores other words of the record that is held back.
 func (w *widener) extendsRecord(v *ir.Value) bool {

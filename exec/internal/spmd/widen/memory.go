@@ -21,7 +21,7 @@ func (w *widener) load(v *ir.Value) *ir.Value {
 		if max(s.Stride, -s.Stride) < recordBytes {
 			return like(v, w.loadStrided(v.Type, w.scalar(pointer), s.Stride))
 		}
-		return w.loadRecord(v, func(t ir.Type, offset int64) *ir.Value {
+		return w.loadRecord(v, recordBytes, func(t ir.Type, offset int64) *ir.Value {
 			return w.loadStrided(t, w.out.Offset(w.scalar(pointer), offset), s.Stride)
 		})
 	}
@@ -31,7 +31,7 @@ func (w *widener) load(v *ir.Value) *ir.Value {
 	}
 	if !w.isLikelyDense(v, a) {
 		w.k.Remark(v.Pos, "load is a gather")
-		return w.loadRecord(v, func(t ir.Type, offset int64) *ir.Value {
+		return w.loadRecord(v, gatheredBytes, func(t ir.Type, offset int64) *ir.Value {
 			return w.gather(laneAddress{w.out.Offset(a.base, offset), a.index, a.scale}, t)
 		})
 	}

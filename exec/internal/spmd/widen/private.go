@@ -28,7 +28,7 @@ func (w *widener) loadPrivate(v *ir.Value) *ir.Value {
 		return like(v, w.out.Load(w.wideType(v.Type), w.scalar(pointer)))
 	case w.usesSpareBytes(v):
 		w.k.Remark(v.Pos, "load is a gather")
-		return w.loadRecord(v, func(t ir.Type, offset int64) *ir.Value {
+		return w.loadRecord(v, gatheredBytes, func(t ir.Type, offset int64) *ir.Value {
 			a := w.sparingAddress(pointer, offset)
 			return w.out.EmitAux(ir.OpGather, w.wideType(t), uint64(a.scale), a.base, a.index, w.explicit(nil))
 		})
