@@ -22,21 +22,28 @@ type Reduction struct {
 
 // ReductionOf returns the reduction of a phi of integers, whose terms may come in any order, or else nil.
 func (f *Func) ReductionOf(phi *ir.Value) *Reduction {
+	return f.ScanOf(phi, everywhere)
+}
+
+// ScanOf is ReductionOf for the part of a loop that makes the phi's next value. The rest may look at the result so far.
+func (f *Func) ScanOf(phi *ir.Value, isInPart func(*ir.Value) bool) *Reduction {
 	if !phi.Type.IsInt() {
 		return nil
 	}
-	return f.findReduction(phi)
+	return f.findReduction(phi, isInPart)
 }
+
+func everywhere(*ir.Value) bool { return true }
 
 // SumOf returns the reduction of a phi that adds floats, or else nil. Its result depends on the order of its terms.
 func (f *Func) SumOf(phi *ir.Value) *Reduction {
 	if !phi.Type.IsFloat() {
 		return nil
 	}
-	return f.findReduction(phi)
+	return f.findReduction(phi, everywhere)
 }
 
-func (f *Func) findReduction(phi *ir.Value) *Reduction {
+func (f *Func) findReduction(phi *ir.Value, isInPart func(*ir.Value) bool) *Reduction {
 	loop := f.Loops().HeadedBy(phi.Block)
 	if phi.Op != ir.OpPhi || loop == nil || !loop.IsSimple() {
 		return nil
@@ -45,7 +52,7 @@ func (f *Func) findReduction(phi *ir.Value) *Reduction {
 	isInChain := func(v *ir.Value) bool { return chain[v] }
 	var links []*ir.Value
 	for v := range loop.Values {
-		if v != phi && slices.ContainsFunc(v.Args, isInChain) {
+		if v != phi && isInPart(v) && slices.ContainsFunc(v.Args, isInChain) {
 			chain[v], links = true, append(links, v)
 		}
 	}
@@ -56,7 +63,7 @@ func (f *Func) findReduction(phi *ir.Value) *Reduction {
 		}
 	}
 	// Only a phi comes before a value that it uses.
-	readsChain := func(v *ir.Value) bool { return !chain[v] && slices.ContainsFunc(v.Args, isInChain) }
+	readsChain := func(v *ir.Value) bool { return !chain[v] && isInPart(v) && slices.ContainsFunc(v.Args, isInChain) }
 	if len(r.Updates) == 0 || !chain[loop.Next(phi)] || ir.Any(loop.Values, readsChain) {
 		return nil
 	}

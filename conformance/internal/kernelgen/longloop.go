@@ -34,10 +34,17 @@ var longLoopRules = []rule{
 		"{ int far_off = k + (INT_MAX - 9); if (far_off < 0) u1 += row[far_off - INT_MIN]; }",
 		"switch (row[k] & 3) { case 0: u1++; case 1: u2 += row[k + 1]; break; case 2: u1 -= k; }",
 	}},
+	{class: "take", weight: 2, forms: []string{
+		"{ kept += row[k] & 3; u1 += in[kept & 1023]; }", "{ u3 = max(u3, row[k]); u2 += u3 ^ k; }", "{ if (row[k] & 1) l0 -= row[k + 1]; sum += l0 & 7; }",
+		"{ c0 ^= row[k]; u0 = u0 * 3 + c0; }", "{ u1 += kept; kept += row[k] > a; f1 = kept; }",
+	}},
+	{class: "write", weight: 0.3, forms: []string{
+		"{ uint t = own[k]; own[k] = u1; u1 += t; }", "{ own[k] *= 3; u1 += own[k]; shifted[k] = u1; }", "own[k] = u3 = min(u3, shifted[k]);",
+	}},
 	{class: "write", weight: 1, forms: []string{
 		"own[k] = bits(<term>);", "if (row[k] & 1) own[k] += k;", "own[k] = bits(sum += <term>);", "own[row[k] % 40] += k;", "own[row[k] % 40] = k;",
 		"shifted[k] = own[k] + 1;", "own[k + 1] = own[k] * 3;", "own[k * (int)(n & 1)] += row[k];", "own[0] = row[k];", "u1 += own[k];", "u2 += shifted[36 - k];",
-		"if (row[k] & 2) own[kept++] = k;", "((global uchar *)own)[3 * k] += k; ((global uchar *)own)[3 * k + 1] = row[k];", "words[k & 7] += row[k];",
+		"if (row[k] & 2) own[kept++ % 40u] = k;", "((global uchar *)own)[3 * k] += k; ((global uchar *)own)[3 * k + 1] = row[k];", "words[k & 7] += row[k];",
 		"vstore2(convert_ushort2(vload2(k, row)), k, (global ushort *)own);", "if (row[k] > u3) own[k] = u3 = row[k];",
 		"for (uint j = 0, end = row[k] & 3; j < end; j++) own[k + j] = k;", "for (uint j = 0, end = row[k] & 3; j < end; j++) own[k] += row[j];",
 	}},

@@ -5,11 +5,6 @@
 @list group_integers
 int uint long ulong
 
-// Each has the types that it takes, apart from half.
-@list group_combiners
-add:group_numbers  mul:group_numbers  min:group_numbers  max:group_numbers
-and:group_integers  or:group_integers  xor:group_integers
-
 @list group_numbers
 group_integers float double
 
@@ -31,8 +26,53 @@ local $T* __weft_gather($T x) {
 	return __weft_values;
 }
 
-// Eight partial results keep the processor busy.
-@for OP:TYPES in group_combiners; T in $TYPES
+// The vectorizer sees in the first test that the region is for one work-item, and gives the lanes to its loop.
+@plain
+bool __weft_leads_group(void) { return __ir_localid(0) == 0 && __ir_localid(1) + __ir_localid(2) == 0; }
+
+@for OP:START in add:0 mul:1 and:-1 or:0 xor:0; T in group_integers
+$T __weft_identity_$OP($T x) { return $START; }
+
+@for T in group_integers
+$T __weft_identity_min($T x) { return $T.max; }
+
+@for T in group_integers
+$T __weft_identity_max($T x) { return $T.min; }
+
+@for OP in add mul min max and or xor; T in group_integers
+$T work_group_reduce_$OP($T x) {
+	local $T __weft_result;
+	local $T* values = __weft_gather(x);
+	if (__weft_leads_group()) {
+		$T result = __weft_identity_$OP(x);
+		for (int i = 0, items = __weft_group_items(); i < items; i++)
+			result = __weft_join_$OP(result, values[i]);
+		__weft_result = result;
+	}
+	barrier(CLK_LOCAL_MEM_FENCE);
+	return __weft_result;
+}
+
+@for OP in add mul min max and or xor; T in group_integers
+$T work_group_scan_exclusive_$OP($T x) {
+	local $T* values = __weft_gather(x);
+	if (__weft_leads_group()) {
+		$T before = __weft_identity_$OP(x);
+		for (int i = 0, items = __weft_group_items(); i < items; i++) {
+			$T own = values[i];
+			values[i] = before;
+			before = __weft_join_$OP(before, own);
+		}
+	}
+	barrier(CLK_LOCAL_MEM_FENCE);
+	return values[get_local_linear_id()];
+}
+
+@for OP in add mul min max and or xor; T in group_integers
+$T work_group_scan_inclusive_$OP($T x) { return __weft_join_$OP(work_group_scan_exclusive_$OP(x), x); }
+
+// Floats keep the order that is written here. Eight partial results keep the processor busy.
+@for OP in add mul min max; T in float double
 @half
 $T work_group_reduce_$OP($T x) {
 	local $T __weft_result;
@@ -60,7 +100,7 @@ $T work_group_reduce_$OP($T x) {
 }
 
 // Each sub-group scans its own values, which leaves the first work-item to scan their totals.
-@for KIND:OWN in inclusive:through exclusive:before; OP:TYPES in group_combiners; T in $TYPES
+@for KIND:OWN in inclusive:through exclusive:before; OP in add mul min max; T in float double
 @half
 $T work_group_scan_$KIND_$OP($T x) {
 	local $T __weft_carries[4096 / 8];

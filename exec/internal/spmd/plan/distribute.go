@@ -20,6 +20,8 @@ import (
 type Distribution struct {
 	// Reductions collect integers in each lane.
 	Reductions []*analysis.Reduction
+	// Scans do so too, but the loop reads their results so far.
+	Scans []Scan
 	// Lasts are the phis that the loop itself does not read.
 	Lasts []*ir.Value
 	// Carried are the phis of the serial part.
@@ -34,6 +36,12 @@ type Distribution struct {
 	Handed []*ir.Value
 }
 
+// Scan is a running total of integers. Its Part runs before the vector part, and finds what each lane adds.
+type Scan struct {
+	*analysis.Reduction
+	Part map[*ir.Value]bool
+}
+
 // HasSerialPart reports whether anything must stay in order.
 func (d *Distribution) HasSerialPart() bool { return len(d.Carried)+len(d.Serial) > 0 }
 
@@ -41,21 +49,14 @@ func (d *Distribution) HasSerialPart() bool { return len(d.Carried)+len(d.Serial
 func (c *IterationLoop) distribute(conflicts conflicts, mayGuess bool) bool {
 	isOrdered := conflicts.serial
 	for _, phi := range c.Header.Phis() {
-		_, isEven := c.StepOf(phi)
-		isOrdered[phi] = !isEven && c.reductionOf(phi) == nil && c.isRead(phi)
+		isOrdered[phi] = !c.addVariable(phi, conflicts)
 	}
 	c.addDependents(isOrdered, conflicts.earlier)
-	for _, phi := range c.Header.Phis() {
-		switch _, isEven := c.StepOf(phi); {
-		case isOrdered[phi]:
-			c.Carried = append(c.Carried, phi)
-		case isEven:
-		case c.isRead(phi):
-			c.Reductions = append(c.Reductions, c.reductionOf(phi))
-		default:
-			c.Lasts = append(c.Lasts, phi)
-		}
-	}
+	isInLanes := func(phi *ir.Value) bool { return !isOrdered[phi] }
+	c.Carried = slices.DeleteFunc(slices.Clone(c.Header.Phis()), isInLanes)
+	c.Reductions = slices.DeleteFunc(c.Reductions, func(r *analysis.Reduction) bool { return isOrdered[r.Phi] })
+	c.Scans = slices.DeleteFunc(c.Scans, func(s Scan) bool { return isOrdered[s.Phi] })
+	c.Lasts = slices.DeleteFunc(c.Lasts, func(phi *ir.Value) bool { return isOrdered[phi] })
 	c.findSerialPart(isOrdered)
 	if ir.Any(c.Values, func(v *ir.Value) bool { return c.Serial[v] && c.isInInnerLoop(v) }) {
 		return false
@@ -67,11 +68,46 @@ func (c *IterationLoop) distribute(conflicts conflicts, mayGuess bool) bool {
 	return true
 }
 
-func (c *IterationLoop) reductionOf(phi *ir.Value) *analysis.Reduction {
-	if phi.Type.IsVector() {
-		return nil
+// addVariable reports whether a phi can be in lanes, as long as nothing serial goes into it.
+func (c *IterationLoop) addVariable(phi *ir.Value, conflicts conflicts) bool {
+	switch _, isEven := c.StepOf(phi); {
+	case isEven:
+		return true
+	case !c.isRead(phi):
+		c.Lasts = append(c.Lasts, phi)
+		return true
+	case phi.Type.IsVector():
+		return false
 	}
-	return c.f.ReductionOf(phi)
+	if r := c.f.ReductionOf(phi); r != nil {
+		c.Reductions = append(c.Reductions, r)
+		return true
+	}
+	return c.addScan(phi, conflicts)
+}
+
+// addScan asks that the terms need no other variable but counters, and no store of their own iteration.
+func (c *IterationLoop) addScan(phi *ir.Value, conflicts conflicts) bool {
+	part := c.slice([]*ir.Value{c.Next(phi)}, c.hasStride)
+	isUnknown := func(v *ir.Value) bool {
+		_, isEven := c.StepOf(v)
+		return c.IsVariable(v) && v != phi && !isEven
+	}
+	for v := range part {
+		if len(conflicts.earlier[v]) > 0 || slices.ContainsFunc(v.Args, isUnknown) {
+			return false
+		}
+	}
+	r := c.f.ScanOf(phi, func(v *ir.Value) bool { return part[v] })
+	if r != nil {
+		c.Scans = append(c.Scans, Scan{r, part})
+	}
+	return r != nil
+}
+
+func (c *IterationLoop) hasStride(v *ir.Value) bool {
+	_, found := c.Strides[v]
+	return found
 }
 
 func (c *IterationLoop) isRead(phi *ir.Value) bool {
@@ -149,10 +185,7 @@ func (c *IterationLoop) findVectorPart(isOrdered map[*ir.Value]bool) {
 	if c.Guessed {
 		roots = append(roots, c.nextValues(c.Carried)...)
 	}
-	c.Vector = c.slice(roots, func(v *ir.Value) bool {
-		_, hasStride := c.Strides[v]
-		return hasStride
-	})
+	c.Vector = c.slice(roots, c.hasStride)
 }
 
 // findGuesses asks that the serial part touch no memory, since lanes run it with values that may be wrong.

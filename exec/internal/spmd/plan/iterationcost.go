@@ -8,6 +8,8 @@ const (
 	leastGain = 1.3
 	// divisionSlots is what a quotient or a root takes, for one number or for a register of them.
 	divisionSlots = 10
+	// scanSlots is the number of operations that a running total takes.
+	scanSlots = 10
 	// guessSlots is the cost of checking a guess, and missRate the share of runs in which it is taken to fail.
 	guessSlots = 4
 	missRate   = 0.125
@@ -31,9 +33,17 @@ func (p *Planner) gains(c *IterationLoop) bool {
 		if c.Vector[v] {
 			vector += weight * m.costAcrossIterations(v)
 		}
+		for _, s := range c.Scans {
+			if s.Part[v] {
+				vector += weight * m.costAcrossIterations(v)
+			}
+		}
 		if c.Serial[v] {
 			serial += weight * m.costInTurn(v)
 		}
+	}
+	for _, s := range c.Scans {
+		vector += scanSlots * m.laneSlots(s.Phi.Type, m.target.Lanes())
 	}
 	for _, v := range c.Handed {
 		serial += float64(BaseWidth * v.Type.Len())

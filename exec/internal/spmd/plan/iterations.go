@@ -95,7 +95,7 @@ func (p *Planner) asIterationLoop(f *analysis.Func, loop *ir.Loop) *IterationLoo
 	if !isTestable || !c.distribute(conflicts, p.k.Rules.Has(rule.GuessCarried)) {
 		return nil
 	}
-	c.Reversed = !c.HasSerialPart() && len(c.Lasts) == 0 && c.walksDown()
+	c.Reversed = !c.HasSerialPart() && len(c.Lasts)+len(c.Scans) == 0 && c.walksDown()
 	return c
 }
 

@@ -38,6 +38,9 @@ func WidenIterations(k *kernel.Kernel, bodies []*plan.Body) {
 func remarkOn(k *kernel.Kernel, c *plan.IterationLoop) {
 	pos := c.Test().Pos
 	k.Remark(pos, "iterations of this loop run as SIMD lanes")
+	if len(c.Scans) > 0 {
+		k.Remark(pos, "a running total is a scan across those lanes")
+	}
 	if len(c.Sums) > 0 {
 		k.Remark(pos, "a sum of floats keeps its bits in those lanes")
 	}
@@ -68,6 +71,8 @@ type vectorLoop struct {
 	// carried has the Carried phis, in their order.
 	carried []*ir.Var
 	sums    []*guessedSum
+	// totals has each of the Scans in all lanes, as it is before a run.
+	totals []*ir.Var
 }
 
 func (v *vectorLoop) emit() {
@@ -102,7 +107,10 @@ func (v *vectorLoop) emitRun(done *ir.Value) {
 	for _, sum := range v.sums {
 		sum.beginRun()
 	}
-	holds := v.emitVectorPart(done)
+	for i, s := range v.Scans {
+		v.emitScan(s, v.totals[i], done)
+	}
+	holds := v.emitInLanes(done, (*vectorPart).build)
 	switch {
 	case v.Guessed:
 		v.emitUnlessGuessed(holds, func() { v.emitSerialPart(done) })
@@ -114,9 +122,11 @@ func (v *vectorLoop) emitRun(done *ir.Value) {
 func (v *vectorLoop) startVariables() {
 	b := v.b
 	for _, r := range v.Reductions {
-		identity, _ := ir.Identity(r.Op, r.Phi.Type)
 		v.cells[r.Phi] = newCell(b, r.Phi.Type)
-		b.Store(v.cells[r.Phi], b.Const(lanesOf(r.Phi.Type), identity))
+		b.Store(v.cells[r.Phi], identity(b, r.Op, lanesOf(r.Phi.Type)))
+	}
+	for _, s := range v.Scans {
+		v.cells[s.Phi], v.totals = newCell(b, s.Phi.Type), append(v.totals, b.Declare(b.Splat(v.Initial(s.Phi), plan.IterationLanes)))
 	}
 	for _, phi := range v.Lasts {
 		v.cells[phi] = newCell(b, phi.Type)
@@ -137,6 +147,9 @@ func (v *vectorLoop) finishVariables() map[*ir.Value]*ir.Value {
 	b, results := v.b, map[*ir.Value]*ir.Value{}
 	for _, r := range v.Reductions {
 		results[r.Phi] = b.Binary(r.Op, v.Initial(r.Phi), fold(b, r.Op, b.Load(lanesOf(r.Phi.Type), v.cells[r.Phi])))
+	}
+	for i, s := range v.Scans {
+		results[s.Phi] = b.Extract(b.Read(v.totals[i]), 0, 1)
 	}
 	for _, phi := range v.Lasts {
 		results[phi] = loadLane(b, phi.Type, v.cells[phi], b.ConstInt(ir.I32, plan.IterationLanes-1))
@@ -209,12 +222,4 @@ func resized(b *ir.Builder, t ir.Type, x *ir.Value) *ir.Value {
 		return b.ConstInt(t, x.Int())
 	}
 	return b.Resize(ir.OpSExt, t, x)
-}
-
-// fold combines the lanes of x.
-func fold(b *ir.Builder, op ir.Op, x *ir.Value) *ir.Value {
-	for n := x.Type.Len() / 2; n > 0; n /= 2 {
-		x = b.Binary(op, b.Extract(x, 0, n), b.Extract(x, n, n))
-	}
-	return x
 }

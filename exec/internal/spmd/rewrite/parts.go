@@ -28,14 +28,17 @@ type vectorPart struct {
 	holds  *ir.Var // that the guesses are right in this lane
 }
 
-// emitVectorPart returns the lanes in which the guesses hold.
-func (v *vectorLoop) emitVectorPart(first *ir.Value) *ir.Value {
-	f := ir.NewFunc("iteration", ir.Bool, ir.I32)
+// emitInLanes emits the function that build makes, and returns its result in all lanes.
+func (v *vectorLoop) emitInLanes(first *ir.Value, build func(*vectorPart) *ir.Value) *ir.Value {
+	f := ir.NewFunc("iteration", ir.Void, ir.I32)
 	p := &vectorPart{
 		loop: v, b: ir.NewBuilder(f.NewBlock()), lane: f.Params[0], first: first, args: []*ir.Value{v.b.Const(ir.I32, 0)},
 		inputs: map[*ir.Value]*ir.Value{}, handed: map[*ir.Value]*ir.Var{},
 	}
-	p.build()
+	result := build(p)
+	f.Result = result.Type
+	p.b.Return(result)
+	p.b.Finish()
 	v.prepareForLanes(f)
 	shapes := slices.Repeat([]shape.Shape{shape.Uniform}, len(f.Params))
 	shapes[0] = shape.Consecutive
@@ -59,7 +62,8 @@ func (w *widening) prepareForLanes(f *ir.Func) {
 	w.k.Normalize(f, false)
 }
 
-func (p *vectorPart) build() {
+// build returns whether the guesses hold.
+func (p *vectorPart) build() *ir.Value {
 	v, b := p.loop, p.b
 	p.holds = b.Declare(b.Const(ir.Bool, 1))
 	for _, x := range v.Handed {
@@ -77,14 +81,14 @@ func (p *vectorPart) build() {
 	}
 	for _, phi := range v.Header.Phis() {
 		switch cell := v.cells[phi]; {
+		case slices.ContainsFunc(v.Scans, func(s plan.Scan) bool { return s.Phi == phi }):
 		case cell != nil:
 			storeLane(b, p.pass(cell), p.lane, s.operand(v.Next(phi)))
 		case v.Guessed && slices.Contains(v.Carried, phi):
 			p.require(haveSameBits(b, p.input(phi), s.operand(v.Next(phi))))
 		}
 	}
-	b.Return(b.Read(p.holds))
-	b.Finish()
+	return b.Read(p.holds)
 }
 
 func (p *vectorPart) noteCopy(original, duplicate *ir.Value) {
@@ -150,6 +154,8 @@ func (v *vectorLoop) emitSerialPart(first *ir.Value) {
 				return carried[x]
 			case v.handed[x] != nil:
 				return loadLane(b, x.Type, v.handed[x], lane)
+			case v.cells[x] != nil: // a scan
+				return loadLane(b, x.Type, v.cells[x], lane)
 			}
 			return v.at(iteration, x)
 		}}

@@ -139,19 +139,6 @@ func (s *guessedSum) setPlaces(places *ir.Value) {
 	b.Assign(s.share, b.BinaryInt(ir.OpLShr, room, int64(bits.TrailingZeros(plan.IterationLanes))))
 }
 
-// scan gives each lane the sum of the integers up to its own.
-func scan(b *ir.Builder, x *ir.Value) *ir.Value {
-	n := x.Type.Len()
-	for distance := 1; distance < n; distance *= 2 {
-		pattern := make(ir.Pattern, n)
-		for lane := range pattern {
-			pattern[lane] = uint16(n + lane - distance)
-		}
-		x = b.Binary(ir.OpAdd, x, b.Shuffle(b.Concat(b.Const(x.Type, 0), x), pattern))
-	}
-	return x
-}
-
 // emitUnlessGuessed runs the serial part if a guess does not hold in all lanes.
 func (v *vectorLoop) emitUnlessGuessed(holds *ir.Value, serialPart func()) {
 	b, next := v.b, v.b.AddBlock()
@@ -188,13 +175,13 @@ func (v *vectorLoop) acceptIfInBinades(holds *ir.Value, next *ir.Block) {
 	b, failed, scans := v.b, v.b.AddBlock(), make([]*ir.Value, len(v.sums))
 	for i, s := range v.sums {
 		moved := s.movedIn(s.cell)
-		scans[i] = scan(b, moved)
+		scans[i] = scan(b, ir.OpAdd, moved)
 		before := b.Binary(ir.OpAdd, b.Binary(ir.OpSub, b.Read(s.places), moved), scans[i])
 		holds = b.Binary(ir.OpAnd, holds, s.staysBelow(before, b.ConstInt(moved.Type, s.fraction)))
 	}
 	b.LeaveUnless(b.Emit(ir.OpAll, ir.Bool, holds), failed)
 	for i, s := range v.sums {
-		s.moveBy(b.Shuffle(scans[i], slices.Repeat(ir.Pattern{plan.IterationLanes - 1}, plan.IterationLanes)))
+		s.moveBy(lastInAll(b, scans[i]))
 	}
 	b.Jump(next)
 	b.Block = failed
