@@ -62,6 +62,18 @@ var longLoopRules = []rule{
 		inLongLoop("36 - a % 5", "<sweep> { <write> <take> }"), inLongLoop("36 - n % 24", "<sweep> { <write> <write> }"),
 		inLongLoop("36", "<sweep> { <take> <write> <write> }"),
 	}},
+	// Stream compaction, and stores that only look like it: their places repeat, leave gaps or go down.
+	{class: "rank", weight: 1, forms: []string{"keep", "keep", "keep", "(keep & row[k] >> 9)", "(keep | (row[k] % 23 == 0))", "(row[k] >> 5 & 1)"}},
+	{class: "keep", weight: 1, forms: []string{"(row[k] & 1)", "(row[k] % 9 == 0)", "(row[k] % 9 != 0)", "(k > (n & 31))"}},
+	{class: statement, needs: longLoops | hasInput | hasOutput, weight: 3, forms: []string{
+		inLongLoop("36", "<sweep> { int keep = <keep>; if (keep) own[kept] = row[k]; kept += <rank>; }"),
+		inLongLoop("36", "<sweep> { int keep = <keep>; if (keep) own[38 - kept] = k; kept += <rank>; }"),
+		inLongLoop("36", "size_t to = 0; <sweep> { int keep = <keep>; if (keep) ((global ushort *)own)[to] = k; to += <rank>; }"),
+		inLongLoop("18", "<sweep> { int keep = <keep>; if (keep) ((global ulong *)own)[kept] = l0 + k; kept += <rank>; }"),
+	}},
+	{class: statement, needs: collectives | together, weight: 2, forms: []string{
+		"{ uint keep = <b> != 0, to = work_group_scan_exclusive_add(keep | (a % 61 == 0)); if (keep) tile[to] = <u>; SYNC u0 += tile[lid]; SYNC }",
+	}},
 }
 
 // inLongLoop gives a loop the variables that its statements use, and takes up their results.

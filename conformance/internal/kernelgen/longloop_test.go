@@ -29,7 +29,9 @@ func TestLongLoopsRunInLanes(t *testing.T) {
 		_, err := Trial{Modes: modes}.Run(p)
 		require.NoError(t, err, p.Source())
 		counts["programs"]++
-		for _, remark := range []string{"iterations of this loop", "runs in order", "guessed not to change", "keeps its bits", "running total"} {
+		for _, remark := range []string{
+			"iterations of this loop", "runs in order", "guessed not to change", "keeps its bits", "running total", "active lanes follow",
+		} {
 			if counts[remark] += 0; slices.ContainsFunc(listing.Remarks, func(r string) bool { return strings.Contains(r, remark) }) {
 				counts[remark]++
 			}

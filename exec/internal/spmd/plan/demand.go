@@ -157,7 +157,8 @@ func pressure(blocks []*ir.Block, size measure) (crossing, peak int) {
 // isIrregular reports whether v handles its lanes one at a time.
 func (m model) isIrregular(v *ir.Value) bool {
 	if v.Op == ir.OpLoad || v.Op == ir.OpStore {
-		return !v.DataType().IsVector() && m.privateCost(v, 1) == 0 && m.accessCost(v, 1) >= m.target.Costs.Gather
+		hasOtherWay := m.privateCost(v, 1) > 0 || m.shapes.MayCompact(v)
+		return !v.DataType().IsVector() && !hasOtherWay && m.accessCost(v, 1) >= m.target.Costs.Gather
 	}
 	return v.Op == ir.OpCall && !v.Block.Cold
 }

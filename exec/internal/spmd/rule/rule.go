@@ -52,6 +52,7 @@ const (
 	LikelyDense       // an access tests whether its lanes are consecutive
 	Permutes          // an access whose lanes are rotated or permuted tests whether they fit a few registers
 	FieldsApart       // an array of records in local memory becomes an array for each field
+	Compaction        // a masked scatter tests whether its active lanes follow each other
 	Records           // neighbouring loads are one load for each lane
 	UniformAddends    // what the lanes of an index have in common goes into the base
 	CombineAtomics    // lanes that update one address share one atomic
@@ -71,7 +72,7 @@ var names = [numRules]string{
 	WalkAcross: "walk-across", WalkFlat: "walk-flat", Transpose: "lanes-down", WholeVectors: "whole-vectors",
 	WholeLanes: "whole-lanes",
 	SpillCost:  "spill-cost", IterationLanes: "iteration-lanes", Strips: "strips", PrivateRoom: "private-room",
-	GuessCarried: "guess-carried", FewItems: "few-items",
+	GuessCarried: "guess-carried", Compaction: "compaction", FewItems: "few-items",
 	Interleave: "interleave", RunOnce: "run-once", Bound: "bound", LeaderOnly: "leader-only", Guess: "guess",
 	EqualTrips: "equal-trips", GroupBorder: "group-border", KeepGuesses: "keep-guesses", LargeRegion: "large-region", FitRows: "fit-rows",
 	NarrowIrregular: "narrow-irregular", OneSubGroup: "one-sub-group",

@@ -94,6 +94,10 @@ func (w *widener) store(v *ir.Value) *ir.Value {
 	if w.mayStoreWindows(v, a) {
 		return w.storeWindows(v, a, data, scatter)
 	}
+	if w.isLikelyCompaction(v, a) {
+		w.compact(v, a, data)
+		return nil
+	}
 	if !w.isLikelyDense(v, a) {
 		w.k.Remark(v.Pos, "store is a scatter")
 		return scatter()
