@@ -67,6 +67,7 @@ bool start_go_threads(const struct setting *setting, void (*boot)(void));
 
 // runtime_linux.c
 extern atomic_bool runtime_is_up;
+extern uint32_t process_cores;
 struct go_signal;
 void weft_loaded(void (*start)(int, char **), struct go_signal *signals);
 
@@ -87,7 +88,8 @@ const void *build_id(size_t *size);
 bool is_privileged(void);
 
 // heap_linux.c
-void advise_pages(void *memory, size_t size, int protection, int flags);
+// prefault is told of all that Go maps.
+void prefault(void *memory, size_t size, int protection, int flags);
 
 // ballast_linux.c
 extern uint32_t ballast_is_spent;  // only read atomically
