@@ -72,7 +72,8 @@ func randomPlan(seed uint64) string {
 		return "kernel width=1\nregion scalar iterations"
 	}
 	plan := line("kernel", oneOf("rows", "across", "flat", "bundles"), oneOf("lanes", "lanes", "lanes whole", ""), oneOf("transposed", ""),
-		oneOf("strips", ""), oneOf("unrolled", ""), oneOf("short-spans", ""))
+		oneOf("strips", ""), oneOf("unrolled", ""), oneOf("fission", ""), oneOf("tiles", ""),
+		oneOf("short-spans", ""))
 	for range 4 {
 		plan += line("region", oneOf("lanes", "lanes", "lanes", "interleaved", "interleaved", "once", "scalar"),
 			oneOf("wide", "wide", ""), oneOf("bounded", ""), oneOf("columns", ""), oneOf("streams", ""), oneOf("ahead", ""), oneOf("bypass", ""),

@@ -81,6 +81,13 @@ var vectorizerCases = []struct{ name, body, has, lacks string }{
 	{"stream", "out[i] = in[i] + in[i + 1];", "prefetch", "is a gather"},
 	{"product with a transposed matrix", "float s = 0; for (int k = 0; k < n - 2; k++) s += in[y * n + k] * in[x * n + k]; out[i] = s;", "several iterations", "not SIMD"},
 	{"gathers that are adjacent from row to row", "out[i] = in[x * n + y];", "gather i32x64", "not SIMD"},
+	{
+		"more sums than registers",
+		`float s[40] = {0};
+		for (int k = 0; k < n; k++) for (int j = 0; j < 40; j++) s[j] += (float)in[x + k + j / 8] * as_float(in[y + k + j % 8] << 23);
+		for (int j = 0; j < 40; j++) out[i] += ilogb(s[j] + FLT_MIN);`,
+		"once for each part", "not SIMD",
+	},
 	{"stream of whole vectors", "vstore16(max(vload16(x + y, in), 3), i, out);", "store.nontemporal", "shuffle|loadlanes"},
 	{"fields of a struct", "global const int *p = in + in[i] * 5; out[i] = p[1] * 100 + p[0] * p[2] * i * i * i + p[3] * 10 + i / 7;", "gather i32x32", "not SIMD"},
 	{"neighbours in a row", "if (in[i] & 1) out[i] = in[i * 7 + 2] * 100 + in[i * 7 + 1] * 10 + in[i * 7 + 4] * (i / 7);", "loadlanes", "not SIMD"},

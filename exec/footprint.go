@@ -14,7 +14,7 @@ func (r *run) cacheRoom(args []Arg) uint64 {
 	for i := range args {
 		buffers += uint64(len(args[i].memory()))
 	}
-	room := e.cacheBytes() / 4 * 3 * uint64(max(r.plannedThreads()/threadsPerCache, 1)) // other data needs a share
+	room := e.cacheBytes() / 8 * 7 * uint64(max(r.plannedThreads()/threadsPerCache, 1)) // other data needs a share
 	if buffers <= room {
 		return math.MaxUint64
 	}

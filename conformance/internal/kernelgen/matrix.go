@@ -29,6 +29,15 @@ var matrixRules = []rule{
 		"vstore16(vload16(gid, (global const uchar *)in) + (uchar)n, gid, (global uchar *)(out + 8 * TOTAL));",
 	}},
 	{class: "matrix", weight: 1, forms: []string{"if (<within>) <over> <product>", "if (<within>) <over> { <product> <product> }"}},
+	{class: "outer", weight: 1, forms: []string{
+		"_Pragma(\"unroll\") for (int i = 0; i < 36; i++) sums[i] += in[x + 64 * k + i / 6] * in[y + k + 24 * (i % 6)];",
+		"_Pragma(\"unroll\") for (int i = 0; i < 36; i++) sums[i] = sums[i] * 3 + (i == 33 ? sums[2] : in[x + k + i % 2] ^ i);",
+	}},
+	{class: "matrix", weight: 0.7, forms: []string{ // more sums than registers
+		"uint sums[36] = {a, b}; if (<within>) <over> { <outer> } for (int i = 0; i < 36; i++) own[i] = sums[i];",
+		"uint sums[36] = {a}; int k = 0; do { <outer> } while (++k < (int)(a % 5)); for (int i = 0; i < 36; i++) own[i] = sums[i] + k;",
+		"uint sums[36] = {b}; for (int t = 0; t <= n % 3; t++) { SYNC <over> { <outer> } SYNC } for (int i = 0; i < 36; i++) own[i] = sums[i];",
+	}},
 	{class: "matrix", weight: 0.5, forms: []string{
 		"for (int t = 0; t <= n % 3; t++) { tile[lid] = in[gid + t]; SYNC " +
 			"for (int k = 0; k < 2; k++) { u1 += tile[k * get_local_size(0) + get_local_id(0)] * tile[get_local_id(1) + k]; <product> } SYNC }",

@@ -43,7 +43,7 @@ func TestProgramsReachTheCompiler(t *testing.T) {
 		for _, name := range []string{"cyclic", "swaps", "permutes", "fields-apart"} {
 			reached["the pass or rule "+name] = p.features.has(localShapes) && dependsOnPass(t, p, listing, name)
 		}
-		for _, word := range []string{" whole", " unrolled", " rows=", " bypass"} {
+		for _, word := range []string{" whole", " unrolled", " fission", " rows=", " bypass"} {
 			reached["a plan with"+word] = strings.Contains(listing.Plan, word)
 		}
 		reached["components that are rejoined"] = strings.Contains(p.body.String(), "v0.x +=") && dependsOnPass(t, p, listing, "rejoin")

@@ -50,12 +50,13 @@ var passes = []step{
 	{name: "plan-strategy", plan: chooseStrategy},
 	{name: "transpose", rewrite: onKernel(rewrite.Transpose), when: func(c *compilation) bool { return c.plan.Transposed }},
 	{name: "unroll-rows", rewrite: onKernel(rewrite.UnrollRowWalks), when: func(c *compilation) bool { return c.plan.Unrolled }},
+	{name: "distribute", rewrite: distributeLoops, when: func(c *compilation) bool { return c.plan.Fission }},
 	{name: "strip-mine", rewrite: onKernel(rewrite.StripMine), when: func(c *compilation) bool { return c.plan.Strips }},
 	{name: "components", rewrite: splitVectors, when: usesLanes},
 	{name: "private", rewrite: layOutPrivateMemory},
 	{name: "normalize", rewrite: normalize},
 	{name: "dense", plan: func(c *compilation) { c.planner.FindLikely(shape.Bordered) }, when: usesLanes},
-	{name: "tiles", rewrite: onKernel(rewrite.PrefetchTiles), when: mayHaveTiles},
+	{name: "tiles", rewrite: onKernel(rewrite.PrefetchTiles), when: func(c *compilation) bool { return c.plan.Tiles }},
 	{name: "regions", rewrite: func(c *compilation) { c.regions = regions.Cut(c.k) }},
 
 	{name: "plan-regions", plan: chooseRegions},
@@ -80,10 +81,6 @@ func onKernel(run func(*kernel.Kernel)) func(*compilation) {
 
 func usesLanes(c *compilation) bool { return c.plan.Lanes }
 
-func mayHaveTiles(c *compilation) bool {
-	return c.plan.Lanes && c.k.HasBarriers && c.k.Target.Prefetches && c.k.Rules.Has(rule.PrefetchTiles)
-}
-
 func hasVariablesToItself(c *compilation) bool {
 	k := c.k
 	return k.GroupSize() == 1 && !k.HasBarriers && k.Has(k.Func, analysis.UsesLocalVariable) && k.Rules.Has(rule.Privatize)
@@ -105,6 +102,8 @@ func chooseStrategy(c *compilation) {
 }
 
 func widenIterations(c *compilation) { rewrite.WidenIterations(c.k, c.planner.Bodies) }
+
+func distributeLoops(c *compilation) { rewrite.Fission(c.k, c.planner.Fissions) }
 
 func splitVectors(c *compilation) {
 	if c.plan.Whole {

@@ -45,15 +45,7 @@ func (p *Planner) walksRows() bool {
 }
 
 // MayShapeGroups reports whether groups may have any number of rows, even one that does not divide the range.
-func (p *Planner) MayShapeGroups() bool {
-	return p.k.AnyShape && p.k.Walk == kernel.WalkAcross && !p.seesGroups
-}
-
-// asksAboutGroups reports whether the kernel, with its queries, can tell how the range is divided.
-func (p *Planner) asksAboutGroups() bool {
-	queries := []ir.Op{ir.OpLocalID, ir.OpGroupID, ir.OpLocalSize, ir.OpEnqueuedSize, ir.OpNumGroups}
-	return ir.Any(p.k.Func.Values, func(v *ir.Value) bool { return slices.Contains(queries, v.Op) })
-}
+func (p *Planner) MayShapeGroups() bool { return p.k.AnyShape && !p.k.HasBarriers }
 
 // findShapesDown returns the shapes from row to row, or nil if rows cannot run together.
 func (r *regionPlanner) findShapesDown() *shape.Analysis {

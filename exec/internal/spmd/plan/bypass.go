@@ -13,13 +13,12 @@ import (
 // they do depends on the size of the launch, since the next kernel should find a small result in the cache.
 
 // lightKernel is the most operations in a kernel that may be waiting for memory rather than computing.
-const lightKernel = 150
+const lightKernel = 200
 
 // traffic is what a kernel does with its buffers.
 type traffic struct {
-	// bytes holds the longest access to each, and isRead whether any is a load, by the index of its parameter.
-	bytes  map[uint64]int64
-	isRead map[uint64]bool
+	read    map[uint64]int64 // the bytes that a work-item reads of each, by the index of its parameter
+	written int64            // and those that it writes to all
 	// mayBypass is set if the kernel is light, has no loop, and shows other threads nothing before it ends.
 	mayBypass bool
 }
@@ -37,12 +36,15 @@ func (p *Planner) surveyTraffic(all []*regions.Region) (t traffic) {
 	if !p.k.Target.BypassesCaches || !p.k.Disjoint || size > lightKernel || slices.ContainsFunc(all, isUnfit) {
 		return t
 	}
-	t = traffic{bytes: map[uint64]int64{}, isRead: map[uint64]bool{}, mayBypass: true}
+	t = traffic{read: map[uint64]int64{}, mayBypass: true}
 	for _, r := range all {
 		for v := range r.Func.Values {
-			if buffer, ok := p.bufferOf(v); ok {
-				t.bytes[buffer] = max(t.bytes[buffer], v.AccessSize())
-				t.isRead[buffer] = t.isRead[buffer] || v.Op == ir.OpLoad
+			switch buffer, ok := p.bufferOf(v); {
+			case !ok:
+			case v.Op == ir.OpLoad:
+				t.read[buffer] += v.AccessSize()
+			default:
+				t.written += v.AccessSize()
 			}
 		}
 	}
@@ -66,7 +68,7 @@ func (r *regionPlanner) findBypasses(b *Body) {
 	stores := map[*ir.Value]bool{}
 	for v := range r.f.Values {
 		buffer, ok := r.bufferOf(v)
-		if !ok || r.traffic.isRead[buffer] || !b.Shapes.Mask(v.Block).Full {
+		if !ok || r.traffic.read[buffer] > 0 || !b.Shapes.Mask(v.Block).Full {
 			continue
 		}
 		address, isWhole := b.Shapes.Arg(v, 0), !v.DataType().IsVector() || r.k.WholeVectors
@@ -78,8 +80,8 @@ func (r *regionPlanner) findBypasses(b *Body) {
 	if len(stores) == 0 {
 		return
 	}
-	b.Bypass, b.Prefetches.Bypasses = true, stores
-	for _, bytes := range r.traffic.bytes {
-		b.Footprint += bytes
+	b.Bypass, b.Prefetches.Bypasses, b.Footprint = true, stores, r.traffic.written
+	for _, bytes := range r.traffic.read {
+		b.Footprint += min(bytes, r.traffic.written) // more than that is likely to be shared with its neighbours
 	}
 }

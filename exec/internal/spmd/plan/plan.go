@@ -35,6 +35,10 @@ type Strategy struct {
 	Strips bool
 	// Unrolled is set if a loop in which each lane walks along its own row loads for several iterations at once.
 	Unrolled bool
+	// Fission is set if a loop with more sums than registers runs once for each part of them.
+	Fission bool
+	// Tiles is set if a loop that holds barriers asks for its next tile.
+	Tiles bool
 }
 
 // Copies returns how many of each private variable the strategy needs.
@@ -86,7 +90,7 @@ const (
 
 // OfWidth returns a plan that runs so many work-items in lanes wherever it can. It leaves the walk open.
 func OfWidth(width int) *Plan {
-	p := &Plan{Strategy: Strategy{Lanes: width > 1, MaxWidth: width}}
+	p := &Plan{Strategy: Strategy{Lanes: width > 1, MaxWidth: width, Tiles: true}}
 	p.Regions = []Region{{Mode: Lanes, Width: width, Wide: true, Bounded: true, Streams: true, Ahead: true}}
 	return p
 }
@@ -98,6 +102,8 @@ type Planner struct {
 	Bundle *Bundle
 	// AskedIfFew is set if the plan may depend on whether the launch has few work-items.
 	AskedIfFew bool
+	// Fissions are the loops that Plan.Fission means.
+	Fissions []Fission
 	// Bodies has an entry for each of Plan.Regions.
 	Bodies []*Body
 	// Reason says why work-items are not lanes, unless that was given.
@@ -113,7 +119,6 @@ type Planner struct {
 	mayPreferIterations bool
 	// roomForLanes is the MaxWidth that suits the private variables.
 	roomForLanes int
-	seesGroups   bool // the kernel can tell how the range is divided
 	// layoutsAreClose is set if explicit vectors cost about as much whole as split.
 	layoutsAreClose bool
 	traffic         traffic

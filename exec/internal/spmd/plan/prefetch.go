@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/weftcl/weft/exec/internal/spmd/kernel"
@@ -24,10 +23,19 @@ const (
 type Prefetches struct {
 	// Streams ask for what later work-items will access.
 	Streams map[*ir.Value]bool
+	// Leaps are those among them that the next group does not continue, and ask for what that will access.
+	Leaps map[*ir.Value]bool
 	// Ahead ask for what a later iteration will, and have the step of their address.
 	Ahead map[*ir.Value]analysis.Step
 	// Bypasses are the stores that may go past the caches instead.
 	Bypasses map[*ir.Value]bool
+}
+
+// mayHaveTiles reports whether a loop holds a barrier, or will under a strategy.
+func (p *Planner) mayHaveTiles(s Strategy) bool {
+	loops := p.k.Analyses(p.k.Func).Loops()
+	repeats := func(v *ir.Value) bool { return v.Op == ir.OpBarrier && loops.Of(v.Block) != nil }
+	return p.k.Target.Prefetches && (s.Strips || p.k.HasBarriers && ir.Any(p.k.Func.Values, repeats))
 }
 
 func (r *regionPlanner) findPrefetches(b *Body, wanted Region) {
@@ -42,27 +50,29 @@ func (r *regionPlanner) findPrefetches(b *Body, wanted Region) {
 	case !r.Plan.Lanes && len(r.loops().Loops) == 0:
 		b.Prefetches.Streams = r.model(r.shapes(Scalar, BaseWidth)).findStreams(1, r.k.Target.Caches.Line/4)
 	}
-	r.dropBrokenStreams(b.Prefetches.Streams)
+	b.Prefetches.Leaps = r.findLeaps(b.Prefetches.Streams)
 	if wanted.Ahead && b.Mode == Lanes && b.Wide {
 		b.Prefetches.Ahead = r.model(b.Shapes).findFarLoads()
 	}
 	b.Streams, b.Ahead = len(b.Prefetches.Streams) > 0, len(b.Prefetches.Ahead) > 0
 }
 
-// dropBrokenStreams removes those that the next group does not continue, such as the output of a transposition.
-func (r *regionPlanner) dropBrokenStreams(streams map[*ir.Value]bool) {
+// findLeaps returns the streams that the next group does not continue, such as the output of a transposition.
+func (r *regionPlanner) findLeaps(streams map[*ir.Value]bool) map[*ir.Value]bool {
 	k := r.k
 	if len(streams) == 0 || k.Walk != kernel.WalkRows || k.NumRows() <= 1 {
-		return
+		return nil
 	}
 	groups := shape.Lanes{Width: 2, Params: slices.Repeat([]shape.Shape{shape.Uniform}, len(r.f.Params)), Guessable: shape.Steering(r.f)}
 	groups.Params[k.Index(kernel.GroupID)] = shape.Consecutive
 	groups.Params[k.Index(kernel.Origin)] = shape.Affine(ir.I64, int64(k.LocalSize[0]), shape.NoWrap)
 	shapes := k.Program.Analyze(r.f, groups)
-	maps.DeleteFunc(streams, func(v *ir.Value, _ bool) bool {
+	leaps := map[*ir.Value]bool{}
+	for v := range streams {
 		address := shapes.Arg(v, 0)
-		return address.IsVarying() || address.Stride > k.Target.Caches.StreamDistance
-	})
+		leaps[v] = address.IsVarying() || address.Stride > k.Target.Caches.StreamDistance
+	}
+	return leaps
 }
 
 // stream stands for all the addresses that differ only by a small constant.

@@ -27,6 +27,7 @@ var rivalries = []func(*Planner, *Plan) bool{
 	(*Planner).oneAtATime,
 	(*Planner).otherDirection,
 	(*Planner).rowByRow,
+	(*Planner).withoutFission,
 	(*Planner).otherOrder,
 	(*Planner).withoutPrefetching,
 }
@@ -185,6 +186,7 @@ func (p *Planner) otherOrder(rival *Plan) (changed bool) {
 }
 
 func (p *Planner) withoutPrefetching(rival *Plan) (changed bool) {
+	changed, rival.Tiles = rival.Tiles, false
 	for i := range rival.Regions {
 		r := &rival.Regions[i]
 		changed = changed || r.Streams || r.Ahead

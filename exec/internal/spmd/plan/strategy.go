@@ -63,6 +63,12 @@ func (p *Planner) legalStrategy(wanted Strategy) Strategy {
 	s.MaxWidth = powerOfTwo(wanted.MaxWidth, maxWidth)
 	s.Lanes, s.Strips = wanted.Lanes && s.MaxWidth > 1, wanted.Strips && p.mayRunInStrips()
 	s.Whole, s.Unrolled = wanted.Whole && s.Lanes, wanted.Unrolled && s.Lanes && !s.Strips
+	if wanted.Fission && s.Lanes && !s.Strips {
+		p.Fissions = p.findFissions(s)
+	}
+	s.Fission = p.Fissions != nil
+	s.Unrolled = s.Unrolled && !s.Fission
+	s.Tiles = wanted.Tiles && s.Lanes && p.mayHaveTiles(s)
 	return s
 }
 
@@ -88,6 +94,7 @@ func (p *Planner) bestStrategy() (s Strategy, reason string) {
 	}
 	s.Lanes, s.MaxWidth = e.inLanes < e.alone || !k.Rules.Has(rule.WholeVectors), p.roomForLanes
 	s.Whole, s.Unrolled = e.whole, s.Lanes && e.prefersUnrolling()
+	s.Fission, s.Tiles = k.Rules.Has(rule.Fission), k.Rules.Has(rule.PrefetchTiles)
 	switch line := k.Target.Caches.Line; {
 	case p.hasPrivateMemory:
 	case s.Lanes:

@@ -16,7 +16,7 @@ func (p *Planner) ChooseWalk() {
 	if p.given != nil {
 		wanted = p.given.Walk
 	}
-	p.mayBundle, p.seesGroups = p.HasSmallGroups(), p.asksAboutGroups()
+	p.mayBundle = p.HasSmallGroups()
 	if wanted == kernel.WalkBundles || wanted == 0 && p.mayBundle && p.prefersBundles() {
 		p.Bundle, wanted = p.findBundle(), 0
 		p.mayBundle = p.Bundle != nil

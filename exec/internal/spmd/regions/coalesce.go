@@ -1,6 +1,9 @@
 package regions
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/weftcl/weft/exec/internal/spmd/rule"
 	"github.com/weftcl/weft/internal/ir"
 )
@@ -63,13 +66,51 @@ func (x *extractor) storeSlot(v *ir.Value) {
 
 // dropIdleStores removes those that put back what their slot still holds. No path through a region stores to a slot twice.
 func (x *extractor) dropIdleStores() {
+	homes := map[*ir.Value]*ir.Block{}
 	for store, slot := range x.slotAccesses {
 		if store.Op != ir.OpStore {
 			continue
 		}
 		if from, isRestored := x.slotAccesses[store.Args[1]]; isRestored && from == slot {
+			homes[store.Args[1]] = nil
 			store.Remove()
 		}
 	}
-	x.out.Sweep()
+	if len(homes) > 0 {
+		x.out.Sweep()
+		sinkLoads(x.out.Func, homes)
+	}
+}
+
+// sinkLoads moves each load that is a key of homes to where it is needed, which is mostly after the last trip round the barriers.
+func sinkLoads(f *ir.Func, homes map[*ir.Value]*ir.Block) {
+	dominators := ir.Dominators(f)
+	loops := ir.Loops(dominators)
+	if loops.Irreducible {
+		return
+	}
+	for v := range f.Values {
+		for i, arg := range v.Args {
+			if home, isLoad := homes[arg]; isLoad {
+				homes[arg] = dominators.Common(cmp.Or(home, v.UseBlock(i)), v.UseBlock(i))
+			}
+		}
+	}
+	moved := map[*ir.Block][]*ir.Value{}
+	for _, b := range f.Blocks {
+		b.Values = slices.DeleteFunc(b.Values, func(load *ir.Value) bool {
+			home := homes[load]
+			for home != nil && home != b && loops.Of(home) != nil {
+				home = dominators.Parent(home)
+			}
+			if home == nil || home == b {
+				return false
+			}
+			load.Block, moved[home] = home, append(moved[home], load)
+			return true
+		})
+	}
+	for home, loads := range moved {
+		home.Values = slices.Insert(home.Values, len(home.Phis()), loads...)
+	}
 }

@@ -19,6 +19,7 @@ const (
 	GuessCarried                // those lanes guess that a maximum stays, and that a sum keeps its exponent
 	FewItems                    // work-items that are too few to fill the lanes run one at a time
 	Strips                      // the group runs a loop down the columns of a matrix in strips
+	Fission                     // a loop with more sums than registers runs once for each part of them
 	PrivateRoom                 // private variables bound the width, to stay in the cache
 	Interleave                  // work-items that are not lanes run side by side
 	OwnTables                   // even in general registers, if lanes would only gather from tables of their own
@@ -77,7 +78,7 @@ var names = [numRules]string{
 	EqualTrips: "equal-trips", GroupBorder: "group-border", KeepGuesses: "keep-guesses", LargeRegion: "large-region", FitRows: "fit-rows",
 	NarrowIrregular: "narrow-irregular", OneSubGroup: "one-sub-group",
 	Columns: "columns", ShortSpans: "short-spans", PrefetchStreams: "prefetch-streams", PrefetchLoops: "prefetch-loops",
-	Rows: "rows", RowRecords: "row-records", CoalesceSlots: "coalesce-slots", Bypass: "bypass",
+	Fission: "fission", Rows: "rows", RowRecords: "row-records", CoalesceSlots: "coalesce-slots", Bypass: "bypass",
 	PrefetchTiles: "prefetch-tiles", InterleavePrivate: "interleave-private", SplitInductions: "split-inductions",
 	Recompute: "recompute", SharedTails: "shared-tails", LoopTests: "loop-tests", LikelyDense: "likely-dense",
 	Records: "records", UniformAddends: "uniform-addends", CombineAtomics: "combine-atomics", OwnSlots: "own-slots",

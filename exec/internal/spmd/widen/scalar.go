@@ -83,7 +83,7 @@ func (c *interleaver) copyValue(v *ir.Value, item int) *ir.Value {
 	for _, arg := range v.Args {
 		args = append(args, c.copier.CopyOf(arg, item))
 	}
-	if c.body.Prefetches.Streams[v] {
+	if c.body.Prefetches.Streams[v] && !c.body.Prefetches.Leaps[v] {
 		c.program.request(c.out, c.out.Offset(args[0], c.program.k.Target.Caches.StreamDistance), 1)
 	}
 	copied := c.program.emitScalar(c.out, v, args)
