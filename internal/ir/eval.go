@@ -11,6 +11,8 @@ func Eval(op Op, t, from Type, x, y, z uint64) uint64 {
 	switch {
 	case op.In(ClassInt):
 		return t.Wrap(evalInt(op, t, x, y))
+	case op.In(ClassPacked):
+		return t.Wrap(evalPacked(op, x, y, z))
 	case op.In(ClassFloat):
 		return evalFloat(op, t, x, y, z)
 	case op.IsCompare():
@@ -106,6 +108,30 @@ func evalInt(op Op, t Type, x, y uint64) uint64 {
 		return min(width, uint64(bits.TrailingZeros64(x)))
 	}
 	return uint64(bits.OnesCount64(x))
+}
+
+func evalPacked(op Op, x, y, z uint64) (result uint64) {
+	elem := I8
+	if op == OpDotHalves {
+		elem = I16
+	}
+	for shift := 0; shift < I32.Bits(); shift += elem.Bits() {
+		a, b := elem.Wrap(x>>shift), elem.Wrap(y>>shift)
+		switch op {
+		case OpByteDistances:
+			result |= (max(a, b) - min(a, b)) << shift
+		case OpDotUU:
+			z += a * b
+		case OpDotUS:
+			z += a * uint64(elem.Signed(b))
+		default:
+			z += uint64(elem.Signed(a) * elem.Signed(b))
+		}
+	}
+	if op == OpByteDistances {
+		return result
+	}
+	return z
 }
 
 // evalFloat computes in double precision, which is wide enough that rounding again to single changes nothing,

@@ -14,6 +14,8 @@ func wellTyped(v *Value) bool {
 		return t != Void && allOfType(v.Args, t)
 	case op.In(ClassInt):
 		return (t.IsInt() || t.IsBool() && op.In(ClassBitwise)) && allOfType(v.Args, t)
+	case op.In(ClassPacked):
+		return t.Kind == KindI32 && allOfType(v.Args, t)
 	case op.In(ClassFloat):
 		return t.IsFloat() && allOfType(v.Args, t)
 	case op.IsCompare():

@@ -72,9 +72,11 @@ func (r *rejoiner) follow(members []*ir.Value) *column {
 	if tried := r.byFirst[first]; tried != nil {
 		return pick(slices.Equal(tried.members, members), tried, nil)
 	}
-	const joinable = ir.ClassFloat | ir.ClassArithmetic | ir.ClassBitwise | ir.ClassShift | ir.ClassMinMax
-	isAlike := func(v *ir.Value) bool { return v.Op == first.Op && v.Block == first.Block }
-	if !first.Op.In(joinable) || first.Type.IsBool() || !all(isAlike) {
+	const joinable = ir.ClassFloat | ir.ClassArithmetic | ir.ClassBitwise | ir.ClassShift | ir.ClassMinMax | ir.ClassResize
+	isAlike := func(v *ir.Value) bool {
+		return v.Op == first.Op && v.Block == first.Block && v.Args[0].Type == first.Args[0].Type
+	}
+	if !first.Op.In(joinable) || first.Args[0].Type.IsBool() || !all(isAlike) {
 		return nil
 	}
 	c := &column{}

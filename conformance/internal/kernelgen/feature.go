@@ -16,6 +16,7 @@ const (
 	wrapping
 	countedLoops
 	privateMemory
+	packedIntegers
 	longLoops
 	calls
 	switches
@@ -81,7 +82,7 @@ var topicOdds = []struct {
 	{floats, 25}, {vectors, 25}, {narrowTypes, 25}, {aggregates, 35}, {unions, 20}, {pointers, 35}, {genericPointers, 20},
 	{pointerComparisons, 15}, {wrapping, 45}, {calls, 45}, {switches, 20}, {gotos, 20}, {atomics, 30}, {barriers, 25},
 	{localMemory, 35}, {subGroups, 18}, {collectives, 8}, {races, 22}, {locks, 12}, {version3, 40}, {earlyReturns, 35},
-	{countedLoops, 25}, {privateMemory, 20},
+	{countedLoops, 25}, {privateMemory, 20}, {packedIntegers, 15},
 	{localShapes, 20}, {longLoops, 20},
 }
 

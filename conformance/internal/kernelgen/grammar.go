@@ -78,7 +78,7 @@ func newGrammar(rules []rule) *grammar {
 var theGrammar = sync.OnceValue(func() *grammar {
 	return newGrammar(slices.Concat(
 		integerRules, statementRules, typeRules, pointerRules, wrapRules, countedRules, longLoopRules, callRules(), switchRules(),
-		groupRules, subGroupRules, atomicRules, raceRules, lockRules(), farRules, privateRules,
+		groupRules, subGroupRules, atomicRules, raceRules, lockRules(), farRules, privateRules, packedRules,
 		dealtRules, swapRules, permuteRules, matrixRules,
 	))
 })

@@ -5,6 +5,7 @@
 //
 //	induction turns the indexes of loops into pointers that advance
 //	expand    rewrites the operations that have no instructions
+//	dot       finds dot products of small integers
 //	split     divides vectors among registers
 //	backend   walks the function for amd64 or arm64, which select instructions, and in the end emit them
 //	mir       removes what is unused, folds loads, schedules, and lays out the blocks
@@ -58,7 +59,7 @@ func Compile(entry *ir.Func, options Options) (*Object, error) {
 			return nil, fmt.Errorf("%s is called but has no body", source.Name)
 		}
 		source.SortBlocks()
-		funcs[i] = function{image: image, source: source}
+		funcs[i] = function{image: image, target: options.Target, source: source}
 		if err := funcs[i].runPasses(options.Instruments); err != nil {
 			return nil, fmt.Errorf("generating code for %s: %w", source.Name, err)
 		}

@@ -65,6 +65,16 @@ func onEachISA(t *testing.T, test func(b *bench)) {
 	}
 }
 
+// withAndWithoutFeatures is onEachISA for code that has a way around each optional feature.
+func withAndWithoutFeatures(t *testing.T, test func(b *bench)) {
+	onEachISA(t, test)
+	for _, isa := range target.All {
+		if canRun(isa) && isa.With(native.Features(isa)) != isa {
+			runOn(t, isa, test)
+		}
+	}
+}
+
 func runOn(t *testing.T, isa *target.Target, test func(b *bench)) {
 	t.Run(isa.ID(), func(t *testing.T) {
 		b := newBench(t)

@@ -56,7 +56,7 @@ func (b *bench) checkOperation(op ir.Op, signature []ir.Type, constants int) {
 
 func TestEveryLanewiseOperation(t *testing.T) {
 	for op := range ir.NumOps {
-		if !op.Is(ir.Lanewise) {
+		if !op.Is(ir.Lanewise) || op.In(ir.ClassPacked) { // the back end makes those itself
 			continue
 		}
 		t.Run(op.String(), func(t *testing.T) {

@@ -1,10 +1,12 @@
 package codegen
 
 import (
+	"github.com/weftcl/weft/exec/internal/codegen/dot"
 	"github.com/weftcl/weft/exec/internal/codegen/expand"
 	"github.com/weftcl/weft/exec/internal/codegen/induction"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
 	"github.com/weftcl/weft/exec/internal/codegen/regalloc"
+	"github.com/weftcl/weft/exec/internal/target"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/pass"
 )
@@ -12,6 +14,7 @@ import (
 // function is a function on its way through the passes.
 type function struct {
 	image   image
+	target  *target.Target
 	source  *ir.Func
 	machine *mir.Func // nil until instructions are selected
 	err     error     // why it cannot be compiled
@@ -24,9 +27,11 @@ var passes = [...]struct {
 }{
 	{name: "induction", optional: true, run: func(f *function) { induction.Reduce(f.source) }},
 	{name: "expand", run: func(f *function) { expand.Func(f.source, f.image.Native) }},
+	{name: "dotproducts", optional: true, run: func(f *function) { dot.Form(f.source, f.target) }},
 	{name: "splitbranches", optional: true, run: func(f *function) { expand.SplitBranches(f.source) }},
 	{name: "select", run: func(f *function) { f.machine, f.err = f.image.Select(f.source) }},
 	{name: "prune", run: func(f *function) { f.machine.Prune() }},
+	{name: "criticalpath", optional: true, run: func(f *function) { f.machine.Reassociate() }},
 	{name: "foldloads", optional: true, run: func(f *function) { f.machine.FoldLoads() }},
 	{name: "schedule", optional: true, run: func(f *function) { f.machine.Schedule() }},
 	{name: "regalloc", run: func(f *function) { regalloc.Allocate(f.machine) }},

@@ -46,12 +46,15 @@ func HasAVX512() bool { return hasAVX512() }
 
 // Features returns what the CPU has beyond an instruction set.
 func Features(set *target.Target) (features target.Features) {
-	x := &cpu.X86
+	const zen4, zen5 = 0x19, 0x1a
+	x, family := &cpu.X86, amdFamily()
 	for feature, present := range map[target.Features]bool{
 		target.DotProducts:  set == target.AVX512 && x.HasAVX512VNNI || set == target.AVX2 && x.HasAVXVNNI,
 		target.Multiply52:   x.HasAVX512IFMA,
 		target.PopCounts:    x.HasAVX512VPOPCNTDQ,
 		target.FunnelShifts: x.HasAVX512VBMI2,
+		target.Gathers:      family >= zen4 || x.HasAVXVNNI, // Intel's cores got that when they lost the leak
+		target.WideCore:     family >= zen5,
 	} {
 		if present {
 			features |= feature
@@ -60,8 +63,22 @@ func Features(set *target.Target) (features target.Features) {
 	return features
 }
 
-// featureBits returns ECX of a leaf of CPUID.
-func featureBits(leaf uint32) uint32
+// amdFamily returns 0 for the processors of other makers.
+func amdFamily() uint32 {
+	const amd = 0x444d4163 // the end of "AuthenticAMD"
+	if featureBits(0) != amd {
+		return 0
+	}
+	signature, _ := cpuid(1)
+	return signature>>8&0xf + signature>>20&0xff
+}
+
+func featureBits(leaf uint32) uint32 {
+	_, ecx := cpuid(leaf)
+	return ecx
+}
+
+func cpuid(leaf uint32) (eax, ecx uint32)
 
 // publish has nothing to do, since this processor keeps its instruction caches coherent.
 func publish([]byte) {}

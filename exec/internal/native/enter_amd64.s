@@ -64,10 +64,11 @@ TEXT resume<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ BX, SP
 	RET
 
-// func featureBits(leaf uint32) uint32
-TEXT ·featureBits(SB), NOSPLIT, $0-12
+// func cpuid(leaf uint32) (eax, ecx uint32)
+TEXT ·cpuid(SB), NOSPLIT, $0-16
 	MOVL leaf+0(FP), AX
 	XORL CX, CX
 	CPUID
-	MOVL CX, ret+8(FP)
+	MOVL AX, eax+8(FP)
+	MOVL CX, ecx+12(FP)
 	RET

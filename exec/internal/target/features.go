@@ -16,12 +16,17 @@ const (
 	Multiply52            // IFMA: either half of a product of 52-bit integers, with an addend
 	PopCounts             // VPOPCNTDQ
 	FunnelShifts          // VBMI2
+	// Gathers is set if the instruction is as quick as separate loads. On Intel's cores from Skylake to Tiger Lake, the
+	// fix for a leak has made it two to four times slower.
+	Gathers
+	// WideCore is AMD's Zen 5, which starts four operations on whole registers in a cycle, and takes two cycles over each.
+	WideCore
 
 	// AllFeatures has every feature, though no processor need have them all.
 	AllFeatures Features = 1<<iota - 1
 )
 
-var featureNames = [...]string{"dot", "ifma", "popcount", "funnel"}
+var featureNames = [...]string{"dot", "ifma", "popcount", "funnel", "gathers", "wide"}
 
 // Has reports whether the target has all of some features.
 func (t *Target) Has(features Features) bool { return t.Features&features == features }
@@ -50,6 +55,10 @@ func (t *Target) With(features Features) *Target {
 	variant.Features = features & t.optional
 	if variant.Features == 0 {
 		return t
+	}
+	if variant.Has(WideCore) {
+		variant.Core.Issue, variant.Core.VectorIssue, variant.Core.WideVectorIssue = 6, 4, 4
+		variant.Latencies.Vector = 2
 	}
 	known, _ := variants.LoadOrStore(variantKey{t, variant.Features}, &variant)
 	return known.(*Target)

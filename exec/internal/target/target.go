@@ -77,9 +77,11 @@ type Costs struct {
 	Branch float64
 }
 
-// Caches describes the way to memory, in bytes.
+// Caches describes the way to memory. Sizes are in bytes.
 type Caches struct {
 	Line int64
+	// Instructions is how many the core keeps decoded.
+	Instructions int
 	// PrivateRoom is how much of the first level the private variables of all lanes may take.
 	PrivateRoom int64
 	// FarStride is a distance between accesses that hardware prefetchers do not follow.
@@ -97,7 +99,7 @@ var (
 	arm64Latencies = Latencies{Vector: 2, Multiply: 2, VectorMultiply: 4, Float: 4, Divide: 12, Transfer: 4, Load: 5}
 
 	costs  = Costs{Gather: 14, Scatter: 24, Mask: 8, Transpose: 4, ConsecutiveTest: 5, Serial: 24, Call: 30, LongMultiply: 4, Branch: 4}
-	caches = Caches{Line: 64, PrivateRoom: 8 << 10, FarStride: 1024, StreamDistance: 2048}
+	caches = Caches{Line: 64, Instructions: 4096, PrivateRoom: 8 << 10, FarStride: 1024, StreamDistance: 2048}
 )
 
 // The targets.

@@ -141,7 +141,7 @@ func (e *emitter) inst(p *mir.Placed) {
 		if p.Op >= merging && !op.Is(x86.Fused) {
 			args = [...]x86.Reg{args[1], args[2], x86.NoReg}
 		}
-		if op.Is(x86.Scatters) {
+		if op.Is(x86.Indexed) {
 			e.move(x86.K7, in.Mask, opmaskBytes, x86.Address{})
 			in.Mask = x86.K7
 		}

@@ -31,6 +31,9 @@ func (s *selector) Lanes(a expand.Access) {
 	case a.TableBytes() > 0:
 		s.DefineParts(a.Value, s.lookUp(a))
 		return
+	case s.fitsGather(a):
+		s.DefineParts(a.Value, s.gather(a))
+		return
 	case fitsScatter(a):
 		s.scatter(a)
 		return

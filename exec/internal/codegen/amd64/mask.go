@@ -79,6 +79,12 @@ func (s *selector) or(x, y mir.Value, size uint8) mir.Value {
 }
 
 func (s *selector) logic(v *ir.Value, shape split.Shape) []mir.Value {
+	if parts := s.shuffledBytes(v, shape); parts != nil {
+		return parts
+	}
+	if parts := s.funnelShift(v, shape); parts != nil {
+		return parts
+	}
 	if s.evex {
 		if parts := s.ternaryLogic(v, shape); parts != nil {
 			return parts

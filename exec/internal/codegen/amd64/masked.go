@@ -7,6 +7,7 @@ import (
 	"github.com/weftcl/weft/exec/internal/codegen/expand"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
 	"github.com/weftcl/weft/exec/internal/codegen/split"
+	"github.com/weftcl/weft/exec/internal/target"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -49,10 +50,35 @@ func (s *selector) storeUnder(mask mir.Value, op x86.Op, size uint8, at mir.Addr
 
 // fitsScatter reports whether scatter instructions should do an access. Without a mask, separate stores
 // are as quick.
-func fitsScatter(a expand.Access) bool {
+func fitsScatter(a expand.Access) bool { return a.Op == ir.OpScatter && isMaskedIndexing(a) }
+
+// fitsGather reports whether gather instructions should do an access. They are no quicker than separate loads, and for
+// wide lanes are slower, but they spare the lanes that are off a safe address.
+func (l Level) fitsGather(a expand.Access) bool {
+	isNarrow := a.ElemSize() == split.Narrow && a.Where().Type.Kind == ir.KindI32
+	return l.has(target.Gathers) && a.Op == ir.OpGather && isNarrow && isMaskedIndexing(a)
+}
+
+func isMaskedIndexing(a expand.Access) bool {
 	wholeLanes := a.Fields() == 1 && a.ElemSize() >= split.Narrow
 	scaleFits := a.Aux <= 8 && bits.OnesCount64(a.Aux) == 1
-	return a.Op == ir.OpScatter && a.IsMasked() && wholeLanes && scaleFits
+	return a.IsMasked() && wholeLanes && scaleFits
+}
+
+func (s *selector) gather(a expand.Access) []mir.Value {
+	shape := s.Plan.Shape(a.Value)
+	masks, at := s.Shaped(a.Mask(), shape), s.Indexable(a.Pointer())
+	return s.Each(shape, func(i int, size uint8) mir.Value {
+		at.Index, at.Scale = s.Parts(a.Where())[i], uint8(a.Aux)
+		// The result replaces these zeros, and may not share a register with the indexes.
+		zeros := s.Zeros()
+		if at.Index == zeros {
+			at.Index = s.op(x86.VPXOR, size, zeros, zeros)
+		}
+		o := operation(x86.VPGATHERDD, size, 0, []mir.Value{zeros, mir.Memory})
+		o.SetAddress(at)
+		return s.under(s.trim(masks[i], shape, i), o)
+	})
 }
 
 func (s *selector) scatter(a expand.Access) {

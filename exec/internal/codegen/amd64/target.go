@@ -1,5 +1,5 @@
 // Package amd64 selects and emits instructions for amd64 with AVX2, FMA, F16C, BMI1, BMI2 and LZCNT, and
-// at a second level with AVX-512 F, CD, VL, BW and DQ as well.
+// at a second level with AVX-512 F, CD, VL, BW and DQ as well. It uses newer ones where the target has the feature.
 package amd64
 
 import (
@@ -23,11 +23,14 @@ type Level struct {
 	// evex stands for all of AVX-512. It rules out the instructions that cannot name its upper registers.
 	evex        bool
 	vectorBytes int
+	features    target.Features
 }
 
 func levelOf(t *target.Target) Level {
-	return Level{evex: t.MaskRegisters > 0, vectorBytes: t.VectorBytes}
+	return Level{evex: t.MaskRegisters > 0, vectorBytes: t.VectorBytes, features: t.Features}
 }
+
+func (l Level) has(feature target.Features) bool { return l.features&feature != 0 }
 
 // registerWords returns the words in a vector register.
 func (l Level) registerWords() int { return l.vectorBytes / wordBytes }
@@ -133,7 +136,7 @@ func newTarget(description *target.Target) *backend.Target {
 			info.BroadcastBytes = uint8(op.LaneBytes())
 		}
 		t.Ops[op] = info
-		info.Traits &^= mir.Copies | mir.Broadcasts
+		info.Traits &^= mir.Copies | mir.Broadcasts | mir.Associative
 		t.Ops[op+zeroing] = info
 		if op.Is(x86.Fused) {
 			info.Tied, info.Foldable = 0b100, 0b011
@@ -169,7 +172,9 @@ func describe(op x86.Op) (info mir.OpInfo) {
 	switch {
 	case op.Is(x86.Compares):
 		info.Traits = mir.SetsFlags
-	case op.Is(x86.Scatters):
+	case op.Is(x86.Indexed) && op.HasResult():
+		return mir.OpInfo{Class: mir.Vector, Tied: 1, Clobbers: 1 << x86.K7}
+	case op.Is(x86.Indexed):
 		return mir.OpInfo{Traits: mir.Effects, Clobbers: 1 << x86.K7}
 	case !op.HasResult():
 		return mir.OpInfo{Traits: mir.Effects}
@@ -206,6 +211,10 @@ func describe(op x86.Op) (info mir.OpInfo) {
 	case x86.ADD, x86.ADDI:
 		info.Traits = mir.PrefersTie
 	}
+	switch op {
+	case x86.ADD, x86.XOR, x86.VPADDD, x86.VPADDQ, x86.VPXOR:
+		info.Traits |= mir.Associative
+	}
 	return info
 }
 
@@ -221,6 +230,8 @@ func latency(op x86.Op, cycles *target.Latencies) int {
 		return cycles.Float // it runs on their multipliers
 	case x86.VPERMPS, x86.VPERMQ, x86.VPERM2F128, x86.VINSERTF128, x86.VEXTRACTF128, x86.VMOVMSKPS:
 		return cycles.Transfer
+	case x86.VPGATHERDD:
+		return 4 * cycles.Load
 	case opLane32, opLane64, opFloatLane:
 		return cycles.Transfer + cycles.Load
 	}
@@ -229,7 +240,8 @@ func latency(op x86.Op, cycles *target.Latencies) int {
 		return cycles.Divide
 	case among(x86.VROUNDPS, x86.VROUNDSD):
 		return 2 * cycles.Float
-	case among(x86.VADDPS, x86.VCVTPS2PH), among(x86.VPMULDQ, x86.VPMADDWD), among(x86.VCVTUDQ2PS, x86.VPMOVDW):
+	case among(x86.VADDPS, x86.VCVTPS2PH), among(x86.VPMULDQ, x86.VPMADDWD), among(x86.VPDPBUSD, x86.VPMADD52HUQ),
+		among(x86.VCVTUDQ2PS, x86.VPMOVDW):
 		return cycles.Float
 	case among(x86.VPBROADCASTDIn, x86.VEXTRACTF64X4), among(x86.VCMPPSMask, x86.VPTESTNMQ), among(x86.KUNPCKBW, x86.KORTESTW):
 		return cycles.Transfer
@@ -248,16 +260,20 @@ func (l Level) native(v *ir.Value) bool {
 		return evex || vector && !wide
 	case ir.OpAShr, ir.OpFToSI:
 		return evex || !vector || !wide
-	case ir.OpSMulHi, ir.OpUMulHi:
+	case ir.OpSMulHi:
 		return !vector || !wide
+	case ir.OpUMulHi:
+		return !vector || !wide || l.has(target.Multiply52)
 	case ir.OpUIToF:
 		return evex
 	case ir.OpSIToF:
 		return evex || !vector || v.Args[0].Type.Bits() == 32
 	case ir.OpClz:
 		return evex || !vector
-	case ir.OpCtz, ir.OpPopCount:
+	case ir.OpCtz:
 		return !vector
+	case ir.OpPopCount:
+		return !vector || l.has(target.PopCounts)
 	case ir.OpRotL:
 		return evex || v.Args[1].IsConst() && (!vector || v.Args[1].Aux%8 == 0)
 	case ir.OpLoadLanes, ir.OpStoreLanes, ir.OpGather, ir.OpScatter:
@@ -265,7 +281,7 @@ func (l Level) native(v *ir.Value) bool {
 		if a.TableBytes() > 0 {
 			return l.fitsTable(a)
 		}
-		return l.fitsSpan(a) || l.evex && (isRun(a) || fitsScatter(a))
+		return l.fitsSpan(a) || l.evex && (isRun(a) || fitsScatter(a) || l.fitsGather(a))
 	}
 	return true
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/weftcl/weft/exec/internal/codegen/amd64/x86"
 	"github.com/weftcl/weft/exec/internal/codegen/backend"
 	"github.com/weftcl/weft/exec/internal/codegen/mir"
-	"github.com/weftcl/weft/exec/internal/codegen/split"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -28,6 +27,8 @@ func (s *selector) Vector(v *ir.Value) []mir.Value {
 			switch {
 			case op.In(ir.ClassInt):
 				return s.integerVector(v, part, size)
+			case op.In(ir.ClassPacked):
+				return s.packedArithmetic(v, part, size)
 			case op.In(ir.ClassFloat):
 				return s.float(v, part, size)
 			case op.In(ir.ClassIntCompare) && s.evex:
@@ -46,7 +47,8 @@ var vectorOps = [ir.NumOps]struct{ narrow, wide, narrowImm, wideImm x86.Op }{
 	ir.OpSMin: {narrow: x86.VPMINSD, wide: x86.VPMINSQ}, ir.OpSMax: {narrow: x86.VPMAXSD, wide: x86.VPMAXSQ},
 	ir.OpUMin: {narrow: x86.VPMINUD, wide: x86.VPMINUQ}, ir.OpUMax: {narrow: x86.VPMAXUD, wide: x86.VPMAXUQ},
 	ir.OpAbs: {narrow: x86.VPABSD, wide: x86.VPABSQ}, ir.OpClz: {narrow: x86.VPLZCNTD, wide: x86.VPLZCNTQ},
-	ir.OpSMulHi: {narrow: x86.VPMULDQ}, ir.OpUMulHi: {narrow: x86.VPMULUDQ},
+	ir.OpPopCount: {narrow: x86.VPOPCNTD, wide: x86.VPOPCNTQ},
+	ir.OpSMulHi:   {narrow: x86.VPMULDQ}, ir.OpUMulHi: {narrow: x86.VPMULUDQ},
 	ir.OpShl:  {x86.VPSLLVD, x86.VPSLLVQ, x86.VPSLLD, x86.VPSLLQ},
 	ir.OpLShr: {x86.VPSRLVD, x86.VPSRLVQ, x86.VPSRLD, x86.VPSRLQ},
 	ir.OpAShr: {x86.VPSRAVD, x86.VPSRAVQ, x86.VPSRAD, x86.VPSRAQ},
@@ -80,6 +82,10 @@ func (s *selector) integerVector(v *ir.Value, part int, size uint8) mir.Value {
 		return s.multiplyWide(left, right, part, size)
 	case v.Op == ir.OpMul:
 		return s.multiplyNarrow(x, y, t, size)
+	case v.Op == ir.OpUMulHi && t.Bits() == 64:
+		return s.highProduct(left, right, part, size)
+	case v.Op == ir.OpAdd || v.Op == ir.OpSub:
+		return s.addOrSubtract(v, x, y, size)
 	case v.Op == ir.OpSMulHi || v.Op == ir.OpUMulHi:
 		even, odd := s.op(ops.narrow, size, x, y), s.op(ops.narrow, size, s.oddLanes(x, size), s.oddLanes(y, size))
 		return s.blendWords(0xaaaa, s.oddLanes(even, size), odd, size)
@@ -87,6 +93,23 @@ func (s *selector) integerVector(v *ir.Value, part int, size uint8) mir.Value {
 		y = s.lowBits(y, bits.Len(uint(t.Bits()-1)), t.ElemSize(), size)
 	}
 	return s.op(byWidth(t, ops.narrow, ops.wide), size, x, y)
+}
+
+// addOrSubtract lets a term that is zero outside a mask, such as a carry, apply only to the lanes of the mask.
+func (s *selector) addOrSubtract(v *ir.Value, x, y mir.Value, size uint8) mir.Value {
+	op, zeroed := byWidth(v.Type, vectorOps[v.Op].narrow, vectorOps[v.Op].wide), byWidth(v.Type, x86.VMOVUPS, x86.VMOVUPD)+zeroing
+	isMasked := func(r mir.Value) bool {
+		o, ok := s.madeBy(r, zeroed)
+		return ok && o.Area == mir.NoArea && s.Insts[r].Block == s.Block.Index && s.Insts[o.Args[0]].Is(mir.Constant)
+	}
+	if v.Op == ir.OpAdd && isMasked(x) {
+		x, y = y, x
+	}
+	if !isMasked(y) {
+		return s.op(op, size, x, y)
+	}
+	term := s.Insts[y].Args
+	return s.under(term[maskArg], operation(op+merging, size, 0, []mir.Value{x, x, term[0]}))
 }
 
 func (s *selector) oddLanes(x mir.Value, size uint8) mir.Value {
@@ -109,39 +132,6 @@ func (s *selector) rotateBytes(x mir.Value, count, laneBytes int, size uint8) mi
 		pattern[i] = byte(i%xmmBytes&^(laneBytes-1) | (i-count)&(laneBytes-1))
 	}
 	return s.op(x86.VPSHUFB, size, x, s.Literal(pattern))
-}
-
-// multiplyNarrow uses the quicker multiplication of 16-bit halves where that gives the same.
-func (s *selector) multiplyNarrow(x, y mir.Value, t ir.Type, size uint8) mir.Value {
-	if a, b := s.laneSignificantBits(x, split.Narrow), s.laneSignificantBits(y, split.Narrow); max(a, b) < 16 || t.Bits() < 32 && min(a, b) <= 16 {
-		return s.op(x86.VPMADDWD, size, x, y)
-	}
-	return s.op(x86.VPMULLD, size, x, y)
-}
-
-func (s *selector) multiplyWide(left, right *ir.Value, part int, size uint8) mir.Value {
-	x, y := s.Parts(left)[part], s.Parts(right)[part]
-	if s.Range(left).Fits(ir.I32) && s.Range(right).Fits(ir.I32) {
-		return s.op(x86.VPMULDQ, size, x, y)
-	}
-	if s.evex && max(s.laneSignificantBits(x, split.Wide), s.laneSignificantBits(y, split.Wide)) > 32 {
-		return s.op(x86.VPMULLQ, size, x, y)
-	}
-	product, cross := s.op(x86.VPMULUDQ, size, x, y), mir.None
-	for _, pair := range [...][2]mir.Value{{x, y}, {y, x}} {
-		if s.laneSignificantBits(pair[0], split.Wide) <= 32 {
-			continue
-		}
-		term := s.op(x86.VPMULUDQ, size, s.oddLanes(pair[0], size), pair[1])
-		if cross != mir.None {
-			term = s.op(x86.VPADDQ, size, cross, term)
-		}
-		cross = term
-	}
-	if cross == mir.None {
-		return product
-	}
-	return s.op(x86.VPADDQ, size, product, s.opImm(x86.VPSLLQ, size, 32, cross))
 }
 
 func (s *selector) integerCompare(v *ir.Value, part int, size uint8) mir.Value {

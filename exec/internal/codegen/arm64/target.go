@@ -1,4 +1,4 @@
-// Package arm64 selects and emits instructions for Armv8.0 with NEON.
+// Package arm64 selects and emits instructions for Armv8.0 with NEON, and dot products where the target has them.
 //
 // X16, X17 and the link register are the emitter's own, X25 points at the image's constants, and X26 at
 // the thread's control block. X18, X28 and X29 belong to the system and to Go, and are never touched.
@@ -128,10 +128,12 @@ func describe(op a64.Op) mir.OpInfo {
 	switch op {
 	case a64.CSEL, a64.CSET, a64.FCSEL:
 		info.Traits = mir.ReadsFlags
-	case a64.FMLA, a64.FMLS, a64.SRI, a64.INS:
+	case a64.FMLA, a64.FMLS, a64.SDOT, a64.UDOT, a64.SRI, a64.INS:
 		info.Tied = 1 << (op.Registers() - 1)
 	case a64.ADD, a64.ADDI:
 		info.Traits, info.Tied = mir.PrefersTie, 1
+	case a64.VADD, a64.VEOR:
+		info.Traits = mir.Associative
 	}
 	return info
 }

@@ -38,6 +38,8 @@ func (s *selector) Vector(v *ir.Value) []mir.Value {
 			return s.op(vectorOps[op], shape.LaneBytes, s.Parts(v.Args[0])[part])
 		case op.In(ir.ClassIntBinary):
 			return s.integerVector(v, part, shape.LaneBytes)
+		case op.In(ir.ClassPacked):
+			return s.packedArithmetic(v, part)
 		case op.In(ir.ClassFloat):
 			return s.float(v, part)
 		}

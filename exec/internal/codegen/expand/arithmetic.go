@@ -48,7 +48,7 @@ func (e *expander) arithmetic(v *ir.Value) *ir.Value {
 		return e.highProduct(x, y)
 	case ir.OpSMulHi:
 		ifNegative := func(x, y *ir.Value) *ir.Value { return e.choose(e.binaryInt(ir.OpSLt, x, 0), y, e.Const(y.Type, 0)) }
-		return e.binary(ir.OpSub, e.binary(ir.OpSub, e.highProduct(x, y), ifNegative(x, y)), ifNegative(y, x))
+		return e.binary(ir.OpSub, e.binary(ir.OpSub, e.binary(ir.OpUMulHi, x, y), ifNegative(x, y)), ifNegative(y, x))
 	case ir.OpUIToF:
 		return e.unsignedToFloat(v.Type, x)
 	case ir.OpSIToF:

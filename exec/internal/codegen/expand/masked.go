@@ -3,8 +3,7 @@ package expand
 import "github.com/weftcl/weft/internal/ir"
 
 // masked does an access whose mask the machine cannot obey. Moving every lane costs less than one
-// mispredicted branch, unless there are many. Gather instructions are no help: since the fixes for
-// their leaks, they take many processors four times as long as separate loads.
+// mispredicted branch, unless there are many.
 func (e *expander) masked(a Access) *ir.Value {
 	const maxLoaded, maxStored = 128, 16
 	if a.Op == ir.OpStoreLanes && a.Fields() == 1 {

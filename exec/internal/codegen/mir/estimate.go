@@ -33,11 +33,12 @@ type resident struct {
 	dirty bool
 }
 
-func (s *scheduler) latency(in *Inst) int32 {
+// latency returns the cycles that an instruction takes, with its load.
+func (f *Func) latency(in *Inst) int32 {
 	if in.Is(Reads) {
-		return int32(s.Info(in).Latency) + int32(s.Target.Description.Latencies.Load)
+		return int32(f.Info(in).Latency) + int32(f.Target.Description.Latencies.Load)
 	}
-	return int32(s.Info(in).Latency)
+	return int32(f.Info(in).Latency)
 }
 
 func (s *scheduler) findNextUses(order []Value) {

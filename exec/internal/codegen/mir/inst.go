@@ -56,6 +56,7 @@ const (
 	InMemory                       // takes its argument from memory, Imm bytes into the value
 	FixedResult                    // gives its result in register Imm, which must be free
 	Broadcasts                     // repeats its operand in every lane, so a load may fold into a user that can too
+	Associative                    // on its two arguments, which also commute
 )
 
 // Area is what an address is relative to.

@@ -94,7 +94,7 @@ func (s *scheduler) delaySteps(insts []Value) int {
 	kept, steps := insts[:0], s.trial[:0]
 	for _, v := range insts {
 		in := &s.Insts[v]
-		addsToPhi := in.Traits == PrefersTie && in.Args[0] > None && s.Insts[in.Args[0]].Op == Phi
+		addsToPhi := in.Traits&^Associative == PrefersTie && in.Args[0] > None && s.Insts[in.Args[0]].Op == Phi
 		if addsToPhi && s.values[v].left == 0 {
 			steps = append(steps, v)
 		} else {

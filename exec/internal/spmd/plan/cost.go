@@ -54,6 +54,7 @@ func (p *Planner) estimate(t kernel.Traversal) estimate {
 func (m model) totalInLanes(width int) (cost float64) {
 	for _, b := range m.shapes.Order.Blocks {
 		weight, idle := m.weight(b)
+		idle *= m.decodingWeight(b, width)
 		for _, v := range b.Values {
 			cost += weight * idle * m.costInLanes(v, width)
 		}

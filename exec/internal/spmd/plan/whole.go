@@ -19,13 +19,14 @@ const (
 // weighWholeVectors returns the estimate with whole vectors in the lanes, if that is the better one.
 func (p *Planner) weighWholeVectors(split estimate) estimate {
 	varies := func(v *ir.Value) bool { return v.DataType().IsVector() && split.shapes.Of(v).IsVarying() }
-	if !p.k.Rules.Has(rule.WholeLanes) || !ir.Any(p.k.Func.Values, varies) {
+	if !p.k.Rules.Has(rule.WholeLanes) || !ir.Any(p.k.Func.Values, varies) || split.sumsSmallComponents() {
 		return split
 	}
 	whole := split
 	whole.whole = true
 	width := p.fitToRows(whole.traversal, whole.bestWidth(), whole.leastWidth())
 	whole.inLanes = wholeGain * whole.totalInLanes(width)
+	whole.alone *= whole.stallWeight()
 	p.layoutsAreClose = max(whole.inLanes, split.inLanes) < closeCall*min(whole.inLanes, split.inLanes)
 	if width == 1 || whole.inLanes >= split.inLanes {
 		return split

@@ -35,6 +35,9 @@ func (m model) units(d demand) int {
 	for units > 1 && (units*need+spare > m.target.VectorRegisters || units > wanted) {
 		units /= 2
 	}
+	if units == 1 && m.gainsFromSecondUnit(d) {
+		return 2
+	}
 	return units
 }
 

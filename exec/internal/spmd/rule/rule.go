@@ -15,6 +15,7 @@ const (
 	WholeVectors                // work-items stay out of lanes where that is cheaper
 	WholeLanes                  // lanes hold explicit vectors whole, where that is cheaper than splitting them
 	SpillCost                   // spills in loops count against lanes
+	LongLoops                   // a long loop keeps within the cache of decoded instructions, and may spill to hide latency
 	IterationLanes              // the iterations of a loop become the lanes
 	GuessCarried                // those lanes guess that a maximum stays, and that a sum keeps its exponent
 	FewItems                    // work-items that are too few to fill the lanes run one at a time
@@ -70,6 +71,7 @@ const (
 )
 
 var names = [numRules]string{
+	LongLoops:  "long-loops",
 	WalkAcross: "walk-across", WalkFlat: "walk-flat", Transpose: "lanes-down", WholeVectors: "whole-vectors",
 	WholeLanes: "whole-lanes",
 	SpillCost:  "spill-cost", IterationLanes: "iteration-lanes", Strips: "strips", PrivateRoom: "private-room",

@@ -143,7 +143,7 @@ func (in *Inst) appendEVEX(code []byte, e encoding, f fields) []byte {
 		f.rex |= 8
 	}
 	f.rex |= f.rm & 16 >> 3
-	if in.Op.Is(Scatters) {
+	if in.Op.Is(Indexed) {
 		f.vvvv = in.Address.Index.number() & 16
 	}
 	last := in.Size/32<<5 | ^f.vvvv&16>>1 | byte(in.Mask&7)

@@ -59,11 +59,11 @@ func randomInst(r *rand.Rand, op Op) Inst {
 		}
 	}
 	maskable := op.LaneBytes() > 0 || op == VMOVUPS || op == VMOVUPSStore || op == VPMOVDBStore || op == VPMOVZXWD
-	if useEVEX && maskable && r.IntN(2) == 0 || op.Is(Scatters) {
-		in.Mask, in.Zeroing = K0+1+Reg(r.IntN(7)), op.HasResult() && op.IsVector(0) && r.IntN(2) == 0
+	if useEVEX && maskable && r.IntN(2) == 0 || op.Is(Indexed) {
+		in.Mask, in.Zeroing = K0+1+Reg(r.IntN(7)), op.HasResult() && op.IsVector(0) && !op.Is(Indexed) && r.IntN(2) == 0
 	}
-	if op.Is(Scatters) {
-		in.Address.Index = V0 + Reg(r.IntN(vectors))
+	if op.Is(Indexed) {
+		in.Address.Index = V0 + (in.Operands[0]-V0+1+Reg(r.IntN(vectors-1)))%Reg(vectors) // not the result
 	}
 	switch {
 	case op == MOVI:
@@ -92,7 +92,7 @@ func llvm(t *testing.T, input string, args ...string) []string {
 	require.Empty(t, complaints.String())
 	require.NoError(t, err)
 	var lines []string
-	for line := range strings.Lines(strings.ReplaceAll(string(output), "lock\n", "lock")) {
+	for line := range strings.Lines(strings.NewReplacer("lock\n", "lock", "{vex}", "").Replace(string(output))) {
 		line, _, _ = strings.Cut(line, "#")
 		if words := strings.Fields(line); len(words) > 0 && words[0] != ".text" {
 			lines = append(lines, strings.Join(words, " "))

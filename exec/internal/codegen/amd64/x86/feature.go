@@ -9,7 +9,7 @@ import (
 // Features is a set of extensions of the instruction set.
 type Features uint32
 
-// The extensions that the table names. Those of AVX-512 come last.
+// The extensions that the table names. Those of AVX-512 follow those of AVX2, and the optional ones come last.
 const (
 	HasAVX Features = 1 << iota
 	HasAVX2
@@ -24,20 +24,27 @@ const (
 	HasAVX512CD
 	HasAVX512BW
 	HasAVX512DQ
+	HasAVX512VNNI
+	HasAVX512IFMA
+	HasAVX512VPOPCNTDQ
+	HasAVX512VBMI2
+	HasAVXVNNI
 
 	base      Features = 0 // every amd64 processor has the instruction
 	notAVX512          = HasAVX512F - 1
+	required           = HasAVX512VNNI - 1
 )
 
 var featureNames = [...]string{
 	"AVX", "AVX2", "FMA", "F16C", "BMI1", "BMI2", "POPCNT", "LZCNT", "AVX512F", "AVX512VL", "AVX512CD", "AVX512BW", "AVX512DQ",
+	"AVX512_VNNI", "AVX512IFMA", "AVX512_VPOPCNTDQ", "AVX512_VBMI2", "AVX_VNNI",
 }
 
-// Needs returns what a processor must have to run every instruction of the table, or every form of them
-// that is not part of AVX-512.
+// Needs returns what a processor must have to run every instruction of the table that is not optional, or every form
+// of them that is not part of AVX-512.
 func Needs(withAVX512 bool) (all Features) {
 	for i := range table {
-		all |= table[i].features()
+		all |= table[i].features() & required
 	}
 	if !withAVX512 {
 		all &= notAVX512

@@ -77,7 +77,7 @@ const (
 	Addresses                     // does not touch its memory operand
 	Fused                         // a multiply-add, whose Variant gives the operands' order and signs
 	Predicated                    // a comparison whose Imm says what to test
-	Scatters                      // the index is a vector, and the mask is cleared
+	Indexed                       // a gather or scatter: the index is a vector, and the mask is cleared
 	MemoryOnly
 	RegisterOnly
 	imm8

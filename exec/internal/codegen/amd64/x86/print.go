@@ -128,7 +128,7 @@ func (in Inst) memoryText() string {
 	sizes := [...]string{1: "byte", 2: "word", 4: "dword", 8: "qword", 16: "xmmword", 32: "ymmword", 64: "zmmword"}
 	text = "[" + text + "]"
 	switch {
-	case in.Op.Is(Scatters):
+	case in.Op.Is(Indexed):
 		return text // assemblers disagree on its size
 	case a.Broadcast:
 		text += fmt.Sprintf("{1to%d}", int(in.Size)/in.memoryBytes())
@@ -140,7 +140,7 @@ func (in Inst) indexKind() operand {
 	switch {
 	case in.Op == VPSCATTERDQ:
 		return halfVector
-	case in.Op.Is(Scatters):
+	case in.Op.Is(Indexed):
 		return vector
 	}
 	return qwordReg

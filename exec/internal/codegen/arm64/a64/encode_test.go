@@ -98,7 +98,7 @@ func TestLLVMEncodesTheTextAlike(t *testing.T) {
 			}
 		}
 	}
-	command := exec.Command("llvm-mc", "-triple=aarch64", "-show-encoding")
+	command := exec.Command("llvm-mc", "-triple=aarch64", "-mattr=+dotprod", "-show-encoding")
 	command.Stdin, command.Stderr = strings.NewReader(text.String()), &complaints
 	output, err := command.Output()
 	require.Empty(t, complaints.String())

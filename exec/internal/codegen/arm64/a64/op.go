@@ -130,12 +130,16 @@ const (
 
 	// Vectors of integers. An instruction that widens is followed by its twin for the high half.
 	VMUL
+	SDOT // only where the target has DotProducts
+	UDOT // likewise
 	VSMULL
 	VSMULL2
 	VUMULL
 	VUMULL2
 	VADD
 	VSUB
+	UABD
+	ADDP
 	SMAX
 	SMIN
 	UMAX
