@@ -76,7 +76,8 @@ func (d *finder) termOf(v *ir.Value) (t term, ok bool) {
 		x, y = v.Args[0], d.Const(v.Type, 1<<(v.Args[1].Aux%wordBits))
 	}
 	for _, bits := range [...]int{byteBits, halfBits} {
-		if t, ok = newTerm(product, bits, d.factor(x, bits), d.factor(y, bits)); ok {
+		t, ok = newTerm(product, bits, d.factor(x, bits), d.factor(y, bits))
+		if ok {
 			break
 		}
 	}
