@@ -281,7 +281,8 @@ func (l Level) native(v *ir.Value) bool {
 		if a.TableBytes() > 0 {
 			return l.fitsTable(a)
 		}
-		return l.fitsSpan(a) || l.evex && (isRun(a) || fitsScatter(a) || l.fitsGather(a))
+		obeysOpmask := isRun(a) || fitsScatter(a) || l.fitsGather(a)
+		return l.fitsSpan(a) || l.evex && obeysOpmask
 	}
 	return true
 }

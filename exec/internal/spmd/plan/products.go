@@ -22,12 +22,14 @@ func isSmallComponent(v *ir.Value) bool {
 	const depth = 4
 	var within func(v *ir.Value, depth int, picked bool) bool
 	within = func(v *ir.Value, depth int, picked bool) bool {
+		isSmallVector := v.Type.IsVector() && v.Type.IsInt() && v.Type.Bits() < 32
+		isArithmetic := v.Op == ir.OpMul || v.Op == ir.OpAbs || v.Op == ir.OpSub
 		switch {
-		case v.Type.IsVector() && v.Type.IsInt() && v.Type.Bits() < 32 && picked:
+		case isSmallVector && picked:
 			return true
 		case v.Op == ir.OpExtract, v.Op == ir.OpShuffle:
 			picked = true
-		case !v.Op.IsExtension() && !v.Op.In(ir.ClassLaneMove) && v.Op != ir.OpMul && v.Op != ir.OpAbs && v.Op != ir.OpSub:
+		case !v.Op.IsExtension() && !v.Op.In(ir.ClassLaneMove) && !isArithmetic:
 			return false
 		}
 		return depth > 0 && slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return within(arg, depth-1, picked) })
