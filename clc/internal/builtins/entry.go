@@ -9,6 +9,7 @@ import (
 // entry is a run of directive lines, each starting with '@', and the function, declaration or list below them.
 type entry struct {
 	name       string // a function's may hold variables
+	stem       string // of a function's name, up to its first variable
 	directives string
 	text       string // up to the next entry
 }
@@ -45,6 +46,7 @@ func (x *index) add(file string) {
 			e.name, x.lists = name, append(x.lists, e)
 		default:
 			_, e.name = cutName(e.text[:strings.IndexByte(e.text, '(')])
+			e.stem, _, _ = strings.Cut(e.name, "$")
 			x.functions = append(x.functions, e)
 		}
 	}
@@ -88,10 +90,13 @@ func (e *entry) code() string {
 
 // mayDefine rules out nearly all entries without reading their directives.
 func (e *entry) mayDefine(name string) bool {
-	if e.name == "$NAME" {
+	switch {
+	case e.name == "$NAME":
 		return strings.Contains(e.directives, name)
+	case len(e.stem) == len(e.name):
+		return name == e.name
 	}
-	return (*binding)(nil).maySpell(e.name, name)
+	return strings.HasPrefix(name, e.stem)
 }
 
 // appendOverloads appends the entry's signatures for name: those it spells out, then those its rules derive.
