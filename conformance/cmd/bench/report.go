@@ -94,7 +94,7 @@ func (s set) lowest(measure string) string {
 func (r *report) tables() string {
 	tables := []string{r.means().String()}
 	for _, s := range r.sets {
-		kernels := table{slices.Concat([]string{"Kernel of " + s.name()}, r.titles("%s "+runTime), []string{"Speed-up"}, r.titles("%s "+buildTime))}
+		kernels := table{slices.Concat([]string{"In " + s.name()}, r.titles("%s "+runTime), []string{"Speed-up"}, r.titles("%s "+buildTime))}
 		for _, k := range s.kernels {
 			kernels = append(kernels, append(k.cells(k.name, runTime), k.cells("", buildTime)[1:len(r.drivers)+1]...))
 		}
