@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -71,6 +72,32 @@ func TestCarriedFloatsKeepTheirBitsInLanes(t *testing.T) {
 			assert.Equal(t, want, got)
 			assert.Regexp(t, "keeps its bits|guessed not to change", strings.Join(listing.Remarks, "\n"))
 		})
+	}
+}
+
+func TestStridesThatAreArguments(t *testing.T) {
+	const items, length = 4, 700
+	program, err := clc.Build([]byte(`kernel void k(global const int *x, global int *y, int incx, uint incy, int n) {
+		int first = get_global_id(0) * 700 + 350, sum = 0;
+		for (int s = 0, ix = first; s < 101; s++, ix += incx) {
+			if (s >= n) break;
+			sum += y[first + s * incy] += 3 * x[ix];
+		}
+		y[first - 1] = sum;
+	}`), "")
+	require.NoError(t, err)
+	in := make([]int32, items*length)
+	for i := range in {
+		in[i] = int32(i * i % 1001)
+	}
+	launch := kerneltest.Launch{Module: program.Module(), Global: []uint64{items}, Local: []uint64{1}}
+	for _, c := range [][3]int32{{1, 1, 999}, {1, 1, 32}, {1, 1, 47}, {1, 2, 99}, {-3, 1, 99}, {0, 0, 99}, {1, -1, 99}} {
+		want, got := slices.Clone(in), slices.Clone(in)
+		launch.Run(t, in, want, c[0], c[1], c[2])
+		mode := kerneltest.Mode{Engine: exec.JIT, Tuning: exec.Tuning{Plan: "kernel width=1\nregion scalar iterations"}}
+		_, err = launch.Try(mode, in, got, c[0], c[1], c[2])
+		require.NoError(t, err)
+		assert.Equal(t, want, got, "%v", c)
 	}
 }
 

@@ -197,6 +197,15 @@ func compareIDs(x, y *ir.Value) int { return cmp.Compare(x.ID, y.ID) }
 
 func compareTerms(x, y Term) int { return slices.CompareFunc(x.Invariants, y.Invariants, compareIDs) }
 
+// WithOnes returns what the step is if some invariants are 1.
+func (s Step) WithOnes(ones []*ir.Value) (sum Step) {
+	for _, t := range s {
+		others := slices.DeleteFunc(slices.Clone(t.Invariants), func(v *ir.Value) bool { return slices.Contains(ones, v) })
+		sum = sum.plus(Step{{t.Factor, others}})
+	}
+	return sum
+}
+
 // Equal reports whether two steps have the same terms.
 func (s Step) Equal(other Step) bool {
 	return slices.EqualFunc(s, other, func(x, y Term) bool { return x.Factor == y.Factor && compareTerms(x, y) == 0 })

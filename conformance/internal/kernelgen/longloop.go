@@ -52,6 +52,8 @@ var longLoopRules = []rule{
 		"for (int k = 0; k < count; k++)", "for (int k = count; k--;)", "for (int k = count - 1; k >= 0; k -= 2)", "for (size_t k = 0; k != count; k++)",
 		"for (uint k = gid & 1; k <= count; k += 1 + n % 2)", "for (int k = 0; k < (size_t)count; k++)", "for (short k = 1; k < count; k++)",
 		"for (long k = count; k > 0; k -= 1 + (a & 1))",
+		"for (int k = 0, left = 20 + a % 99; k < count; k++) if (--left < 0) break; else",
+		"for (int k = 0; k != 17 + (b & 63); k++) if (k >= count) break; else",
 	}},
 	{class: statement, needs: longLoops | hasInput | outsideLoops, weight: 6, forms: []string{
 		inLongLoop("40 + (n + a) % 100", "<sweep> { <take> }"), inLongLoop("40 + (n + a) % 100", "<sweep> { <take> <take> }"),

@@ -60,6 +60,7 @@ var passes = []step{
 	{name: "regions", rewrite: func(c *compilation) { c.regions = regions.Cut(c.k) }},
 
 	{name: "plan-regions", plan: chooseRegions},
+	{name: "row-starts", rewrite: func(c *compilation) { rewrite.PrefetchRows(c.k, c.planner.Bodies) }},
 	{name: "iterations", rewrite: widenIterations},
 	{name: "group", rewrite: func(c *compilation) { c.group, c.granule = group.Emit(c.k, c.plan, c.planner.Bodies) }},
 	{name: "tidy", rewrite: tidy},

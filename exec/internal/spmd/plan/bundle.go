@@ -37,7 +37,7 @@ func (p *Planner) HasSmallGroups() bool {
 // prefersBundles reports whether groups would fill the lanes better than the work-items of one.
 func (p *Planner) prefersBundles() bool {
 	fillsLanes, takesLanes := p.k.GroupSize() <= SmallGroup && !p.k.FewAcross, p.given == nil || p.given.Lanes
-	return fillsLanes && takesLanes && p.k.Rules.Has(rule.Bundles)
+	return fillsLanes && takesLanes && p.k.Rules.Has(rule.Bundles) && !p.walksThroughBuffers()
 }
 
 // findBundle returns nil if the groups cannot run in bundles.

@@ -14,6 +14,9 @@ func (p *Planner) hasFewItems() bool {
 	return p.k.Few
 }
 
+// isForCPU reports whether the launch seems to expect that each work-item has a core to itself.
+func (p *Planner) isForCPU() bool { return p.k.GroupSize() == 1 || p.hasFewItems() }
+
 // leavesLanesEmpty reports whether there are few work-items, and they may each run for long.
 func (p *Planner) leavesLanesEmpty() bool {
 	hasLongLoop := func(f *ir.Func) bool {

@@ -61,7 +61,7 @@ func (p *Planner) isLikelyLong(c *IterationLoop) bool {
 	if c.trips > 0 {
 		return c.trips >= longSum
 	}
-	return c.Depth == 1 && (p.k.GroupSize() == 1 || p.hasFewItems())
+	return c.Depth == 1 && p.isForCPU()
 }
 
 func (m iterationModel) weightInIteration(v *ir.Value) float64 {

@@ -24,11 +24,13 @@ const (
 	maxCarried       = 32
 )
 
-// IterationLoop is a loop whose only exit tests a counter against a limit, and whose iterations can be lanes.
+// IterationLoop is a loop whose exits all test counters against limits, and whose iterations can be lanes.
 type IterationLoop struct {
 	*ir.Loop
-	Flow *analysis.Iteration
-	Exit analysis.CountedExit
+	Flow  *analysis.Iteration
+	Tests []analysis.CountedExit
+	// Ones are the invariants that are guessed to be 1, which is tested before the loop.
+	Ones []*ir.Value
 	Memory
 	Distribution
 	// Reversed is set if the lanes take the iterations from last to first, so as to go up in memory.
@@ -39,23 +41,17 @@ type IterationLoop struct {
 	trips int
 }
 
-// StepOf returns what each iteration adds to v, and whether v is such a formula of the iteration's number.
+// StepOf returns what each iteration adds to v if the guesses hold, and whether v is such a formula of the iteration's number.
 func (c *IterationLoop) StepOf(v *ir.Value) (step analysis.Step, isEven bool) {
 	step, precision := c.f.StepOf(v, c.Loop)
-	return step, precision != analysis.NoStep && (v.Op.Is(ir.Pure) || c.IsVariable(v))
+	return step.WithOnes(c.Ones), precision != analysis.NoStep
 }
 
 // IsVariable reports whether v is a phi of the header.
 func (c *IterationLoop) IsVariable(v *ir.Value) bool { return v.Op == ir.OpPhi && v.Block == c.Header }
 
-// Test returns the comparison of the counter with its limit.
-func (c *IterationLoop) Test() *ir.Value { return c.Exit.Block.Terminator().Args[0] }
-
-// CountsDown reports whether the counter comes to its limit from above.
-func (c *IterationLoop) CountsDown() bool {
-	step, _, _ := c.Exit.ConstantStep()
-	return c.Exit.Relation == analysis.Above || c.Exit.Relation == analysis.Unlike && step < 0
-}
+// Pos returns the place of the loop's first test in the source.
+func (c *IterationLoop) Pos() *ir.Pos { return c.Tests[len(c.Tests)-1].Block.Terminator().Args[0].Pos }
 
 func (c *IterationLoop) isInInnerLoop(v *ir.Value) bool { return c.f.Loops().Of(v.Block) != c.Loop }
 
@@ -74,17 +70,18 @@ func mayBeLong(f *analysis.Func, loop *ir.Loop) bool {
 }
 
 // asIterationLoop returns nil if the iterations of a loop cannot be lanes.
-func (p *Planner) asIterationLoop(f *analysis.Func, loop *ir.Loop) *IterationLoop {
+func (p *Planner) asIterationLoop(f *analysis.Func, loop *ir.Loop, ones []*ir.Value) *IterationLoop {
 	size := 0
 	for _, b := range loop.Blocks {
 		size += len(b.Values)
 	}
 	isSmall := size <= maxIterationSize && len(loop.Header.Phis()) <= maxCarried
-	if !isSmall || loop.NumExits() != 1 || !f.IsCounted(loop) || !mayBeLong(f, loop) {
+	if !isSmall || !f.IsCounted(loop) || loop.NumExits() > len(f.CountedExits(loop)) || !mayBeLong(f, loop) {
 		return nil
 	}
-	c := &IterationLoop{Loop: loop, Exit: f.CountedExits(loop)[0], f: f, trips: tripsOf(f, loop)}
-	if ir.Any(loop.Values, func(v *ir.Value) bool { return !p.mayRunInLanes(v) }) || !c.isCountable() {
+	c := &IterationLoop{Loop: loop, Tests: f.CountedExits(loop), Ones: ones, f: f, trips: tripsOf(f, loop)}
+	isUncountable := func(exit analysis.CountedExit) bool { return !c.isCountable(exit) }
+	if ir.Any(loop.Values, func(v *ir.Value) bool { return !p.mayRunInLanes(v) }) || slices.ContainsFunc(c.Tests, isUncountable) {
 		return nil
 	}
 	c.Flow = analysis.IterationOf(loop)
@@ -99,9 +96,8 @@ func (p *Planner) asIterationLoop(f *analysis.Func, loop *ir.Loop) *IterationLoo
 	return c
 }
 
-// isCountable reports whether the number of iterations can be computed before the loop.
-func (c *IterationLoop) isCountable() bool {
-	exit := &c.Exit
+// isCountable reports whether the number of iterations that pass a test can be computed before the loop.
+func (c *IterationLoop) isCountable(exit analysis.CountedExit) bool {
 	step, isEven := c.StepOf(exit.Tested)
 	_, isConstant := step.Constant()
 	hasDirection := isConstant || exit.Relation != analysis.Unlike
@@ -138,24 +134,41 @@ func (p *Planner) prefersIterations(e estimate) bool {
 		if p.k.GroupSize() != 1 && !ir.Any(loop.Values, e.isIrregular) {
 			return false
 		}
-		c := p.asIterationLoop(e.shapes.Func, loop)
-		if c == nil || !p.gains(c) {
+		versions := p.versionsOf(e.shapes.Func, loop)
+		gaining := slices.IndexFunc(versions, p.gains)
+		if gaining < 0 {
 			return false
 		}
 		p.mayPreferIterations = true
-		prefers = prefers && p.suitsIterations(c, e)
+		prefers = prefers && p.suitsIterations(versions[gaining], e)
 	}
 	return prefers
 }
 
-// suitsIterations allows for a loop that proves short, unless groups of one show that the kernel was written for a CPU.
+// suitsIterations allows for a loop that proves short. That is unlikely where groups of one show that the kernel was written
+// for a CPU. And where each work-item loads a length of its own, lanes of work-items would all wait for the longest.
 func (p *Planner) suitsIterations(c *IterationLoop, e estimate) bool {
 	savesGathers := slices.ContainsFunc(c.stretches, func(s Stretch) bool { return s.isDense() && e.isIrregular(s.Access) })
-	if p.k.GroupSize() == 1 {
+	limit := loadedLimit(c.f, c.Loop)
+	isUneven := limit != nil && e.shapes.At(limit, c.Header).IsVarying()
+	if p.k.GroupSize() == 1 || isUneven {
 		return savesGathers
 	}
 	isPlain := !c.HasSerialPart() && !ir.Any(c.Values, c.isScattered)
 	return savesGathers && isPlain && (c.isLong() || e.alone <= shortLoopLoss*e.inLanes)
+}
+
+// walksThroughBuffers reports whether groups of one spend their time on long stretches of their own, in loops that gain.
+func (p *Planner) walksThroughBuffers() bool {
+	f := p.k.Analyses(p.k.Func)
+	if p.k.GroupSize() != 1 || f.Loops().Irreducible || !p.k.Rules.Has(rule.IterationLanes) {
+		return false
+	}
+	isDenseBuffer := func(s Stretch) bool { return s.isDense() && s.Base.Type.Space == ir.SpaceGlobal }
+	walks := func(c *IterationLoop) bool {
+		return (c.trips == 0 || c.isLong()) && slices.ContainsFunc(c.stretches, isDenseBuffer) && p.gains(c)
+	}
+	return slices.ContainsFunc(hottestLoops(f.Loops()), func(loop *ir.Loop) bool { return slices.ContainsFunc(p.versionsOf(f, loop), walks) })
 }
 
 // findIterationLoops returns the loops of a region whose iterations gain as lanes, outer ones first. With none that
@@ -164,31 +177,25 @@ func (r *regionPlanner) findIterationLoops(insists bool) []*IterationLoop {
 	var legal, gaining []*IterationLoop
 	f, isTaken := r.k.Analyses(r.f), map[*ir.Loop]bool{}
 	for _, loop := range f.Loops().Loops {
-		var c *IterationLoop
 		if !isTaken[loop] {
-			c = r.asIterationLoop(f, loop)
-		}
-		if c != nil {
-			legal = append(legal, c)
-		}
-		if c != nil && r.gains(c) {
-			gaining, isTaken[loop] = append(gaining, c), true
+			versions := r.versionsOf(f, loop)
+			legal = slices.Concat(versions, legal)
+			versions = slices.DeleteFunc(versions, func(c *IterationLoop) bool { return !r.gains(c) })
+			gaining, isTaken[loop] = slices.Concat(versions, gaining), len(versions) > 0
 		}
 		isTaken[loop.Parent] = isTaken[loop.Parent] || isTaken[loop]
 	}
-	if gaining == nil && insists {
+	if len(gaining) == 0 && insists {
 		gaining = legal
 	}
-	slices.Reverse(gaining)
 	return gaining
 }
 
 // chooseIterations gives lanes to the loops of a region that runs one work-item at a time.
 func (r *regionPlanner) chooseIterations(b *Body, wanted Region) {
-	isChosen := r.given == nil || len(r.given.Regions) == 0
-	isWanted := wanted.Iterations || isChosen && r.k.Rules.Has(rule.IterationLanes)
+	isWanted := wanted.Iterations || r.choosesRegions() && r.k.Rules.Has(rule.IterationLanes)
 	if isWanted && b.Width == 1 && !r.loops().Irreducible {
 		b.Loops = r.findIterationLoops(wanted.Iterations)
-		b.Iterations = b.Loops != nil
+		b.Iterations = len(b.Loops) > 0
 	}
 }

@@ -23,8 +23,9 @@ type Body struct {
 	// Footprint is the bytes of buffers that a work-item touches in the whole kernel, if it has Bypass.
 	Footprint int64
 	// Required holds the conditions on which the wide body may take its Rows.
-	Required map[*ir.Value]bool
-	Loops    []*IterationLoop // whose Iterations are lanes
+	Required  map[*ir.Value]bool
+	Loops     []*IterationLoop // whose Iterations are lanes
+	RowStarts []RowStart       // that ask for later rows, if it has Streams
 }
 
 // ChooseRegions is the last step. It takes the regions that the strategy has led to.
@@ -33,13 +34,14 @@ func (p *Planner) ChooseRegions(all []*regions.Region) {
 	for i, source := range all {
 		r := p.planRegion(source, source.Func)
 		var wanted Region
-		if p.given == nil || len(p.given.Regions) == 0 {
+		if p.choosesRegions() {
 			wanted = r.best()
 		} else {
 			wanted = p.given.Regions[min(i, len(p.given.Regions)-1)]
 		}
 		body := r.legal(wanted)
 		r.chooseIterations(body, wanted)
+		r.chooseRowStarts(body, wanted)
 		p.Bodies, p.Plan.Regions = append(p.Bodies, body), append(p.Plan.Regions, body.Region)
 	}
 	switch {
@@ -50,6 +52,8 @@ func (p *Planner) ChooseRegions(all []*regions.Region) {
 		p.Plan.ShortSpans = p.prefersShortSpans()
 	}
 }
+
+func (p *Planner) choosesRegions() bool { return p.given == nil || len(p.given.Regions) == 0 }
 
 type regionPlanner struct {
 	*Planner

@@ -147,8 +147,8 @@ func (c *IterationLoop) separate(earlier, later *ir.Value, found conflicts) {
 
 func (c *IterationLoop) addStretch(access *ir.Value) {
 	base, offset := analysis.SplitOffsetBelow(access.Args[0], MaxStep)
-	step, precision := c.f.StepOf(base, c.Loop)
-	if precision == analysis.NoStep {
+	step, isEven := c.StepOf(base)
+	if !isEven {
 		return
 	}
 	before := c.Memory

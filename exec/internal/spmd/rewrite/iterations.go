@@ -36,7 +36,7 @@ func WidenIterations(k *kernel.Kernel, bodies []*plan.Body) {
 }
 
 func remarkOn(k *kernel.Kernel, c *plan.IterationLoop) {
-	pos := c.Test().Pos
+	pos := c.Pos()
 	k.Remark(pos, "iterations of this loop run as SIMD lanes")
 	if len(c.Scans) > 0 {
 		k.Remark(pos, "a running total is a scan across those lanes")
@@ -79,7 +79,7 @@ func (v *vectorLoop) emit() {
 	b := v.b
 	before := v.Preheader().SplitEdge(v.Header)
 	after := before.SplitAt(0)
-	b.Block, b.Pos = before, v.Test().Pos
+	b.Block, b.Pos = before, v.Pos()
 	b.LeaveUnless(v.countIterations(), after)
 	b.LeaveUnless(v.mayRunTogether(), after)
 	v.startVariables()

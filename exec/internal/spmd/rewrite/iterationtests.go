@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weftcl/weft/exec/internal/spmd/plan"
+	"github.com/weftcl/weft/internal/analysis"
 	"github.com/weftcl/weft/internal/ir"
 )
 
@@ -12,11 +13,25 @@ import (
 // maxVectorCount is the most iterations that the vector loop takes, so that no distance in its tests overflows.
 const maxVectorCount = 1 << 35
 
-// countIterations sets the count to the whole vectors of iterations that pass the test, and returns whether there are any.
+// countIterations sets the count to the whole vectors of iterations that pass all tests, and returns whether there are any.
 func (v *vectorLoop) countIterations() *ir.Value {
-	b, test, zero := v.b, v.Test(), v.b.Const(ir.I64, 0)
+	b := v.b
+	var conditions []*ir.Value
+	last := b.ConstInt(ir.I64, maxVectorCount)
+	for _, exit := range v.Tests {
+		steps, holds := v.stepsWithin(exit)
+		last, conditions = b.Binary(ir.OpUMin, steps, last), append(conditions, holds)
+	}
+	v.count = b.BinaryInt(ir.OpAnd, b.BinaryInt(ir.OpAdd, last, 1), -plan.IterationLanes)
+	return allOf(b, append(conditions, b.BinaryInt(ir.OpNe, v.count, 0))...)
+}
+
+// stepsWithin returns how often a counter can step and still pass its test. That holds if it passes at first, and goes
+// towards its limit.
+func (v *vectorLoop) stepsWithin(exit analysis.CountedExit) (steps, holds *ir.Value) {
+	b, test, zero := v.b, exit.Block.Terminator().Args[0], v.b.Const(ir.I64, 0)
 	enters := v.at(zero, test)
-	if !v.Contains(v.Exit.Block.Succs[0]) {
+	if !v.Contains(exit.Block.Succs[0]) {
 		enters = b.Not(enters)
 	}
 	asNumber := func(x *ir.Value) *ir.Value {
@@ -25,19 +40,17 @@ func (v *vectorLoop) countIterations() *ir.Value {
 		}
 		return v.at(zero, x)
 	}
-	counter, limit := asNumber(test.Args[1-slices.Index(test.Args, v.Exit.Limit)]), asNumber(v.Exit.Limit)
-	step := v.stepOf(v.Exit.Tested)
-	if v.CountsDown() {
+	counter, limit := asNumber(test.Args[1-slices.Index(test.Args, exit.Limit)]), asNumber(exit.Limit)
+	step := v.stepOf(exit.Tested)
+	if exit.Relation == analysis.Above || exit.Relation == analysis.Unlike && step.Int() < 0 {
 		counter, limit, step = limit, counter, b.Negate(step)
 	}
 	// The counter can go so far and still pass, and on its way there it cannot wrap.
 	room := b.Binary(ir.OpSub, limit, counter)
-	if !v.Exit.OrEqual {
+	if !exit.OrEqual {
 		room = b.BinaryInt(ir.OpAdd, room, -1)
 	}
-	steps := b.Binary(ir.OpUDiv, b.Convert(ir.OpZExt, ir.I64, room), step)
-	v.count = b.BinaryInt(ir.OpAnd, b.BinaryInt(ir.OpAdd, b.BinaryInt(ir.OpUMin, steps, maxVectorCount), 1), -plan.IterationLanes)
-	return allOf(b, enters, b.BinaryInt(ir.OpNe, v.count, 0), b.Binary(ir.OpSLt, zero, step))
+	return b.Binary(ir.OpUDiv, b.Convert(ir.OpZExt, ir.I64, room), step), allOf(b, enters, b.Binary(ir.OpSLt, zero, step))
 }
 
 func allOf(b *ir.Builder, conditions ...*ir.Value) *ir.Value {
@@ -55,6 +68,9 @@ func (v *vectorLoop) lastIteration() *ir.Value { return v.b.BinaryInt(ir.OpAdd, 
 func (v *vectorLoop) mayRunTogether() *ir.Value {
 	b := v.b
 	var conditions []*ir.Value
+	for _, stride := range v.Ones {
+		conditions = append(conditions, b.BinaryInt(ir.OpEq, v.at(nil, stride), 1))
+	}
 	for _, step := range v.Steps {
 		conditions = append(conditions, b.BinaryInt(ir.OpULe, b.Unary(ir.OpAbs, v.emitStep(step)), plan.MaxStep))
 	}

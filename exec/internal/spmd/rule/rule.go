@@ -18,6 +18,7 @@ const (
 	LongLoops                   // a long loop keeps within the cache of decoded instructions, and may spill to hide latency
 	IterationLanes              // the iterations of a loop become the lanes
 	GuessCarried                // those lanes guess that a maximum stays, and that a sum keeps its exponent
+	UnitStrides                 // and that a stride which is an argument is 1
 	FewItems                    // work-items that are too few to fill the lanes run one at a time
 	Strips                      // the group runs a loop down the columns of a matrix in strips
 	Fission                     // a loop with more sums than registers runs once for each part of them
@@ -42,6 +43,7 @@ const (
 	PrefetchStreams
 	PrefetchLoops
 	PrefetchTiles
+	PrefetchRows
 	Bypass // a large launch writes past the caches
 
 	// The rules of the passes that carry a plan out.
@@ -75,6 +77,7 @@ var names = [numRules]string{
 	WalkAcross: "walk-across", WalkFlat: "walk-flat", Transpose: "lanes-down", WholeVectors: "whole-vectors",
 	WholeLanes: "whole-lanes",
 	SpillCost:  "spill-cost", IterationLanes: "iteration-lanes", Strips: "strips", PrivateRoom: "private-room",
+	PrefetchRows: "prefetch-rows", UnitStrides: "unit-strides",
 	GuessCarried: "guess-carried", Compaction: "compaction", FewItems: "few-items",
 	Interleave: "interleave", RunOnce: "run-once", Bound: "bound", LeaderOnly: "leader-only", Guess: "guess",
 	EqualTrips: "equal-trips", GroupBorder: "group-border", KeepGuesses: "keep-guesses", LargeRegion: "large-region", FitRows: "fit-rows",
