@@ -88,8 +88,10 @@ const void *build_id(size_t *size);
 bool is_privileged(void);
 
 // heap_linux.c
-// prefault is told of all that Go maps.
-void prefault(void *memory, size_t size, int protection, int flags);
+// note_mapping is told of all that Go maps.
+void note_mapping(void *memory, size_t size, int protection, int flags);
+// prefault_heap has another thread fault in the rest of the newest chunk.
+void prefault_heap(void);
 
 // ballast_linux.c
 extern uint32_t ballast_is_spent;  // only read atomically

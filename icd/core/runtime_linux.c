@@ -78,6 +78,7 @@ int32_t weft_start(const struct setting *setting) {
   word result;
   int32_t code = weft_call(SLOT_START, &(word){(uintptr_t)setting}, 1, &result);
   runtime_is_up = true;
+  prefault_heap();
   setrlimit(RLIMIT_NOFILE, &files);
   return code;
 }
