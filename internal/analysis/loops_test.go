@@ -1,6 +1,7 @@
 package analysis_test
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -45,6 +46,15 @@ func TestRecurrences(t *testing.T) {
 		step, isConstant := r.ConstantStep()
 		return words(text, wordIf(isConstant, fmt.Sprint("step ", step)), wordIf(r.NoWrap() != 0, "nowrap"),
 			wordIf(r.IsGeometric(), "geometric"), wordIf(a.ReductionOf(a.value) != nil, "reduction"))
+	})
+}
+
+func TestReductions(t *testing.T) {
+	checkAnnotations(t, "testdata/reductions.ir", &analysis.Program{}, func(a annotated) string {
+		if r := cmp.Or(a.ReductionOf(a.value), a.SumOf(a.value)); r != nil {
+			return fmt.Sprint(r.Op, " ", len(r.Updates))
+		}
+		return "none"
 	})
 }
 

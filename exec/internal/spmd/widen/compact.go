@@ -1,6 +1,9 @@
 package widen
 
 import (
+	"sync"
+
+	"github.com/weftcl/weft/exec/internal/spmd/plan"
 	"github.com/weftcl/weft/exec/internal/spmd/rule"
 	"github.com/weftcl/weft/internal/ir"
 )
@@ -11,68 +14,74 @@ import (
 //	lanes     a  .  .  b  c  .  d  .
 //	indexes   7  .  .  8  9  . 10  .        =>      a b c d  at 7
 //
-// Each lane's index says how far down it must go. It goes there in one step for each bit of that distance, the lowest
-// first, in which order lanes that close up never meet.
+// Eight lanes do so at a time, by a row of a table that their mask picks.
 
-// compactionLanes is the most lanes that close up together.
-const compactionLanes = 16
+const (
+	compactionLanes = 8
+	// An entry of the table has the lane that moves there in its low bits, then whether any does, then the lane's own rank.
+	filledBit, rankShift = compactionLanes, 4
+)
+
+var compactionTable = sync.OnceValue(func() *ir.Global {
+	data := make([]byte, compactionLanes<<compactionLanes)
+	for mask := range 1 << compactionLanes {
+		row, rank := data[mask*compactionLanes:], byte(0)
+		for lane := range byte(compactionLanes) {
+			if mask>>lane&1 != 0 {
+				row[lane] |= rank << rankShift
+				row[rank] |= lane | filledBit
+				rank++
+			}
+		}
+	}
+	return &ir.Global{Variable: ir.Variable{Name: "compaction", Size: int64(len(data)), Align: compactionLanes}, Space: ir.SpaceConstant, Data: data}
+})
 
 // isLikelyCompaction reports whether a scatter is worth the test. A general body only sees the edges.
 func (w *widener) isLikelyCompaction(v *ir.Value, a laneAddress) bool {
 	startsFull, t := w.blocks[w.source.Func.Entry().ID].mask == nil, v.DataType()
-	isElement := a.scale == int64(t.Size()) && !t.IsVector() && w.width >= ir.SubGroupSize
-	return startsFull && isElement && w.k.Rules.Has(rule.Compaction) && w.source.MayCompact(v)
+	isElement, fitsWidth := a.scale == int64(t.Size()) && !t.IsVector(), compactionLanes <= w.width && w.width <= plan.MaxMasked
+	mayTest := startsFull && isElement && fitsWidth
+	return mayTest && w.k.Rules.Has(rule.Compaction) && w.source.MayCompact(v)
 }
 
 func (w *widener) compact(v *ir.Value, a laneAddress, data *ir.Value) {
 	w.k.Remark(v.Pos, "store tests whether its active lanes follow each other")
-	b, lanes, mask := w.out, min(w.width, compactionLanes), w.explicit(w.mask)
-	for first := 0; first < w.width; first += lanes {
-		part := laneAddress{a.base, b.Extract(a.index, first, lanes), a.scale}
-		w.compactRun(v, part, b.Extract(mask, first, lanes), b.Extract(data, first, lanes))
+	b, mask, indexOf := w.out, w.explicit(w.mask), w.spill(a.index)
+	all := b.Emit(ir.OpMaskBits, ir.I64, mask)
+	for first := 0; first < w.width; first += compactionLanes {
+		part := func(x *ir.Value) *ir.Value { return b.Extract(x, first, compactionLanes) }
+		irregular, join := b.AddBlock(), b.AddBlock()
+		irregular.Cold = true
+		// With no lane of its own, a part starts at another's, since even an empty store is slow at a wild address.
+		fromHere := b.BinaryInt(ir.OpRotL, all, int64(plan.MaxMasked-first))
+		start := indexOf(b.BinaryInt(ir.OpAnd, b.BinaryInt(ir.OpAdd, b.Unary(ir.OpCtz, fromHere), int64(first)), plan.MaxMasked-1))
+		active := b.BinaryInt(ir.OpAnd, fromHere, 1<<compactionLanes-1)
+		row := b.Load(ir.I8.Vector(compactionLanes), b.PtrAdd(b.Address(compactionTable()), active, compactionLanes))
+		row = b.Emit(ir.OpZExt, ir.I32.Like(row.Type), row)
+
+		ranks := b.Convert(ir.OpZExt, a.index.Type.Like(row.Type), b.BinaryInt(ir.OpLShr, row, rankShift))
+		strays := b.Binary(ir.OpNe, part(a.index), b.Binary(ir.OpAdd, b.Splat(start, compactionLanes), ranks))
+		b.LeaveIf(b.Emit(ir.OpAny, ir.Bool, b.Binary(ir.OpAnd, part(mask), strays)), irregular)
+		b.LeaveIf(b.Binary(ir.OpSLt, b.BinaryInt(ir.OpAdd, start, compactionLanes-1), start), irregular) // it wraps
+		filled := b.BinaryInt(ir.OpNe, b.BinaryInt(ir.OpAnd, row, filledBit), 0)
+		packed := w.permuted(part(data), b.BinaryInt(ir.OpAnd, row, compactionLanes-1))
+		like(v, b.Emit(ir.OpStoreLanes, ir.Void, b.PtrAdd(a.base, start, a.scale), b.ConstInt(ir.I64, a.scale), filled, packed))
+		b.Jump(join)
+
+		b.Block = irregular
+		like(v, b.EmitAux(ir.OpScatter, ir.Void, uint64(a.scale), a.base, part(a.index), part(mask), part(data)))
+		b.Enter(join)
 	}
 }
 
-func (w *widener) compactRun(v *ir.Value, a laneAddress, mask, data *ir.Value) {
-	b, lanes := w.out, mask.Type.Len()
-	irregular, join := b.AddBlock(), b.AddBlock()
-	active, ramp := b.Emit(ir.OpMaskBits, ir.I64, mask), Ramp(b, a.index.Type.Elem(), 1, lanes)
-	b.LeaveUnless(b.BinaryInt(ir.OpNe, active, 0), join)
-	first := w.spill(a.index)(b.Unary(ir.OpCtz, active))
-	distances := b.Binary(ir.OpSub, b.Binary(ir.OpAdd, ramp, b.Splat(first, lanes)), a.index)
-	strays := b.Binary(ir.OpAnd, mask, b.Binary(ir.OpULe, b.ConstInt(distances.Type, int64(lanes)), distances))
-	b.LeaveIf(b.Emit(ir.OpAny, ir.Bool, strays), irregular)
-
-	filled, packed := closeUp(b, mask, distances, data)
-	count := b.Unary(ir.OpPopCount, active)
-	wanted := b.BinaryInt(ir.OpAdd, b.Binary(ir.OpShl, b.ConstInt(ir.I64, 1), count), -1)
-	b.LeaveUnless(b.Binary(ir.OpEq, b.Emit(ir.OpMaskBits, ir.I64, filled), wanted), irregular)
-	b.LeaveIf(b.Binary(ir.OpSLt, b.BinaryInt(ir.OpAdd, first, int64(lanes-1)), first), irregular) // it wraps
-	like(v, b.Emit(ir.OpStoreLanes, ir.Void, b.PtrAdd(a.base, first, a.scale), b.ConstInt(ir.I64, a.scale), filled, packed))
-	b.Jump(join)
-
-	b.Block = irregular
-	like(v, b.EmitAux(ir.OpScatter, ir.Void, uint64(a.scale), a.base, a.index, mask, data))
-	b.Enter(join)
-}
-
-// closeUp moves each active lane of the data down by its distance, and returns the lanes that then hold one.
-// A lane that meets another, or goes below the first, is lost.
-func closeUp(b *ir.Builder, mask, distances, data *ir.Value) (filled, packed *ir.Value) {
-	lanes, none := mask.Type.Len(), b.Const(distances.Type, 0)
-	has := func(x *ir.Value, bit int) *ir.Value {
-		return b.BinaryInt(ir.OpNe, b.BinaryInt(ir.OpAnd, x, int64(bit)), 0)
-	}
-	distances = b.Select(mask, b.BinaryInt(ir.OpOr, distances, int64(lanes)), none) // the next bit marks a lane as filled
-	for step := 1; step < lanes; step *= 2 {
-		down, around := make(ir.Pattern, lanes), make(ir.Pattern, lanes)
-		for lane := range down {
-			down[lane], around[lane] = uint16(lane+step), uint16((lane+step)%lanes)
-		}
-		coming := b.Shuffle(b.Concat(distances, none), down)
-		arrives := has(coming, step)
-		distances = b.Select(arrives, coming, b.Select(has(distances, step), none, distances))
-		data = b.Select(arrives, b.Shuffle(data, around), data)
-	}
-	return b.BinaryInt(ir.OpNe, distances, 0), data
+// permuted gives each lane the one of x that its index names. The table is whole registers, so that it is read as it was written.
+func (w *widener) permuted(x, indexes *ir.Value) *ir.Value {
+	b := w.out
+	whole := repeat(b, x, max(w.k.Target.VectorBytes/x.Type.Size(), 1))
+	table := b.Alloca(&ir.Variable{Name: "lanes", Size: ir.AlignUp(int64(whole.Type.Size()), 64), Align: int64(w.k.Target.VectorBytes)})
+	b.Store(table, whole)
+	picked := b.EmitAux(ir.OpGather, x.Type, uint64(x.Type.ElemSize()), table, indexes, b.Const(ir.Bool.Like(x.Type), 1))
+	picked.Sym = ir.TableBytes(x.Type.Size())
+	return picked
 }
