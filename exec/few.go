@@ -2,7 +2,7 @@ package exec
 
 // fewPerThread is the most work-items for each thread that count as few, and smallGroup the largest group that does.
 // A larger one fills the lanes by itself, so a trial launch of one such group still warms up the real launch.
-const fewPerThread, smallGroup = 4, 7
+const fewPerThread, smallGroup = 7, 7
 
 // hasFewItems reports whether a launch would leave most lanes empty, as one does that has a work-item for each core.
 func (r *run) hasFewItems() bool {

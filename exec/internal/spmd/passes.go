@@ -53,6 +53,7 @@ var passes = []step{
 	{name: "distribute", rewrite: distributeLoops, when: func(c *compilation) bool { return c.plan.Fission }},
 	{name: "strip-mine", rewrite: onKernel(rewrite.StripMine), when: func(c *compilation) bool { return c.plan.Strips }},
 	{name: "components", rewrite: splitVectors, when: usesLanes},
+	{name: "fields", rewrite: func(c *compilation) { rewrite.SplitFields(c.k, c.planner.FindPrivateRecordArrays()) }, when: runsOneAtATime},
 	{name: "private", rewrite: layOutPrivateMemory},
 	{name: "normalize", rewrite: normalize},
 	{name: "dense", plan: func(c *compilation) { c.planner.FindLikely(shape.Bordered) }, when: usesLanes},
@@ -118,6 +119,8 @@ func splitVectors(c *compilation) {
 }
 
 func layOutPrivateMemory(c *compilation) { rewrite.LayOutPrivateMemory(c.k, c.plan.Strategy) }
+
+func runsOneAtATime(c *compilation) bool { return c.plan.MaxWidth == 1 }
 
 func hasBarriers(c *compilation) bool { return c.k.HasBarriers }
 

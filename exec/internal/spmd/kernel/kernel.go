@@ -37,14 +37,14 @@ type Kernel struct {
 	HasBarriers bool // even once it has been cut at them
 	Lockstep    bool // it uses sub-groups
 	Arena       Arena
-	Locals      []Local // the variables in local memory, once inputs are bound
+	Locals      []Object // the variables in local memory, once inputs are bound
 	Remarks     []Remark
 	// WholeVectors is set once the plan has lanes hold explicit vectors whole.
 	WholeVectors bool
 }
 
-// Local is a variable in local memory.
-type Local struct {
+// Object is a variable in memory.
+type Object struct {
 	Start *ir.Value // its address, from which every pointer into it comes
 	Size  int64
 }

@@ -34,6 +34,8 @@ type Distribution struct {
 	Vector, Serial map[*ir.Value]bool
 	// Handed are the values that the serial part takes from the lanes.
 	Handed []*ir.Value
+	// Gate is nil unless the serial part is sparse.
+	Gate *Gate
 }
 
 // Scan is a running total of integers. Its Part runs before the vector part, and finds what each lane adds.
@@ -61,6 +63,7 @@ func (c *IterationLoop) distribute(conflicts conflicts, mayGuess bool) bool {
 	if ir.Any(c.Values, func(v *ir.Value) bool { return c.Serial[v] && c.isInInnerLoop(v) }) {
 		return false
 	}
+	c.Gate = c.findGate()
 	if mayGuess {
 		c.findGuesses()
 	}
@@ -202,7 +205,10 @@ func (c *IterationLoop) findGuesses() {
 			return
 		}
 	}
-	c.Guessed, c.Sums = true, sums
+	// A gate already passes over the runs in which nothing changes. Only a long sum gains more by a guess.
+	if isLongSum := len(sums) == len(c.Carried) && (c.trips == 0 || c.trips >= longSum); c.Gate == nil || isLongSum {
+		c.Guessed, c.Sums = true, sums
+	}
 }
 
 // mayStay reports whether next is a choice, of which one outcome is the phi as it is.

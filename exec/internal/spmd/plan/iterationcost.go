@@ -13,6 +13,8 @@ const (
 	// guessSlots is the cost of checking a guess, and missRate the share of runs in which it is taken to fail.
 	guessSlots = 4
 	missRate   = 0.125
+	// gatedShare is the share of iterations that are taken to pass the gate of a sparse serial part.
+	gatedShare = 0.5
 	// longSum is the number of terms from which the guess about a sum mostly holds.
 	longSum = 4096
 )
@@ -47,6 +49,9 @@ func (p *Planner) gains(c *IterationLoop) bool {
 	}
 	for _, v := range c.Handed {
 		serial += float64(BaseWidth * v.Type.Len())
+	}
+	if c.Gate != nil {
+		serial *= gatedShare
 	}
 	// A sum waits for each addition. It outgrows its terms, as its guess needs, only in a long loop.
 	wait := m.carriedLatency()

@@ -9,16 +9,16 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
-// Arrays of records. No host sees local memory, so a variable there may have any layout, if all its accesses are in
-// sight. Lanes that take neighbouring structs are best served by an array for each field. So are those that rotate or
+// Arrays of records. No host sees local or private memory, so a variable there may have any layout, if all its accesses
+// are in sight. Lanes that take neighbouring structs are best served by an array for each field. So are those that rotate or
 // permute explicit vectors, which otherwise move well enough whole. Lanes that gather want their records whole.
 
 // maxRecordFields is the most elements in a record that is taken apart.
 const maxRecordFields = 16
 
-// RecordArray is a variable in local memory whose fields are to lie apart.
+// RecordArray is a variable whose fields are to lie apart.
 type RecordArray struct {
-	kernel.Local
+	kernel.Object
 	RecordSize, FieldSize int64
 	// Offsets gives, for each pointer into it, the sum of the constant steps from its start.
 	Offsets map[*ir.Value]int64
@@ -30,11 +30,8 @@ type RecordArray struct {
 // FindRecordArrays takes the kernel normalized, with its inputs just bound.
 func (p *Planner) FindRecordArrays() []*RecordArray {
 	k := p.k
-	if len(k.Locals) == 0 || k.Analyses(k.Func).Loops().Irreducible {
-		return nil
-	}
-	arrays := slices.DeleteFunc(p.surveyLocals(), func(a *RecordArray) bool { return !a.hasRecords() })
-	if len(arrays) == 0 || !k.Rules.Has(rule.FieldsApart) {
+	arrays := p.recordArraysAmong(k.Locals)
+	if len(arrays) == 0 {
 		return nil
 	}
 	varying := map[*ir.Value]shape.Likely{}
@@ -44,12 +41,28 @@ func (p *Planner) FindRecordArrays() []*RecordArray {
 	return slices.DeleteFunc(arrays, func(a *RecordArray) bool { return !a.gainsApart(varying) })
 }
 
-// surveyLocals follows the pointers into each variable.
-func (p *Planner) surveyLocals() (arrays []*RecordArray) {
+// FindPrivateRecordArrays is for work-items that run one at a time, where the iterations of a loop may be the lanes.
+func (p *Planner) FindPrivateRecordArrays() []*RecordArray {
+	var variables []kernel.Object
+	for _, v := range p.k.Func.Entry().Values {
+		if v.Op == ir.OpAlloca {
+			variables = append(variables, kernel.Object{Start: v, Size: v.Variable().Size})
+		}
+	}
+	return slices.DeleteFunc(p.recordArraysAmong(variables), func(a *RecordArray) bool {
+		return a.Size/a.RecordSize < IterationLanes || !a.gainsApart(nil)
+	})
+}
+
+// recordArraysAmong follows the pointers into each variable.
+func (p *Planner) recordArraysAmong(variables []kernel.Object) (arrays []*RecordArray) {
+	if len(variables) == 0 || p.k.Analyses(p.k.Func).Loops().Irreducible || !p.k.Rules.Has(rule.FieldsApart) {
+		return nil
+	}
 	owners := map[*ir.Value]*RecordArray{}
-	for _, local := range p.k.Locals {
-		a := &RecordArray{Local: local, Offsets: map[*ir.Value]int64{local.Start: 0}}
-		arrays, owners[local.Start] = append(arrays, a), a
+	for _, variable := range variables {
+		a := &RecordArray{Object: variable, Offsets: map[*ir.Value]int64{variable.Start: 0}}
+		arrays, owners[variable.Start] = append(arrays, a), a
 	}
 	order := p.k.Analyses(p.k.Func).BlockOrder().Blocks
 	for _, b := range order {
@@ -67,7 +80,7 @@ func (p *Planner) surveyLocals() (arrays []*RecordArray) {
 			}
 		}
 	}
-	return arrays
+	return slices.DeleteFunc(arrays, func(a *RecordArray) bool { return !a.hasRecords() })
 }
 
 func (a *RecordArray) noteStep(step *ir.Value) {

@@ -67,6 +67,12 @@ func (s Stretch) stride() int64 {
 
 func (s Stretch) isDense() bool { return s.stride() == s.Size }
 
+// staysClearOf reports whether a stretch lies so far from another with its base that they cannot meet in one run of iterations.
+func (s Stretch) staysClearOf(other Stretch) bool {
+	gap := max(s.Offset-other.Offset-other.Size, other.Offset-s.Offset-s.Size)
+	return s.stride() >= 0 && gap >= (IterationLanes-1)*s.stride()
+}
+
 func isAccess(v *ir.Value) bool { return v.Op == ir.OpLoad || v.Op == ir.OpStore }
 
 func (m *Memory) stretchOf(access *ir.Value) (s Stretch, found bool) {
@@ -135,6 +141,7 @@ func (c *IterationLoop) separate(earlier, later *ir.Value, found conflicts) {
 	switch areEven := xIsEven && yIsEven; {
 	case areEven && x.Base != y.Base:
 		c.Apart = append(c.Apart, [2]Stretch{x, y})
+	case areEven && x.staysClearOf(y):
 	case areEven && both.stride() < 0:
 		c.Spaced = append(c.Spaced, both)
 		fallthrough

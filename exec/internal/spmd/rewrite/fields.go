@@ -6,7 +6,7 @@ import (
 	"github.com/weftcl/weft/internal/ir"
 )
 
-// SplitFields turns arrays of records in local memory into records of arrays, in the same space. Each index steps over
+// SplitFields turns arrays of records into records of arrays, in the same space. Each index steps over
 // one field, and the constant steps are gathered at the accesses, where they choose the array:
 //
 //	local struct { float x, y; } a[32];             local float a[2][32];

@@ -48,7 +48,7 @@ func bindLocalVariables(k *kernel.Kernel) {
 			offset := ir.AlignUp(k.Arena.VariableBytes, max(v.Global().Align, min(size&-size, k.Target.Caches.Line)))
 			k.Arena.VariableBytes = offset + size
 			start := b.PtrAdd(k.Input(k.Func, kernel.LocalMemory), b.ConstInt(ir.I64, offset), 1)
-			k.Locals = append(k.Locals, kernel.Local{Start: start, Size: size})
+			k.Locals = append(k.Locals, kernel.Object{Start: start, Size: size})
 			v.ReplaceWith(start)
 		}
 	})

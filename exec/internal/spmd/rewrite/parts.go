@@ -143,7 +143,7 @@ func (p *vectorPart) makeInput(x *ir.Value) *ir.Value {
 // emitSerialPart emits a loop over the lanes.
 func (v *vectorLoop) emitSerialPart(first *ir.Value) {
 	b := v.b
-	b.CountTo(b.ConstInt(ir.I32, plan.IterationLanes), func(lane *ir.Value) {
+	v.eachSerialLane(func(lane *ir.Value) {
 		iteration, carried := b.Binary(ir.OpAdd, first, b.Emit(ir.OpZExt, ir.I64, lane)), map[*ir.Value]*ir.Value{}
 		for i, phi := range v.Carried {
 			carried[phi] = b.Read(v.carried[i])
@@ -164,6 +164,23 @@ func (v *vectorLoop) emitSerialPart(first *ir.Value) {
 			b.Assign(v.carried[i], s.operand(v.Next(phi)))
 		}
 	})
+}
+
+// eachSerialLane leaves out the lanes that a gate stops.
+func (v *vectorLoop) eachSerialLane(body func(lane *ir.Value)) {
+	b := v.b
+	if v.Gate == nil {
+		b.CountTo(b.ConstInt(ir.I32, plan.IterationLanes), body)
+		return
+	}
+	passed := b.BinaryInt(ir.OpNe, b.Load(lanesOf(ir.I32), v.handed[v.Gate.Condition]), 0)
+	if !v.Gate.Truth {
+		passed = b.Not(passed)
+	}
+	done := b.AddBlock()
+	b.LeaveUnless(b.Emit(ir.OpAny, ir.Bool, passed), done)
+	widen.SearchLanes(b, passed, body, done)
+	b.Block = done
 }
 
 func haveSameBits(b *ir.Builder, x, y *ir.Value) *ir.Value {

@@ -112,7 +112,7 @@ func (w *widener) eachActiveLane(run func(lane *ir.Value)) {
 	partial, join := w.out.AddBlock(), w.out.AddBlock()
 	if w.out.Block.Cold && w.width <= plan.MaxMasked {
 		w.out.Enter(partial)
-		w.searchLanes(run, join)
+		SearchLanes(w.out, w.explicit(w.mask), run, join)
 		w.out.Block = join
 		return
 	}
@@ -131,19 +131,20 @@ func (w *widener) eachActiveLane(run func(lane *ir.Value)) {
 	w.out.Jump(join)
 	if w.mask != nil {
 		w.out.Block = partial
-		w.searchLanes(run, join)
+		SearchLanes(w.out, w.explicit(w.mask), run, join)
 	}
 	w.out.Block = join
 }
 
-func (w *widener) searchLanes(run func(lane *ir.Value), done *ir.Block) {
-	remaining := w.out.Declare(w.out.Emit(ir.OpMaskBits, ir.I64, w.explicit(w.mask)))
-	head := w.out.Enter(w.out.AddBlock())
-	lanes := w.out.Read(remaining)
-	run(w.out.Emit(ir.OpTrunc, ir.I32, w.out.Unary(ir.OpCtz, lanes)))
-	lanes = w.out.Binary(ir.OpAnd, lanes, w.out.BinaryInt(ir.OpAdd, lanes, -1))
-	w.out.Assign(remaining, lanes)
-	w.out.Branch(w.out.BinaryInt(ir.OpNe, lanes, 0), head, done)
+// SearchLanes emits a loop over the lanes of a mask that is not empty, lowest first, and then goes to done.
+func SearchLanes(out *ir.Builder, mask *ir.Value, run func(lane *ir.Value), done *ir.Block) {
+	remaining := out.Declare(out.Emit(ir.OpMaskBits, ir.I64, mask))
+	head := out.Enter(out.AddBlock())
+	lanes := out.Read(remaining)
+	run(out.Emit(ir.OpTrunc, ir.I32, out.Unary(ir.OpCtz, lanes)))
+	lanes = out.Binary(ir.OpAnd, lanes, out.BinaryInt(ir.OpAdd, lanes, -1))
+	out.Assign(remaining, lanes)
+	out.Branch(out.BinaryInt(ir.OpNe, lanes, 0), head, done)
 }
 
 func (w *widener) byLane(x *ir.Value) laneValue {
