@@ -73,7 +73,7 @@ func randomPlan(seed uint64) string {
 	}
 	plan := line("kernel", oneOf("rows", "across", "flat", "bundles"), oneOf("lanes", "lanes", "lanes whole", ""), oneOf("transposed", ""),
 		oneOf("strips", ""), oneOf("unrolled", ""), oneOf("fission", ""), oneOf("tiles", ""),
-		oneOf("short-spans", ""))
+		oneOf("short-spans", ""), oneOf("deferred", ""))
 	for range 4 {
 		plan += line("region", oneOf("lanes", "lanes", "lanes", "interleaved", "interleaved", "once", "scalar"),
 			oneOf("wide", "wide", ""), oneOf("bounded", ""), oneOf("columns", ""), oneOf("streams", ""), oneOf("ahead", ""), oneOf("bypass", ""),

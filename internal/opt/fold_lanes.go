@@ -135,6 +135,8 @@ func (s *folder) foldInsert(x, scalar *ir.Value, lane int) *ir.Value {
 		return x
 	case x.Op == ir.OpInsert && int(x.Aux) == lane:
 		return s.EmitAux(ir.OpInsert, x.Type, x.Aux, x.Args[0], scalar)
+	case s.form == explicitVectors && completesPrefix(x, scalar, lane):
+		return s.Concat(scalar.Args[0], s.Extract(x, lane+1, lanes-lane-1))
 	case s.form != vectorized && (isOfScalars || overwritesAll(x, lane)):
 		parts := make([]*ir.Value, lanes)
 		for i := range parts {
@@ -146,6 +148,21 @@ func (s *folder) foldInsert(x, scalar *ir.Value, lane int) *ir.Value {
 		return s.Concat(parts...)
 	}
 	return nil
+}
+
+// completesPrefix reports whether an Insert is the last of those that copy a shorter vector to the start of x, as in x.xyz = y.
+func completesPrefix(x, scalar *ir.Value, lane int) bool {
+	if scalar.Op != ir.OpExtract || scalar.Args[0].Type.Len() != lane+1 || lane+1 == x.Type.Len() {
+		return false
+	}
+	from := scalar.Args[0]
+	for ; scalar.Op == ir.OpExtract && scalar.Args[0] == from && int(scalar.Aux) == lane; lane-- {
+		if lane == 0 || x.Op != ir.OpInsert || int(x.Aux) != lane-1 {
+			return lane == 0
+		}
+		x, scalar = x.Args[0], x.Args[1]
+	}
+	return false
 }
 
 // overwritesAll reports whether x is a chain of Inserts that sets every lane but the given one.

@@ -79,7 +79,7 @@ var theGrammar = sync.OnceValue(func() *grammar {
 	return newGrammar(slices.Concat(
 		integerRules, statementRules, typeRules, pointerRules, wrapRules, countedRules, longLoopRules, callRules(), switchRules(),
 		groupRules, subGroupRules, atomicRules, raceRules, lockRules(), farRules, privateRules, packedRules,
-		dealtRules, swapRules, permuteRules, matrixRules,
+		dealtRules, swapRules, permuteRules, gatedRules, matrixRules,
 	))
 })
 

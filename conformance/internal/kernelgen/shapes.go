@@ -89,3 +89,21 @@ var permuteRules = []rule{
 		"SYNC if (lid < POWER && <some> && get_local_size(1) * get_local_size(2) == 1) out[3 * TOTAL + gid - lid + <partner>] += <u>; SYNC",
 	}},
 }
+
+// gatedRules are loops that do their ordered work only in some iterations, and sums that a thread may collect.
+var gatedRules = []rule{
+	{class: "gate", weight: 1, forms: []string{"(row[k] & 1)", "!(row[k] & 6)", "row[k] > a", "(k & n)", "row[k] + u3 & 1"}},
+	{class: "walked", weight: 1, forms: []string{"global const uint *row = in + (gid & 255); int count = 32;", "global const uint *row = in + 3; int count = 20 + n % 20;"}},
+	{class: statement, needs: countedLoops | hasInput | hasOutput, weight: 3, forms: []string{
+		"{ <walked> for (int k = 0; k < count; k++) if (<gate>) { u0 = u0 * 3 + row[k + 1]; own[k] += row[k]; } }",
+		"{ <walked> for (int k = 0; k < count; k++) { if (<gate>) continue; v0.xyz -= v0.yzw * row[k + 1]; if (row[k] & 8) own[u1++ & 31] = k; } }",
+		"{ <walked> for (int k = 0; k < count; k++) { if (<gate>) u1 = u1 * 5 + row[k + 2]; else own[k] = k; } }",
+		"{ <walked> for (int k = 0; k < count; k++) { if (<gate>) u1 = u1 * 5 + row[k + 2]; u2 = u2 * 3 + 1; } }",
+		"{ <walked> Triple cells[40]; for (int k = 0; k < count; k++) cells[k].x = row[k], cells[k].z = k; " +
+			"for (int k = 0; k < count; k++) if (<gate>) { u0 = u0 * 3 + cells[k].x; cells[k].z += cells[k].x; } u1 += cells[n % 20].z + cells[19].z; }",
+		"for (int k = 0; k < 20; k++) own[k + 16] = own[k] * 3 + own[k + 1];", "for (int k = 0; k < 20; k++) own[k + 15] = own[k] * 3 + 1;",
+	}},
+	{class: statement, needs: localShapes | hasOutput | inKernel, weight: 3, forms: []string{
+		"atomic_add(totals + (<u> & 7), <u>);", "if (<b>) atomic_inc(totals + 3);", "for (int k = 0; k < 40; k++) atomic_sub(totals + (a + k & 7), k);",
+	}},
+}

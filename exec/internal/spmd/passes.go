@@ -19,12 +19,13 @@ import (
 
 // compilation is what passes hand on to each other.
 type compilation struct {
-	k       *kernel.Kernel
-	planner *plan.Planner
-	plan    *plan.Plan // the planner's, as far as it is made
-	regions []*regions.Region
-	group   *ir.Func
-	granule int
+	k        *kernel.Kernel
+	planner  *plan.Planner
+	plan     *plan.Plan // the planner's, as far as it is made
+	regions  []*regions.Region
+	group    *ir.Func
+	granule  int
+	deferred *ir.Value // a copy of one of the atomics that are
 }
 
 // step is one pass. It either plans or rewrites.
@@ -48,6 +49,7 @@ var passes = []step{
 
 	{name: "dense", plan: func(c *compilation) { c.planner.FindLikely(shape.Rotated) }, when: hasBarriers},
 	{name: "plan-strategy", plan: chooseStrategy},
+	{name: "defer", rewrite: markDeferred},
 	{name: "transpose", rewrite: onKernel(rewrite.Transpose), when: func(c *compilation) bool { return c.plan.Transposed }},
 	{name: "unroll-rows", rewrite: onKernel(rewrite.UnrollRowWalks), when: func(c *compilation) bool { return c.plan.Unrolled }},
 	{name: "distribute", rewrite: distributeLoops, when: func(c *compilation) bool { return c.plan.Fission }},
@@ -64,6 +66,7 @@ var passes = []step{
 	{name: "row-starts", rewrite: func(c *compilation) { rewrite.PrefetchRows(c.k, c.planner.Bodies) }},
 	{name: "iterations", rewrite: widenIterations},
 	{name: "group", rewrite: func(c *compilation) { c.group, c.granule = group.Emit(c.k, c.plan, c.planner.Bodies) }},
+	{name: "defer", rewrite: func(c *compilation) { group.DeferSums(c.group, c.deferred) }, when: func(c *compilation) bool { return c.plan.Deferred }},
 	{name: "tidy", rewrite: tidy},
 }
 
@@ -119,6 +122,13 @@ func splitVectors(c *compilation) {
 }
 
 func layOutPrivateMemory(c *compilation) { rewrite.LayOutPrivateMemory(c.k, c.plan.Strategy) }
+
+func markDeferred(c *compilation) {
+	for _, v := range c.planner.ChooseDeferred() {
+		c.k.Remark(v.Pos, "atomic sum is collected by each thread, and added later")
+		v.Sym, c.deferred = kernel.Deferred{}, &ir.Value{Type: v.Type, Pos: v.Pos}
+	}
+}
 
 func runsOneAtATime(c *compilation) bool { return c.plan.MaxWidth == 1 }
 

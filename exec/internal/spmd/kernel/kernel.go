@@ -43,6 +43,9 @@ type Kernel struct {
 	WholeVectors bool
 }
 
+// Deferred is the Sym of an atomic sum that is to go through the thread's table.
+type Deferred struct{}
+
 // Object is a variable in memory.
 type Object struct {
 	Start *ir.Value // its address, from which every pointer into it comes

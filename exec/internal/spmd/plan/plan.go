@@ -19,6 +19,8 @@ type Plan struct {
 	Regions []Region
 	// ShortSpans is set if a walk across groups takes as few at a time as fill the lanes.
 	ShortSpans bool
+	// Deferred is set if a thread collects the atomic sums that the kernel never looks at, and adds them late.
+	Deferred bool
 }
 
 // Strategy is how a whole kernel uses the vector registers.
@@ -114,6 +116,7 @@ type Planner struct {
 	// scalarOnly is set if work-items must run one at a time.
 	scalarOnly       bool
 	hasPrivateMemory bool
+	mayDefer         bool // whether or not the plan does
 	mayBundle        bool // as far as is known
 	// mayPreferIterations is set if a hot loop would gain by having its iterations as lanes.
 	mayPreferIterations bool

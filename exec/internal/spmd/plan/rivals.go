@@ -16,6 +16,7 @@ import (
 // is worth a compilation. A step that drops the Regions leaves them to the cost model.
 var rivalries = []func(*Planner, *Plan) bool{
 	(*Planner).otherWalk,
+	(*Planner).otherDeferring,
 	(*Planner).withoutLanes,
 	(*Planner).withLanes,
 	(*Planner).otherLayout,

@@ -15,7 +15,7 @@ import (
 // Gate is the test of a sparse serial part, which has work where the Condition has the given Truth.
 type Gate struct {
 	Condition *ir.Value // one of the Handed values
-	Truth     bool
+	Truth     uint64    // 1 or 0
 }
 
 // findGate returns nil unless the serial part's first branch has a side on which it does nothing.
@@ -29,7 +29,7 @@ func (c *IterationLoop) findGate() *Gate {
 		c.followEdge(branch.Block, succ, inputs)
 		changes := func(phi *ir.Value) bool { return c.Next(phi) != phi && inputs[c.Next(phi)] != phi }
 		if c.idleUntilBranch(succ, inputs) == c.Latch().Terminator() && !slices.ContainsFunc(c.Carried, changes) {
-			return &Gate{Condition: branch.Args[0], Truth: side == 1}
+			return &Gate{Condition: branch.Args[0], Truth: uint64(side)}
 		}
 	}
 	return nil

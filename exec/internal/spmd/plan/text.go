@@ -38,7 +38,7 @@ func (p *Plan) line() line {
 	return line{"kernel", walkNames, (*uint8)(&p.Walk), &p.MaxWidth, nil, []flag{
 		{"lanes", &p.Lanes}, {"whole", &p.Whole}, {"transposed", &p.Transposed},
 		{"strips", &p.Strips}, {"unrolled", &p.Unrolled}, {"fission", &p.Fission}, {"tiles", &p.Tiles},
-		{"short-spans", &p.ShortSpans},
+		{"short-spans", &p.ShortSpans}, {"deferred", &p.Deferred},
 	}}
 }
 

@@ -152,6 +152,8 @@ func (v *vectorLoop) emitSerialPart(first *ir.Value) {
 			switch {
 			case carried[x] != nil:
 				return carried[x]
+			case v.Gate != nil && x == v.Gate.Condition:
+				return b.Const(ir.Bool, v.Gate.Truth)
 			case v.handed[x] != nil:
 				return loadLane(b, x.Type, v.handed[x], lane)
 			case v.cells[x] != nil: // a scan
@@ -173,10 +175,7 @@ func (v *vectorLoop) eachSerialLane(body func(lane *ir.Value)) {
 		b.CountTo(b.ConstInt(ir.I32, plan.IterationLanes), body)
 		return
 	}
-	passed := b.BinaryInt(ir.OpNe, b.Load(lanesOf(ir.I32), v.handed[v.Gate.Condition]), 0)
-	if !v.Gate.Truth {
-		passed = b.Not(passed)
-	}
+	passed := b.BinaryInt(ir.OpEq, b.Load(lanesOf(ir.I32), v.handed[v.Gate.Condition]), int64(v.Gate.Truth))
 	done := b.AddBlock()
 	b.LeaveUnless(b.Emit(ir.OpAny, ir.Bool, passed), done)
 	widen.SearchLanes(b, passed, body, done)

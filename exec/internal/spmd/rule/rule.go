@@ -40,6 +40,7 @@ const (
 	RowRecords                  // lanes that walk along rows of their own load for several iterations at once
 	Columns                     // a group whose rows share cache lines is visited column by column
 	ShortSpans                  // few groups are walked at a time, if their rows share data
+	DeferSums                   // a thread collects the atomic sums that the kernel never looks at
 	PrefetchStreams
 	PrefetchLoops
 	PrefetchTiles
@@ -87,7 +88,7 @@ var names = [numRules]string{
 	PrefetchTiles: "prefetch-tiles", InterleavePrivate: "interleave-private", SplitInductions: "split-inductions",
 	Recompute: "recompute", SharedTails: "shared-tails", LoopTests: "loop-tests", LikelyDense: "likely-dense",
 	Records: "records", UniformAddends: "uniform-addends", CombineAtomics: "combine-atomics", OwnSlots: "own-slots",
-	Permutes: "permutes", FieldsApart: "fields-apart",
+	Permutes: "permutes", FieldsApart: "fields-apart", DeferSums: "defer-sums",
 	FullMaskTest: "full-mask-test",
 	Bundles:      "bundles",
 

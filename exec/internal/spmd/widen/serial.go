@@ -1,6 +1,7 @@
 package widen
 
 import (
+	"github.com/weftcl/weft/exec/internal/spmd/kernel"
 	"github.com/weftcl/weft/exec/internal/spmd/plan"
 	"github.com/weftcl/weft/exec/internal/spmd/shape"
 	"github.com/weftcl/weft/internal/ir"
@@ -36,7 +37,11 @@ func (w *widener) laneByLane(v *ir.Value, name string) *ir.Value {
 			}
 		}
 	}
-	w.eachActiveLane(run)
+	if v.Sym == (kernel.Deferred{}) && w.width <= plan.MaxMasked { // which takes too much code for a copy in each lane
+		w.searchActiveLanes(run)
+	} else {
+		w.eachActiveLane(run)
+	}
 	if results == nil {
 		return nil
 	}
@@ -109,13 +114,11 @@ func usedValues(f *ir.Func) []bool {
 // eachActiveLane runs straight through a full mask, in batches, and searches any other for its lanes.
 // Cold code always searches, which takes one copy of the operation.
 func (w *widener) eachActiveLane(run func(lane *ir.Value)) {
-	partial, join := w.out.AddBlock(), w.out.AddBlock()
 	if w.out.Block.Cold && w.width <= plan.MaxMasked {
-		w.out.Enter(partial)
-		SearchLanes(w.out, w.explicit(w.mask), run, join)
-		w.out.Block = join
+		w.searchActiveLanes(run)
 		return
 	}
+	partial, join := w.out.AddBlock(), w.out.AddBlock()
 	if w.mask != nil {
 		w.out.LeaveUnless(w.out.Emit(ir.OpAll, ir.Bool, w.mask), partial)
 	}
@@ -134,6 +137,12 @@ func (w *widener) eachActiveLane(run func(lane *ir.Value)) {
 		SearchLanes(w.out, w.explicit(w.mask), run, join)
 	}
 	w.out.Block = join
+}
+
+func (w *widener) searchActiveLanes(run func(lane *ir.Value)) {
+	done := w.out.AddBlock()
+	SearchLanes(w.out, w.explicit(w.mask), run, done)
+	w.out.Block = done
 }
 
 // SearchLanes emits a loop over the lanes of a mask that is not empty, lowest first, and then goes to done.
