@@ -26,6 +26,10 @@ func TestLongLoopsRunInLanes(t *testing.T) {
 		}
 		listing := &exec.Listing{}
 		modes := []kerneltest.Mode{{Engine: exec.JIT, Tuning: exec.Tuning{Plan: plan}, Listing: listing}}
+		if counts["programs"]%4 == 0 {
+			tuning := exec.Tuning{Stage: exec.Vectorized, Target: kerneltest.Targets[seed%uint64(len(kerneltest.Targets))], Plan: plan}
+			modes = append(modes, kerneltest.Mode{Engine: exec.Interpreter, Tuning: tuning})
+		}
 		_, err := Trial{Modes: modes}.Run(p)
 		require.NoError(t, err, p.Source())
 		counts["programs"]++

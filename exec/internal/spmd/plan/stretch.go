@@ -86,7 +86,8 @@ func (m *Memory) stretchOf(access *ir.Value) (s Stretch, found bool) {
 func (m *Memory) isScattered(v *ir.Value) bool {
 	s, found := m.stretchOf(v)
 	isBroadcast := s.stride() == 0 && v.Op == ir.OpLoad
-	return isAccess(v) && !(found && (s.isDense() || isBroadcast))
+	isPlain := found && (s.isDense() || isBroadcast)
+	return isAccess(v) && !isPlain
 }
 
 // findConflicts fills in the Memory, and reports whether its tests are few enough.
