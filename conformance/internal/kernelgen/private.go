@@ -19,7 +19,8 @@ var privateRules = []rule{
 	{class: "opcode", weight: 1, forms: []string{"m.flag = !m.flag;"}},
 	{class: "opcode", weight: 12, forms: []string{
 		"*to = <u>;", "*to += m.r[<u> & 7];", "m.flag = <b>;", "if (m.flag) m.r[3] = <u>;", "m.stack[m.top++ & 3] = <u>;", "*to = m.stack[--m.top & 3];",
-		"u2 += *to / (m.r[1] | 1);", "u3 = u3 * 3 + m.r[<g> & 7];", "m.r[(m.top & 3) + 2] ^= 5;", "if (<b>) continue; u2++;", "m.wide += <l>;",
+		"u2 += *to / (m.r[1] | 1);", "u3 = u3 * 3 + m.r[<g> & 7];", "m.r[(m.top & 3) + 2] ^= 5;", "if (<b>) continue; u2++;", "u2 += *to;", "u3 ^= *to; *to = <u>;",
+		"m.r[<u> & 7] = *to;", "if (a % 16 < 8) u2 += m.r[a % 16]; else if (b & 1) u3 += m.r[a % 16 - 8];", "m.wide += <l>;",
 	}},
 	{class: "push", weight: 1, forms: []string{"stack[top++] = e;"}},
 	{class: "push", weight: 4, forms: []string{

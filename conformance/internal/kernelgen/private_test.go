@@ -13,7 +13,7 @@ import (
 
 func TestProgramsReachTheRulesOfPrivateMemory(t *testing.T) {
 	const programs, enough = 400, 3
-	counts := census{"select-rows": 0, "spare-bytes": 0, "pack-words": 0, "whole-records": 0, "own-slots": 0, "run-untested": 0, "carry": 0, "narrow": 0}
+	counts := census{"select-rows": 0, "spare-bytes": 0, "pack-words": 0, "whole-records": 0, "own-slots": 0, "run-untested": 0, "share-accesses": 0, "carry": 0, "narrow": 0}
 	for seed := range uint64(programs) {
 		p, listing := Generate(seed), &exec.Listing{}
 		var wanted []string

@@ -30,7 +30,7 @@ type usage struct {
 	elemSizes int         // a bit for each
 }
 
-// Layouts chooses for the variables of a function whose work-items are lanes. It leaves out those that go ByElement.
+// Layouts chooses for the variables of a function whose work-items are lanes.
 func Layouts(k *kernel.Kernel, f *ir.Func) map[*ir.Value]Layout {
 	if !f.HasAllocas() {
 		return nil
@@ -48,19 +48,21 @@ func Layouts(k *kernel.Kernel, f *ir.Func) map[*ir.Value]Layout {
 			t.accesses, t.elemSizes = append(t.accesses, v), t.elemSizes|v.DataType().ElemSize()
 		}
 	}
-	shapes := sync.OnceValue(func() *shape.Analysis {
-		lanes := shape.Lanes{Width: BaseWidth, Params: slices.Repeat([]shape.Shape{shape.Varying}, len(f.Params))}
-		if f == k.Func {
-			lanes = k.LanesAlong(f, 0, BaseWidth)
-		}
-		lanes.BeforeLayout = true
-		return k.Program.Analyze(f, lanes)
-	})
+	shapes := sync.OnceValue(func() *shape.Analysis { return shapesBeforeLayout(k, f) })
 	layouts := map[*ir.Value]Layout{}
 	for alloca, t := range variables {
 		layouts[alloca] = t.bestLayout(k, alloca.Variable().Size <= maxRows(k.Target)*WordBytes, shapes)
 	}
 	return layouts
+}
+
+func shapesBeforeLayout(k *kernel.Kernel, f *ir.Func) *shape.Analysis {
+	lanes := shape.Lanes{Width: BaseWidth, Params: slices.Repeat([]shape.Shape{shape.Varying}, len(f.Params))}
+	if f == k.Func {
+		lanes = k.LanesAlong(f, 0, BaseWidth)
+	}
+	lanes.BeforeLayout = true
+	return k.Program.Analyze(f, lanes)
 }
 
 func (t *usage) bestLayout(k *kernel.Kernel, isSmall bool, shapes func() *shape.Analysis) Layout {

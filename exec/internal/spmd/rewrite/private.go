@@ -43,6 +43,7 @@ func LayOutPrivateMemory(k *kernel.Kernel, s plan.Strategy) {
 	for _, f := range funcs {
 		if s.Lanes && k.Rules.Has(rule.InterleavePrivate) {
 			chosen := plan.Layouts(k, f)
+			shareAccesses(k, f, plan.SharedAccesses(k, f, chosen))
 			accessByWords(k, f, chosen)
 			maps.Copy(layouts, chosen)
 		}

@@ -67,6 +67,7 @@ const (
 	PackWords         // a private variable of mixed or narrow elements is accessed in whole words
 	WholeRecords      // private records with a varying index are not interleaved
 	Privatize         // the local variables of a group of one become private
+	ShareAccesses     // the cases of a varying branch share their accesses to private arrays
 	RunUntested       // a cheap block runs even if it has no lane
 	FullMaskTest      // a masked store first tests whether every lane is on
 
@@ -93,7 +94,7 @@ var names = [numRules]string{
 	Bundles:      "bundles",
 
 	SelectRows: "select-rows", SpareBytes: "spare-bytes", PackWords: "pack-words", WholeRecords: "whole-records",
-	RunUntested: "run-untested", OwnTables: "own-tables", Privatize: "privatize-locals",
+	RunUntested: "run-untested", OwnTables: "own-tables", Privatize: "privatize-locals", ShareAccesses: "share-accesses",
 }
 
 // Infos describes the rules as optional passes, which is how instruments know them.
