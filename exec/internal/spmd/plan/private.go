@@ -43,7 +43,7 @@ func (e estimate) onlyGathers() bool {
 		weight, _ := e.weight(b)
 		for _, v := range b.Values {
 			if e.looksUpOwnTable(v, loop) {
-				lookups += weight * e.target.Costs.Gather
+				lookups += weight * e.accessCost(v, 1)
 			}
 		}
 	}
@@ -51,7 +51,7 @@ func (e estimate) onlyGathers() bool {
 }
 
 func (m model) looksUpOwnTable(v *ir.Value, loop *ir.Loop) bool {
-	if v.Op != ir.OpLoad || !v.Type.IsInt() || !m.shapes.Arg(v, 0).IsVarying() || m.privateCost(v, 1) > 0 {
+	if !isLoadOrStore(v) || !v.DataType().IsInt() || !m.shapes.Arg(v, 0).IsVarying() || m.privateCost(v, 1) > 0 {
 		return false
 	}
 	offset := analysis.OffsetOf(v.Args[0])

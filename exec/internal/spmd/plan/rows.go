@@ -14,8 +14,9 @@ import (
 // Rows are the elements of an interleaved variable that an access with a varying index may touch.
 type Rows struct{ First, Count int64 }
 
-// maxRows is the most rows that are quicker to visit whole than a gather or a scatter is.
-func maxRows(t *target.Target) int64 { return 2 * int64(t.Lanes()) }
+// maxRows is the most rows that are quicker to visit whole than a gather or a scatter is. One limit holds for both,
+// since a load of a row would wait for the separate stores of a scatter.
+func maxRows(t *target.Target) int64 { return int64(t.Lanes()) + 8 }
 
 // rowsPerFunction bounds the build time that visiting rows adds.
 const rowsPerFunction = 2048
