@@ -55,6 +55,7 @@ func Features(set *target.Target) (features target.Features) {
 		target.FunnelShifts: x.HasAVX512VBMI2,
 		target.Gathers:      family >= zen4 || x.HasAVXVNNI, // Intel's cores got that when they lost the leak
 		target.WideCore:     family >= zen5,
+		target.BitFields:    family > 0,
 	} {
 		if present {
 			features |= feature

@@ -21,12 +21,14 @@ const (
 	Gathers
 	// WideCore is AMD's Zen 5, which starts four operations on whole registers in a cycle, and takes two cycles over each.
 	WideCore
+	// BitFields is set if one cycle extracts any bits of an integer, as on AMD's cores. Intel's take up to six.
+	BitFields
 
 	// AllFeatures has every feature, though no processor need have them all.
 	AllFeatures Features = 1<<iota - 1
 )
 
-var featureNames = [...]string{"dot", "ifma", "popcount", "funnel", "gathers", "wide"}
+var featureNames = [...]string{"dot", "ifma", "popcount", "funnel", "gathers", "wide", "bitfields"}
 
 // Has reports whether the target has all of some features.
 func (t *Target) Has(features Features) bool { return t.Features&features == features }

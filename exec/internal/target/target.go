@@ -108,7 +108,7 @@ var (
 		Name: "avx2", Architecture: AMD64, VectorBytes: 32, GeneralRegisters: 14, VectorRegisters: 16,
 		PicksWords: true, Prefetches: true, BypassesCaches: true,
 		Core: core, Latencies: amd64Latencies, Costs: costs, Caches: caches,
-		optional: DotProducts,
+		optional: DotProducts | BitFields,
 	}
 	AVX512 = &Target{
 		Name: "avx512", Architecture: AMD64, VectorBytes: 64, GeneralRegisters: 14, VectorRegisters: 32, MaskRegisters: 7,

@@ -72,7 +72,7 @@ func (s *selector) integerBinary(v *ir.Value) mir.Value {
 		}
 	case ir.OpAnd:
 		if y.IsConst() && (y.Aux == math.MaxUint8 || y.Aux == math.MaxUint16 || y.Aux == math.MaxUint32) {
-			return s.zeroExtend(s.bitField(x, bits.Len64(y.Aux)), bits.Len64(y.Aux))
+			return s.bitField(x, bits.Len64(y.Aux))
 		}
 		for _, pair := range [...][2]*ir.Value{{x, y}, {y, x}} {
 			if not := pair[0]; not.Op == ir.OpXor && not.Args[1].IsInt(-1) && !isImmediate {
@@ -87,15 +87,6 @@ func (s *selector) integerBinary(v *ir.Value) mir.Value {
 		return s.opImm(ops.immediate, size, n, s.Reg(x))
 	}
 	return s.op(ops.plain, size, s.Reg(x), s.Reg(y))
-}
-
-// bitField returns a register whose n lowest bits are those of x. A rotation, unlike a shift, needs no copy of its operand.
-func (s *selector) bitField(x *ir.Value, n int) mir.Value {
-	isField := x.Op == ir.OpLShr && x.Args[1].IsConst() && x.Args[1].Aux < uint64(x.Type.Bits()-n)
-	if isField && x.Type.Bits() >= 32 && s.IsNear(x) {
-		return s.opImm(x86.RORX, backend.ScalarSize(x.Type), int(x.Args[1].Aux), s.Reg(x.Args[0]))
-	}
-	return s.Reg(x)
 }
 
 func (s *selector) multiply(x mir.Value, n int64, size uint8) mir.Value {
@@ -126,6 +117,8 @@ func (s *selector) significantBits(r mir.Value) int {
 		return 16
 	case op == x86.MOVI || op == x86.ANDI && in.Imm >= 0:
 		return bits.Len64(uint64(in.Imm))
+	case op == x86.BEXTR:
+		return int(s.Insts[in.Args[1]].Imm >> 8)
 	case op == x86.SHRI:
 		return 8*int(in.Size) - int(in.Imm)
 	case in.Size == 4 || op == x86.VMOVDOut || op == x86.VPEXTRD:
@@ -179,7 +172,7 @@ func (s *selector) scalarConvert(v *ir.Value) mir.Value {
 	x, from := s.Reg(v.Args[0]), v.Args[0].Type
 	switch v.Op {
 	case ir.OpZExt:
-		return s.zeroExtend(x, from.Bits())
+		return s.bitField(v.Args[0], from.Bits())
 	case ir.OpSExt:
 		return s.signExtend(x, from.Bits(), backend.ScalarSize(v.Type))
 	case ir.OpFExt:

@@ -50,6 +50,7 @@ const (
 	RORX
 	ANDN
 	BLSR
+	BEXTR
 	POPCNT
 	TZCNT
 	LZCNT

@@ -44,6 +44,7 @@ var table = [NumOps]row{
 	SARX:       {"sarx", vex | wSized | pF3 | m0F38 + 0xf7, gMG, full, 0, HasBMI2},
 	RORX:       {"rorx", vex | wSized | pF2 | m0F3A + 0xf0, gM, full, imm8, HasBMI2},
 	ANDN:       {"andn", vex | wSized | m0F38 + 0xf2, gGM, full, 0, HasBMI1},
+	BEXTR:      {"bextr", vex | wSized | m0F38 + 0xf7, gMG, full, 0, HasBMI1},
 	BLSR:       {"blsr", vex | wSized | m0F38 | slash1 + 0xf3, toG, full, 0, HasBMI1},
 	POPCNT:     {"popcnt", wSized | pF3 | m0F + 0xb8, gM, full, 0, HasPOPCNT},
 	TZCNT:      {"tzcnt", wSized | pF3 | m0F + 0xbc, gM, full, 0, HasBMI1},
