@@ -101,9 +101,9 @@ var (
 			passSwaps, passCyclic, passUnroll}},
 		{1, []passID{passPromote, passLoads, passSpaces, passBounds, passSimplify, passDeadCode, passNarrow, passDivide}},
 		{3, []passID{passHoist, passReassociate, passDeadCode, passHoist, passRegisters, passRotate, passPromote}},
-		{1, []passID{passLoads, passDeadStores, passSink, passCarry}},
+		{1, []passID{passLoads, passDeadStores, passSink}},
 		{3, []passID{passBounds, passSimplify, passDeadCode, passIfConvert}},
-		{1, []passID{passIndvars, passRejoin, passDeadCode}},
+		{1, []passID{passCarry, passIndvars, passRejoin, passDeadCode}},
 		{3, []passID{passSimplify, passDeadCode, passBounds, passIfConvert}},
 		{1, []passID{passDeadCode, passIndexSums, passStable}},
 	}

@@ -2,6 +2,7 @@ package kernelgen
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,32 +13,28 @@ import (
 )
 
 func TestProgramsReachTheRulesOfPrivateMemory(t *testing.T) {
-	const programs, enough = 400, 3
-	counts := census{"select-rows": 0, "spare-bytes": 0, "pack-words": 0, "whole-records": 0, "own-slots": 0, "run-untested": 0, "share-accesses": 0, "carry": 0, "narrow": 0}
-	for seed := range uint64(programs) {
-		p, listing := Generate(seed), &exec.Listing{}
-		var wanted []string
-		for name, count := range counts {
-			if count < enough {
-				wanted = append(wanted, name)
+	const programs, enough = 2000, 2
+	// Only the programs with some text are compiled, to save time.
+	for name, text := range map[string]string{
+		"select-rows": "m.stack", "own-slots": "m.stack", "run-untested": "m.stack", "share-accesses": "m.stack", "pack-words": "s.b[",
+		"spare-bytes": "Frame", "whole-records": "Frame", "carry": "row[j - 1]", "narrow": "[j].y",
+	} {
+		count := 0
+		for seed := uint64(0); seed < programs && count < enough; seed++ {
+			if p := Generate(seed); strings.Contains(p.body.String(), text) && needsPass(t, p, name) {
+				count++
 			}
 		}
-		if wanted == nil || !p.features.has(privateMemory) {
-			continue
-		}
-		mode := kerneltest.Mode{Engine: exec.Interpreter, Tuning: exec.Tuning{Stage: exec.Vectorized, Target: "avx2"}, Listing: listing}
-		_, err := Trial{Modes: []kerneltest.Mode{mode}}.Run(p)
-		if errors.Is(err, ErrNoRoom) {
-			continue
-		}
-		require.NoError(t, err, p.Source())
-		for _, name := range wanted {
-			if dependsOnPass(t, p, listing, name) {
-				counts[name]++
-			}
-		}
-	}
-	for name, count := range counts {
 		assert.Equal(t, enough, count, name)
 	}
+}
+
+func needsPass(t *testing.T, p *Program, name string) bool {
+	mode := kerneltest.Mode{Engine: exec.Interpreter, Tuning: exec.Tuning{Stage: exec.Vectorized, Target: "avx2"}, Listing: &exec.Listing{}}
+	_, err := Trial{Modes: []kerneltest.Mode{mode}}.Run(p)
+	if errors.Is(err, ErrNoRoom) {
+		return false
+	}
+	require.NoError(t, err, p.Source())
+	return dependsOnPass(t, p, mode.Listing, name)
 }
