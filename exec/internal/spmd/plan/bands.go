@@ -196,3 +196,13 @@ func (p *Planner) rowByRow(rival *Plan) (changed bool) {
 	}
 	return changed
 }
+
+// fewerRows is the rival with half as many, whose cache lines may get in each other's way less.
+func (p *Planner) fewerRows(rival *Plan) (changed bool) {
+	for i := range rival.Regions {
+		if r := &rival.Regions[i]; r.Rows > 2 {
+			r.Rows, changed = r.Rows/2, true
+		}
+	}
+	return changed
+}

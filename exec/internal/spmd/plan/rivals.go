@@ -27,6 +27,7 @@ var rivalries = []func(*Planner, *Plan) bool{
 	(*Planner).narrower,
 	(*Planner).oneAtATime,
 	(*Planner).otherDirection,
+	(*Planner).fewerRows,
 	(*Planner).rowByRow,
 	(*Planner).withoutFission,
 	(*Planner).otherOrder,
