@@ -26,6 +26,7 @@ var matrixRules = []rule{
 	{class: "matrix", weight: 1, forms: []string{"u1 += in[x * 24 + y];", "u1 += in[x * (n % 9 + 24) + y] * in[x];"}},
 	{class: "matrix", weight: 1, forms: []string{
 		"vstore4(vload4(2 * gid + 1, in) * 3 + vload4(gid, in).wzyx, gid, out + 8 * TOTAL);", "vstore8(vload8(gid, in) ^ n, gid, out + 56 * TOTAL);",
+		"int skip = n - min(n, 9999u); own[0] = 1; ((global uint4 *)(out + 8 * TOTAL) + skip)[gid] = ((global const uint4 *)in + skip)[gid] * 5;",
 		"vstore16(vload16(gid, (global const uchar *)in) + (uchar)n, gid, (global uchar *)(out + 8 * TOTAL));",
 	}},
 	{class: "matrix", weight: 1, forms: []string{"if (<within>) <over> <product>", "if (<within>) <over> { <product> <product> }"}},

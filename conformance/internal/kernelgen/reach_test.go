@@ -43,11 +43,7 @@ func TestProgramsReachTheCompiler(t *testing.T) {
 		for _, name := range []string{"cyclic", "swaps", "permutes", "fields-apart", "defer-sums"} {
 			reached["the pass or rule "+name] = p.features.has(localShapes) && dependsOnPass(t, p, listing, name)
 		}
-		for _, word := range []string{" whole", " unrolled", " fission", " rows=", " bypass"} {
-			reached["a plan with"+word] = strings.Contains(listing.Plan, word)
-		}
-		reached["components that are rejoined"] = strings.Contains(p.body.String(), "v0.x +=") && dependsOnPass(t, p, listing, "rejoin")
-		reached["a slot that is shared"] = strings.Contains(p.body.String(), "t <= n") && dependsOnPass(t, p, listing, "coalesce-slots")
+		noteMatrices(t, reached, p, listing)
 		for _, f := range listing.Interpreted.CallTree() {
 			for v := range f.Values {
 				if v.Op == ir.OpCall {
@@ -69,6 +65,15 @@ func TestProgramsReachTheCompiler(t *testing.T) {
 		t.Log(count, what)
 		assert.True(t, count >= fewest || !hasRoom && strings.HasPrefix(what, "large"), "only %d programs reach: %s", count, what)
 	}
+}
+
+// noteMatrices marks what a program reaches of the work on vectors and matrices.
+func noteMatrices(t *testing.T, reached map[string]bool, p *Program, listing *exec.Listing) {
+	for _, word := range []string{" whole", " unrolled", " fission", " rows=", " bypass"} {
+		reached["a plan with"+word] = strings.Contains(listing.Plan, word)
+	}
+	reached["components that are rejoined"] = strings.Contains(p.body.String(), "v0.x +=") && dependsOnPass(t, p, listing, "rejoin")
+	reached["a slot that is shared"] = strings.Contains(p.body.String(), "t <= n") && dependsOnPass(t, p, listing, "coalesce-slots")
 }
 
 // dependsOnPass reports whether the compiler makes something else of a program without one of its passes or rules.

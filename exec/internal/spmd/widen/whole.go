@@ -161,11 +161,28 @@ func (w *widener) loadWhole(v *ir.Value) *ir.Value {
 	case !s.IsVarying() && s.Stride == 2*int64(v.Type.Size()) && !v.HasEffects():
 		return w.loadEveryOther(v.Type, w.scalar(v.Args[0]))
 	}
-	pieces := w.itemPointers(v.Args[0])
-	for item, pointer := range pieces {
-		pieces[item] = like(v, w.out.Load(v.Type, pointer))
+	return w.ifRun(v, func(first *ir.Value) *ir.Value { return like(v, w.out.Load(w.wideType(v.Type), first)) }, func() *ir.Value {
+		pieces := w.itemPointers(v.Args[0])
+		for item, pointer := range pieces {
+			pieces[item] = like(v, w.out.Load(v.Type, pointer))
+		}
+		return w.out.Concat(pieces...)
+	})
+}
+
+// ifRun is ifConsecutive for an access whose vectors follow each other unless their index wraps, as that of a matrix at an
+// offset may. For any other it emits only apart.
+func (w *widener) ifRun(v *ir.Value, run func(first *ir.Value) *ir.Value, apart func() *ir.Value) *ir.Value {
+	pointer := v.Args[0]
+	isElement := pointer.Op == ir.OpPtrAdd && int64(pointer.Aux) == v.AccessSize() && !w.source.Leaves(pointer, w.block)
+	if !isElement || w.body.Restart == nil {
+		return apart()
 	}
-	return w.out.Concat(pieces...)
+	base, index := w.source.At(pointer.Args[0], w.block), w.source.At(pointer.Args[1], w.block)
+	if !base.IsUniform() || index.IsVarying() || index.Stride != 1 {
+		return apart()
+	}
+	return w.ifConsecutive(laneAddress{w.scalar(pointer.Args[0]), w.vector(pointer.Args[1]), v.AccessSize()}, run, apart)
 }
 
 // loadEveryOther reads vectors that lie their own size apart along with the gaps, and nothing beyond the last.
@@ -189,9 +206,16 @@ func (w *widener) storeWhole(v *ir.Value) bool {
 	case isRun:
 		like(v, w.out.Emit(ir.OpStoreLanes, ir.Void, append(w.runOperands(v), data)...))
 	default:
-		for item, pointer := range w.itemPointers(v.Args[0]) {
-			like(v, w.out.Store(pointer, w.out.Extract(data, item*t.Len(), t.Len())))
+		storeAll := func(first *ir.Value) *ir.Value {
+			like(v, w.out.Store(first, data))
+			return nil
 		}
+		w.ifRun(v, storeAll, func() *ir.Value {
+			for item, pointer := range w.itemPointers(v.Args[0]) {
+				like(v, w.out.Store(pointer, w.out.Extract(data, item*t.Len(), t.Len())))
+			}
+			return nil
+		})
 	}
 	return true
 }
