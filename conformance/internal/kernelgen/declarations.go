@@ -33,6 +33,7 @@ var definitions = []declaration{
 	{name: "SUM8", text: "#define SUM8(p) (SUM4(p) + 9 * SUM4((p) + 4))"},
 	{name: "POWER", text: "#define POWER (1 << 31 - clz(ITEMS))"},
 	{name: "SWAP", text: "#define SWAP(p, seen, f) atomic_cmpxchg((volatile local uint *)(p), seen, as_uint(f))"},
+	{name: "ADD", text: "#define ADD(p, v) { uint seen; do seen = as_uint(*(p)); while (SWAP(p, seen, as_float(seen) + (v)) != seen); }"},
 	{name: "Triple", text: "typedef struct { uint x, y, z; } Triple;"},
 	{name: "Mixed", text: "typedef struct { uint a; float b; ushort c[4]; } Mixed;"},
 	{name: "Row", text: "typedef struct { uchar tag; uint cells[8]; } Row;"},

@@ -30,6 +30,10 @@ var swapRules = []rule{
 		"{ local float *p = <sum>; Word old, new; old.f = *p; new.f = old.f + 2; uint found = SWAP(p, old.u, new.f); " +
 			"while (found != old.u) { old.u = found; found = SWAP(p, old.u, old.f + 2); } }",
 		"{ volatile local float *p = <sum>; float old = *p, new = old + 1; while (SWAP(p, as_uint(old), new) != as_uint(old)) new = (old = *p) + 1; }",
+		"{ volatile local float *p = sums + (a & 1); for (int k = 0; k < 3; k++) { float v = (a >> k) & 3; uint seen; " +
+			"do seen = as_uint(p[k]); while (SWAP(p + k, seen, as_float(seen) + v) != seen); } }",
+		"{ volatile local float *p = <sum> - 1; float v = <u> & 3, w = b & 1; if (p < sums) p++; ADD(p, v) ADD(p + 1, w) }",
+		"{ volatile local float *p = sums + (b & 1); float v = <u> & 3; ADD(p, v) ADD(p + 1, 1) ADD(p + 2, v + 1) }",
 		"{ volatile local float *p = <peak>; float v = <u> & 1023, old; do old = *p; while (SWAP(p, as_uint(old), fmax(old, v)) != as_uint(old)); }",
 		"{ local float *p = <peak>; float v = <u> & 1023; bool odd = <b>; uint old = 0, seen; " +
 			"do seen = old; while ((old = SWAP(p, seen, odd && as_float(seen) < v ? v : as_float(seen))) != seen); }",
@@ -41,6 +45,11 @@ var swapRules = []rule{
 		"{ volatile global ulong *p = (global ulong *)totals + 9; ulong v = <l>, old; do old = *p; while (atom_cmpxchg(p, old, old - v) != old); }",
 		"{ volatile global uint *p = totals + 23; uint old; do old = *p; while (atomic_cmpxchg(p, old, old + 1) != old); atomic_add(totals, old * old); }",
 		"{ local uint *p = tile + lid; uint old = *p; u1 += atomic_cmpxchg(p, old, old ^ <u>) + old; }",
+	}},
+	// Counters, of which each work-item has its own.
+	{class: statement, needs: localShapes | hasInput | hasOutput, weight: 3, forms: []string{
+		"shelf[12 * lid + <u> % 12]++;", "u0 += shelf[12 * lid + <u> % 12]++;", "u1 ^= own[<u> & 31] += a;",
+		"for (int k = 0; k < (n & 7); k++) own[shelf[12 * lid + (in[gid + k] & 7)]++ & 31] += k;", "if (<b>) ((global ushort *)own)[a & 63] += 3;",
 	}},
 	{class: statement, needs: localShapes | inKernel | localMemory | version3, weight: 1, forms: []string{
 		"{ volatile local atomic_float *p = (local atomic_float *)<sum>; float v = <u> & 3, old = atomic_load(p); " +

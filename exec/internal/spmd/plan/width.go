@@ -64,6 +64,9 @@ func (m model) bestWidth() int {
 func (m model) widthFor(loop *ir.Loop) int {
 	unit := m.unit(loop)
 	d := m.demandOf(loop, m.laneSize(unit))
+	if fits := d.need()*MaxMasked/unit <= m.target.VectorRegisters; fits && m.updatesLocalCounters(loop) {
+		return MaxMasked
+	}
 	// More lanes make such accesses no cheaper, and their rows crowd each other out of the cache.
 	if d.narrow && 2*d.irregular > d.size {
 		return BaseWidth

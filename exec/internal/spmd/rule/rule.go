@@ -56,6 +56,7 @@ const (
 	LoopTests         // the test of a loop around a barrier is a region of its own
 	LikelyDense       // an access tests whether its lanes are consecutive
 	Permutes          // an access whose lanes are rotated or permuted tests whether they fit a few registers
+	Counters          // a gather, a sum and a scatter to the same places are one update for each lane
 	FieldsApart       // an array of records in local memory becomes an array for each field
 	Compaction        // a masked scatter tests whether its active lanes follow each other
 	Records           // neighbouring loads are one load for each lane
@@ -89,7 +90,7 @@ var names = [numRules]string{
 	PrefetchTiles: "prefetch-tiles", InterleavePrivate: "interleave-private", SplitInductions: "split-inductions",
 	Recompute: "recompute", SharedTails: "shared-tails", LoopTests: "loop-tests", LikelyDense: "likely-dense",
 	Records: "records", UniformAddends: "uniform-addends", CombineAtomics: "combine-atomics", OwnSlots: "own-slots",
-	Permutes: "permutes", FieldsApart: "fields-apart", DeferSums: "defer-sums",
+	Permutes: "permutes", FieldsApart: "fields-apart", DeferSums: "defer-sums", Counters: "counters",
 	FullMaskTest: "full-mask-test",
 	Bundles:      "bundles",
 

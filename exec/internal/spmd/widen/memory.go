@@ -25,6 +25,9 @@ func (w *widener) load(v *ir.Value) *ir.Value {
 			return w.loadStrided(t, w.out.Offset(w.scalar(pointer), offset), s.Stride)
 		})
 	}
+	if counts := w.updateCounter(v); counts != nil {
+		return counts
+	}
 	a := w.address(pointer)
 	if w.mayLoadWindows(v, a) {
 		return w.loadWindows(v, a)
@@ -74,7 +77,7 @@ func (w *widener) gather(a laneAddress, t ir.Type) *ir.Value {
 }
 
 func (w *widener) store(v *ir.Value) *ir.Value {
-	if w.storePrivate(v) {
+	if v == w.earlyStore || w.storePrivate(v) {
 		return nil
 	}
 	pointer, s, data := v.Args[0], w.source.Arg(v, 0), w.byComponent(v.Args[1])

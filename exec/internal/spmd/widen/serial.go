@@ -13,7 +13,7 @@ type laneValue func(lane *ir.Value) *ir.Value
 // laneByLane runs an operation that has no vector form once for each active lane, in order.
 func (w *widener) laneByLane(v *ir.Value, name string) *ir.Value {
 	w.k.Remark(v.Pos, name+" runs lane by lane")
-	if addsLocalFloats(v) && !w.isUsed(v) {
+	if w.isPlainFloatSum(v) {
 		w.plainFloatSum(v)
 		return nil
 	}
@@ -48,24 +48,6 @@ func (w *widener) laneByLane(v *ir.Value, name string) *ir.Value {
 	return w.out.Load(w.wideType(v.Type), results)
 }
 
-// addsLocalFloats reports whether v is an atomic sum of floats or doubles in local memory.
-func addsLocalFloats(v *ir.Value) bool {
-	return v.Op == ir.OpAtomic && ir.AtomicOp(v.Aux) == ir.AtomicFAdd && v.Type != ir.I16 && v.Args[0].Type.Space == ir.SpaceLocal
-}
-
-// plainFloatSum makes such a sum, whose result is not used, without a detour through integers. A group runs on one thread.
-func (w *widener) plainFloatSum(v *ir.Value) {
-	t := ir.F32
-	if v.Type == ir.I64 {
-		t = ir.F64
-	}
-	address, addend := w.byLane(v.Args[0]), w.spill(w.out.Bitcast(w.wideType(t), w.vector(v.Args[1])))
-	w.eachActiveLane(func(lane *ir.Value) {
-		at := address(lane)
-		w.out.Store(at, w.out.Binary(ir.OpFAdd, addend(lane), w.out.Load(t, at)))
-	})
-}
-
 // combinedAtomic makes one update for all lanes, which share the address. Each lane then sees the old
 // value as the lanes before it would have left it.
 func (w *widener) combinedAtomic(v *ir.Value) *ir.Value {
@@ -94,21 +76,18 @@ func (w *widener) combinedAtomic(v *ir.Value) *ir.Value {
 	return w.out.Binary(update, w.out.Splat(old, w.width), w.out.Load(w.wideType(v.Type), before))
 }
 
-func (w *widener) isUsed(v *ir.Value) bool {
-	if w.used == nil {
-		w.used = usedValues(w.source.Func.Func)
-	}
-	return w.used[v.ID]
-}
+func (w *widener) isUsed(v *ir.Value) bool { return w.countUses(v) > 0 }
 
-func usedValues(f *ir.Func) []bool {
-	used := make([]bool, f.NumValues())
-	for v := range f.Values {
-		for _, arg := range v.Args {
-			used[arg.ID] = true
+func (w *widener) countUses(v *ir.Value) int32 {
+	if w.uses == nil {
+		w.uses = make([]int32, w.source.Func.NumValues())
+		for user := range w.source.Func.Values {
+			for _, arg := range user.Args {
+				w.uses[arg.ID]++
+			}
 		}
 	}
-	return used
+	return w.uses[v.ID]
 }
 
 // eachActiveLane runs straight through a full mask, in batches, and searches any other for its lanes.

@@ -54,7 +54,7 @@ type widener struct {
 	untested []bool // by source block ID
 
 	values   []*ir.Value // by source value ID
-	used     []bool      // likewise, once needed
+	uses     []int32     // likewise, once needed
 	liveOuts map[*ir.Value]*liveOut
 	phis     map[*ir.Value]*ir.Var
 	defaults map[*ir.Value]*ir.Value // the input that a phi holds until lanes bring another
@@ -63,11 +63,13 @@ type widener struct {
 	done     *ir.Block
 	result   *ir.Var
 
-	block     *ir.Block   // of the source, being emitted
-	rest      []*ir.Value // its values after the current one
-	mask      *ir.Value   // its active lanes; nil if all are
-	fields    []*ir.Value // its stores to one record that are held back
-	unsettled *ir.Value   // the condition that the guesses since the last check hold
+	block      *ir.Block   // of the source, being emitted
+	rest       []*ir.Value // its values after the current one
+	mask       *ir.Value   // its active lanes; nil if all are
+	fields     []*ir.Value // its stores to one record that are held back
+	sums       []*ir.Value // likewise for its sums of floats
+	earlyStore *ir.Value   // the store that has been made along with a load
+	unsettled  *ir.Value   // the condition that the guesses since the last check hold
 }
 
 type widenedBlock struct {
