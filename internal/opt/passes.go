@@ -30,6 +30,7 @@ const (
 	passCarry
 	passNarrow
 	passIndvars
+	passByteSums
 	passReassociate
 	passDivide
 	passRejoin
@@ -68,6 +69,7 @@ var passes = [numPasses]struct {
 	passCarry:       {name: "carry", run: carryStores},
 	passNarrow:      {name: "narrow", run: narrowLoads},
 	passIndvars:     {name: "indvars", run: canonicalizeIndvars},
+	passByteSums:    {name: "bytesums", run: unrollByteSums},
 	passReassociate: {name: "reassociate", run: reassociate},
 	passDivide:      {name: "divide", run: expandDivisions},
 	passRejoin:      {name: "rejoin", run: rejoin},
@@ -103,7 +105,7 @@ var (
 		{3, []passID{passHoist, passReassociate, passDeadCode, passHoist, passRegisters, passRotate, passPromote}},
 		{1, []passID{passLoads, passDeadStores, passSink}},
 		{3, []passID{passBounds, passSimplify, passDeadCode, passIfConvert}},
-		{1, []passID{passCarry, passIndvars, passRejoin, passDeadCode}},
+		{1, []passID{passCarry, passIndvars, passRejoin, passDeadCode, passByteSums}},
 		{3, []passID{passSimplify, passDeadCode, passBounds, passIfConvert}},
 		{1, []passID{passDeadCode, passIndexSums, passStable}},
 	}

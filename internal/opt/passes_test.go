@@ -22,7 +22,7 @@ func stagesNamed(t *testing.T, name string) ([]stage, form) {
 	if name == "swaps" {
 		return []stage{{1, []passID{passSwaps}}, {2, []passID{passSimplify, passDeadCode, passFlow}}}, explicitVectors
 	}
-if name == "indvars" {
+	if name == "indvars" {
 		return []stage{{1, []passID{passIndvars}}, {2, []passID{passDeadCode, passSimplify, passFlow}}}, explicitVectors
 	}
 	for p := range numPasses {

@@ -7,13 +7,21 @@ import (
 
 // packedRules compute as quantized networks, block matching, hashes and long arithmetic do.
 //
-//	<bytes>  the four bytes of a word, with or without a sign, as an int4
+//	<bytes>    the four bytes of a word, with or without a sign, as an int4
+//	<byteterm> a term of a sum over the arrays of bytes p and q
 var packedRules = []rule{
 	{class: "bytes", weight: 1, forms: []string{"convert_int4(as_uchar4(a))"}},
 	{class: "bytes", weight: 8, forms: []string{
 		"convert_int4(as_uchar4(<u>))", "convert_int4(as_char4(<u>))", "convert_int4(as_char4(b))", "convert_int4(as_uchar4(n * 0x9e3779b9))",
 		"convert_int4(as_char4(<g>))", "(convert_int4(as_uchar4(<u> >> 4 & 0x0f0f0f0f)) - 8)", "(convert_int4(as_uchar4(<u>)) - (int)(n & 255))",
 		"(int4)(77, 150, 29, 0)", "(int4)(-1, 2, -128, 127)", "convert_int4(vload4(0, (global const uchar *)own))",
+	}},
+	{class: "byteterm", weight: 1, forms: []string{"p[k]", "p[k] * q[k]", "(p[k] - 3) * q[k + 1]", "abs(p[k] - p[k + 7])", "p[k] * k"}},
+	{class: statement, needs: packedIntegers, weight: 5, forms: []string{
+		byteArrays + "for (int k = 0; k < (int)(n % 70); k++) u1 += <byteterm>; }",
+		byteArrays + "for (int k = <u> % 9; k < (int)(a % 90) - 5; k++) { u1 += <byteterm>; u2 -= <byteterm>; } }",
+		byteArrays + "uint k = b % 5; for (; k < n % 50; k++) u3 += <byteterm>; u0 += k; }",
+		byteArrays + "for (size_t k = 0; k < 131; k++) u2 += <byteterm>; }",
 	}},
 	{class: statement, needs: packedIntegers, weight: 8, compose: (*generator).sumOfSmallTerms},
 	{class: statement, needs: packedIntegers, weight: 3, forms: []string{
@@ -29,6 +37,8 @@ var packedRules = []rule{
 		"for (K = 0; K < 5; K++) { uint t = rotate(u0, 5u) + (u1 ^ u2) + u3 + K; u3 = u2; u2 = u1; u1 = u0; u0 = t; }",
 	}},
 }
+
+const byteArrays = "{ global const uchar *p = (global const uchar *)own + (n & 7); global const char *q = (global const char *)own; "
 
 // sumOfSmallTerms adds up products or differences of three or four pairs of bytes, in any order.
 func (g *generator) sumOfSmallTerms(scope) string {

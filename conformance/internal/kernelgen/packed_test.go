@@ -41,3 +41,24 @@ func TestProgramsReachDotProducts(t *testing.T) {
 		assert.GreaterOrEqual(t, count, enough, op)
 	}
 }
+
+func TestProgramsReachSumsOfBytes(t *testing.T) {
+	const programs, enough = 1000, 3
+	count := 0
+	for seed := uint64(0); seed < programs && count < enough; seed++ {
+		p, listing := Generate(seed), &exec.Listing{}
+		if !strings.Contains(p.Source(), "global const char *q") {
+			continue
+		}
+		mode := kerneltest.Mode{Engine: exec.Interpreter, Tuning: exec.Tuning{Stage: exec.Vectorized, Target: "avx2"}, Listing: listing}
+		_, err := Trial{Modes: []kerneltest.Mode{mode}}.Run(p)
+		if errors.Is(err, ErrNoRoom) {
+			continue
+		}
+		require.NoError(t, err, p.Source())
+		if dependsOnPass(t, p, listing, "bytesums") {
+			count++
+		}
+	}
+	assert.Equal(t, enough, count)
+}

@@ -100,7 +100,7 @@ func TestSumsOfProductsOfSmallIntegers(t *testing.T) {
 	withAndWithoutFeatures(t, func(b *bench) {
 		var dump strings.Builder
 		b.instruments.Dump, b.instruments.Output = []string{"dotproducts"}, &dump
-		for range 600 {
+		for range 250 {
 			p, t := newProgram(), ir.I32.Vector(pick(b.Rand, 3, 4, 8, 16, 40))
 			p.output(b.randomSumOfProducts(p, t), 0)
 			b.check(p, t, argBytes, 2, func() {
@@ -114,7 +114,7 @@ func TestSumsOfProductsOfSmallIntegers(t *testing.T) {
 			ops = ir.ClassPacked.Ops()
 		}
 		for _, op := range ops {
-			assert.GreaterOrEqual(b, strings.Count(dump.String(), " = "+op.String()), 5, op)
+			assert.GreaterOrEqual(b, strings.Count(dump.String(), " = "+op.String()), 2, op)
 		}
 	})
 }

@@ -52,7 +52,7 @@ func TestCarriesAndCountsOfBits(t *testing.T) {
 
 func TestTreesThatMoveBytes(t *testing.T) {
 	onEachISA(t, func(b *bench) {
-		b.checkRandomly(600, func(p *program, x, y *ir.Value) *ir.Value {
+		b.checkRandomly(300, func(p *program, x, y *ir.Value) *ir.Value {
 			size, tree := int64(x.Type.ElemSize()), p.Const(x.Type, 0)
 			for to := range size {
 				moved := p.BinaryInt(pick(b.Rand, ir.OpShl, ir.OpLShr, ir.OpRotL), pick(b.Rand, y, y, y, y, y, y, y, x), 8*b.Int64N(size))

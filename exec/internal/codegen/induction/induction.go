@@ -32,6 +32,7 @@ func Reduce(f *ir.Func) {
 			r := &reducer{Builder: ir.NewBuilder(loop.Preheader()), analyses: analyses, loop: loop}
 			r.streams, r.copies = map[*ir.Value]*stream{}, map[*ir.Value]*ir.Value{}
 			r.findStreams()
+			r.hoistPoll()
 			r.rewrite()
 		}
 	}
@@ -45,6 +46,8 @@ type reducer struct {
 	streams  map[*ir.Value]*stream // by pointer
 	groups   [][]*stream
 	copies   map[*ir.Value]*ir.Value // of the loop's invariants, before it
+	// sweeps is set if every iteration touches a small object a constant distance on from the last.
+	sweeps bool
 }
 
 // stream is an address, PtrAdd(invariant, index), that moves by the same distance in every iteration.
@@ -107,6 +110,8 @@ func (r *reducer) consider(p *ir.Value, alwaysAccessed bool) {
 	step, precision := r.analyses.StepOf(p.Args[1], r.loop)
 	// An index into a small object cannot wrap between two accesses.
 	staysInObject := precision == analysis.Modular && p.Flags&ir.InBounds != 0 && alwaysAccessed
+	_, isConstant := step.Constant()
+	r.sweeps = r.sweeps || isConstant && movesInSmallObject(p, step, precision) && alwaysAccessed
 	if len(step) > 0 && (precision == analysis.Exact || staysInObject) {
 		r.add(&stream{pointer: p, step: step, wraps: precision != analysis.Exact})
 	}

@@ -44,3 +44,32 @@ done:
 		})
 	}
 }
+
+func TestOnlyAWalkThroughASmallObjectPollsBeforeItsLoop(t *testing.T) {
+	for address, hoisted := range map[string]bool{
+		"ptradd.inbounds ptr.global %a, %k [4]": true,
+		"ptradd ptr.global %a, %k [4]":          false,
+		"ptradd.inbounds ptr.global %a, %n [4]": false,
+	} {
+		module, err := ir.Parse(`func @search(%a ptr.global, %n i32) {
+entry:
+  jump -> head
+head:
+  %k = phi i32 entry: 0, head: %next
+  poll
+  %at = ` + address + `
+  %x = load i32 %at
+  %next = add i32 %k, 1
+  %more = ne bool %x, %n
+  branch %more -> head, done
+done:
+  return
+}`)
+		require.NoError(t, err)
+		f := module.Funcs[0]
+		Reduce(f)
+		require.NoError(t, ir.Verify(f))
+		pollsAtEntry := func(v *ir.Value) bool { return v.Op == ir.OpPoll && v.Block == f.Entry() }
+		assert.Equal(t, hoisted, ir.Any(f.Values, pollsAtEntry), address)
+	}
+}
