@@ -116,7 +116,8 @@ func blocksBeforeBarriers(f *ir.Func) []bool {
 	work := slices.DeleteFunc(slices.Clone(f.Blocks), func(b *ir.Block) bool { return !hasBarrier(b) })
 	for len(work) > 0 {
 		b := work[len(work)-1]
-		if work = work[:len(work)-1]; !marked[b.ID] {
+		work = work[:len(work)-1]
+		if !marked[b.ID] {
 			marked[b.ID], work = true, append(work, b.Preds...)
 		}
 	}
