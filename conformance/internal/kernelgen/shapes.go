@@ -13,6 +13,9 @@ var dealtRules = []rule{
 		"{ int i = <lane>; do u0 = u0 * 3 + in[i]; while ((i += 16) < <extent>); u1 += i; }",
 		"for (int i = <lane>; i < (int)<extent> - 16; i += 8) u2 += in[i];", "for (int i = <lane>; i < <extent>; i += 8) { u3 += i; {loop} }",
 		"for (int i = lid; i < 3 * ITEMS; i += ITEMS) u0 = u0 * 3 + in[i];", "for (uint i = lid; i < n; i += ITEMS) u1 ^= in[i] + i;",
+		"for (int i = gid; i < 2 * n + 77; i += n + 40) u0 = u0 * 3 + in[i];", "for (size_t i = 2 * gid; i < 3 * n; i += 256) { l0 += in[i]; if (in[i] == a) break; }",
+		"{ int fuse = 9; for (int i = big - 300 + gid; i < big - (int)(n & 255) && fuse--; i += n % 200) u1 = u1 * 3 + i; }",
+		"{ int fuse = 9; for (uint i = gid - 40; i < n - 90 && fuse--; i += 100 - n) u1 = u1 * 3 + i; }",
 		"for (int i = lid; i < (n & 3) * ITEMS; i += ITEMS) u0 = u0 * 3 + in[i];", "for (int i = gid; i < 1000 + n; i += TOTAL) if (i < 1024) u2 = u2 * 3 + in[i];",
 	}},
 }

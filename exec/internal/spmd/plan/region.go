@@ -87,7 +87,7 @@ func (r *regionPlanner) shapes(mode Mode, width int) *shape.Analysis {
 			lanes.Guessable = r.guessable(mode)
 		}
 		if mode == Lanes {
-			lanes.LikelyEqual = r.likelyEqual(r.f)
+			lanes.LikelyEqual, lanes.DealtExits = r.likelyEqual(r.f), r.findDealtExits(width)
 		}
 		r.analyses[key] = r.k.Program.Analyze(r.f, lanes)
 	}

@@ -30,6 +30,7 @@ const (
 	LeaderOnly                  // a region that only the first work-item enters takes no lanes
 	Guess                       // the wide body guesses shapes
 	EqualTrips                  // and that work-items make the same number of trips through a loop
+	DealtLoops                  // and that lanes leave together a loop that deals out a range
 	GroupBorder                 // it guesses nothing at the borders of a small group
 	KeepGuesses                 // the width stops where a guess would be lost
 	LargeRegion                 // a large region has only the general body
@@ -91,6 +92,7 @@ var names = [numRules]string{
 	Recompute: "recompute", SharedTails: "shared-tails", LoopTests: "loop-tests", LikelyDense: "likely-dense",
 	Records: "records", UniformAddends: "uniform-addends", CombineAtomics: "combine-atomics", OwnSlots: "own-slots",
 	Permutes: "permutes", FieldsApart: "fields-apart", DeferSums: "defer-sums", Counters: "counters",
+	DealtLoops:   "dealt-loops",
 	FullMaskTest: "full-mask-test",
 	Bundles:      "bundles",
 

@@ -59,6 +59,8 @@ type Lanes struct {
 	Guessable []bool
 	// LikelyEqual holds varying integers and conditions on which the lanes may be guessed to agree.
 	LikelyEqual map[*ir.Value]bool
+	// DealtExits holds, by their tests, the exits that lanes may be guessed to take together.
+	DealtExits map[*ir.Value]analysis.CountedExit
 	// InTurn is set if the lanes stand for work-items that do not all run at once.
 	InTurn bool
 	// Differs, unless nil, tells the operations whose lanes differ whatever their arguments.
@@ -175,7 +177,7 @@ func (a *Analysis) derive(v *ir.Value) Shape {
 		allUniform = allUniform && s.IsUniform()
 	}
 	switch {
-	case allUniform:
+	case allUniform, a.LeavesTogether(v):
 		return Uniform
 	case !v.Op.Is(ir.Pure):
 		return Varying

@@ -67,6 +67,19 @@ func (a *Analysis) IsGuess(v *ir.Value) bool {
 	return a.mayGuess(v) && a.guessed[v.ID] && !a.Of(v).IsVarying()
 }
 
+// LeavesTogether reports whether v tests a loop's counter, on which the lanes agree if a check at the start holds.
+func (a *Analysis) LeavesTogether(v *ir.Value) bool {
+	if !v.Op.In(ir.ClassInequality) {
+		return false
+	}
+	exit, isDealt := a.DealtExits[v]
+	if !isDealt {
+		return false
+	}
+	counter := a.At(exit.Tested, v.Block)
+	return counter.IsIndex() && counter.Stride > 0 && a.At(exit.Limit, v.Block).IsUniform()
+}
+
 // HasVaryingArg reports whether any argument of v is varying.
 func (a *Analysis) HasVaryingArg(v *ir.Value) bool {
 	for i := range v.Args {

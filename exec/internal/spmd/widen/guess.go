@@ -113,3 +113,44 @@ func (w *widener) settle() {
 		w.unsettled = nil
 	}
 }
+
+// checkDealtExits requires of each such loop that no counter wraps, and that no step takes the limit between two lanes.
+func (w *widener) checkDealtExits() {
+	if len(w.source.DealtExits) == 0 {
+		return
+	}
+	for test := range w.source.Func.Values {
+		if !w.source.LeavesTogether(test) {
+			continue
+		}
+		exit, t := w.source.DealtExits[test], test.Args[0].Type
+		first, step, limit := w.atStart(exit.Counter.Start), w.atStart(exit.Counter.Updates[0].Operand()), w.atStart(exit.Limit)
+		span := w.out.ConstInt(t, w.source.At(exit.Tested, test.Block).Stride*int64(w.width-1))
+		less := ir.OpULt
+		if exit.Signed {
+			less = ir.OpSLt
+		}
+		w.require(w.out.Binary(ir.OpSLt, w.out.Const(t, 0), step))
+		w.require(w.out.Binary(less, first, w.out.Binary(ir.OpAdd, first, span)))
+		w.require(w.out.Binary(less, limit, w.out.Binary(ir.OpAdd, limit, step)))
+		room := w.out.Binary(ir.OpURem, w.out.BinaryInt(ir.OpAdd, w.out.Binary(ir.OpSub, limit, first), -1), step)
+		w.require(w.out.Binary(ir.OpOr, w.out.Not(w.out.Binary(less, first, limit)), w.out.Binary(ir.OpULe, span, room)))
+	}
+	w.settle()
+}
+
+// atStart emits lane 0 of a formula over the parameters. Nothing is claimed of it, since that lane may not use it.
+func (w *widener) atStart(formula *ir.Value) *ir.Value {
+	switch {
+	case formula.Op == ir.OpParam:
+		return w.values[formula.ID]
+	case formula.Block == nil:
+		return w.out.Import(formula)
+	}
+	draft := w.out.DraftLike(formula, formula.Type, formula.Args...)
+	for i, arg := range formula.Args {
+		draft.Args[i] = w.atStart(arg)
+	}
+	draft.Flags &^= ir.Proved
+	return w.out.Commit(draft)
+}

@@ -94,6 +94,7 @@ func (p *Program) Lanes(out *ir.Builder, body Body, args []*ir.Value, mask *ir.V
 	if f.Result != ir.Void {
 		w.result = ir.NewVar(w.wideType(f.Result))
 	}
+	w.checkDealtExits()
 	w.prepareBlocks()
 	out.Jump(w.blocks[f.Entry().ID].start)
 	for _, b := range w.source.Order.Blocks {
