@@ -25,8 +25,26 @@ func (m model) privateCost(v *ir.Value, size float64) float64 {
 	return 0
 }
 
+func (p *Planner) privateBytes() (bytes int64) {
+	for _, v := range p.privateVariables() {
+		bytes += v.Size
+	}
+	return bytes
+}
+
+// sideBySideRoom bounds the private memory of interleaved work-items. It is the smallest first-level cache of any target.
+const sideBySideRoom = 32 << 10
+
+// fitSideBySide halves the width of a strategy without lanes until its copies of the private variables fit that room.
+func (p *Planner) fitSideBySide(width int) int {
+	for bytes := p.privateBytes(); width > 1 && bytes*int64(min(width, maxUnits)) > sideBySideRoom; {
+		width /= 2
+	}
+	return width
+}
+
 // gatherShare is the part of their time above which lanes only gather.
-const gatherShare = 0.7
+const gatherShare = 0.6
 
 // onlyGathers reports whether lanes would spend their time in chains of lookups, each in a table of its own. A scalar
 // lookup is one instruction, and a few work-items side by side hide its latency.

@@ -48,7 +48,7 @@ func isLoadOrStore(v *ir.Value) bool { return v.Op == ir.OpLoad || v.Op == ir.Op
 
 func loopDepth(shapes *shape.Analysis, v *ir.Value) int {
 	if loop := shapes.Loops.Of(v.Block); loop != nil {
-		return int(loop.Depth)
+		return loop.Depth
 	}
 	return 0
 }

@@ -62,6 +62,9 @@ func (p *Planner) legalStrategy(wanted Strategy) Strategy {
 	s := Strategy{Transposed: wanted.Transposed && p.k.Walk != kernel.WalkFlat, MaxWidth: 1}
 	s.MaxWidth = powerOfTwo(wanted.MaxWidth, maxWidth)
 	s.Lanes, s.Strips = wanted.Lanes && s.MaxWidth > 1, wanted.Strips && p.mayRunInStrips()
+	if !s.Lanes {
+		s.MaxWidth = p.fitSideBySide(s.MaxWidth)
+	}
 	s.Whole, s.Unrolled = wanted.Whole && s.Lanes, wanted.Unrolled && s.Lanes && !s.Strips
 	if wanted.Fission && s.Lanes && !s.Strips {
 		p.Fissions = p.findFissions(s)
@@ -121,11 +124,7 @@ func (p *Planner) privateVariables() (variables []*ir.Variable) {
 
 // widthForPrivateMemory returns how many copies of the private variables leave room in the cache.
 func (p *Planner) widthForPrivateMemory() int {
-	var bytes int64
-	for _, v := range p.privateVariables() {
-		bytes += v.Size
-	}
-	unit := p.k.Target.Lanes()
+	bytes, unit := p.privateBytes(), p.k.Target.Lanes()
 	width := 4 * unit
 	for width > unit && bytes*int64(width) > p.k.Target.Caches.PrivateRoom && p.k.Rules.Has(rule.PrivateRoom) {
 		width /= 2
