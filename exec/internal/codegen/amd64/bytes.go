@@ -67,8 +67,9 @@ func (t *byteTrace) of(v *ir.Value) (sums byteSums, ok bool) {
 		return constantBytes(v)
 	}
 	movesBytes := v.Op.In(ir.ClassShift) && v.Op != ir.OpAShr && v.Args[1].IsConst() && v.Args[1].Aux%8 == 0
-	// The source is the first value to be shifted that is not itself made by shifting and masking.
-	if v == t.source || !movesBytes && !(isBitwise(v) && mayMoveBytes(v)) {
+	// The source is whatever is not itself made by shifting and masking. There may be only one.
+	isInner := movesBytes || isBitwise(v) && mayMoveBytes(v)
+	if v == t.source || !isInner {
 		for i := range v.Type.ElemSize() {
 			sums[i] = 1 << i
 		}

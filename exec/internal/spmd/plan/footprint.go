@@ -34,17 +34,20 @@ func (m model) decodingWeight(b *ir.Block, width int) float64 {
 	return 1
 }
 
-// gainsFromSecondUnit reports whether a long loop waits for its own results, and can afford the spills of a second unit.
+// gainsFromSecondUnit reports whether a loop waits for its own results, and can afford the spills of a second unit.
 func (m model) gainsFromSecondUnit(d demand) bool {
 	waits := float64(m.target.Core.VectorRate(m.target.VectorBytes)*d.path) >= busyPath*float64(d.size)
 	excess := 2*d.need() + temporaries - m.target.VectorRegisters
 	fits := excess*operationsPerSpill <= d.size && d.size <= m.target.Caches.Instructions
-	return waits && fits && d.size > smallBody && m.rules.Has(rule.LongLoops)
+	return waits && fits && m.rules.Has(rule.LongLoops)
 }
 
 // stallWeight returns the factor on the cost of running work-items alone, if that leaves the hottest loops waiting.
 func (m model) stallWeight() float64 {
-	waitsAlone := func(loop *ir.Loop) bool { return m.gainsFromSecondUnit(m.demandOf(loop, m.wholeSize)) }
+	waitsAlone := func(loop *ir.Loop) bool {
+		d := m.demandOf(loop, m.wholeSize)
+		return d.size > smallBody && m.gainsFromSecondUnit(d) // a small one can be interleaved
+	}
 	if slices.ContainsFunc(hottestLoops(m.shapes.Loops), waitsAlone) {
 		return stallLoss
 	}
