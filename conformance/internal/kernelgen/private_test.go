@@ -13,7 +13,7 @@ import (
 )
 
 func TestProgramsReachTheRulesOfPrivateMemory(t *testing.T) {
-	const programs, enough = 2000, 2
+	const programs, enough = 6000, 2
 	// Only the programs with some text are compiled, to save time.
 	for name, text := range map[string]string{
 		"select-rows": "m.stack", "own-slots": "m.stack", "run-untested": "m.stack", "share-accesses": "m.stack", "pack-words": "s.b[",

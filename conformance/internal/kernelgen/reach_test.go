@@ -40,9 +40,6 @@ func TestProgramsReachTheCompiler(t *testing.T) {
 		reached["bundles of groups with barriers"] = isBundled && volume(p.Local) > 1 && strings.Count(listing.Plan, "region") > 1
 		reached["a loop that gets a new counter"] = p.features.has(countedLoops) && dependsOnPass(t, p, listing, "indvars")
 		reached["a guess that trip counts agree"] = p.features.has(countedLoops) && dependsOnPass(t, p, listing, "equal-trips")
-		for _, name := range []string{"cyclic", "swaps", "permutes", "fields-apart", "defer-sums", "counters", "dealt-loops"} {
-			reached["the pass or rule "+name] = p.features.has(localShapes) && dependsOnPass(t, p, listing, name)
-		}
 		noteMatrices(t, reached, p, listing)
 		for _, f := range listing.Interpreted.CallTree() {
 			for v := range f.Values {

@@ -48,10 +48,10 @@ func settleLocalSwaps(k *kernel.Kernel, loop *ir.Func) {
 		return
 	}
 	loop.Rewrite(func(b *ir.Builder, v *ir.Value) {
-		switch {
-		case v == seen:
+		switch v {
+		case seen:
 			v.ReplaceWith(b.Load(v.Type, swap.Args[0]))
-		case v == swap:
+		case swap:
 			b.Store(v.Args[0], analysis.WithoutBitcast(v.Args[2]))
 			v.ReplaceWith(v.Args[1])
 		}
