@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/weftcl/weft/exec/internal/cache"
-	"github.com/weftcl/weft/internal/clock"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/process"
 )
@@ -109,36 +108,35 @@ func (k *Kernel) compileOrRestore(key variantKey) (compiled, error) {
 	if c == nil || key.Stage != Machine {
 		return k.compile(key, nil)
 	}
-	if code, cost, found := c.restore(k, key); found {
-		c.count(k, cost)
+	if code, found := c.restore(k, key); found {
+		c.count(k, code.cost)
 		return code, nil
 	}
-	start := clock.Now()
 	code, err := k.compile(key, nil)
 	if err == nil {
-		c.offer(k, key, code, clock.Now()-start)
+		c.offer(k, key, code)
 	}
 	return code, err
 }
 
-func (c *codeCache) restore(k *Kernel, key variantKey) (code compiled, cost time.Duration, found bool) {
+func (c *codeCache) restore(k *Kernel, key variantKey) (code compiled, found bool) {
 	data, err := c.folder.Get(c.markOf(k))
 	if err == nil {
 		data, err = c.folder.Get(c.keyOf(k, key))
 	}
 	if err == nil {
-		code, cost, err = decodeCompiled(data, k.digest().files)
+		code, err = decodeCompiled(data, k.digest().files)
 	}
 	if err == nil {
 		k.remark(fmt.Sprintf("the code of %s comes from the cache", k.source.Name))
 	} else if !os.IsNotExist(err) {
 		k.remark(fmt.Sprintf("the cache is passed over for %s: %v", k.source.Name, err))
 	}
-	return code, cost, err == nil
+	return code, err == nil
 }
 
-func (c *codeCache) store(k *Kernel, key variantKey, code compiled, cost time.Duration) error {
-	data, err := encodeCompiled(code, cost, k.digest().files)
+func (c *codeCache) store(k *Kernel, key variantKey, code compiled) error {
+	data, err := encodeCompiled(code, k.digest().files)
 	if err != nil {
 		return err
 	}
@@ -149,23 +147,23 @@ func (c *codeCache) store(k *Kernel, key variantKey, code compiled, cost time.Du
 }
 
 // offer stores new code, now or later, if that is worth it.
-func (c *codeCache) offer(k *Kernel, key variantKey, code compiled, cost time.Duration) {
+func (c *codeCache) offer(k *Kernel, key variantKey, code compiled) {
 	write := func() {
-		if err := c.store(k, key, code, cost); err != nil {
+		if err := c.store(k, key, code); err != nil {
 			k.remark(fmt.Sprintf("the code of %s is not cached: %v", k.source.Name, err))
 		}
 	}
 	// Nobody waits for a rival's plan.
-	if cost >= costlyAlone && key.Plan == "" {
+	if code.cost >= costlyAlone && key.Plan == "" {
 		write()
-	} else if cost >= leastStored {
+	} else if code.cost >= leastStored {
 		c.mu.Lock()
 		if len(c.deferred) < maxDeferred {
 			c.deferred = append(c.deferred, write)
 		}
 		c.mu.Unlock()
 	}
-	c.count(k, cost)
+	c.count(k, code.cost)
 }
 
 // count notes that a kernel has needed code, and makes the deferred writes if the process is now a busy one.

@@ -81,7 +81,8 @@ func (s start) run(local uint64, sampler uint32) byte {
 func (s start) offer(key variantKey, cost time.Duration) {
 	code, err := s.compile(key, nil)
 	require.NoError(s.t, err)
-	s.executor.codeCache.offer(s.Kernel, key, code, cost)
+	code.cost = cost
+	s.executor.codeCache.offer(s.Kernel, key, code)
 }
 
 func (s start) wasRestored() bool {

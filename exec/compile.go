@@ -2,12 +2,14 @@ package exec
 
 import (
 	"slices"
+	"time"
 
 	"github.com/weftcl/weft/exec/internal/codegen"
 	"github.com/weftcl/weft/exec/internal/interp"
 	"github.com/weftcl/weft/exec/internal/native"
 	"github.com/weftcl/weft/exec/internal/spmd"
 	"github.com/weftcl/weft/internal/analysis"
+	"github.com/weftcl/weft/internal/clock"
 	"github.com/weftcl/weft/internal/ir"
 	"github.com/weftcl/weft/internal/opt"
 	"github.com/weftcl/weft/internal/pass"
@@ -23,12 +25,13 @@ type compiled struct {
 	group    *spmd.Group              // from the stage Vectorized on, without its IR
 	object   *codegen.Object          // only at the stage Machine
 	position func(offset int) *ir.Pos // of an instruction of the object
+	cost     time.Duration            // of making the object, in whichever process
 }
 
 // compile takes the kernel as far as the key's stage. It is the only way there, for launches and listings alike.
 // Each stage consumes the IR of the one before, so the listing, unless nil, is written on the way.
 func (k *Kernel) compile(key variantKey, listing *Listing) (compiled, error) {
-	f, e := k.survey().expanded, k.executor
+	f, e, start := k.survey().expanded, k.executor, clock.Now()
 	if key.Stage == Source {
 		return compiled{ir: f}, nil
 	}
@@ -54,7 +57,7 @@ func (k *Kernel) compile(key variantKey, listing *Listing) (compiled, error) {
 		return compiled{}, k.errorf(ErrCompiler, "%v", err)
 	}
 	listing.addObject(object)
-	return compiled{group: group, object: object, position: object.Position}, nil
+	return compiled{group: group, object: object, position: object.Position, cost: clock.Now() - start}, nil
 }
 
 // prepare compiles a new variant, and hands the result to its engine.
@@ -69,7 +72,7 @@ func (k *Kernel) prepare(v *variant) error {
 		v.wantsRows = uint64(g.WantsRows)
 	}
 	if c.object != nil {
-		v.position = c.position
+		v.position, v.compileTime = c.position, c.cost
 		return k.load(v, c.object)
 	}
 	return k.translate(v, c.ir)

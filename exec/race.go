@@ -27,8 +27,6 @@ const (
 	maxHeats = 12
 	// A program's first launches may be unlike the rest, so there is another round when it has run restFactor times longer.
 	rounds, restFactor = 2, 32
-	// compileTimePerByte estimates a compilation from the size of its code.
-	compileTimePerByte = 250 * time.Nanosecond
 	// maxRivalMemory is the stack and arena that a rival may take for each thread, where the first plan needs less.
 	maxRivalMemory = 32 << 20
 )
@@ -79,9 +77,7 @@ func (c *contest) beginRound() {
 	}
 }
 
-func (c *contest) save() {
-	c.budget.Save(time.Duration(len(c.champion.Load().code.Bytes())) * compileTimePerByte)
-}
+func (c *contest) save() { c.budget.Save(c.champion.Load().compileTime) }
 
 // earn counts time that the kernel has run, and starts on the next rival if that repays it.
 // The caller's launch holds the variant.

@@ -26,8 +26,8 @@ type storedHeader struct {
 // A row of the table has three words: an offset in the code, the number of a source file or 0, and an offset in that.
 const rowBytes = 12
 
-func encodeCompiled(c compiled, cost time.Duration, files []*ir.File) ([]byte, error) {
-	header := storedHeader{*c.group, *c.object, len(c.object.Code), cost}
+func encodeCompiled(c compiled, files []*ir.File) ([]byte, error) {
+	header := storedHeader{*c.group, *c.object, len(c.object.Code), c.cost}
 	header.Group.Remarks, header.Object.Code = nil, nil
 	data, err := json.Marshal(header)
 	if err != nil {
@@ -50,16 +50,16 @@ func encodeCompiled(c compiled, cost time.Duration, files []*ir.File) ([]byte, e
 	return data, nil
 }
 
-func decodeCompiled(data []byte, files []*ir.File) (compiled, time.Duration, error) {
+func decodeCompiled(data []byte, files []*ir.File) (compiled, error) {
 	line, rest, _ := bytes.Cut(data, []byte{'\n'})
 	var header storedHeader
 	if err := json.Unmarshal(line, &header); err != nil {
-		return compiled{}, 0, err
+		return compiled{}, err
 	}
 	object := header.Object
 	object.Code = rest[:header.CodeBytes]
 	table := positionTable{bytes.Clone(rest[header.CodeBytes:]), files, header.CodeBytes}
-	return compiled{group: &header.Group, object: &object, position: table.position}, header.Cost, nil
+	return compiled{group: &header.Group, object: &object, position: table.position, cost: header.Cost}, nil
 }
 
 // positionTable stays encoded, since only a fault looks at it.

@@ -3,6 +3,7 @@ package exec
 import (
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/weftcl/weft/exec/internal/interp"
 	"github.com/weftcl/weft/exec/internal/native"
@@ -98,10 +99,11 @@ type variant struct {
 	program   *interp.Program
 	variables *variables
 
-	code      *native.Code
-	entry     int
-	stackSize int64
-	position  func(offset int) *ir.Pos
+	code        *native.Code
+	entry       int
+	stackSize   int64
+	position    func(offset int) *ir.Pos
+	compileTime time.Duration
 
 	// The rest describes a group function.
 	arena   spmd.Arena

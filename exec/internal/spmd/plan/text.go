@@ -50,11 +50,12 @@ func (r *Region) line() line {
 }
 
 func (p *Plan) String() string {
-	text := p.line().String()
+	var text strings.Builder
+	text.WriteString(p.line().String())
 	for i := range p.Regions {
-		text += p.Regions[i].line().String()
+		text.WriteString(p.Regions[i].line().String())
 	}
-	return text
+	return text.String()
 }
 
 func (l line) String() string {
