@@ -10,6 +10,7 @@ import (
 
 	"github.com/weftcl/weft/conformance/internal/kerneltest"
 	"github.com/weftcl/weft/exec"
+	"github.com/weftcl/weft/internal/pass"
 )
 
 func TestProgramsReachTheRulesOfPrivateMemory(t *testing.T) {
@@ -29,12 +30,15 @@ func TestProgramsReachTheRulesOfPrivateMemory(t *testing.T) {
 	}
 }
 
+// needsPass reports whether a program in lanes comes out otherwise without a pass or a rule.
 func needsPass(t *testing.T, p *Program, name string) bool {
-	mode := kerneltest.Mode{Engine: exec.Interpreter, Tuning: exec.Tuning{Stage: exec.Vectorized, Target: "avx2"}, Listing: &exec.Listing{}}
-	_, err := Trial{Modes: []kerneltest.Mode{mode}}.Run(p)
+	with := kerneltest.Mode{Engine: exec.Interpreter, Tuning: exec.Tuning{Stage: exec.Vectorized, Target: "avx2", Width: 8}, Listing: &exec.Listing{}}
+	without := with
+	without.Listing, without.Instruments = &exec.Listing{}, &pass.Instruments{Skip: []string{name}}
+	_, err := Trial{Modes: []kerneltest.Mode{with, without}}.Run(p)
 	if errors.Is(err, ErrNoRoom) {
 		return false
 	}
 	require.NoError(t, err, p.Source())
-	return dependsOnPass(t, p, mode.Listing, name)
+	return with.Listing.Vector != without.Listing.Vector
 }
