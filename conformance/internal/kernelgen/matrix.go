@@ -21,6 +21,8 @@ var matrixRules = []rule{
 		"l0 = l0 * 3 + (((global const ulong *)in)[x * 16 + k] ^ in[<line>]);", "own[k] += in[<column>] - in[<line>];",
 		"v0 += vload4(x + 16 * k, in) * in[<line>];", "v0 = v0.yzwx + vload4(2 * x + k, in) * vload4(y + k, in);",
 		"w0 = w0 * 0.5f + convert_float8(vload8(x + 8 * k, in) >> 24) * (in[<line>] & 7);",
+	}},
+	{class: "product", weight: 1, forms: []string{ // components that can be rejoined
 		"{ uint4 p = vload4(x + 16 * k, in); uint q = in[<line>]; v0.x += p.x * q; v0.y += q * p.y; v0.z += p.w * q; v0.w += p.z * q; }",
 	}},
 	{class: "matrix", weight: 1, forms: []string{"u1 += in[x * 24 + y];", "u1 += in[x * (n % 9 + 24) + y] * in[x];"}},
