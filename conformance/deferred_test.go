@@ -26,11 +26,11 @@ func TestDeferredSumsOutgrowTheirTable(t *testing.T) {
 			want[i*40503%bins] += repeats*(repeats-1)/2 - repeats*i<<32
 		}
 		for _, mode := range kerneltest.Modes() {
-			if mode.Tuning.Stage != exec.Vectorized && mode.Engine != exec.JIT {
+			if mode.Stage != exec.Vectorized && mode.Engine != exec.JIT {
 				continue
 			}
 			got := make([]int64, bins)
-			mode.Tuning.Plan, mode.Listing = "kernel lanes width=16 deferred", &exec.Listing{}
+			mode.Plan, mode.Listing = "kernel lanes width=16 deferred", &exec.Listing{}
 			launch := kerneltest.Launch{Module: program.Module(), Global: []uint64{items}, Local: []uint64{items}}
 			_, err := launch.Try(mode, got, int32(repeats))
 			require.NoError(t, err, mode)
