@@ -1,6 +1,6 @@
 # Builds the command and the OpenCL driver, from Go and a C compiler alone. docs/installing.md is the guide.
 GO ?= go
-GO_LDFLAGS ?= -w
+GO_LDFLAGS ?= -s -w
 CFLAGS ?= -O2 -Wall -Wextra
 WINDOWS_CC ?= x86_64-w64-mingw32-gcc
 # For the drivers of 32-bit programs.

@@ -14,6 +14,7 @@ import (
 	"github.com/weftcl/weft/clc"
 	"github.com/weftcl/weft/conformance/internal/kerneltest"
 	"github.com/weftcl/weft/exec"
+	"github.com/weftcl/weft/internal/pass"
 )
 
 // A spelling runs BODY for the n elements of in and out from first on, in which IN and OUT stand for them.
@@ -114,7 +115,8 @@ func spelledRun[E int32 | float32](t *testing.T, source []byte, mode kerneltest.
 }
 
 func checkSpellings[E int32 | float32](t *testing.T, all []spelling, source func(spelling) []byte) {
-	compiled := kerneltest.Mode{Engine: exec.JIT}
+	// These two rules need a proof that no index wraps, or a test with <, which only some spellings give.
+	compiled := kerneltest.Mode{Engine: exec.JIT, Instruments: &pass.Instruments{Verify: true, Skip: []string{"row-records", "dealt-loops"}}}
 	_, want := spelledRun[E](t, source(all[0]), kerneltest.Reference)
 	wantRemarks, _ := spelledRun[E](t, source(all[0]), compiled)
 	require.NotEmpty(t, wantRemarks)
@@ -122,6 +124,8 @@ func checkSpellings[E int32 | float32](t *testing.T, all []spelling, source func
 		remarks, got := spelledRun[E](t, source(s), compiled)
 		assert.True(t, slices.Equal(want, got), "wrong result of %v", s)
 		assert.Equal(t, wantRemarks, remarks, s)
+		_, got = spelledRun[E](t, source(s), kerneltest.Mode{Engine: exec.JIT})
+		assert.True(t, slices.Equal(want, got), "wrong result of %v with all rules", s)
 	}
 }
 

@@ -35,7 +35,7 @@ func (r *run) setRange(l *Launch) error {
 	required := demands.DefaultLocalSize(h.GlobalSize)
 	r.chosenSize = !given && required[0] == 0
 	switch r.sizeVaries = r.chosenSize; {
-	case r.chosenSize && r.hasFewItems() && !k.survey().cooperates && !k.survey().lockstep:
+	case r.chosenSize && r.hasFewItems() && k.survey().loopsAlone():
 		h.LocalSize = ones // so that every thread gets some
 	case r.chosenSize:
 		h.LocalSize = chooseLocalSize(h.GlobalSize, k.survey().cooperates, r.plannedThreads())

@@ -23,6 +23,7 @@ type survey struct {
 	localBytes, privateBytes int64
 	cooperates               bool // its work-items share local memory or meet at barriers
 	lockstep                 bool // it uses sub-groups
+	hasLoops                 bool
 	// mayWait is set if a loop might spin on what another work-group does. OpenCL does not promise
 	// that this works, but applications expect it to when there are no more groups than cores.
 	mayWait bool
@@ -43,10 +44,17 @@ func surveyKernel(kernel *ir.Func) *survey {
 	s.argOffsets, s.argsEnd = abi.ArgOffsets(kernel.Kernel)
 	hasLocalArg := slices.ContainsFunc(kernel.Kernel.Args, func(arg ir.Arg) bool { return arg.Kind == ir.ArgLocal })
 	s.cooperates = effects.Has(analysis.WaitsAtBarrier) || s.localBytes > 0 || hasLocalArg
+	s.hasLoops = slices.ContainsFunc(tree, func(f *ir.Func) bool {
+		nest := analyses.Of(f).Loops()
+		return len(nest.Loops) > 0 || nest.Irreducible
+	})
 	s.mayWait = known.ObservesInCycle(analysis.ObservesGlobal)
 	s.observesInLoop = known.ObservesInCycle(analysis.Observes)
 	return s
 }
+
+// loopsAlone reports whether each work-item may have much to do, and needs nothing of the others.
+func (s *survey) loopsAlone() bool { return s.hasLoops && !s.cooperates && !s.lockstep }
 
 // localBytes adds up the local variables that a call tree uses.
 func localBytes(tree []*ir.Func) (total int64) {

@@ -83,9 +83,14 @@ KERNEL(barrier_loops) {
 __attribute__((noinline)) uint position(void) { return get_local_id(0); }
 __attribute__((noinline)) uint square(uint x) { return x * x; }
 __attribute__((noinline)) void clear(uint *p) { *p = 0; }
+#define STIR *p = (*p ^ *p >> 7) * 5 + (*p & 3) * (*p >> 9) - (*p << 4);
+__attribute__((noinline)) void stir(uint *p) { STIR STIR STIR STIR STIR }
 
 // want: call=2 localid=1 alloca=1
-KERNEL(calls) { uint x = 1; square(3); clear(&x); b[0] = square(position()) + x; }
+KERNEL(calls) { uint x = 1; square(3); stir(&x); b[0] = square(position()) + x; }
+
+// want: call=0 alloca=0
+KERNEL(small_call_that_pins_a_variable) { uint x = 1; clear(&x); b[0] = x; }
 
 // want: loop.load=1 loop.store=0
 KERNEL(sum_in_memory) { for (uint i = 0, n = a[0] & 15; i < n; i++) b[0] += a[i]; }

@@ -19,9 +19,15 @@ const maxUnrolledLoop = 60
 type RowWalk struct {
 	Loop  *ir.Loop
 	Exit  analysis.CountedExit
-	Loads []*ir.Value
+	Loads []RowLoad
 	// Trips is how many iterations make a record of each load.
 	Trips int
+}
+
+// RowLoad is a load that moves on by Step bytes in each iteration: one element, up or down.
+type RowLoad struct {
+	*ir.Value
+	Step int64
 }
 
 // FindRowWalks returns those among the hottest loops.
@@ -75,9 +81,11 @@ func (w *RowWalk) consider(shapes *shape.Analysis, load *ir.Value) {
 	}
 	// Indexes that are all in bounds do not wrap on the way.
 	isElement := pointer.Op == ir.OpPtrAdd && pointer.Flags&ir.InBounds != 0 && int64(pointer.Aux) == size
-	isNextElement := isElement && f.IsInvariant(pointer.Args[0], w.Loop) && stepsBy(f, pointer.Args[1], w.Loop, 1)
-	if isNextElement || stepsBy(f, pointer, w.Loop, size) {
-		w.Loads, w.Trips = append(w.Loads, load), max(w.Trips, int(RecordBytes/size))
+	isElement = isElement && f.IsInvariant(pointer.Args[0], w.Loop)
+	for _, direction := range [...]int64{1, -1} {
+		if isElement && stepsBy(f, pointer.Args[1], w.Loop, direction) || stepsBy(f, pointer, w.Loop, direction*size) {
+			w.Loads, w.Trips = append(w.Loads, RowLoad{load, direction * size}), max(w.Trips, int(RecordBytes/size))
+		}
 	}
 }
 

@@ -38,16 +38,16 @@ func unrollRowWalk(f *ir.Func, walk plan.RowWalk) {
 	head.AddEdge(entry.From)
 
 	c, trip := ir.NewCopier(ir.NewBuilder(entry.From), f, 1), 0
-	early := map[*ir.Value][]*ir.Value{}
+	early, steps := map[*ir.Value][]*ir.Value{}, map[*ir.Value]int64{}
 	for _, load := range walk.Loads {
-		early[load] = make([]*ir.Value, walk.Trips)
+		early[load.Value], steps[load.Value] = make([]*ir.Value, walk.Trips), load.Step
 	}
 	c.Value = func(v *ir.Value, _ int) *ir.Value {
 		if early[v] == nil {
 			return c.Commit(c.Duplicate(v, 0))
 		}
 		for i := 0; trip == 0 && i < walk.Trips; i++ {
-			early[v][i] = c.EmitLike(v, v.Type, c.Offset(c.CopyOf(v.Args[0], 0), int64(i)*v.AccessSize()))
+			early[v][i] = c.EmitLike(v, v.Type, c.Offset(c.CopyOf(v.Args[0], 0), int64(i)*steps[v]))
 		}
 		return early[v][trip]
 	}

@@ -86,7 +86,7 @@ func (w *widener) onAllLanes(v *ir.Value) *ir.Value {
 	case ir.OpExtract:
 		return w.out.Extract(w.vector(v.Args[0]), int(v.Aux)*w.width, t.Len())
 	case ir.OpSelect:
-		if w.source.Arg(v, 0).IsUniform() {
+		if w.source.Arg(v, 0).IsUniform() && !v.Args[0].Type.IsVector() {
 			return w.out.Select(w.scalar(v.Args[0]), w.vector(v.Args[1]), w.vector(v.Args[2]))
 		}
 	}
