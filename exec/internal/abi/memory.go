@@ -10,6 +10,10 @@ import (
 // Such reads go unnoticed on GPUs, so real kernels make them.
 const Slack = 4096
 
+// InterleavedSlack lies around a thread's arena and stack. Interleaving the copies of an array multiplies the distance by
+// which a read misses it, so this is Slack for the most lanes that run together. Pages that nothing reads take no memory.
+const InterleavedSlack = 128 * Slack
+
 // Decode returns the bits of the little-endian scalar of size bytes that starts b.
 func Decode(b []byte, size int) uint64 {
 	switch size {

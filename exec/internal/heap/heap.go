@@ -148,14 +148,18 @@ func (s *slab) give(index int32, stride int) {
 	}
 }
 
-// Reserve makes b a guarded block of at least size bytes, with any contents, and returns that many.
+// Reserve makes b a guarded block of at least size bytes, with any contents and with abi.InterleavedSlack around them,
+// and returns that many.
 func (b *Block) Reserve(size int64) (bytes []byte, err error) {
 	const step = 64 << 10
 	if b.Bytes == nil || size > int64(len(b.Bytes)) {
 		b.Free()
-		if *b, err = AllocateGuarded(ir.AlignUp(size, step)); err != nil {
+		room := ir.AlignUp(size, step)
+		*b, err = AllocateGuarded(room + 2*abi.InterleavedSlack)
+		if err != nil {
 			return nil, err
 		}
+		b.Bytes = b.Bytes[abi.InterleavedSlack:][:room:room]
 		// Masked loads often start just before a local array, and take hundreds of cycles while that page is absent.
 		if lead := abi.Address(b.Bytes) - abi.Address(b.whole); size > 0 && lead > 0 {
 			b.whole[lead-1] = 0

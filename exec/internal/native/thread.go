@@ -45,7 +45,7 @@ const (
 
 	guardSize = 64 << 10
 	// stackSlack lies at both ends, so that a read just outside a private array is harmless.
-	stackSlack   = 2 * abi.Slack
+	stackSlack   = abi.InterleavedSlack
 	minStackSize = 256 << 10
 	// signalRoom is for the handlers that the system runs on this stack: Windows's, and any without SA_ONSTACK.
 	signalRoom = 128 << 10
