@@ -120,9 +120,13 @@ func (k *Kernel) remark(text string) {
 func (k *Kernel) remarkOn(v *variant) {
 	listing := &Listing{kernel: k.source.Pos}
 	if _, err := k.compile(v.key, listing); err == nil {
-		k.remark(listing.placed(nil, fmt.Sprintf("the plan '%s' starts", pinOf(k.source.Name, v.plan))))
+		k.remark(listing.placed(nil, fmt.Sprintf("the plan '%s' starts%s", pinOf(k.source.Name, v.plan), v.costRemark())))
 		for _, text := range listing.Remarks {
 			k.remark(text)
 		}
 	}
+}
+
+func (v *variant) costRemark() string {
+	return fmt.Sprintf(" (compiled in %.1f ms)", v.compileTime.Seconds()*1000)
 }

@@ -147,7 +147,7 @@ func (c *contest) judge(h *heat, result race.Result) {
 	if result.Winner == race.Challenger {
 		verdict, c.waiting = "wins", rival.rivals
 	}
-	c.remark(fmt.Sprintf("%s, at %.2f times the speed", verdict, result.Speed), rival.plan)
+	c.remark(fmt.Sprintf("%s, at %.2f times the speed%s", verdict, result.Speed, rival.costRemark()), rival.plan)
 	c.proceed()
 }
 

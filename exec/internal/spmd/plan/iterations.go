@@ -22,6 +22,8 @@ const (
 	// maxIterationSize and maxCarried bound the operations and the variables of a loop, and so the build time.
 	maxIterationSize = 2500
 	maxCarried       = 32
+	// maxIterationLoops does the same for a kernel, since each vector loop is several times the size of its original.
+	maxIterationLoops = 48
 )
 
 // IterationLoop is a loop whose exits all test counters against limits, and whose iterations can be lanes.
@@ -177,7 +179,7 @@ func (r *regionPlanner) findIterationLoops(insists bool) []*IterationLoop {
 	var legal, gaining []*IterationLoop
 	f, isTaken := r.k.Analyses(r.f), map[*ir.Loop]bool{}
 	for _, loop := range f.Loops().Loops {
-		if !isTaken[loop] {
+		if !isTaken[loop] && r.iterationLoops+len(gaining) < maxIterationLoops {
 			versions := r.versionsOf(f, loop)
 			legal = slices.Concat(versions, legal)
 			versions = slices.DeleteFunc(versions, func(c *IterationLoop) bool { return !r.gains(c) })
@@ -188,6 +190,7 @@ func (r *regionPlanner) findIterationLoops(insists bool) []*IterationLoop {
 	if len(gaining) == 0 && insists {
 		gaining = legal
 	}
+	r.iterationLoops += len(gaining)
 	return gaining
 }
 

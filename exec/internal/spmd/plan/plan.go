@@ -120,6 +120,7 @@ type Planner struct {
 	mayBundle        bool // as far as is known
 	// mayPreferIterations is set if a hot loop would gain by having its iterations as lanes.
 	mayPreferIterations bool
+	iterationLoops      int // in the regions so far
 	// roomForLanes is the MaxWidth that suits the private variables.
 	roomForLanes int
 	// layoutsAreClose is set if explicit vectors cost about as much whole as split.
