@@ -38,6 +38,5 @@ __attribute__((visibility("hidden"))) void *__wrap_mmap(void *address, size_t si
   note_level();
   pthread_mutex_unlock(&lock);
   if (memory == MAP_FAILED && !runtime_is_up) give_up(CL_OUT_OF_HOST_MEMORY, "out of memory");  // too early for crash_linux.go
-  if (memory != MAP_FAILED) note_mapping(memory, size, protection, flags);
   return memory;
 }

@@ -67,7 +67,6 @@ bool start_go_threads(const struct setting *setting, void (*boot)(void));
 
 // runtime_linux.c
 extern atomic_bool runtime_is_up;
-extern uint32_t process_cores;
 struct go_signal;
 void weft_loaded(void (*start)(int, char **), struct go_signal *signals);
 
@@ -86,12 +85,6 @@ enum barrier barrier_at(const siginfo_t *fault, const void *context);
 const void *build_id(size_t *size);
 // is_privileged reports whether the process has rights that the user who set its environment lacks.
 bool is_privileged(void);
-
-// heap_linux.c
-// note_mapping is told of all that Go maps.
-void note_mapping(void *memory, size_t size, int protection, int flags);
-// prefault_heap has another thread fault in the rest of the newest chunk.
-void prefault_heap(void);
 
 // ballast_linux.c
 extern uint32_t ballast_is_spent;  // only read atomically

@@ -20,7 +20,6 @@ static void (*start_runtime)(int count, char **arguments);
 static struct go_signal *go_signals;
 static char **start_vector;
 atomic_bool runtime_is_up;
-uint32_t process_cores;
 
 __attribute__((visibility("hidden"))) void weft_loaded(void (*start)(int, char **), struct go_signal *signals) {
   start_runtime = start, go_signals = signals;
@@ -69,7 +68,6 @@ start_function weft_start;
 int32_t weft_start(const struct setting *setting) {
   static atomic_flag started = ATOMIC_FLAG_INIT;
   if (atomic_flag_test_and_set(&started)) return refuse(CL_OUT_OF_RESOURCES, "another copy of the driver in this process has the device");
-  process_cores = setting->cores;
   if (!refill_ballast() || !make_start_vector(setting->cores)) return refuse(CL_OUT_OF_HOST_MEMORY, "out of memory");
   struct rlimit files;  // Go raises the limit, which would break a host that uses select
   getrlimit(RLIMIT_NOFILE, &files);
@@ -78,7 +76,6 @@ int32_t weft_start(const struct setting *setting) {
   word result;
   int32_t code = weft_call(SLOT_START, &(word){(uintptr_t)setting}, 1, &result);
   runtime_is_up = true;
-  prefault_heap();
   setrlimit(RLIMIT_NOFILE, &files);
   return code;
 }
