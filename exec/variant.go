@@ -17,7 +17,7 @@ import (
 // maxVariants is how often a kernel is specialized. Further launches share a few general variants.
 const maxVariants = 12
 
-// variantKey is what a variant assumes of its launches. But for few, it holds nothing that grows with the range,
+// variantKey is what a variant assumes of its launches. But for few and fewAcross, it holds nothing that grows with the range,
 // so that a trial launch of one work-group warms up the real one.
 type variantKey struct {
 	opt.Launch
