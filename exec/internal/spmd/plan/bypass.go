@@ -53,7 +53,7 @@ func (p *Planner) surveyTraffic(all []*regions.Region) (t traffic) {
 
 // bufferOf returns the index of the kernel's argument that v loads from or stores to, if that is a global pointer.
 func (p *Planner) bufferOf(v *ir.Value) (index uint64, ok bool) {
-	if v.Op != ir.OpLoad && v.Op != ir.OpStore || v.Args[0].Type.Space != ir.SpaceGlobal {
+	if !isLoadOrStore(v) || v.Args[0].Type.Space != ir.SpaceGlobal {
 		return 0, false
 	}
 	root := p.k.Analyses(v.Block.Func).Root(v.Args[0])

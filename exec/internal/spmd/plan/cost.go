@@ -142,7 +142,7 @@ func (m model) costInLanes(v *ir.Value, width int) float64 {
 		return m.costWhole(v, width)
 	case isFree(v) || v.Op.In(ir.ClassLaneMove):
 		return 0
-	case v.Op == ir.OpLoad || v.Op == ir.OpStore:
+	case isLoadOrStore(v):
 		return m.accessCost(v, size)
 	case !m.shapes.Of(v).IsVarying():
 		return float64(max(t.Len(), 1)) * BaseWidth / float64(width)

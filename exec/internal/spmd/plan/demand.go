@@ -156,7 +156,7 @@ func pressure(blocks []*ir.Block, size measure) (crossing, peak int) {
 
 // isIrregular reports whether v handles its lanes one at a time.
 func (m model) isIrregular(v *ir.Value) bool {
-	if v.Op == ir.OpLoad || v.Op == ir.OpStore {
+	if isLoadOrStore(v) {
 		hasOtherWay := m.privateCost(v, 1) > 0 || m.shapes.MayCompact(v)
 		return !v.DataType().IsVector() && !hasOtherWay && m.accessCost(v, 1) >= m.target.Costs.Gather
 	}

@@ -193,7 +193,7 @@ func (c *IterationLoop) findVectorPart(isOrdered map[*ir.Value]bool) {
 
 // findGuesses asks that the serial part touch no memory, since lanes run it with values that may be wrong.
 func (c *IterationLoop) findGuesses() {
-	if len(c.Carried) == 0 || ir.Any(c.Values, func(v *ir.Value) bool { return c.Serial[v] && (isAccess(v) || v.Op == ir.OpCall) }) {
+	if len(c.Carried) == 0 || ir.Any(c.Values, func(v *ir.Value) bool { return c.Serial[v] && (isLoadOrStore(v) || v.Op == ir.OpCall) }) {
 		return
 	}
 	var sums []*analysis.Reduction

@@ -105,7 +105,7 @@ func (m iterationModel) costInTurn(v *ir.Value) float64 {
 		return BaseWidth * m.target.Costs.Call
 	case v.Op == ir.OpBranch && m.Flow.Branches(v.Block) && !m.isInInnerLoop(v):
 		return BaseWidth * m.target.Costs.Branch
-	case !t.IsFloat() && !t.IsVector() && !isAccess(v):
+	case !t.IsFloat() && !t.IsVector() && !isLoadOrStore(v):
 		return BaseWidth * operationSlots(v) / 2 // other ports do it
 	default:
 		return BaseWidth * operationSlots(v) * float64(m.wholeRegisters(t)) * m.slotsPerRegister(t.Size())
@@ -120,7 +120,7 @@ func (m iterationModel) costAcrossIterations(v *ir.Value) float64 {
 		return 0
 	case v.Op == ir.OpCall:
 		return costs.Call
-	case isAccess(v):
+	case isLoadOrStore(v):
 		return m.accessAcrossIterations(v, size)
 	case t.Kind == ir.KindI64 && (v.Op == ir.OpMul || v.Op.In(ir.ClassMulHigh|ir.ClassDivision)):
 		return costs.LongMultiply * operationSlots(v) * size

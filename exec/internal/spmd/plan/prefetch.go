@@ -93,7 +93,7 @@ func (m model) findStreams(width int, leastStride int64) map[*ir.Value]bool {
 	accesses, found := map[*ir.Value]bool{}, map[stream]bool{}
 	line, lines := m.target.Caches.Line, int64(0)
 	for v := range m.shapes.Func.Values {
-		isGlobalAccess := (v.Op == ir.OpLoad || v.Op == ir.OpStore) && v.Args[0].Type.Space == ir.SpaceGlobal
+		isGlobalAccess := isLoadOrStore(v) && v.Args[0].Type.Space == ir.SpaceGlobal
 		if !isGlobalAccess || v.Block.Cold || m.shapes.Loops.Of(v.Block) != nil {
 			continue
 		}

@@ -93,7 +93,7 @@ func (a *RecordArray) noteStep(step *ir.Value) {
 }
 
 func (a *RecordArray) noteUse(v *ir.Value, arg int) {
-	isAccess := arg == 0 && (v.Op == ir.OpLoad || v.Op == ir.OpStore || v.Op.In(ir.ClassAtomic))
+	isAccess := arg == 0 && (isLoadOrStore(v) || v.Op.In(ir.ClassAtomic))
 	if !isAccess {
 		a.isHidden = true
 		return

@@ -185,7 +185,7 @@ func losesGuess(narrow, wide *shape.Analysis) bool {
 // steersWorse reports whether an address or a condition is varying that is not in the other analysis.
 func steersWorse(a, other *shape.Analysis) bool {
 	return ir.Any(a.Func.Values, func(v *ir.Value) bool {
-		steers := v.Op == ir.OpLoad || v.Op == ir.OpStore || v.Op == ir.OpBranch
+		steers := isLoadOrStore(v) || v.Op == ir.OpBranch
 		return steers && a.Arg(v, 0).IsVarying() && !other.Arg(v, 0).IsVarying()
 	})
 }

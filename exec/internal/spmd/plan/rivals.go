@@ -71,7 +71,7 @@ func (b *Body) wastesLanes() bool {
 // hasFarLanes reports whether the lanes of an access are a constant distance apart, but not neighbours.
 func hasFarLanes(shapes *shape.Analysis) bool {
 	return ir.Any(shapes.Func.Values, func(v *ir.Value) bool {
-		if v.Op != ir.OpLoad && v.Op != ir.OpStore {
+		if !isLoadOrStore(v) {
 			return false
 		}
 		stride := shapes.Arg(v, 0).Stride

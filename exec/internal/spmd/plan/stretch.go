@@ -73,8 +73,6 @@ func (s Stretch) staysClearOf(other Stretch) bool {
 	return s.stride() >= 0 && gap >= (IterationLanes-1)*s.stride()
 }
 
-func isAccess(v *ir.Value) bool { return v.Op == ir.OpLoad || v.Op == ir.OpStore }
-
 func (m *Memory) stretchOf(access *ir.Value) (s Stretch, found bool) {
 	if i := slices.IndexFunc(m.stretches, func(s Stretch) bool { return s.Access == access }); i >= 0 {
 		return m.stretches[i], true
@@ -87,13 +85,13 @@ func (m *Memory) isScattered(v *ir.Value) bool {
 	s, found := m.stretchOf(v)
 	isBroadcast := s.stride() == 0 && v.Op == ir.OpLoad
 	isPlain := found && (s.isDense() || isBroadcast)
-	return isAccess(v) && !isPlain
+	return isLoadOrStore(v) && !isPlain
 }
 
 // findConflicts fills in the Memory, and reports whether its tests are few enough.
 func (c *IterationLoop) findConflicts(k *kernel.Kernel) (found conflicts, ok bool) {
 	c.Strides, found = map[*ir.Value]int64{}, conflicts{map[*ir.Value]bool{}, map[*ir.Value][]*ir.Value{}}
-	accesses := slices.DeleteFunc(slices.Collect(c.Values), func(v *ir.Value) bool { return !isAccess(v) })
+	accesses := slices.DeleteFunc(slices.Collect(c.Values), func(v *ir.Value) bool { return !isLoadOrStore(v) })
 	if len(accesses) > maxAccesses {
 		return found, false
 	}

@@ -53,7 +53,7 @@ func (m model) unit(loop *ir.Loop) int {
 	}
 	work, commonest := map[int]int{}, 4
 	for v := range values {
-		isWork := v.Op.Is(ir.Lanewise) || v.Op == ir.OpLoad || v.Op == ir.OpStore
+		isWork := v.Op.Is(ir.Lanewise) || isLoadOrStore(v)
 		if !isWork || !m.shapes.Of(v).IsVarying() || v.Block.Cold {
 			continue
 		}
@@ -80,7 +80,7 @@ func (m model) costWhole(v *ir.Value, width int) float64 {
 		return 0
 	case !m.shapes.Of(v).IsVarying():
 		return m.laneSlots(t, 1) / float64(width)
-	case v.Op == ir.OpLoad || v.Op == ir.OpStore:
+	case isLoadOrStore(v):
 		return m.wholeAccessCost(v, size)
 	case v.Op == ir.OpCall:
 		return m.target.Costs.Call * BaseWidth / float64(min(width, BaseWidth))
